@@ -1,0 +1,167 @@
+"""The blocks and sentences of Markdown or plain text, as offsets into it."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Literal
+
+import sentencex
+
+from .citations import CITATION, CITATION_RUN
+from .terms import CJK, reading_length
+
+Kind = Literal["heading", "paragraph", "item", "table header", "row", "code"]
+
+_NUMBERING = (
+    r"\d{1,3}[.)](?=\s|[^\x00-\x7f])|\d{1,3}[、）]|\d{1,3}．(?!\d)|[(（][\d一二三四五六七八九十]{1,3}[)）]"
+    r"|[一二三四五六七八九十]{1,3}、|[①-⑳]"
+)
+_QUOTE_MARKS = re.compile(r"[\s>]*")
+_LIST_MARKERS = re.compile(rf"(?:(?:[-*+](?=\s)|[•·●▪]|{_NUMBERING})\s*)+")
+_HEADING_MARKER = re.compile(rf"(#{{1,6}})(?:\s+|(?=[{CJK}]))(?:(?:{_NUMBERING})\s*)?")
+_BOLD_LINE = re.compile(rf"\*\*(?:(?:{_NUMBERING})\s*)?[^*.。!！]{{1,80}}\*\*")
+_RULE = re.compile(r"[-=*_|: ]{3,}")
+_FENCE = re.compile(r"(?:```|~~~)[`~]* ?[\w+#-]*")
+_FINISHED = re.compile(r"[.!?。！？:：]\W{0,3}$")
+_UNFINISHED = re.compile(r"(?:[,，、]|\b(?:a|an|the|of|in|on|to|by|for|and|or|not|is|are))$")
+_ENDS_IN_CITATION = re.compile(rf"{CITATION.pattern}[.。]?$")
+_STOP_THEN_CITATION = re.compile(rf"[.!?。！？][\"'”’)*_]{{0,3}} ?{CITATION_RUN.pattern}")
+_WRAPPED_LINE = 60
+_LOWEST_HEADING = 7
+# sentencex takes quadratic time on long Chinese text, so it sees this much at once.
+_WINDOW = 2000
+
+
+@dataclass
+class Block:
+    """A heading, paragraph, list item, table row or line of code."""
+
+    kind: Kind
+    line_start: int
+    start: int  # after its marker
+    end: int
+    level: int = 0  # of a heading
+
+
+@dataclass(frozen=True)
+class Sentence:
+    """A sentence on one line, with any citation marks that follow it."""
+
+    text: str
+    start: int
+    end: int
+    kind: Kind
+
+    @property
+    def introduces(self) -> bool:
+        """Whether it leads in to a list or table, and says little without it."""
+        bare = CITATION.sub("", self.text).rstrip("*_ ")
+        return self.kind == "table header" or bare.endswith((":", "："))
+
+
+def find_blocks(text: str) -> list[Block]:
+    blocks: list[Block] = []
+    in_code = False
+    above = ""  # the line before, if it belongs to the last block
+    next_line = 0
+    for raw in text.split("\n"):
+        line_start, next_line = next_line, next_line + len(raw) + 1
+        indent = quoted.end() if (quoted := _QUOTE_MARKS.match(raw)) else 0
+        line = raw[indent:].rstrip()
+        start, end = line_start + indent, line_start + indent + len(line)
+        if _FENCE.fullmatch(line):
+            in_code, line = not in_code, ""
+        elif not line:
+            pass
+        elif in_code:
+            blocks.append(Block("code", line_start, start, end))
+        elif _RULE.fullmatch(line):
+            if above:
+                _underline(blocks[-1], line)
+            line = ""
+        else:
+            block = _classify(line, line_start, start)
+            if block.kind == "paragraph" and above and _continues(blocks[-1], above, line):
+                blocks[-1].end = end
+            else:
+                blocks.append(block)
+        above = line
+    return blocks
+
+
+def find_sentences(text: str) -> list[Sentence]:
+    return [sentence for block in find_blocks(text) for sentence in sentences_of(text, block)]
+
+
+def sentences_of(text: str, block: Block) -> Iterator[Sentence]:
+    body = text[block.start : block.end]
+    is_prose = block.kind in ("paragraph", "item")
+    start = 0
+    for end in _sentence_ends(body) if is_prose else [len(body)]:
+        piece = body[start:end]
+        if any(map(str.isalnum, CITATION.sub("", piece))):
+            first = block.start + end - len(piece.lstrip())
+            last = block.start + start + len(piece.rstrip())
+            yield Sentence(_unwrap(piece), first, last, block.kind)
+        start = end
+
+
+def _classify(line: str, line_start: int, start: int) -> Block:
+    end = start + len(line)
+    if marker := _HEADING_MARKER.match(line):
+        return Block("heading", line_start, start + marker.end(), end, level=len(marker[1]))
+    if _BOLD_LINE.fullmatch(line):
+        numbering = _LIST_MARKERS.match(line, 2)
+        start += numbering.end() if numbering else 0
+        return Block("heading", line_start, start, end, level=_LOWEST_HEADING)
+    if marker := _LIST_MARKERS.match(line):
+        return Block("item", line_start, start + marker.end(), end)
+    return Block("row" if line.startswith("|") else "paragraph", line_start, start, end)
+
+
+def _underline(block: Block, rule: str) -> None:
+    if "|" in rule:
+        block.kind = "table header"
+    elif block.kind == "paragraph" and set(rule) in ({"="}, {"-"}):
+        block.kind, block.level = "heading", 1 if "=" in rule else 2
+
+
+def _continues(block: Block, above: str, line: str) -> bool:
+    """Whether a line break only wraps prose. Notes often put one statement on each line."""
+    if block.kind not in ("paragraph", "item"):
+        return False
+    if CITATION.match(line):
+        return True
+    ending = above[-40:]
+    if _ENDS_IN_CITATION.search(ending):
+        return False
+    if line[0].islower() or _UNFINISHED.search(ending):
+        return True
+    return reading_length(above) >= _WRAPPED_LINE and not _FINISHED.search(ending)
+
+
+def _sentence_ends(prose: str) -> list[int]:
+    # Blanked out, a citation stays with the sentence before it, on either side of the full stop.
+    blanked = CITATION_RUN.sub(lambda run: " " * len(run[0]), prose)
+    blanked = re.sub(r"\s", " ", blanked)
+    ends = {len(prose)}
+    start = 0
+    while start < len(prose):
+        window = blanked[start : start + _WINDOW]
+        found = [start + s["end_index"] for s in sentencex.get_sentence_boundaries("en", window)]
+        if start + _WINDOW < len(prose):
+            found = found[:-1] or [start + (window.rfind(" ") + 1 or _WINDOW)]
+        ends.update(found)
+        start = found[-1] if start + _WINDOW < len(prose) else len(prose)
+    # After "U.S." or inside a quotation, only the citation shows that the sentence is over.
+    for stop in _STOP_THEN_CITATION.finditer(prose):
+        following = prose[stop.end() : stop.end() + 2].lstrip()[:1]
+        if following.isalnum() and not following.islower():
+            ends.add(stop.end())
+    blanks = re.compile(" *")
+    return sorted({gap.end() for end in ends if (gap := blanks.match(blanked, end))})
+
+
+def _unwrap(piece: str) -> str:
+    lines = " \0".join(line.lstrip("> \t").strip() for line in piece.strip().split("\n"))
+    return " ".join(re.sub(rf"(?<=[{CJK}，、；]) \0(?=[{CJK}])|\0", "", lines).split())

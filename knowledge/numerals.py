@@ -1,0 +1,106 @@
+"""Find the numbers in folded text, however they are spelt."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from decimal import Decimal
+
+from text_to_num import alpha2digit
+
+_SCALES = {"hundred": 2, "thousand": 3, "million": 6, "billion": 9, "trillion": 12}
+_SCALES |= {"百": 2, "千": 3, "万": 4, "萬": 4, "亿": 8, "億": 8}
+_SCALE = "hundred|thousand|million|billion|trillion|[百千万萬亿億](?![分克米瓦卡])"
+_ORDINAL = (
+    "first|second|third|fifth|eighth|ninth|twelfth|(?:four|six|seven|ten|eleven)th"
+    "|(?:thir|four|fif|six|seven|eigh|nine)teenth|(?:twen|thir|for|fif|six|seven|eigh|nine)tieth"
+)
+_CARDINAL = (
+    "zero|one|two|three|four|five|six|seven|eight|nine|ten|eleven|twelve"
+    "|(?:thir|four|fif|six|seven|eigh|nine)teen|(?:twen|thir|for|fif|six|seven|eigh|nine)ty"
+    "|hundred|thousand|million|billion"
+)
+_ENGLISH = rf"(?:{_CARDINAL}|{_ORDINAL})(?![a-z])"
+_HAN = "[零〇一二两兩三四五六七八九十廿百千万萬亿億壹贰叁肆伍陆柒捌玖拾佰仟]"
+_NUMBER = re.compile(
+    r"(?P<percent>百分之)?(?:"
+    rf"(?P<digits>\d{{1,40}}(?:,\d{{3}}(?!\d)){{0,12}}(?:\.\d{{1,40}}){{0,9}})"
+    rf"(?:(?:st|nd|rd|th)(?![a-z])|(?P<scale>(?: ?(?:{_SCALE})){{1,2}}))?"
+    rf"|(?<![a-z])(?P<english>{_ENGLISH}(?:(?:[ -]| and | point ){_ENGLISH}){{0,12}})"
+    rf"|(?P<chinese>{_HAN}{{1,24}}(?:点[零一二三四五六七八九]{{1,12}}(?![十刻]))?))"
+)
+_MEASURE = re.compile(
+    r"[ -]?(?:(?:business |working )?(?:minute|hour|day|week|month|year|dollar|euro)|per ?cent|%"
+    r"|天|日|周|星期|个?(?:月|小时|星期|工作日)|年|分钟|秒|元|块|美元|岁|倍|折)"
+)
+_COUNTER = re.compile("[个次名位人门节章课项条份张件种本台家场届级号层米]|公[里斤]|分(?![之钟])")
+_OWN_POINTS = re.compile(
+    r" ?(?:(?:key|main) )?(?:conditions|requirements|criteria|points|things|steps|rules)"
+    r"|[个项条大]?(?:关键|主要)?(?:条件|要求|要点|方面|步骤|点)"
+)
+
+
+@dataclass(frozen=True)
+class Numeral:
+    start: int
+    end: int
+    value: str
+    is_percent: bool
+    is_firm: bool
+    """False where it may be a turn of phrase: "one of them", "first, ...", 一般, "two points"."""
+
+
+def find_numerals(text: str) -> Iterator[Numeral]:
+    for found in _NUMBER.finditer(text):
+        for value in _values(found):
+            is_percent = bool(found["percent"])
+            yield Numeral(*found.span(), value, is_percent, is_percent or _is_firm(found, value))
+
+
+def _values(found: re.Match[str]) -> list[str]:
+    if found["english"]:
+        in_digits = alpha2digit(found["english"].replace("-", " "), "en", threshold=0)
+        return [_plain(Decimal(number)) for number in re.findall(r"\d+(?:\.\d+)?", in_digits)]
+    if found["chinese"]:
+        return _chinese_values(found["chinese"], bool(found["percent"]))
+    digits = found["digits"].replace(",", "")
+    if digits.count(".") > 1:  # a version or a date
+        return [digits]
+    zeros = sum(_SCALES[scale] for scale in re.findall(_SCALE, found["scale"] or ""))
+    return [_plain(Decimal(f"{digits}e{zeros}"))]
+
+
+def _chinese_values(written: str, is_percent: bool) -> list[str]:
+    from cn2an import cn2an
+
+    written = written.translate(str.maketrans("兩萬億", "两万亿"))
+    if is_percent and written == "百":
+        return ["100"]
+    # 两三天 is "two or three days", not twenty-three.
+    parts = written if re.fullmatch("[一二两三四五六七八九]{2}", written) else [written]
+    try:
+        return [_plain(Decimal(str(cn2an(part, "smart")))) for part in parts]
+    except (ValueError, LookupError):  # a word, such as 千万 or 百姓
+        return []
+
+
+def _plain(number: Decimal) -> str:
+    written = f"{number:f}"
+    return written.rstrip("0").rstrip(".") if "." in written else written
+
+
+def _is_firm(found: re.Match[str], value: str) -> bool:
+    text, written, end = found.string, found[0], found.end()
+    before = text[max(found.start() - 5, 0) : found.start()]
+    if _MEASURE.match(text, end):
+        return not before.endswith(("同", "统", "这", "那", "每"))
+    if value in ("2", "3", "4", "5") and _OWN_POINTS.match(text, end):
+        return False
+    if before == "step " or (before.endswith("第") and text.startswith("步", end)):
+        return False
+    if found["english"]:
+        return written not in ("one", "first", "second", "third")
+    if found["chinese"]:
+        is_counted = _COUNTER.match(text, end) and value != "1" and written + text[end] != "十分"
+        is_compound = len(written) > 1 and len(value) > 1 and written[0] not in "万千百"
+        return bool(is_counted or is_compound)
+    return True

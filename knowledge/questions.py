@@ -1,0 +1,107 @@
+"""Take a question apart: the things that it asks, and the words that say what it is about."""
+
+import re
+from dataclasses import dataclass
+
+from .layout import find_sentences
+from .terms import fold, is_cjk, pairs, stem, words_and_runs
+
+_MOST_QUERIES = 6
+
+_REQUEST = re.compile(
+    r"^(?:(?:(?:hi|hello|please|kindly|briefly|also|and|(?:can|could|would|will) you|help me"
+    r"|i(?: would|['’]d)? (?:like|want|need) to know|(?:tell|show|give) me(?: about)?"
+    r"|summari[sz]e|explain|describe|outline|list(?= the| all)"
+    r"|(?:an? )?(?:summary|overview) of)\b"
+    r"|你好|您好|请问|请你|请(?![假求柬帖])|麻烦你?|能不能|能否|可以(?=帮|告诉)|帮我|帮忙|给我|告诉我"
+    r"|我?想(?:知道|了解|问)|简单(?=[总介说讲])|简要|总结|概括|概述|简述|介绍|解释|说明(?!书)|列出"
+    r"|说说|讲讲|一下|另外|还有)[\s,，:：]*)+",
+    re.IGNORECASE,
+)
+_ANOTHER_QUESTION = re.compile(
+    r"[;；]|,? and (?=(?:what|how|when|where|why|who)\b(?: \S+){3}|(?:can|do|does) (?:i|we|you)\b)"
+    r"|(?<=[吗呢么些少久])[，,]|[，,](?:另外|还有|以及)",
+    re.IGNORECASE,
+)
+
+# Words that carry the grammar of a question, and say nothing of its subject.
+_GRAMMAR_EN = """
+    a about after all also am an and any anything are as at be been before being by can could d did
+    do does doing don done during each else for from get gets getting got had happen happened
+    happens has have having he her him his how i if in into is it its kind ll long m many may me
+    might much must my need needed needs no not obtain of on one or other our please re s shall she
+    should so some sort t than that the their them then there these they this those to type us ve
+    want was we were what whats when where which while who whom whose why will with would you your
+"""
+_GRAMMAR_ZH = """
+    什么时候 什么样 为什么 多长时间 怎么样 怎么办 是不是 有没有 能不能 可不可以 什么 哪些 哪里 哪儿 哪个
+    哪一 哪种 哪位 哪年 多少 多久 几个 如何 怎么 怎样 为何 何时 是否 能否 可以 需要 应该 才能 获得 获取
+    得到 拿到 满足 我们 你们 他们 这个 那个 一下 一个 关于 有关 分别 请问 的 是 了 吗 呢 吧 啊 谁 哪
+    几 我 你 它 在 有 和 与 被
+"""
+# Words that name a side of the subject. A note on refunds need not call itself a "policy".
+_ASPECTS_EN = """
+    key main important policy policies condition conditions rule rules requirement requirements
+    terms detail details point points criteria information summary overview
+"""
+_ASPECTS_ZH = "关键 主要 重要 具体 相关 政策 条件 规则 规定 要求 要点 内容 信息 情况"
+
+
+def _any_word(english: str, chinese: str) -> re.Pattern[str]:
+    whole_word = rf"(?<![a-zà-ɏ\d])(?:{'|'.join(english.split())})(?![a-zà-ɏ\d+#])"
+    return re.compile("|".join([whole_word, *chinese.split()]))
+
+
+_GRAMMAR = _any_word(_GRAMMAR_EN, _GRAMMAR_ZH)
+_ASPECT = _any_word(_ASPECTS_EN, _ASPECTS_ZH)
+
+
+@dataclass(frozen=True)
+class Keywords:
+    """The words of a question, with each run of Chinese as one item."""
+
+    subject: list[str]
+    aspects: list[str]
+
+    @property
+    def subject_terms(self) -> list[str]:
+        return _search_terms(self.subject)
+
+    @property
+    def aspect_terms(self) -> list[str]:
+        return _search_terms(self.aspects)
+
+
+def plan_queries(question: str) -> list[str]:
+    """A search query for each thing that the question asks, without the words of asking."""
+    if not question.strip():
+        raise ValueError("The question is empty: say what you want to know.")
+    parts = [
+        _REQUEST.sub("", part.strip()).strip(" ,，.。!！?？")
+        for sentence in find_sentences(question)
+        for part in _ANOTHER_QUESTION.split(sentence.text)
+    ]
+    queries = list(dict.fromkeys(part for part in parts if _without_grammar(part)))
+    if len(queries) > _MOST_QUERIES:
+        queries[_MOST_QUERIES - 1 :] = [" ".join(queries[_MOST_QUERIES - 1 :])]
+    return queries or [question.strip()]
+
+
+def find_keywords(query: str) -> Keywords:
+    """The telling words of a query. Weaker words stand in when it has none."""
+    telling = " ".join(_without_grammar(query))
+    subject = words_and_runs(_ASPECT.sub(" ", telling))
+    # A lone character left between two words of grammar is most often grammar too.
+    subject = [item for item in subject if len(item) > 1 or not is_cjk(item)] or subject
+    if subject:
+        return Keywords(subject, _ASPECT.findall(telling))
+    return Keywords(words_and_runs(telling or query), [])
+
+
+def _without_grammar(text: str) -> list[str]:
+    return words_and_runs(_GRAMMAR.sub(" ", fold(text)))
+
+
+def _search_terms(items: list[str]) -> list[str]:
+    terms = ((pairs(item) or [item]) if is_cjk(item) else [stem(item)] for item in items)
+    return list(dict.fromkeys(term for group in terms for term in group))
