@@ -1,0 +1,29 @@
+"""The `rolegraph` command. Commands import the library when they run, so that help is quick."""
+
+import sys
+from io import TextIOWrapper
+
+import typer
+
+from .ask import ask
+
+app = typer.Typer(
+    add_completion=False,
+    no_args_is_help=True,
+    pretty_exceptions_enable=False,
+    rich_markup_mode=None,
+)
+for command in (ask,):
+    app.command()(command)
+
+
+@app.callback()
+def _about() -> None:
+    """Teams of AI agents that nest, stay within budget and check their claims."""
+
+
+def main() -> None:
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, TextIOWrapper):
+            stream.reconfigure(encoding="utf-8", errors="replace")
+    app(prog_name="rolegraph")

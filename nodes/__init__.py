@@ -1,0 +1,23 @@
+"""What a member is and how it runs, the roles, and the parts to build a pattern from."""
+
+from .agent import Agent
+from .brief import Brief
+from .function import StepContext
+from .graph import TeamGraph
+from .member import Handoff, Member, Refusal
+from .scope import Scope
+from .team import BEGIN, FINISH, Team
+
+__all__ = [
+    "BEGIN",
+    "FINISH",
+    "Agent",
+    "Brief",
+    "Handoff",
+    "Member",
+    "Refusal",
+    "Scope",
+    "StepContext",
+    "Team",
+    "TeamGraph",
+]

@@ -1,0 +1,32 @@
+PYTHON ?= python3
+BIN := .venv/bin
+
+.PHONY: demo test lint studio
+
+demo: .venv/.base
+	$(BIN)/rolegraph ask "What is the refund policy?" examples/handbook
+	$(BIN)/rolegraph ask "请帮我总结退款政策的关键条件。" examples/handbook
+
+test: .venv/.test
+	$(BIN)/pytest -q -n 2
+
+lint: .venv/.lint .venv/.test
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/pyright
+
+studio: .venv/.studio
+	$(BIN)/langgraph dev
+
+$(BIN)/python:
+	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "rolegraph needs Python 3.11 or later. Try: make demo PYTHON=python3.12")'
+	$(PYTHON) -m venv .venv
+
+.venv/.base: pyproject.toml | $(BIN)/python
+	$(BIN)/python -m pip install -q -e .
+	@touch $@
+
+# One stamp for each extra, so that each is installed again only when pyproject.toml changes.
+.venv/.%: pyproject.toml | $(BIN)/python
+	$(BIN)/python -m pip install -q -e '.[$*]'
+	@touch $@

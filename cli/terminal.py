@@ -1,0 +1,59 @@
+"""Printing. Documents and models write what is shown here, so none of it may steer the terminal."""
+
+import json
+import re
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from typing import Any, NoReturn
+
+import typer
+
+EXIT_CODES = {"success": 0, "failed": 1, "partial": 3, "waiting": 4}
+_CONTROLS = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
+
+
+def harmless(text: str) -> str:
+    return _CONTROLS.sub("\ufffd", text.replace("\r\n", "\n"))
+
+
+def say(text: str = "") -> None:
+    typer.echo(harmless(text))
+
+
+def warn(text: str) -> None:
+    typer.echo(harmless(text), err=True)
+
+
+def say_json(output: Mapping[str, Any]) -> None:
+    text = json.dumps(output, ensure_ascii=False, indent=2, default=str)
+    typer.echo(_CONTROLS.sub(lambda control: f"\\u{ord(control[0]):04x}", text))
+
+
+def warn_of_issues(output: Mapping[str, Any]) -> None:
+    if output["issues"]:
+        warn("\nOpen issues:" if output["result"] is not None else "No result:")
+    for found in output["issues"]:
+        item = f", item {found['item']}" if "item" in found else ""
+        warn(f"  {found['code']} ({found['member']}{item}): {found['message']}")
+
+
+def usage_line(usage: Mapping[str, Any]) -> str:
+    cost = "price unknown" if usage["cost"] is None else f"${usage['cost']:.4f}"
+    tokens = f"{usage['input_tokens']:,} tokens in, {usage['output_tokens']:,} out"
+    return f"Usage: {usage['calls']} model call{'s' * (usage['calls'] != 1)}, {tokens}, {cost}"
+
+
+def exit_with(output: Mapping[str, Any]) -> NoReturn:
+    raise typer.Exit(EXIT_CODES[output["status"]])
+
+
+@contextmanager
+def plain_errors() -> Iterator[None]:
+    """Mistakes and outages become a line on standard error, with no traceback."""
+    from ..models import ModelError
+
+    try:
+        yield
+    except (ModelError, OSError, TypeError, ValueError) as error:
+        warn(f"Error: {error}")
+        raise typer.Exit(1) from None

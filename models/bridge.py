@@ -1,0 +1,99 @@
+"""Lets logic that is written once, as coroutines, serve both sync and async callers.
+
+Under `drive` the waits below block the thread, so the coroutine never suspends and needs no
+event loop. Under `suspending` they yield to the loop as usual.
+"""
+
+import asyncio
+import threading
+from collections.abc import Awaitable, Callable, Coroutine
+from concurrent import futures
+from concurrent.futures import Future
+from contextlib import suppress
+from contextvars import ContextVar, copy_context
+from typing import Any, TypeVar
+
+T = TypeVar("T")
+
+# Set while blocking, to the future whose completion cancels every wait.
+_stop: ContextVar[Future[None] | None] = ContextVar("rolegraph_stop", default=None)
+
+
+class Cancelled(Exception):
+    """The sync caller has gone. An async caller cancels through asyncio instead."""
+
+
+def blocking() -> bool:
+    return _stop.get() is not None
+
+
+def drive(work: Coroutine[Any, Any, T], stop: Future[None] | None = None) -> T:
+    token = _stop.set(stop or Future())
+    try:
+        work.send(None)
+    except StopIteration as finished:
+        return finished.value
+    finally:
+        _stop.reset(token)
+        work.close()
+    raise RuntimeError("A node awaited the event loop in a sync run. Call the graph with ainvoke.")
+
+
+async def suspending(work: Awaitable[T]) -> T:
+    token = _stop.set(None)
+    try:
+        return await work
+    finally:
+        _stop.reset(token)
+
+
+def raise_if_cancelled() -> None:
+    if (stop := _stop.get()) and stop.done():
+        raise Cancelled
+
+
+async def wait(future: Future[T] | asyncio.Future[T], timeout: float | None = None) -> T:
+    stop = _stop.get()
+    if stop is None:
+        async with asyncio.timeout(timeout):
+            return await asyncio.wrap_future(future)
+    assert isinstance(future, Future)
+    futures.wait([future, stop], timeout, futures.FIRST_COMPLETED)  # pyright: ignore
+    if future.done():
+        return future.result()
+    raise Cancelled if stop.done() else TimeoutError
+
+
+async def sleep(seconds: float) -> None:
+    with suppress(TimeoutError):
+        await wait(Future(), seconds)
+
+
+async def either(
+    sync: Callable[..., T], asynchronous: Callable[..., Awaitable[T]], *args: Any, **kwargs: Any
+) -> T:
+    """Call whichever of a pair such as `invoke` and `ainvoke` suits the caller."""
+    return sync(*args, **kwargs) if blocking() else await asynchronous(*args, **kwargs)
+
+
+async def off_loop(work: Callable[[], T]) -> T:
+    """Run blocking work without holding up an event loop."""
+    return work() if blocking() else await wait(in_thread(work))
+
+
+def in_thread(work: Callable[[], T]) -> Future[T]:
+    """A thread of its own: a pool would cap concurrency, and would be joined at exit if hung."""
+    future: Future[T] = Future()
+    future.set_running_or_notify_cancel()
+
+    def run() -> None:
+        try:
+            future.set_result(work())
+        except StopIteration as error:
+            # An asyncio future refuses this one exception, and its waiter would hang.
+            future.set_exception(RuntimeError(f"raised {error!r}"))
+        except BaseException as error:
+            future.set_exception(error)
+
+    threading.Thread(target=copy_context().run, args=(run,), daemon=True).start()
+    return future

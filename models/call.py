@@ -1,0 +1,242 @@
+"""Asks a model until it gives a usable reply, or until asking again cannot help."""
+
+import random
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
+from typing import Any, NoReturn
+
+from langchain_core.messages import AIMessage, HumanMessage
+from langchain_core.runnables import RunnableConfig
+
+from ..state.content import abridged
+from . import bridge
+from .account import Account
+from .errors import Fault, ModelError, redacted
+from .flight import METERED, Flight
+from .meter import Tally
+from .model import Model, ModelSpec, Options, connect, name_of, price_list_of, url_of
+from .prompt import Prompt
+from .quirks import room_beside_prompt
+from .replies import answer_in, raise_if_prompt_was_dropped
+from .request import Requester
+from .shapes import Shape
+
+DEFAULT_REPLY_LIMIT = 4_096
+MOST_ROOM = 16_384
+MOST_REQUESTS = 5
+"""For bad replies over all of an agent's models, and for each model that is busy."""
+_TRIES = {"empty_reply": 3, "cut_off": 3, "bad_output": 2}
+_FIRST_BACKOFF = 0.5
+_LONGEST_WAIT = 120
+
+
+@dataclass(frozen=True)
+class Call:
+    member: str
+    models: Sequence[ModelSpec]
+    """The model to ask, and then its fallbacks."""
+    prompt: Prompt
+    shape: Shape | None = None
+    temperature: float | None = None
+    reply_limit: int | None = None
+
+
+@dataclass
+class Reply:
+    """A whole answer in `value`, or else the `fault` that stood in the way."""
+
+    value: Any = None
+    fault: Fault | None = None
+    model: str | None = None
+    spent: Tally = field(default_factory=Tally)
+    notes: list[str] = field(default_factory=list)
+    bad_replies: int = 0
+
+
+async def call_model(call: Call, account: Account, config: RunnableConfig) -> Reply:
+    """Raises `ModelError` only if none of the models can be used at all."""
+    metadata = {**config.get("metadata", {}), "member": call.member, METERED: True}
+    config = {**config, "metadata": metadata, "run_name": call.member}
+    reply = Reply()
+    outages: list[str] = []
+    for spec in call.models:
+        try:
+            attempts = _Attempts(call, spec, await connect(spec), account, reply)
+            reply.value, reply.fault = await attempts.until_usable(config), None
+            return reply
+        except Fault as fault:
+            if fault.kind == "fatal":
+                outages.append(f"{_described(spec)}: {fault}")
+                reply.notes.append(f"Could not use {outages[-1]}")
+                continue
+            reply.fault = fault
+            if fault.kind in ("budget", "filtered") or reply.bad_replies >= MOST_REQUESTS:
+                break
+    if reply.fault is None:
+        raise ModelError(f"{call.member!r} cannot use {' Nor '.join(outages)}")
+    return reply
+
+
+def _described(spec: ModelSpec) -> str:
+    url = (url_of(spec) or "").partition("?")[0]
+    return redacted(f"model {name_of(spec)!r}{f' at {url}' if url else ''}")
+
+
+class _Attempts:
+    """The requests to one model. Each fault is either mended for the next request, or raised."""
+
+    def __init__(
+        self, call: Call, spec: ModelSpec, model: Model, account: Account, reply: Reply
+    ) -> None:
+        self._call = call
+        self._model = model
+        self._account = account
+        self._reply = reply
+        self._requester = Requester(model, price_list_of(spec, account.settings), account)
+        self._faults: Counter[str] = Counter()
+        self._limit = call.reply_limit or model.own_limit or DEFAULT_REPLY_LIMIT
+        self._schema = call.shape
+        self._may_stream = True
+        self._prompt = call.prompt
+        if call.shape:
+            system = f"{call.prompt.system}\n\n{call.shape.instruction}".strip()
+            self._prompt = replace(call.prompt, system=system)
+        if model.quirks.prompt_ceiling:
+            self._shorten(model.quirks.prompt_ceiling)
+
+    async def until_usable(self, config: RunnableConfig) -> Any:
+        self._reply.model = self._model.name
+        try:
+            while True:
+                self._limit = min(self._limit, self._model.quirks.reply_ceiling or self._limit)
+                timeout = self._account.settings.call_timeout
+                options = Options(
+                    self._limit, self._call.temperature, self._schema, timeout, self._may_stream
+                )
+                flight = Flight(config)
+                try:
+                    return await self._ask(options, flight)
+                except Fault as fault:
+                    flight.discard(fault.kind)
+                    self._faults[fault.kind] += 1
+                    await self._mend(fault, options, flight)
+        finally:
+            self._reply.spent = self._reply.spent.plus(self._requester.spent)
+
+    async def _ask(self, options: Options, flight: Flight) -> Any:
+        quirks, shape = self._model.quirks, self._call.shape
+        options.used |= {"system_role"} - quirks.refused
+        messages = self._prompt.messages(system_role="system_role" in options.used)
+        message = await self._requester.send(messages, options, flight)
+        if shape and not self._schema:
+            # It worked without the schema, so the schema was what the endpoint refused.
+            quirks.refused_schemas.add(shape.instruction)
+        if self._model.may_drop_prompt:
+            raise_if_prompt_was_dropped(message, messages)
+        answer = answer_in(message, options.reply_limit)
+        try:
+            value = shape.read(answer) if shape else answer
+        except Fault as fault:
+            correction = HumanMessage(f"{fault}\nReply again, with the corrected JSON alone.")
+            since = (*self._call.prompt.since, AIMessage(abridged(answer, 2_000)), correction)
+            self._prompt = replace(self._prompt, since=since)
+            raise
+        if answer != message.text.strip():
+            flight.discard("reasoning", replacement=answer)
+        return value
+
+    async def _mend(self, fault: Fault, options: Options, flight: Flight) -> None:
+        match fault.kind:
+            case "busy":
+                await self._back_off(fault, options)
+            case "rejected":
+                self._do_without(fault, options)
+            case "too_long":
+                self._make_fit(fault, options)
+            case "empty_reply" | "cut_off" | "bad_output":
+                self._ask_again(fault, options, flight)
+            case "timeout":
+                message = f"No whole reply came within call_timeout={options.timeout:g} seconds."
+                raise Fault("timeout", message)
+            case _:
+                raise fault
+
+    async def _back_off(self, fault: Fault, options: Options) -> None:
+        # Some servers answer 500 to an option that they lack.
+        if "response_format" in fault.message and self._learn(fault, options):
+            return
+        tries = self._faults["busy"]
+        asked = max(fault.retry_after or 0, 0)
+        if asked > _LONGEST_WAIT:
+            self._give_up(f"{fault} It asks for a wait of {asked:.0f} seconds.")
+        if tries >= MOST_REQUESTS or self._model.retries_itself:
+            self._give_up(fault.message)
+        backoff = _FIRST_BACKOFF * 2 ** (tries - 1)
+        jitter = random.uniform(0, backoff / 2)
+        wait = (backoff / 2 if fault.retry_after is None else asked) + jitter
+        self._reply.notes.append(f"{fault} Waited {wait:.1f} seconds.")
+        await bridge.sleep(wait)
+
+    def _give_up(self, message: str) -> NoReturn:
+        outage = Fault("fatal", message)
+        self._account.out_of_service[self._model.key] = outage
+        raise outage
+
+    def _learn(self, fault: Fault, options: Options) -> bool:
+        learnt = self._model.quirks.learn(fault.message, options.used, self._schema, self._limit)
+        if learnt:
+            self._reply.notes.append(f"The endpoint refused {learnt}. Asked again without it.")
+        return learnt is not None
+
+    def _do_without(self, fault: Fault, options: Options) -> None:
+        if self._faults["rejected"] < MOST_REQUESTS:
+            if self._learn(fault, options):
+                return
+            if "json_schema" in options.used:
+                self._schema = None
+                return
+        raise Fault("error", fault.message)
+
+    def _make_fit(self, fault: Fault, options: Options) -> None:
+        self._reply.bad_replies += 1
+        if self._reply.bad_replies >= MOST_REQUESTS:
+            raise Fault("error", fault.message)
+        if (room := room_beside_prompt(fault.message)) and room < options.reply_limit:
+            self._limit = room
+            return
+        quirks, size = self._model.quirks, self._prompt.size()
+        quirks.prompt_ceiling = min(quirks.prompt_ceiling or size, int(size * 0.8))
+        last_try = self._reply.bad_replies == MOST_REQUESTS - 1
+        if not self._shorten(0 if last_try else size // (1 + self._faults["too_long"])):
+            raise Fault("error", fault.message)
+        self._reply.notes.append(fault.message)
+
+    def _shorten(self, size: int) -> bool:
+        before = self._prompt.size()
+        self._prompt = self._prompt.within(size)
+        if (after := self._prompt.size()) < before:
+            self._reply.notes.append(
+                f"Shortened the prompt from {before:,} to {after:,} characters, by dropping "
+                "old turns and the weakest evidence."
+            )
+        return after < before
+
+    def _ask_again(self, fault: Fault, options: Options, flight: Flight) -> None:
+        self._reply.bad_replies += 1
+        if fault.needs_room and options.reply_limit < self._limit:
+            message = f"The budget left room for only {options.reply_limit} tokens. {fault}"
+            raise Fault("budget", message)
+        if self._faults[fault.kind] >= _TRIES[fault.kind]:
+            raise fault
+        if self._reply.bad_replies >= MOST_REQUESTS:
+            raise fault
+        if fault.needs_room:
+            most = self._model.quirks.reply_ceiling or max(MOST_ROOM, self._limit)
+            if self._limit >= most:
+                raise fault
+            self._limit = min(most, max(4 * self._limit, DEFAULT_REPLY_LIMIT))
+        elif fault.lost and not flight.streamed:
+            # Nothing came that was a stream. A plain request shows what the server does send.
+            self._may_stream = False
+        self._reply.notes.append(f"{fault} Asked again.")

@@ -1,0 +1,53 @@
+"""What can go wrong with a request, and how it is told without giving a key away."""
+
+import os
+import re
+from dataclasses import dataclass
+from typing import Literal
+
+from langchain_core import exceptions
+
+FaultKind = Literal[
+    "fatal",  # No request to this model can work.
+    "busy",  # The same request may work later.
+    "rejected",  # The request may work with an option changed.
+    "too_long",
+    "budget",
+    "timeout",
+    "empty_reply",
+    "cut_off",
+    "filtered",
+    "bad_output",
+    "error",
+]
+
+_CREDENTIALS = re.compile(r"\bsk-[\w*-]{6,}|(?<=Bearer )\S+|(?<=://)[^/@\s]+(?=@)")
+# Local servers take any word as a key, and blanking such a word would garble messages.
+_SHORTEST_SECRET = 8
+
+
+class ModelError(exceptions.ModelError):
+    """A fault that no other member could get round. A checkpointed run can resume after it."""
+
+
+@dataclass(eq=False)
+class Fault(Exception):
+    """One request gave nothing usable."""
+
+    kind: FaultKind
+    message: str
+    retry_after: float | None = None
+    needs_room: bool = False
+    """The reply ran into its token limit."""
+    lost: bool = False
+    """The provider may have done, and billed, work that was never reported."""
+
+    def __str__(self) -> str:
+        return self.message
+
+
+def redacted(text: str, *secrets: str) -> str:
+    for secret in (*secrets, os.environ.get("OPENAI_API_KEY", "").strip()):
+        if len(secret) >= _SHORTEST_SECRET:
+            text = text.replace(secret, "***")
+    return _CREDENTIALS.sub("***", text)

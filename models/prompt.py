@@ -1,0 +1,105 @@
+"""A prompt kept in parts, so that one that is too long can lose its least useful ones."""
+
+from dataclasses import dataclass, replace
+from typing import Any, Literal, Self
+
+from langchain_core.messages import AIMessage, BaseMessage, HumanMessage, SystemMessage
+
+from ..state import Content, Turn, as_text
+from ..state.content import text_of
+
+_MESSAGE_TYPES: dict[str, Any] = {"user": HumanMessage, "assistant": AIMessage}
+
+
+@dataclass(frozen=True)
+class Section:
+    """A titled part of what an agent is shown after the task."""
+
+    title: str
+    parts: tuple[str, ...]
+    spare: Literal["first", "last"] | None = None
+    """The end from which parts may be dropped: `first` for turns, `last` for ranked evidence."""
+    keep: int = 1
+
+    @classmethod
+    def of(cls, title: str, value: Any) -> Self:
+        return cls(title, (as_text(value),))
+
+    def __str__(self) -> str:
+        return "\n\n".join([f"## {self.title}", *self.parts])
+
+    def without(self, excess: int) -> tuple[Self, int]:
+        """The section with about `excess` characters dropped, and how many are still to drop."""
+        if self.spare is None:
+            return self, excess
+        direction = -1 if self.spare == "first" else 1
+        parts = list(self.parts[::direction])
+        while excess > 0 and len(parts) > self.keep:
+            excess -= len(parts.pop())
+        return replace(self, parts=tuple(parts[::direction])), excess
+
+
+@dataclass(frozen=True)
+class Prompt:
+    task: Content
+    system: str = ""
+    earlier: tuple[Turn, ...] = ()
+    sections: tuple[Section, ...] = ()
+    since: tuple[BaseMessage, ...] = ()
+    """What followed the task within one step, such as a reply and the request to correct it."""
+
+    def text(self) -> str:
+        """The task and its sections, as a function member reads them."""
+        task = text_of(self.task)
+        if not self.sections:
+            return task
+        return "\n\n".join(map(str, [Section.of("Task", task), *self.sections]))
+
+    def content(self) -> Any:
+        if isinstance(self.task, str):
+            return self.text()
+        return [*self.task, *({"type": "text", "text": str(s)} for s in self.sections)]
+
+    def messages(self, *, system_role: bool = True) -> list[BaseMessage]:
+        # Many chat templates allow one system message, and only in first place.
+        rules = [text_of(turn["content"]) for turn in self.earlier if turn["speaker"] == "system"]
+        system = "\n\n".join(filter(None, [self.system, *rules]))
+        turns: list[BaseMessage] = [
+            _MESSAGE_TYPES[turn["speaker"]](turn["content"])
+            for turn in self.earlier
+            if turn["speaker"] != "system"
+        ]
+        content: Any = self.content()
+        if system and system_role:
+            turns.insert(0, SystemMessage(system))
+        elif system and isinstance(content, str):
+            content = f"{system}\n\n{content}"
+        elif system:
+            content = [{"type": "text", "text": system}, *content]
+        return [*turns, HumanMessage(content=content), *self.since]
+
+    def size(self) -> int:
+        """Its length in characters."""
+        texts = [self.system, text_of(self.task), *(text_of(t["content"]) for t in self.earlier)]
+        texts += [part for section in self.sections for part in section.parts]
+        return sum(map(len, texts)) + sum(len(message.text) for message in self.since)
+
+    def within(self, size: int) -> Self:
+        """As near to `size` as dropping old turns, and then spare parts, can bring it."""
+        excess = self.size() - size
+        if excess <= 0:
+            return self
+        earlier: list[Turn] = []
+        opened = False
+        for turn in self.earlier:
+            # What is kept must open with the user's turn, or strict templates refuse it.
+            opened = opened or (excess <= 0 and turn["speaker"] == "user")
+            if opened or turn["speaker"] == "system":
+                earlier.append(turn)
+            else:
+                excess -= len(text_of(turn["content"]))
+        sections: list[Section] = []
+        for section in self.sections:
+            shorter, excess = section.without(excess)
+            sections.append(shorter)
+        return replace(self, earlier=tuple(earlier), sections=tuple(sections))

@@ -1,0 +1,72 @@
+"""Judges a reply that arrived: is it whole, and which part of it is the answer."""
+
+import re
+from collections.abc import Sequence
+
+from langchain_core.messages import AIMessage, BaseMessage
+
+from . import tokens
+from .errors import Fault
+
+_REASON_KEYS = ("normalized_finish_reason", "finish_reason", "stop_reason", "done_reason")
+_WHOLE = {"stop", "end_turn", "stop_sequence", "eos", "eos_token", "complete", "completed"}
+_WHOLE |= {"tool_call", "tool_calls", "tool_use", "function_call"}
+_FILTERED = {"content_filter", "refusal", "safety", "recitation", "prohibited_content", "sensitive"}
+_OUT_OF_ROOM = {"length", "max_tokens", "max_output_tokens", "incomplete"}
+
+_THOUGHT = re.compile(r"\s*<(think|thinking)>.*?(?:</\1>|\Z)", re.DOTALL)
+# A template can open the tag itself, so that the reply holds only its end.
+_THOUGHT_END = re.compile(r"(?<![`\"'])</think>")
+
+# No real context window is smaller, so a lower count is a server that does not count.
+_SMALLEST_WINDOW = 256
+
+
+def answer_in(reply: AIMessage, reply_limit: int | None) -> str:
+    """The answer without the reasoning before it. Raises a `Fault` unless it is whole."""
+    reasons = {str(r).lower() for key in _REASON_KEYS if (r := reply.response_metadata.get(key))}
+    refusal = _refusal(reply)
+    if refusal or reasons & _FILTERED:
+        raise Fault("filtered", f"The provider declined to answer: {refusal or 'content filter'}")
+
+    answer = without_thoughts(reply.text)
+    written = reply.usage_metadata["output_tokens"] if reply.usage_metadata else 0
+    if reasons & _OUT_OF_ROOM or (not reasons and written == reply_limit):
+        if answer or reply.tool_calls or reply.invalid_tool_calls:
+            raise Fault("cut_off", "The reply was cut off at its token limit.", needs_room=True)
+        message = "The model used up its token limit before it gave an answer."
+        raise Fault("empty_reply", message, needs_room=True)
+    if reasons and not reasons & _WHOLE:
+        raise Fault("cut_off", f"The reply ended early ({', '.join(sorted(reasons))}).")
+    if not answer:
+        thought = reply.text.strip() or any(b["type"] == "reasoning" for b in reply.content_blocks)
+        if thought or reply.additional_kwargs.get("reasoning_content"):
+            raise Fault("empty_reply", "The model gave only reasoning, and no answer after it.")
+        raise Fault("empty_reply", "The reply was empty.")
+    return answer
+
+
+def without_thoughts(text: str) -> str:
+    while thought := _THOUGHT.match(text):
+        text = text[thought.end() :]
+    end = _THOUGHT_END.search(text)
+    if end and "<think>" not in text[: end.start()] and not text.lstrip().startswith('{"'):
+        text = text[end.end() :]
+    return text.strip()
+
+
+def raise_if_prompt_was_dropped(reply: AIMessage, sent: Sequence[BaseMessage]) -> None:
+    """Ollama cuts a prompt to its window and answers as if it had read all of it."""
+    read = reply.usage_metadata["input_tokens"] if reply.usage_metadata else 0
+    if read >= _SMALLEST_WINDOW and read < 0.7 * (least := tokens.at_least(sent)):
+        raise Fault(
+            "too_long",
+            f"The server read only {read:,} tokens of a prompt of over {least:,}. Raise its "
+            "context length (in Ollama, OLLAMA_CONTEXT_LENGTH or num_ctx).",
+        )
+
+
+def _refusal(reply: AIMessage) -> str | None:
+    blocks = [block for block in reply.content if isinstance(block, dict)]
+    said = [reply.additional_kwargs.get("refusal"), *(block.get("refusal") for block in blocks)]
+    return next(filter(None, said), None)

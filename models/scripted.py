@@ -1,0 +1,89 @@
+"""A chat model that says what it is told to, for testing a team with no key."""
+
+import re
+import threading
+from collections import deque
+from collections.abc import Iterator, Mapping, Sequence
+from typing import Any, NamedTuple
+
+from langchain_core.language_models import BaseChatModel
+from langchain_core.messages import AIMessage, AIMessageChunk, BaseMessage
+from langchain_core.outputs import ChatGeneration, ChatGenerationChunk, ChatResult
+from langchain_core.runnables import ensure_config
+from pydantic import PrivateAttr
+
+from ..state import as_text
+from .errors import ModelError
+
+
+class ScriptedRequest(NamedTuple):
+    member: str | None
+    messages: list[BaseMessage]
+
+    @property
+    def text(self) -> str:
+        return "\n\n".join(message.text for message in self.messages)
+
+
+class ScriptedModel(BaseChatModel):
+    """Gives its replies in order, from one list or from a list for each member's name.
+
+    A reply is text, data (sent as JSON), an `AIMessage`, an exception to raise, or a function
+    from the request to one of those. A function in place of a list answers every request.
+    A request that the script has no reply for raises `ModelError`, so that a test cannot pass
+    by accident.
+    """
+
+    model_name: str = "scripted"
+    _scripts: dict[str | None, Any] = PrivateAttr()
+    _requests: list[ScriptedRequest] = PrivateAttr(default_factory=list)
+    _lock: threading.Lock = PrivateAttr(default_factory=threading.Lock)
+
+    def __init__(self, replies: Any, **fields: Any) -> None:
+        super().__init__(**fields)
+        scripts = replies if isinstance(replies, Mapping) else {None: replies}
+        for script in scripts.values():
+            if not (callable(script) or isinstance(script, list | tuple)):
+                raise TypeError(f"A script is a list of replies or a function, not {script!r}.")
+        self._scripts = {name: s if callable(s) else deque(s) for name, s in scripts.items()}
+
+    @property
+    def requests(self) -> list[ScriptedRequest]:
+        """What it was asked so far, each with `.member`, `.messages` and `.text`."""
+        return list(self._requests)
+
+    @property
+    def unused(self) -> list[Any]:
+        """The replies that nobody asked for."""
+        return [reply for s in self._scripts.values() if not callable(s) for reply in s]
+
+    @property
+    def _llm_type(self) -> str:
+        return "scripted"
+
+    def _generate(self, messages: list[BaseMessage], *_: Any, **__: Any) -> ChatResult:
+        return ChatResult(generations=[ChatGeneration(message=self._reply_to(messages))])
+
+    def _stream(
+        self, messages: list[BaseMessage], *_: Any, **__: Any
+    ) -> Iterator[ChatGenerationChunk]:
+        reply = self._reply_to(messages)
+        for word in re.findall(r"\S+\s*|\s+", reply.text):
+            yield ChatGenerationChunk(message=AIMessageChunk(content=word))
+        ending = reply.model_dump(exclude={"content", "type", "id"})
+        yield ChatGenerationChunk(message=AIMessageChunk(content="", **ending))
+
+    def _reply_to(self, messages: Sequence[BaseMessage]) -> AIMessage:
+        member = ensure_config().get("metadata", {}).get("member")
+        request = ScriptedRequest(member, list(messages))
+        with self._lock:
+            self._requests.append(request)
+            script = self._scripts.get(member, self._scripts.get(None))
+            if not script:
+                raise ModelError(f"The script has no reply left for {member!r}. Add one.")
+            reply = script if callable(script) else script.popleft()
+        if callable(reply):
+            reply = reply(request)
+        if isinstance(reply, BaseException):
+            raise reply
+        return reply.model_copy() if isinstance(reply, AIMessage) else AIMessage(as_text(reply))

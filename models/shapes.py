@@ -1,0 +1,119 @@
+"""Results that must be data: the schema to ask for, and how to read what comes back."""
+
+import json
+import re
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any, Self
+
+from pydantic import BaseModel, ValidationError
+
+from .errors import Fault
+
+_OPENER = re.compile(r"[{\[]")
+_JSON_START = re.compile(r'\{\s*"|\[\s*["{]')
+_DECODER = json.JSONDecoder(strict=False)
+_NOT_STRICT = {"oneOf", "allOf", "not", "patternProperties", "prefixItems", "uniqueItems"}
+_TYPED = {"type", "anyOf", "$ref", "enum", "const"}
+
+
+@dataclass(frozen=True)
+class Shape:
+    """What a role needs its member's result to be."""
+
+    name: str
+    schema: dict[str, Any]
+    """The JSON Schema that an agent is asked to follow."""
+    parse: Callable[[Any], Any]
+    """Gives the value to pass on, or raises `ValueError`. It must accept its own output."""
+
+    @classmethod
+    def of(cls, model: type[BaseModel]) -> Self:
+        def parse(value: Any) -> Any:
+            return model.model_validate_json(json.dumps(value)).model_dump(mode="json")
+
+        return cls(model.__name__, model.model_json_schema(), parse)
+
+    @classmethod
+    def with_fields(cls, name: str, parse: Callable[[Any], Any], **fields: dict[str, Any]) -> Self:
+        return cls(name, {"type": "object", "properties": fields, "required": [*fields]}, parse)
+
+    @cached_property
+    def instruction(self) -> str:
+        """Said in the prompt as well, since many endpoints ignore `response_format`."""
+        schema = json.dumps(self.schema, ensure_ascii=False, separators=(",", ":"))
+        return f"Reply with JSON alone, following this schema:\n{schema}"
+
+    @cached_property
+    def response_format(self) -> dict[str, Any]:
+        try:
+            schema, strict = _strict(self.schema), self.schema.get("type") == "object"
+        except _NeverStrict:
+            schema, strict = self.schema, False
+        name = re.sub(r"[^A-Za-z0-9_-]", "_", self.name)[:64]
+        described = {"name": name, "schema": schema, "strict": strict}
+        return {"type": "json_schema", "json_schema": described}
+
+    def read(self, result: Any) -> Any:
+        """The parsed value, from data or from text that holds JSON among other words."""
+        candidates = [*_json_in(result), result] if isinstance(result, str) else [result]
+        problems: list[str] = []
+        for candidate in candidates:
+            try:
+                return self.parse(candidate)
+            except ValidationError as error:
+                problems.append("; ".join(map(_told, error.errors()[:5])))
+            except ValueError as error:
+                problems.append(str(error))
+        raise Fault("bad_output", f"The reply is not a valid {self.name}: {problems[0]}")
+
+
+class _NeverStrict(Exception):
+    """Strict mode would refuse the schema, or would change what it means."""
+
+
+def _strict(schema: dict[str, Any]) -> dict[str, Any]:
+    is_object = schema.get("type") == "object"
+    free = is_object and ("properties" not in schema or schema.get("additionalProperties"))
+    if free or _NOT_STRICT & schema.keys() or not _TYPED & schema.keys():
+        raise _NeverStrict
+    if "$ref" in schema and "$defs" not in schema:
+        return {"$ref": schema["$ref"]}
+    strict = {key: value for key, value in schema.items() if key != "default"}
+    for key in {"properties", "$defs"} & strict.keys():
+        strict[key] = {name: _strict(part) for name, part in strict[key].items()}
+    if "items" in strict:
+        strict["items"] = _strict(strict["items"])
+    if "anyOf" in strict:
+        strict["anyOf"] = [_strict(part) for part in strict["anyOf"]]
+    if is_object:
+        strict |= {"required": [*strict["properties"]], "additionalProperties": False}
+    return strict
+
+
+def _json_in(text: str) -> list[Any]:
+    """The whole JSON values in a text: objects before lists, and the last first."""
+    found: list[Any] = []
+    position = 0
+    while opener := _OPENER.search(text, position):
+        try:
+            value, position = _DECODER.raw_decode(text, opener.start())
+            found.append(value)
+        except RecursionError:
+            raise Fault("bad_output", "The reply's JSON is nested too deeply.") from None
+        except json.JSONDecodeError as error:
+            position = max(opener.end(), error.pos)
+            if not _JSON_START.match(text, opener.start()):
+                continue
+            # A whole value inside a broken one is a fragment, and must not pass for the reply.
+            if error.msg.startswith("Unterminated") or not text[error.pos :].strip("` \n"):
+                raise Fault("cut_off", "The reply's JSON stops before its end.") from None
+            if not found:
+                raise Fault("bad_output", f"The reply is not valid JSON: {error}") from None
+            break
+    return sorted(found[::-1], key=lambda value: not isinstance(value, dict))
+
+
+def _told(error: Any) -> str:
+    return ": ".join(filter(None, [".".join(map(str, error["loc"])), error["msg"]]))

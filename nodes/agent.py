@@ -1,0 +1,148 @@
+"""A model with a role."""
+
+import re
+from collections.abc import AsyncIterator, Iterator, Mapping, Sequence
+from dataclasses import replace
+from functools import cached_property
+from typing import Any
+
+from langchain_core.runnables import Runnable, RunnableConfig
+from pydantic import BaseModel
+
+from ..models import Shape
+from ..models.call import Call, call_model
+from ..models.model import ModelSpec, name_of, price_list_of
+from ..state import Settings, as_text
+from .arguments import whole_number
+from .brief import Brief
+from .graph import TeamGraph
+from .member import Member, Work
+from .scope import Scope
+from .team import BEGIN, FINISH, Team
+
+_VARIABLE = re.compile(r"\{\{\s*(\w+)\s*\}\}")
+
+
+class Agent(Member, Runnable[Any, Any]):  # pyright: ignore[reportIncompatibleVariableOverride]
+    """A member that is a model with instructions. Alone, it is called just as a graph is.
+
+    `model` is a name or a LangChain chat model, and by default the run's. `output` is a pydantic
+    class, which makes the result a validated dict. `description` is what planners and routers
+    are told. `max_output_tokens` is the first request's limit: a reply that is cut off at it is
+    asked for again with more room.
+    """
+
+    def __init__(
+        self,
+        name: str,
+        instructions: str,
+        *,
+        model: ModelSpec | None = None,
+        output: type[BaseModel] | None = None,
+        description: str | None = None,
+        temperature: float | None = None,
+        max_output_tokens: int | None = None,
+        fallback_models: Sequence[ModelSpec] = (),
+    ) -> None:
+        if not isinstance(name, str) or not isinstance(instructions, str):
+            raise TypeError("An agent's name and instructions must be text.")
+        if not name.strip():
+            raise ValueError("An agent's name cannot be empty.")
+        if isinstance(fallback_models, str | Runnable):
+            fallback_models = [fallback_models]
+        for given in [*fallback_models] if model is None else [model, *fallback_models]:
+            if not isinstance(given, str | Runnable):
+                raise TypeError(f"A model is a name or a chat model, not {type(given).__name__}.")
+        if output is not None and not (isinstance(output, type) and issubclass(output, BaseModel)):
+            raise TypeError(f"output must be a pydantic class, not {output!r}.")
+        if max_output_tokens is not None:
+            whole_number("max_output_tokens", max_output_tokens, least=1)
+        self.name = name
+        self.instructions = instructions
+        self.model = model
+        self.output = output
+        self.description = description or instructions.strip().partition("\n")[0][:200]
+        self.temperature = temperature
+        self.max_output_tokens = max_output_tokens
+        self.fallback_models = tuple(fallback_models)
+        self._shape = Shape.of(output) if output else None
+
+    def __repr__(self) -> str:
+        return f"Agent({self.name!r})"
+
+    def models(self, settings: Settings) -> list[ModelSpec]:
+        """The model that it asks in a run with these settings, and then its fallbacks."""
+        model = self.model or settings.model
+        if model is None:
+            raise ValueError(
+                f"Agent {self.name!r} has no model. Give it one, pass context={{'model': ...}} "
+                "or --model, or set ROLEGRAPH_MODEL."
+            )
+        return [model, *self.fallback_models]
+
+    def check(self, settings: Settings, vars: Mapping[str, Any] | None) -> None:
+        if vars is not None:
+            self._filled(vars)
+        for model in self.models(settings):
+            if settings.max_cost is not None and price_list_of(model, settings) is None:
+                name = name_of(model)
+                raise ValueError(
+                    f"max_cost needs the price of {name!r}, which is not known. Give it in dollars "
+                    f"for a million tokens: prices={{{name!r}: {{'input': 0.5, 'output': 2}}}}."
+                )
+
+    async def perform(self, brief: Brief, scope: Scope, work: Work) -> None:
+        call = Call(
+            self.name,
+            self.models(scope.settings),
+            replace(brief.prompt, system=self._filled(brief.vars)),
+            self._shape or brief.shape,
+            self.temperature,
+            self.max_output_tokens,
+        )
+        reply = await call_model(call, scope.frame.run.account, scope.config)
+        work.model, work.spent, work.notes = reply.model, reply.spent, reply.notes
+        if reply.fault:
+            raise reply.fault
+        work.result = reply.value
+
+    def _filled(self, vars: Mapping[str, Any]) -> str:
+        if missing := sorted({*_VARIABLE.findall(self.instructions)} - vars.keys()):
+            raise ValueError(
+                f"The instructions of {self.name!r} use {', '.join(missing)}, "
+                "which the input's vars does not have."
+            )
+        return _VARIABLE.sub(lambda found: as_text(vars[found[1]]), self.instructions)
+
+    @cached_property
+    def graph(self) -> TeamGraph:
+        """The agent as a graph of one member."""
+        team = Team("single", name=self.name)
+        team.path = ()
+        team.enrol(self)
+        team.expect([self], 1, 1)
+
+        async def answer(state: Any, scope: Scope) -> dict[str, Any]:
+            outcome = await scope.ask(self, scope.brief.plus(shape=scope.shape))
+            return {"result": outcome["result"], "issues": outcome["issues"]}
+
+        node = team.add_role(self.name, answer, self)
+        team.add_edge(BEGIN, node)
+        team.add_edge(node, FINISH)
+        return team.build(lambda state: {"result": state["result"], "issues": state["issues"]})
+
+    def invoke(self, input: Any, config: RunnableConfig | None = None, **kwargs: Any) -> Any:
+        return self.graph.invoke(input, config, **kwargs)
+
+    async def ainvoke(self, input: Any, config: RunnableConfig | None = None, **kwargs: Any) -> Any:
+        return await self.graph.ainvoke(input, config, **kwargs)
+
+    def stream(
+        self, input: Any, config: RunnableConfig | None = None, **kwargs: Any
+    ) -> Iterator[Any]:
+        return self.graph.stream(input, config, **kwargs)
+
+    def astream(
+        self, input: Any, config: RunnableConfig | None = None, **kwargs: Any
+    ) -> AsyncIterator[Any]:
+        return self.graph.astream(input, config, **kwargs)

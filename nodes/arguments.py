@@ -1,0 +1,19 @@
+"""Checks for the numbers that factories take, so that a mistake shows when a graph is built."""
+
+from typing import Any
+
+
+def whole_number(name: str, value: Any, *, least: int) -> int:
+    if not isinstance(value, int) or isinstance(value, bool):
+        raise TypeError(f"{name} must be a whole number, not {value!r}.")
+    if value < least:
+        raise ValueError(f"{name} must be at least {least}, not {value}.")
+    return value
+
+
+def number_between(name: str, value: Any, least: float, most: float) -> float:
+    if not isinstance(value, int | float) or isinstance(value, bool):
+        raise TypeError(f"{name} must be a number, not {value!r}.")
+    if not least <= value <= most:
+        raise ValueError(f"{name} must be between {least} and {most}, not {value}.")
+    return value

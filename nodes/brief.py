@@ -1,0 +1,34 @@
+"""What a member is asked, in a form that serves a function, an agent and a graph alike."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
+from typing import Any, Self
+
+from ..models import Section, Shape
+from ..models.prompt import Prompt
+from ..state import Content
+
+
+@dataclass(frozen=True)
+class Brief:
+    input: Any
+    """A function's argument, and a nested graph's task."""
+    task: Content
+    """The task of the graph that is asking."""
+    prompt: Prompt
+    """What an agent reads: the conversation, the run's task, and what each graph has added."""
+    vars: Mapping[str, Any] = field(default_factory=dict)
+    shape: Shape | None = None
+    """What the result must be, when the role needs data."""
+    results: Mapping[str, Any] = field(default_factory=dict)
+    draft: Any = None
+    review: Mapping[str, Any] | None = None
+    evidence: list[Any] | None = None
+    item: int | None = None
+
+    def plus(self, *sections: Section, **changes: Any) -> Self:
+        """With more for an agent to read. Unless `input` is given, a function gets it as text."""
+        prompt = replace(self.prompt, sections=(*self.prompt.sections, *sections))
+        if sections and "input" not in changes:
+            changes["input"] = prompt.text()
+        return replace(self, prompt=prompt, **changes)

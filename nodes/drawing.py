@@ -1,0 +1,15 @@
+"""Pictures of a graph, drawn on this machine."""
+
+from typing import Any
+
+
+def mermaid_of(graph: Any, *, nested: bool = True) -> str:
+    # Labels in HTML need a browser to show, and most viewers of an SVG file are not one.
+    plain = {"config": {"htmlLabels": False, "flowchart": {"htmlLabels": False}}}
+    return graph.get_graph(xray=nested).draw_mermaid(frontmatter_config=plain)
+
+
+def svg_of(mermaid: str) -> str:
+    import mermaidx
+
+    return mermaidx.render(mermaid).svg()

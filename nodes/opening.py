@@ -1,0 +1,108 @@
+"""Starts or resumes a run, or joins the one that is going, when a graph is called."""
+
+import sys
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any
+
+from langchain_core.runnables import RunnableConfig
+from langchain_core.runnables.config import var_child_runnable_config
+from langgraph.checkpoint.base import BaseCheckpointSaver
+from langgraph.runtime import get_runtime
+from langgraph.types import Command
+
+from ..models import bridge
+from ..models.account import Account
+from ..models.meter import Tally
+from ..state import Settings
+from .inputs import checked_input, opening_brief
+from .journal import Journal
+from .run import Frame, Run, frame_in
+
+if TYPE_CHECKING:
+    from .graph import TeamGraph
+
+# LangGraph's own limits apply to each graph separately. Patterns have caps, and the run has one
+# limiter, so here they could only cut a loop short or starve a node that waits for its tasks.
+NO_LANGGRAPH_LIMITS = {"recursion_limit": sys.maxsize, "max_concurrency": 100_000}
+
+
+@dataclass
+class Opened:
+    input: Any
+    config: RunnableConfig
+    context: Settings | None
+    frame: Frame
+    owns_run: bool = False
+
+    def close(self) -> None:
+        if self.owns_run:
+            self.frame.run.cancel()
+
+
+async def open_graph(
+    graph: "TeamGraph", input: Any, config: RunnableConfig | None, context: Any
+) -> Opened:
+    config = config or {}
+    if (frame := frame_in(config)) and frame.graph is graph:
+        return Opened(input, config, context, frame)
+
+    resuming = input is None or isinstance(input, Command)
+    if not resuming:
+        input = graph.builder.checked(checked_input(input))
+    ambient = var_child_runnable_config.get() or {}
+    own = {**(graph.config or {}).get("configurable", {}), **config.get("configurable", {})}
+    # As in LangGraph, a call that names a thread leaves the enclosing graph's checkpoints.
+    place = own if own.get("thread_id") else {**ambient.get("configurable", {}), **own}
+    saver = (
+        graph.checkpointer if place.get("thread_id") and not place.get("checkpoint_ns") else None
+    )
+    saver = saver if isinstance(saver, BaseCheckpointSaver) else None
+
+    outer = frame_in(config) or frame_in(ambient)
+    if outer:
+        run = outer.run
+        await bridge.off_loop(lambda: graph.builder.check(run.settings, _vars(input)))
+    else:
+        journal = Journal(saver, place["thread_id"]) if saver else None
+        merged: RunnableConfig = {**ambient, **(graph.config or {}), **config}
+        run = await _start_run(graph, input, merged, context, journal)
+
+    path = (*(outer.path if outer else ()), *graph.builder.path)
+    frame = Frame(run, path, checkpointed=bool(place.get("thread_id")), graph=graph, outer=outer)
+    state = input
+    if resuming and saver:
+        state = (await bridge.either(graph.get_state, graph.aget_state, config)).values
+    if isinstance(state, dict) and state.get("task"):
+        frame.brief = opening_brief(state)
+    # A user's graph keeps its own context, for its nodes that are nested in this graph.
+    keeps_context = outer or (context is None and place.get("checkpoint_ns"))
+    context = None if keeps_context else run.settings
+    return Opened(input, frame.placed_in(config, **NO_LANGGRAPH_LIMITS), context, frame, not outer)
+
+
+async def _start_run(
+    graph: "TeamGraph", input: Any, config: RunnableConfig, context: Any, journal: Journal | None
+) -> Run:
+    given = _enclosing_settings() | Settings.given_in(context)
+    stored, spent = {}, Tally()
+    if journal and not isinstance(input, dict):
+        stored, spent = await journal.read(given)
+    concurrency = config.get("max_concurrency")
+    settings = Settings.resolve(
+        {"max_concurrency": concurrency} if concurrency else {}, stored, given
+    )
+    # Checking a price reads the table from disk.
+    await bridge.off_loop(lambda: graph.builder.check(settings, _vars(input)))
+    if journal:
+        await journal.open(settings, spent)
+    account = Account(settings, spent, journal.record if journal else None)
+    return Run(account, config.get("recursion_limit"))
+
+
+def _vars(input: Any) -> dict[str, Any] | None:
+    return input["vars"] if isinstance(input, dict) else None
+
+
+def _enclosing_settings() -> dict[str, Any]:
+    runtime = get_runtime() if (var_child_runnable_config.get() or {}).get("configurable") else None
+    return Settings.found_in(runtime.context) if runtime else {}

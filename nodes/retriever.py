@@ -1,0 +1,101 @@
+"""The retriever, which finds passages for a query, and the ranking of what all queries found."""
+
+from collections import Counter
+from collections.abc import Iterable, Mapping
+from typing import Any
+
+from langchain_core.retrievers import BaseRetriever
+from langchain_core.runnables import Runnable
+from langgraph.pregel import Pregel
+from typing_extensions import TypedDict
+
+from ..knowledge import Library
+from ..models import Shape, bridge
+from .brief import Brief
+from .function import Function
+from .member import Member, Work
+from .scope import Scope
+from .user_code import user_code
+
+PASSAGES_PER_QUERY = 5
+MOST_EVIDENCE = 8
+_RANK_DAMPING = 60
+
+
+class Evidence(TypedDict):
+    """A passage that an answer can cite."""
+
+    source: str
+    location: str
+    text: str
+
+
+def as_retriever(given: Any) -> Any:
+    """A member for a library or a LangChain retriever. Anything else is a member already."""
+    if isinstance(given, Library):
+        return Function("retriever", lambda query: given.search(query, PASSAGES_PER_QUERY))
+    chain = isinstance(given, Runnable) and not isinstance(given, Member | Pregel)
+    return _LangChainRetriever(given) if chain else given
+
+
+class _LangChainRetriever(Member):
+    def __init__(self, retriever: BaseRetriever | Runnable) -> None:
+        self.name = "retriever"
+        self.description = ""
+        self._retriever = retriever
+
+    async def perform(self, brief: Brief, scope: Scope, work: Work) -> None:
+        retriever = self._retriever
+        async with user_code(self.name, scope, work, is_function=False) as config:
+            work.result = await bridge.either(
+                retriever.invoke, retriever.ainvoke, brief.input, config
+            )
+
+
+def ranked(found: Iterable[list[Evidence]]) -> list[Evidence]:
+    """Merges the queries' results by reciprocal rank, since their scores cannot be compared."""
+    scores: Counter[tuple[str, str, str]] = Counter()
+    for passages in found:
+        for rank, passage in enumerate(passages):
+            key = (passage["source"], passage["location"], passage["text"])
+            scores[key] += 1 / (_RANK_DAMPING + rank)  # pyright: ignore[reportArgumentType]
+    best = (key for key, _ in scores.most_common(MOST_EVIDENCE))
+    return [{"source": source, "location": at, "text": text} for source, at, text in best]
+
+
+def _passages(given: Any) -> list[Evidence]:
+    found = given.get("passages") if isinstance(given, dict) else given
+    if not isinstance(found, list):
+        raise ValueError("A retriever returns a list of {source, text}.")
+    return [passage for passage in map(_evidence, found) if passage["text"].strip()]
+
+
+def _evidence(given: Any) -> Evidence:
+    if isinstance(given, Mapping) and "page_content" in given:
+        about = given["metadata"]
+        source = about.get("source") or about.get("url") or about.get("title") or given["id"]
+        # Loaders count `page` from 0 or from 1, so only a page's label can be shown as it is.
+        page = about.get("page_label")
+        location = about.get("location") or (f"page {page}" if page else "")
+        given = {
+            "source": source or "document",
+            "location": location,
+            "text": given["page_content"],
+        }
+    if not (
+        isinstance(given, Mapping) and isinstance(given.get("text"), str) and "source" in given
+    ):
+        raise ValueError("Each passage needs a source and a text.")
+    location = str(given.get("location") or "")
+    return {"source": str(given["source"]), "location": location, "text": given["text"]}
+
+
+_TEXT = {"type": "string"}
+PASSAGES = Shape.with_fields(
+    "list of passages",
+    _passages,
+    passages={
+        "type": "array",
+        "items": {"type": "object", "properties": {"source": _TEXT, "text": _TEXT}},
+    },
+)

@@ -1,0 +1,175 @@
+"""The review loop's nodes and its stop rule, which every pattern that reviews shares."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from typing import Annotated, Any, Literal
+
+from typing_extensions import TypedDict
+
+from ..models import Section, Shape
+from ..state import APPEND_ONLY, Issue, Outcome, TeamState, as_text, issue
+from .arguments import number_between, whole_number
+from .brief import Brief
+from .member import Member
+from .reviser import ASK_FOR_REVISION
+from .scope import Scope
+
+
+class Review(TypedDict):
+    """A draft and what was said of it. Round 0 is the first draft."""
+
+    round: int
+    draft: Any
+    approved: bool
+    score: float | None
+    comment: str
+    issues: list[Issue]
+    """What code found wrong with the draft, and what its writer left open."""
+
+
+Reviews = Annotated[list[Review], APPEND_ONLY]
+
+
+class ReviewState(TeamState):
+    draft: Outcome | None
+    """The latest usable draft."""
+    objections: list[Issue] | None
+    """What code found wrong with that draft. No reviewer can overrule these."""
+    reviews: Reviews
+    stopped: list[Issue] | None
+    """Why the loop cannot go on."""
+
+
+def _task_alone(state: Any, scope: Scope) -> Brief:
+    return scope.brief
+
+
+@dataclass
+class ReviewLoop:
+    reviewer: Member
+    reviser: Member
+    max_rounds: int
+    ask: Section
+    """What the reviewer is asked to judge."""
+    verdict: Shape
+    threshold: float = 7
+    rules: tuple[Section, ...] = ()
+    """What the writer was told, which the reviser is told too."""
+    material: Callable[[Any, Scope], Brief] = field(default=_task_alone)
+    """What drafts are made from."""
+    as_draft: Callable[[Outcome], Outcome] = field(default=lambda outcome: outcome)
+
+    def __post_init__(self) -> None:
+        whole_number("max_rounds", self.max_rounds, least=0)
+        number_between("threshold", self.threshold, 1, 10)
+
+    def first_draft(self, outcome: Outcome) -> dict[str, Any]:
+        draft = self.as_draft(outcome)
+        return {"stopped": draft["issues"]} if draft["result"] is None else {"draft": draft}
+
+    async def review(self, state: ReviewState, scope: Scope) -> dict[str, Any]:
+        draft = _latest(state)
+        objections = [found["message"] for found in state["objections"] or ()]
+        shown = [Section.of("Draft", draft["result"])]
+        if objections:
+            shown.append(Section("Faults already found", tuple(objections)))
+        brief = self._about_draft(state, scope).plus(
+            *shown, self.ask, input=draft["result"], shape=self.verdict
+        )
+        outcome = await scope.ask(self.reviewer, brief)
+        verdict = outcome["result"]
+        if verdict is None:
+            if not objections or any(found["code"] == "budget" for found in outcome["issues"]):
+                return {"stopped": outcome["issues"]}
+            verdict = {"approved": False, "score": None, "comment": ""}
+        score = verdict["score"]
+        approves = verdict["approved"] is not False and (score is None or score >= self.threshold)
+        review: Review = {
+            "round": len(state["reviews"]),
+            "draft": draft["result"],
+            "approved": approves and not objections,
+            "score": score,
+            "comment": "\n".join(filter(None, [*objections, verdict["comment"]])),
+            "issues": _open_issues(state) + (outcome["issues"] if approves else []),
+        }
+        return {"reviews": [review]}
+
+    async def revise(self, state: ReviewState, scope: Scope) -> dict[str, Any]:
+        review = state["reviews"][-1]
+        brief = self._about_draft(state, scope).plus(
+            *self.rules,
+            Section.of("Draft", review["draft"]),
+            Section.of("Review", review["comment"] or "Not approved."),
+            ASK_FOR_REVISION,
+            shape=None if self.rules else scope.shape,
+        )
+        revised = self.as_draft(await scope.ask(self.reviser, brief))
+        if revised["result"] is None:
+            return {"stopped": revised["issues"]}
+        if as_text(revised["result"]).split() == as_text(review["draft"]).split():
+            message = "The revision changed nothing, so the loop stopped early."
+            return {"stopped": [issue("round_cap", self.reviser.name, message)]}
+        return {"draft": revised}
+
+    def after_draft(self, state: Any) -> Literal["review", "finish"]:
+        return "finish" if state["stopped"] else "review"
+
+    def after_review(self, state: Any) -> Literal["revise", "finish"]:
+        if state["stopped"] or state["reviews"][-1]["approved"]:
+            return "finish"
+        return "revise" if len(state["reviews"]) <= self.max_rounds else "finish"
+
+    def conclude(self, state: ReviewState) -> dict[str, Any]:
+        """The approved draft, or else the best one with all that is open about it."""
+        stopped = state["stopped"] or []
+        if state["draft"] is None:
+            return {"result": None, "issues": stopped}
+        reviews = list(state["reviews"])
+        if reviews and reviews[-1]["approved"]:
+            return {"result": reviews[-1]["draft"], "issues": reviews[-1]["issues"]}
+        if not reviews or reviews[-1]["draft"] != state["draft"]["result"]:
+            reviews.append(_unreviewed(state))
+        best = max(reviews, key=lambda r: (-len(r["issues"]), r["score"] or 0, r["round"]))
+        issues = [*best["issues"], *stopped]
+        if not stopped:
+            message = f"No draft was approved within max_rounds={self.max_rounds}."
+            issues.append(issue("round_cap", self.reviewer.name, message))
+        if comment := _reviewers_words(best):
+            last = issues.pop()
+            issues.append({**last, "message": f"{last['message']} Still open: {comment}"})
+        return {"result": best["draft"], "issues": issues}
+
+    def _about_draft(self, state: ReviewState, scope: Scope) -> Brief:
+        draft = _latest(state)
+        review = state["reviews"][-1] if state["reviews"] else None
+        material = self.material(state, scope)
+        results = {**material.results, draft["member"]: draft["result"]}
+        return material.plus(draft=draft["result"], review=review, results=results)
+
+
+def _latest(state: ReviewState) -> Outcome:
+    assert state["draft"] is not None
+    return state["draft"]
+
+
+def _open_issues(state: ReviewState) -> list[Issue]:
+    return [*(state["objections"] or ()), *_latest(state)["issues"]]
+
+
+def _unreviewed(state: ReviewState) -> Review:
+    return {
+        "round": len(state["reviews"]),
+        "draft": _latest(state)["result"],
+        "approved": False,
+        "score": None,
+        "comment": "",
+        "issues": _open_issues(state),
+    }
+
+
+def _reviewers_words(review: Review) -> str:
+    """The comment without the objections, which are issues of their own."""
+    comment = review["comment"]
+    for found in review["issues"]:
+        comment = comment.replace(found["message"], "")
+    return comment.strip()

@@ -1,0 +1,25 @@
+"""The reviser, who mends what a review named."""
+
+from ..knowledge import Library
+from ..models import Section
+from ..state.content import text_of
+from .agent import Agent
+from .default_role import DefaultRole
+from .function import StepContext
+from .member import Refusal
+from .writer import quoted
+
+ASK_FOR_REVISION = Section.of(
+    "How to revise",
+    "Mend each thing that the review names, and keep the rest of the draft as it is. "
+    "Reply with the whole revised draft and nothing else.",
+)
+
+
+def default_reviser(library: Library | None) -> DefaultRole:
+    def quote_again(_: str, step: StepContext) -> str | Refusal:
+        wanted = step.review["comment"] if step.review else ""
+        return quoted(f"{text_of(step.task)}\n{wanted}", step, library)
+
+    agent = Agent("reviser", "You correct cited answers, using the user's documents alone.")
+    return DefaultRole(agent, quote_again)

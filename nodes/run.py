@@ -1,0 +1,74 @@
+"""A run, which is the outermost graph with all that is nested in it, and a graph's place in it."""
+
+from concurrent.futures import Future, InvalidStateError
+from contextlib import suppress
+from functools import reduce
+from typing import Any
+
+from langchain_core.runnables import RunnableConfig
+
+from ..models import Shape
+from ..models.account import Account
+from ..models.limiter import Limiter
+from ..models.meter import Tally
+from ..state import Step
+from .brief import Brief
+
+# LangGraph passes a key that starts with two underscores down, but neither stores nor traces it.
+_FRAME = "__rolegraph_frame"
+
+
+class Run:
+    def __init__(self, account: Account, recursion_limit: int | None) -> None:
+        self.account = account
+        self.settings = account.settings
+        self.functions = Limiter(account.settings.max_concurrency)
+        self.recursion_limit = recursion_limit
+        """The caller's, which holds for users' graphs. Patterns have caps of their own."""
+        self.stop: Future[None] = Future()
+
+    def cancel(self) -> None:
+        """End every wait in a sync run."""
+        with suppress(InvalidStateError):
+            self.stop.set_result(None)
+
+
+# Not a dataclass: servers serialise those when they meet one in a config, and this leads to keys.
+class Frame:
+    def __init__(
+        self,
+        run: Run,
+        path: tuple[str, ...],
+        *,
+        checkpointed: bool,
+        graph: object = None,
+        outer: "Frame | None" = None,
+    ) -> None:
+        self.run = run
+        self.path = path
+        self.checkpointed = checkpointed
+        self.graph = graph
+        """The graph that the frame is for, or `None` around a user's own code."""
+        self.outer = outer
+        self.brief: Brief | None = None
+        self.shape: Shape | None = None
+        self.briefed_by_pattern = False
+        self.steps: list[Step] = []
+        """Around a user's code: the steps of the graphs that it called."""
+        self.in_function: bool = outer.in_function if outer else False
+        self.caught_up = outer is not None or not checkpointed or run.account.record is not None
+
+    def catch_up(self, state: Any) -> None:
+        """Inside a user's graph there is no journal, so a resumed run counts its stored steps."""
+        if not self.caught_up and state.get("status") == "waiting":
+            self.caught_up = True
+            spent = [Tally.of_usage(step) for step in state["trace"]]
+            self.run.account.meter.catch_up(reduce(Tally.plus, spent, Tally()))
+
+    def placed_in(self, config: RunnableConfig, **changes: Any) -> RunnableConfig:
+        configurable = {**config.get("configurable", {}), _FRAME: self}
+        return {**config, **changes, "configurable": configurable}  # pyright: ignore
+
+
+def frame_in(config: RunnableConfig | None) -> Frame | None:
+    return (config or {}).get("configurable", {}).get(_FRAME)

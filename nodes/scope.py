@@ -1,0 +1,76 @@
+"""What a pattern's node works with: the graph's brief, and the one way to ask a member."""
+
+from collections.abc import Awaitable, Callable
+from concurrent.futures import Future
+from typing import Any
+
+from langchain_core.runnables import RunnableConfig
+from langgraph.config import get_config
+from langgraph.func import task
+
+from ..models import Shape, bridge
+from ..state import Outcome, Settings, Step
+from .brief import Brief
+from .member import Member
+from .run import Frame, frame_in
+from .running import run_member
+
+
+class Scope:
+    def __init__(self, config: RunnableConfig, *, saved_with_node: Member | None = None) -> None:
+        frame = frame_in(config)
+        assert frame is not None
+        self.frame: Frame = frame
+        self.config = config
+        self.steps: list[Step] = []
+        self._saved_with_node = saved_with_node
+
+    @property
+    def brief(self) -> Brief:
+        """What this graph was asked. Members' briefs are made from it with `plus`."""
+        assert self.frame.brief is not None
+        return self.frame.brief
+
+    @property
+    def shape(self) -> Shape | None:
+        """What this graph's result must be. Pass it on to the members that give that result."""
+        return self.frame.shape
+
+    @property
+    def settings(self) -> Settings:
+        return self.frame.run.settings
+
+    async def ask(self, member: Member, brief: Brief) -> Outcome:
+        """Run a member and trace it. If the node is run again on resume, this is not."""
+        if member.is_team or member is self._saved_with_node or not self.frame.checkpointed:
+            self._saved_with_node = None
+            return await run_member(member, brief, self)
+        work = self.start(member.name, lambda scope: run_member(member, brief, scope))
+        return await self.join(work)
+
+    def start(self, name: str, work: Callable[["Scope"], Awaitable[Any]]) -> Future[Any]:
+        """Begin work that runs beside the node, and whose plain-data value is checkpointed.
+
+        LangGraph matches saved values by the order of starting, so that must not depend on timing.
+        """
+
+        async def recorded() -> dict[str, Any]:
+            scope = Scope(get_config())
+            return {"value": await work(scope), "steps": scope.steps}
+
+        def blocking() -> dict[str, Any]:
+            return bridge.drive(recorded(), self.frame.run.stop)
+
+        body: Callable[[], Any] = blocking if bridge.blocking() else recorded
+        return task(name=f"{node_name(name)}.run")(body)()
+
+    async def join(self, started: Future[Any]) -> Any:
+        """The value of started work, whose steps now count as this node's."""
+        saved = await bridge.wait(started)
+        self.steps.extend(saved["steps"])
+        return saved["value"]
+
+
+def node_name(name: str) -> str:
+    """LangGraph separates the parts of a namespace with these characters."""
+    return name.replace(":", "_").replace("|", "_")

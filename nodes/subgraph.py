@@ -1,0 +1,93 @@
+"""Graphs as members: this library's, and users' own."""
+
+from collections.abc import Mapping
+from dataclasses import replace
+from typing import Any
+
+from langchain_core.messages import AIMessage, convert_to_messages
+from langgraph.pregel import Pregel
+
+from ..models import bridge
+from ..models.replies import answer_in
+from ..state import Content, Settings, as_text
+from ..state.content import text_of
+from .brief import Brief
+from .graph import TeamGraph
+from .member import Member, Work
+from .run import Frame
+from .scope import Scope
+from .user_code import user_code
+
+
+class NestedTeam(Member):
+    is_team = True
+
+    def __init__(self, name: str, graph: TeamGraph) -> None:
+        self.name = name
+        self.subgraph = self.graph = graph
+        members = [f"{m.name} ({m.description})" for m in graph.builder.roster if m.description]
+        self.description = f"A team of {', '.join(members)}" if members else ""
+
+    def check(self, settings: Settings, vars: Mapping[str, Any] | None) -> None:
+        self.graph.builder.check(settings, vars)
+
+    async def perform(self, brief: Brief, scope: Scope, work: Work) -> None:
+        outer = scope.frame
+        frame = Frame(
+            outer.run,
+            (*outer.path, self.name),
+            checkpointed=outer.checkpointed,
+            graph=self.graph,
+            outer=outer,
+        )
+        task = _task_for_graph(brief)
+        frame.brief, frame.shape = replace(brief, task=task, shape=None), brief.shape
+        frame.briefed_by_pattern = True
+        output = await bridge.either(
+            self.graph.invoke, self.graph.ainvoke, {"task": task}, frame.placed_in(scope.config)
+        )
+        work.result, work.issues = output["result"], output["issues"]
+        work.steps = [step.copy() for step in output["trace"]]
+
+
+class UserGraph(Member):
+    """One that takes `task` and gives `result`, or one over `messages`."""
+
+    def __init__(self, name: str, graph: Pregel) -> None:
+        self.name = name
+        self.description = ""
+        self.subgraph = self.graph = graph
+        self._takes_task = "task" in graph.channels and "result" in graph.channels
+        if not self._takes_task and "messages" not in graph.channels:
+            raise TypeError(
+                f"The graph {name!r} cannot be a member. "
+                "Its state needs `task` and `result`, or `messages`."
+            )
+
+    async def perform(self, brief: Brief, scope: Scope, work: Work) -> None:
+        if self._takes_task:
+            given: dict[str, Any] = {"task": _task_for_graph(brief), "vars": dict(brief.vars)}
+        else:
+            asked = brief.shape.instruction if brief.shape else ""
+            given = {"messages": replace(brief.prompt, system=asked).messages(system_role=False)}
+        graph: Any = self.graph
+        limit = (self.graph.config or {}).get("recursion_limit")
+        async with user_code(
+            self.name, scope, work, is_function=False, recursion_limit=limit
+        ) as config:
+            output = await bridge.either(graph.invoke, graph.ainvoke, given, config) or {}
+        if self._takes_task:
+            work.result = output.get("result")
+            if output.get("status") in ("partial", "failed"):
+                work.issues = output.get("issues") or []
+        elif output.get("structured_response") is not None:
+            work.result = output["structured_response"]
+        else:
+            added = convert_to_messages(output.get("messages", []))[-1:]
+            if added and isinstance(added[0], AIMessage):
+                work.result = answer_in(added[0], None)
+
+
+def _task_for_graph(brief: Brief) -> Content:
+    """The input as text, or the task with its images if it is the task that is being passed on."""
+    return brief.task if brief.input == text_of(brief.task) else as_text(brief.input)

@@ -1,0 +1,164 @@
+"""The builder that patterns are written with: a `StateGraph` that knows its members."""
+
+from collections.abc import Callable, Mapping, Sequence
+from copy import deepcopy
+from dataclasses import dataclass
+from typing import Any, Literal, cast
+
+from langgraph.channels import DeltaChannel
+from langgraph.graph import END, START, StateGraph
+from langgraph.types import Checkpointer, Overwrite
+
+from ..state import Settings, TeamInput, TeamOutput, TeamState, Turn, as_text, issue
+from ..state.records import Issue, status_of
+from .graph import TeamGraph
+from .inputs import opening_brief
+from .member import Member
+from .node import BEGIN, FINISH, Node, NodeBody
+from .roster import Roster
+from .scope import Scope, node_name
+
+__all__ = ["BEGIN", "FINISH", "Phase", "Team"]
+
+Conclude = Callable[[Any], dict[str, Any]]
+"""Gives `result` and `issues`, and any output keys of the pattern's own, from the last state."""
+
+
+@dataclass(frozen=True)
+class Phase:
+    """How often some members can run when none fails: what a cost is estimated from."""
+
+    members: tuple[Member, ...]
+    least: int
+    most: int
+    order: Literal["in_turn", "together", "one_of"]
+
+
+class Team(StateGraph[Any, Any, Any, Any]):
+    """Wire nodes from `BEGIN` to `FINISH` with LangGraph's own methods, then `build`."""
+
+    def __init__(
+        self,
+        pattern: str,
+        state: type = TeamState,
+        output: type = TeamOutput,
+        *,
+        name: str | None = None,
+    ) -> None:
+        super().__init__(state, Settings, input_schema=TeamInput, output_schema=output)
+        if name is not None and not (isinstance(name, str) and name.strip()):
+            raise ValueError(f"A graph's name must be some text, not {name!r}.")
+        self.pattern = pattern
+        self.given_name = name
+        self.path: tuple[str, ...] = (name or pattern,)
+        self.roster = Roster()
+        self.phases: list[Phase] = []
+
+    def enrol(self, *given: Any) -> list[Member]:
+        """Members made of agents, functions and graphs, each with a name of its own."""
+        if not given:
+            raise ValueError(f"{self.pattern} needs at least one member.")
+        return self.roster.enrol(given)
+
+    def enrol_role(self, given: Any) -> Member:
+        """One member for a role. It may have another role in the team already."""
+        return self.roster.enrol_role(given)
+
+    def expect(
+        self,
+        members: Sequence[Member],
+        least: int,
+        most: int,
+        order: Literal["in_turn", "together", "one_of"] = "in_turn",
+    ) -> None:
+        """Record how many times each of these members runs."""
+        self.phases.append(Phase(tuple(members), least, most, order))
+
+    def add_role(self, name: str, body: NodeBody, member: Member, *, repeats: bool = False) -> str:
+        """Add a node that asks `member` once, or more often if it `repeats`. Gives its name."""
+        name = node_name(name)
+        while name in self.nodes or name in (BEGIN, FINISH, START, END):
+            name += "_"
+        self.add_node(name, Node(name, body, member, repeats))
+        return name
+
+    def add_step(self, name: str, body: NodeBody) -> str:
+        """Add a node that is no one member's. Gives its name."""
+        return self.add_role(name, body, cast(Member, None))
+
+    def build(
+        self,
+        conclude: Conclude,
+        *,
+        start: Mapping[str, Any] = {},
+        checkpointer: Checkpointer = None,
+    ) -> TeamGraph:
+        """Each run begins with the pattern's lists empty, and its other keys `None` or `start`."""
+        kept = {"history", *self.schemas[self.input_schema]}
+        channels = {key: c for key, c in self.schemas[self.state_schema].items() if key not in kept}
+
+        async def begin(state: Any, scope: Scope) -> dict[str, Any]:
+            if not scope.frame.briefed_by_pattern:
+                scope.frame.brief = opening_brief(state)
+            return _clean_slate(channels, state) | deepcopy(dict(start)) | _waiting(scope)
+
+        async def finish(state: Any, scope: Scope) -> dict[str, Any]:
+            return self._ending(conclude(state), state, scope)
+
+        self.add_node(BEGIN, Node(BEGIN, begin, None, False))
+        self.add_node(FINISH, Node(FINISH, finish, None, False))
+        self.add_edge(START, BEGIN)
+        self.add_edge(FINISH, END)
+        graph = self.compile(checkpointer, name=self.given_name or self.pattern)
+        # `compile` takes no class to make, and the subclass adds no fields.
+        graph.__class__ = TeamGraph
+        return cast(TeamGraph, graph)
+
+    def check(self, settings: Settings, vars: Mapping[str, Any] | None) -> None:
+        for member in self.roster:
+            member.check(settings, vars)
+
+    def checked(self, input: dict[str, Any]) -> dict[str, Any]:
+        return input
+
+    def _ending(self, ending: dict[str, Any], state: Any, scope: Scope) -> dict[str, Any]:
+        frame, name = scope.frame, self.given_name or self.pattern
+        meter = frame.run.account.meter
+        result = ending["result"]
+        issues: list[Issue] = list({as_text(found): found for found in ending["issues"]}.values())
+        passed = meter.overshoot()
+        if passed and not frame.outer and all(found["code"] != "budget" for found in issues):
+            issues.append(issue("budget", name, f"A reply went past its limit: {passed}."))
+        if isinstance(result, str) and not result.strip():
+            result = None
+        if result is None and not issues:
+            issues.append(issue("empty_reply", name, "No member gave a result."))
+        if frame.outer and not frame.briefed_by_pattern:
+            frame.outer.steps.extend(state["trace"])
+        ending |= {"result": result, "issues": issues, "status": status_of(result, issues)}
+        if frame.checkpointed and not frame.briefed_by_pattern and result is not None:
+            ending["history"] = _with_this_turn(state, result)
+        return ending | {"usage": meter.spent.usage()}
+
+
+def _clean_slate(channels: Mapping[str, Any], state: Mapping[str, Any]) -> dict[str, Any]:
+    return {
+        key: Overwrite([]) if isinstance(channel, DeltaChannel) else None
+        for key, channel in channels.items()
+        if state.get(key) != [] or not isinstance(channel, DeltaChannel)
+    }
+
+
+def _waiting(scope: Scope) -> dict[str, Any]:
+    return {"status": "waiting", "issues": [], "usage": scope.frame.run.account.meter.spent.usage()}
+
+
+def _with_this_turn(state: Any, result: Any) -> Any:
+    history, sent = state["history"], state.get("messages") or state["history"]
+    turn: list[Turn] = [
+        {"speaker": "user", "content": state["task"]},
+        {"speaker": "assistant", "content": as_text(result)},
+    ]
+    if sent[: len(history)] == history:
+        return [*sent[len(history) :], *turn]
+    return Overwrite([*sent, *turn])

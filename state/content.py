@@ -1,0 +1,28 @@
+"""Tasks and results as text."""
+
+import json
+from typing import Any
+
+Content = str | list[dict[str, Any]]
+"""Text, or LangChain content blocks when there is more than text."""
+
+
+def as_text(value: Any) -> str:
+    """Text as it is, and data as JSON."""
+    return value if isinstance(value, str) else json.dumps(value, ensure_ascii=False, default=str)
+
+
+def text_of(content: Content) -> str:
+    """The words of a task or a message, without its images and files."""
+    if isinstance(content, str):
+        return content
+    return "\n".join(block["text"] for block in content if block["type"] == "text")
+
+
+def abridged(value: Any, length: int) -> Any:
+    """The value itself if it is short, or else the two ends of its text."""
+    text = as_text(value)
+    if len(text) <= length:
+        return value
+    half = length // 2
+    return f"{text[:half]} [… {len(text) - 2 * half:,} characters …] {text[-half:]}"

@@ -1,0 +1,91 @@
+"""The records that a run keeps. All are plain data, so any checkpointer can store them."""
+
+from typing import Any, Literal, NotRequired
+
+from typing_extensions import TypedDict
+
+from .content import Content
+
+Status = Literal["success", "partial", "failed", "waiting"]
+
+IssueCode = Literal[
+    "empty_reply",
+    "cut_off",
+    "filtered",
+    "bad_output",
+    "timeout",
+    "error",
+    "round_cap",
+    "budget",
+    "no_evidence",
+    "unsupported_claim",
+    "no_consensus",
+    "handoff_loop",
+    "conflict",
+    "needs_info",
+    "out_of_scope",
+    "low_confidence",
+]
+
+
+class Issue(TypedDict):
+    """Something that is still open."""
+
+    code: IssueCode
+    member: str
+    message: str
+    item: NotRequired[int]
+
+
+class Usage(TypedDict):
+    """What was spent. `cost` is in US dollars, and `None` where a price is unknown."""
+
+    calls: int
+    input_tokens: int
+    output_tokens: int
+    cost: float | None
+
+
+class Step(Usage):
+    """One time that a member ran."""
+
+    member: str
+    path: list[str]
+    status: Status
+    input: Any
+    output: Any
+    started: str
+    seconds: float
+    model: str | None
+    notes: list[str]
+    """What was retried or shortened on the way, and why the step failed if it did."""
+    item: NotRequired[int]
+
+
+class Turn(TypedDict):
+    """One message of a conversation."""
+
+    # Not `role`: LangGraph turns a dict with that key into a message object in a growing list.
+    speaker: Literal["system", "user", "assistant"]
+    content: Content
+
+
+class Outcome(TypedDict):
+    """What came of asking a member. A refusal is a failure whose issue says why."""
+
+    member: str
+    status: Status
+    result: Any
+    issues: list[Issue]
+    handoff: NotRequired[dict[str, str]]
+    """`to` and `reason`, when the member says that the task is another's."""
+
+
+def issue(code: IssueCode, member: str, message: str) -> Issue:
+    return {"code": code, "member": member, "message": message}
+
+
+def status_of(result: Any, issues: list[Issue]) -> Status:
+    if result is None:
+        return "failed"
+    return "partial" if issues else "success"

@@ -1,0 +1,84 @@
+"""The settings of one run."""
+
+import os
+from collections.abc import Mapping
+from typing import Annotated, Any, Self
+
+from langchain_core.rate_limiters import BaseRateLimiter
+from langchain_core.runnables import Runnable
+from pydantic import BaseModel, ConfigDict, Field, ValidationError, WithJsonSchema
+from pydantic.json_schema import SkipJsonSchema
+
+
+class Price(BaseModel):
+    """US dollars for a million tokens."""
+
+    model_config = ConfigDict(extra="forbid", frozen=True, allow_inf_nan=False)
+
+    input: float = Field(ge=0)
+    output: float = Field(ge=0)
+
+
+class Settings(BaseModel):
+    """What `context=` takes. It holds for the outermost graph and all that is nested in it."""
+
+    model_config = ConfigDict(
+        extra="forbid",
+        frozen=True,
+        allow_inf_nan=False,
+        arbitrary_types_allowed=True,
+        # A key passed by mistake must not come back in the error.
+        hide_input_in_errors=True,
+    )
+
+    model: Annotated[str | Runnable | None, WithJsonSchema({"type": "string"})] = Field(
+        default=None, description="For agents that name none. By default ROLEGRAPH_MODEL."
+    )
+    max_calls: int | None = Field(default=None, ge=0, description="Most requests to models.")
+    max_total_tokens: int | None = Field(
+        default=None, ge=0, description="Most tokens, input and output together."
+    )
+    max_cost: float | None = Field(default=None, ge=0, description="Most US dollars.")
+    max_concurrency: int = Field(default=16, ge=1, description="Model calls in flight.")
+    call_timeout: float = Field(default=300, gt=0, description="Seconds for one model call.")
+    prices: dict[str, Price] = Field(
+        default_factory=dict, description="Dollars for a million tokens, by model name."
+    )
+    rate_limiter: SkipJsonSchema[BaseRateLimiter | None] = Field(default=None, repr=False)
+    deps: SkipJsonSchema[Any] = Field(default=None, repr=False)
+
+    @classmethod
+    def resolve(cls, *layers: Mapping[str, Any]) -> Self:
+        """Later layers override earlier ones, and the environment fills in a missing model."""
+        given = {name: value for layer in layers for name, value in layer.items()}
+        if unknown := sorted(map(str, given.keys() - cls.model_fields.keys())):
+            raise ValueError(
+                f"Unknown setting {', '.join(unknown)}. "
+                f"The settings are {', '.join(cls.model_fields)}."
+            )
+        given["model"] = given.get("model") or os.environ.get("ROLEGRAPH_MODEL") or None
+        try:
+            return cls(**given)
+        except ValidationError as error:
+            first = error.errors()[0]
+            raise ValueError(f"Bad setting {first['loc'][0]}: {first['msg']}.") from None
+
+    @classmethod
+    def given_in(cls, context: Any) -> dict[str, Any]:
+        """The settings that a caller passed as `context=`."""
+        if isinstance(context, Settings):
+            return {name: getattr(context, name) for name in context.model_fields_set}
+        if context is None or isinstance(context, Mapping):
+            return dict(context or {})
+        raise TypeError(f"context must be a dict or Settings, not {type(context).__name__}.")
+
+    @classmethod
+    def found_in(cls, context: Any) -> dict[str, Any]:
+        """The known settings in the context of a user's graph, whatever else it holds."""
+        read = context.get if isinstance(context, Mapping) else lambda n: getattr(context, n, None)
+        return {name: value for name in cls.model_fields if (value := read(name)) is not None}
+
+    def storable(self) -> dict[str, Any]:
+        """The settings that are plain data. Objects may hold keys, so they are never stored."""
+        stored = self.model_dump(exclude={"model", "rate_limiter", "deps"})
+        return stored | ({"model": self.model} if isinstance(self.model, str) else {})

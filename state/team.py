@@ -1,0 +1,46 @@
+"""The shared state. A pattern subclasses it to add keys of its own."""
+
+import sys
+from collections.abc import Sequence
+from itertools import chain
+from typing import Annotated, Any
+
+from langgraph.channels import DeltaChannel
+from typing_extensions import TypedDict
+
+from .content import Content
+from .records import Issue, Status, Step, Turn, Usage
+
+
+def _append(entries: list[Any], batches: Sequence[list[Any]]) -> list[Any]:
+    return [*entries, *chain.from_iterable(batches)]
+
+
+# An ordinary reducer stores the whole list at each step, which grows with the square of a run.
+APPEND_ONLY = DeltaChannel(_append, snapshot_frequency=sys.maxsize)
+"""Annotates a list that nodes add to, of which a checkpointer stores only the additions."""
+
+
+class TeamInput(TypedDict, total=False):
+    """A task, or a conversation whose last message is the task."""
+
+    task: Content
+    messages: list[Any]
+    vars: dict[str, Any]
+
+
+class TeamOutput(TypedDict):
+    """What every graph gives back."""
+
+    result: Any
+    status: Status
+    issues: list[Issue]
+    trace: Annotated[list[Step], APPEND_ONLY]
+    usage: Usage
+
+
+class TeamState(TeamInput, TeamOutput):
+    """The state of every graph. `status` is `waiting` until the run has ended."""
+
+    history: Annotated[list[Turn], APPEND_ONLY]
+    """The thread's earlier turns: the one key that outlives a run."""
