@@ -16,6 +16,11 @@ def defuse_citations(text: str) -> str:
     return CITATION.sub(r"⟦\1⟧", text)
 
 
+def rearm_citations(text: str) -> str:
+    """Undo `defuse_citations`, keeping every offset."""
+    return text.replace("⟦", "[").replace("⟧", "]")
+
+
 def cited_numbers(mark: str) -> list[int]:
     """The sources that a mark names: `[1, 3-5]` gives 1, 3, 4 and 5."""
     numbers: list[int] = []

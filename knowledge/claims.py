@@ -8,12 +8,11 @@ from .citations import CITATION, cited_numbers, without_citations
 from .layout import Sentence, find_sentences
 from .passages import Passage
 from .terms import reading_length
-from .verdicts import Source, Verdict, Wording, judge, unknown_number, unknown_url
+from .verdicts import Source, Verdict, judge, judge_lead_in
 
 MAX_CHARACTERS = 200_000
 _LONGEST_LEAD_IN = 120
 _QUOTED_CONTEXT = 12
-_ENTRIES = ("item", "row", "code")
 
 
 def check_claims(
@@ -73,7 +72,7 @@ def _check(
     from_lead_in: list[int] = []
     for at, (sentence, cites) in enumerate(zip(sentences, own_cites, strict=True)):
         # A lead-in and its list are one sentence, so a citation on either serves both.
-        if sentence.kind in _ENTRIES:
+        if sentence.is_entry:
             cites = cites or from_lead_in
         else:
             from_lead_in = cites if sentence.introduces else []
@@ -84,8 +83,7 @@ def _check(
             )
             if reading_length(claim) <= _LONGEST_LEAD_IN:
                 cited = [sources[number - 1] for number in cites] or sources
-                reason = unknown_url(claim, sources)
-                if reason := reason or unknown_number(Wording.of(claim), cited, sources):
+                if reason := judge_lead_in(claim, cited, sources, len(sentences) - at - 1):
                     yield sentence, cites, ("unsupported", reason)
                 continue
         yield sentence, list(cites), _judge_cited(claim, cites, sources)
@@ -97,7 +95,7 @@ def _scope(sentences: list[Sentence], at: int) -> list[int]:
     if sentences[at].kind == "heading":
         return list(takewhile(lambda n: sentences[n].kind != "heading", below)) or list(below)
     if sentences[at].introduces:
-        return list(takewhile(lambda n: sentences[n].kind in _ENTRIES, below)) or list(below[:1])
+        return list(takewhile(lambda n: sentences[n].is_entry, below)) or list(below[:1])
     return []
 
 

@@ -1,6 +1,7 @@
 """A BM25 index of passages, on tantivy."""
 
 from collections.abc import Iterable, Sequence
+from difflib import get_close_matches
 from typing import Any
 
 import tantivy
@@ -8,6 +9,9 @@ from tantivy import Occur, Query
 
 from .passages import Passage
 from .terms import index_terms
+
+_SHORTEST_TO_RESPELL = 6
+_SIMILAR_SPELLING = 0.85
 
 
 class KeywordIndex:
@@ -41,6 +45,13 @@ class KeywordIndex:
     def count(self, term: str) -> int:
         """How many passages hold the term."""
         return self._searcher.doc_freq("terms", term)
+
+    def respell(self, term: str) -> str:
+        """The term itself, or if no passage holds it, one spelt nearly the same that some do."""
+        if len(term) < _SHORTEST_TO_RESPELL or not term.isalpha() or self.count(term):
+            return term
+        known = [other for other, _ in self._searcher.terms_with_prefix("terms", term[:2])]
+        return next(iter(get_close_matches(term, known, 1, _SIMILAR_SPELLING)), term)
 
     def headings_at(self, source: str, location: str) -> tuple[str, ...]:
         place = {"source": source, "location": location}

@@ -5,15 +5,15 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Literal
 
-import sentencex
+from sentencex import get_sentence_boundaries  # pyright: ignore[reportAttributeAccessIssue]
 
-from .citations import CITATION, CITATION_RUN
+from .citations import CITATION, CITATION_RUN, rearm_citations
 from .terms import CJK, reading_length
 
 Kind = Literal["heading", "paragraph", "item", "table header", "row", "code"]
 
 _NUMBERING = (
-    r"\d{1,3}[.)](?=\s|[^\x00-\x7f])|\d{1,3}[、）]|\d{1,3}．(?!\d)|[(（][\d一二三四五六七八九十]{1,3}[)）]"
+    r"\d{1,3}[.)](?![!-~])|\d{1,3}[、）]|\d{1,3}．(?!\d)|[(（][\d一二三四五六七八九十]{1,3}[)）]"
     r"|[一二三四五六七八九十]{1,3}、|[①-⑳]"
 )
 _QUOTE_MARKS = re.compile(r"[\s>]*")
@@ -26,7 +26,7 @@ _FINISHED = re.compile(r"[.!?。！？:：]\W{0,3}$")
 _UNFINISHED = re.compile(r"(?:[,，、]|\b(?:a|an|the|of|in|on|to|by|for|and|or|not|is|are))$")
 _ENDS_IN_CITATION = re.compile(rf"{CITATION.pattern}[.。]?$")
 _STOP_THEN_CITATION = re.compile(rf"[.!?。！？][\"'”’)*_]{{0,3}} ?{CITATION_RUN.pattern}")
-_WRAPPED_LINE = 60
+_WRAPPED_LINE = 64
 _LOWEST_HEADING = 7
 # sentencex takes quadratic time on long Chinese text, so it sees this much at once.
 _WINDOW = 2000
@@ -51,6 +51,11 @@ class Sentence:
     start: int
     end: int
     kind: Kind
+
+    @property
+    def is_entry(self) -> bool:
+        """Whether it is part of a list, a table or a code block."""
+        return self.kind in ("item", "row", "code")
 
     @property
     def introduces(self) -> bool:
@@ -97,9 +102,10 @@ def sentences_of(text: str, block: Block) -> Iterator[Sentence]:
     body = text[block.start : block.end]
     is_prose = block.kind in ("paragraph", "item")
     start = 0
-    for end in _sentence_ends(body) if is_prose else [len(body)]:
+    # A defused footnote, like a citation, belongs to the sentence before it.
+    for end in _sentence_ends(rearm_citations(body)) if is_prose else [len(body)]:
         piece = body[start:end]
-        if any(map(str.isalnum, CITATION.sub("", piece))):
+        if any(map(str.isalnum, CITATION.sub("", rearm_citations(piece)))):
             first = block.start + end - len(piece.lstrip())
             last = block.start + start + len(piece.rstrip())
             yield Sentence(_unwrap(piece), first, last, block.kind)
@@ -148,7 +154,7 @@ def _sentence_ends(prose: str) -> list[int]:
     start = 0
     while start < len(prose):
         window = blanked[start : start + _WINDOW]
-        found = [start + s["end_index"] for s in sentencex.get_sentence_boundaries("en", window)]
+        found = [start + found["end_index"] for found in get_sentence_boundaries("en", window)]
         if start + _WINDOW < len(prose):
             found = found[:-1] or [start + (window.rfind(" ") + 1 or _WINDOW)]
         ends.update(found)

@@ -56,8 +56,8 @@ class Library:
             raise TypeError(f"The query must be text, not {type(query).__name__}.")
         if not isinstance(k, int) or k < 1:
             raise ValueError(f"k must be a whole number of at least 1, not {k!r}.")
-        keywords = find_keywords(query)
-        return self._index.search(keywords.subject_terms, keywords.aspect_terms, k)
+        keywords = find_keywords(query, self._index.respell)
+        return self._index.search(keywords.wanted_terms, keywords.helpful_terms, k)
 
     def documents(self) -> list[dict[str, str]]:
         """`{source, text}` for each document that was read."""

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from decimal import Decimal
+from typing import Literal
 
 from text_to_num import alpha2digit
 
@@ -34,9 +35,15 @@ _MEASURE = re.compile(
 )
 _COUNTER = re.compile("[个次名位人门节章课项条份张件种本台家场届级号层米]|公[里斤]|分(?![之钟])")
 _OWN_POINTS = re.compile(
-    r" ?(?:(?:key|main) )?(?:conditions|requirements|criteria|points|things|steps|rules)"
-    r"|[个项条大]?(?:关键|主要)?(?:条件|要求|要点|方面|步骤|点)"
+    r" ?(?:(?:key|main) )?(?:conditions|requirements|criteria|things|steps|rules)"
+    r"| (?:key|main) points"
+    r"|[个项条大]?(?:关键|主要)?(?:条件|要求|要点|方面|步骤)|点(?=:)"
 )
+
+
+# A loose number may be a turn of phrase ("one of them", 一般). A tally may be the writer counting
+# their own points ("two conditions").
+NumberKind = Literal["number", "loose number", "tally"]
 
 
 @dataclass(frozen=True)
@@ -45,15 +52,13 @@ class Numeral:
     end: int
     value: str
     is_percent: bool
-    is_firm: bool
-    """False where it may be a turn of phrase: "one of them", "first, ...", 一般, "two points"."""
+    kind: NumberKind
 
 
 def find_numerals(text: str) -> Iterator[Numeral]:
     for found in _NUMBER.finditer(text):
         for value in _values(found):
-            is_percent = bool(found["percent"])
-            yield Numeral(*found.span(), value, is_percent, is_percent or _is_firm(found, value))
+            yield Numeral(*found.span(), value, bool(found["percent"]), _kind(found, value))
 
 
 def _values(found: re.Match[str]) -> list[str]:
@@ -88,13 +93,17 @@ def _plain(number: Decimal) -> str:
     return written.rstrip("0").rstrip(".") if "." in written else written
 
 
+def _kind(found: re.Match[str], value: str) -> NumberKind:
+    if value in ("2", "3", "4", "5") and _OWN_POINTS.match(found.string, found.end()):
+        return "tally"
+    return "number" if found["percent"] or _is_firm(found, value) else "loose number"
+
+
 def _is_firm(found: re.Match[str], value: str) -> bool:
     text, written, end = found.string, found[0], found.end()
     before = text[max(found.start() - 5, 0) : found.start()]
     if _MEASURE.match(text, end):
         return not before.endswith(("同", "统", "这", "那", "每"))
-    if value in ("2", "3", "4", "5") and _OWN_POINTS.match(text, end):
-        return False
     if before == "step " or (before.endswith("第") and text.startswith("步", end)):
         return False
     if found["english"]:

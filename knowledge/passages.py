@@ -13,7 +13,8 @@ from .terms import reading_length
 _JOIN_UP_TO = 600
 _CUT_AT = 1600
 _FRONT_MATTER = re.compile(r"---\n(?:[\w-]+:.*\n(?:[ -] .*\n)*){1,50}---\n")
-_PLAIN_TITLE = re.compile(r"[^\d.,:;!?。，：；！？\n]{1,40}")
+_PLAIN_TITLE = re.compile(r"[^\d.,:;!?。，：；！？\n]+")
+_LONGEST_PLAIN_TITLE = 20
 
 
 @dataclass(frozen=True)
@@ -62,7 +63,10 @@ def _sections(text: str) -> Iterator[tuple[list[str], list[Block]]]:
 
 
 def _is_plain_title(text: str, block: Block) -> bool:
-    return block.kind == "paragraph" and bool(_PLAIN_TITLE.fullmatch(text, block.start, block.end))
+    """Whether a first line is a title with no Markdown. A longer one may be a statement."""
+    line = text[block.start : block.end]
+    is_short = reading_length(line) <= _LONGEST_PLAIN_TITLE
+    return block.kind == "paragraph" and is_short and bool(_PLAIN_TITLE.fullmatch(line))
 
 
 def _spans(text: str, blocks: list[Block]) -> Iterator[tuple[int, int]]:

@@ -1,11 +1,13 @@
 """Take a question apart: the things that it asks, and the words that say what it is about."""
 
 import re
+from collections.abc import Callable
 from dataclasses import dataclass
 
 from .layout import find_sentences
 from .terms import fold, is_cjk, pairs, stem, words_and_runs
 
+MAX_QUESTION = 10_000
 _MOST_QUERIES = 6
 
 _REQUEST = re.compile(
@@ -26,18 +28,19 @@ _ANOTHER_QUESTION = re.compile(
 
 # Words that carry the grammar of a question, and say nothing of its subject.
 _GRAMMAR_EN = """
-    a about after all also am an and any anything are as at be been before being by can could d did
-    do does doing don done during each else for from get gets getting got had happen happened
-    happens has have having he her him his how i if in into is it its kind ll long m many may me
-    might much must my need needed needs no not obtain of on one or other our please re s shall she
-    should so some sort t than that the their them then there these they this those to type us ve
-    want was we were what whats when where which while who whom whose why will with would you your
+    a about after all also am an and any anything are as at be been before being by called can could
+    d did do does doing don done during each else for from get gets getting got had happen happened
+    happens has have having he her him his how i if in into is it its kind known ll long m many may
+    me might much must my name named need needed needs no not obtain of on one or other our please
+    re s shall she should so some sort t take takes than that the their them then there these they
+    this those to type us ve want was we were what whats when where which while who whom whose why
+    will with would you your
 """
 _GRAMMAR_ZH = """
-    什么时候 什么样 为什么 多长时间 怎么样 怎么办 是不是 有没有 能不能 可不可以 什么 哪些 哪里 哪儿 哪个
-    哪一 哪种 哪位 哪年 多少 多久 几个 如何 怎么 怎样 为何 何时 是否 能否 可以 需要 应该 才能 获得 获取
-    得到 拿到 满足 我们 你们 他们 这个 那个 一下 一个 关于 有关 分别 请问 的 是 了 吗 呢 吧 啊 谁 哪
-    几 我 你 它 在 有 和 与 被
+    什么时候 什么样 为什么 多长时间 怎么样 怎么办 是不是 有没有 能不能 可不可以
+    什么 哪些 哪里 哪儿 哪个 哪一 哪种 哪位 哪年 多少 多久 几个 如何 怎么 怎样 为何 何时
+    是否 能否 可以 需要 应该 才能 获得 获取 得到 拿到 满足 符合 我们 你们 他们 这个 那个
+    一下 一个 关于 有关 分别 请问 的 是 了 吗 呢 吧 啊 谁 哪 几 我 你 它 在 有 和 与 被
 """
 # Words that name a side of the subject. A note on refunds need not call itself a "policy".
 _ASPECTS_EN = """
@@ -58,44 +61,56 @@ _ASPECT = _any_word(_ASPECTS_EN, _ASPECTS_ZH)
 
 @dataclass(frozen=True)
 class Keywords:
-    """The words of a question, with each run of Chinese as one item."""
+    """The stems of a question's words, with each run of Chinese as one item."""
 
     subject: list[str]
     aspects: list[str]
 
     @property
-    def subject_terms(self) -> list[str]:
-        return _search_terms(self.subject)
+    def wanted_terms(self) -> list[str]:
+        """A passage must hold one of these. A lone Chinese character is too common to suffice."""
+        telling = [item for item in self.subject if len(item) > 1 or not is_cjk(item)]
+        return _search_terms(telling or self.subject)
 
     @property
-    def aspect_terms(self) -> list[str]:
-        return _search_terms(self.aspects)
+    def helpful_terms(self) -> list[str]:
+        wanted = set(self.wanted_terms)
+        return [term for term in _search_terms(self.subject + self.aspects) if term not in wanted]
 
 
 def plan_queries(question: str) -> list[str]:
     """A search query for each thing that the question asks, without the words of asking."""
     if not question.strip():
         raise ValueError("The question is empty: say what you want to know.")
+    if len(question) > MAX_QUESTION:
+        raise ValueError(f"The question is over {MAX_QUESTION:,} characters: shorten it.")
+    sentences = [sentence.text for sentence in find_sentences(question)]
+    asking = [text for text in sentences if text.endswith(("?", "？")) or _REQUEST.match(text)]
     parts = [
         _REQUEST.sub("", part.strip()).strip(" ,，.。!！?？")
-        for sentence in find_sentences(question)
-        for part in _ANOTHER_QUESTION.split(sentence.text)
+        for text in asking
+        for part in _ANOTHER_QUESTION.split(text)
     ]
-    queries = list(dict.fromkeys(part for part in parts if _without_grammar(part)))
+    queries = [part for part in parts if _without_grammar(part)]
+    if len(asking) < len(sentences):
+        # "I bought a course. Can I return it?" needs its statement, which alone asks nothing.
+        queries.append(" ".join(_REQUEST.sub("", text) for text in sentences).strip())
+    queries = list(dict.fromkeys(filter(None, queries)))
     if len(queries) > _MOST_QUERIES:
         queries[_MOST_QUERIES - 1 :] = [" ".join(queries[_MOST_QUERIES - 1 :])]
     return queries or [question.strip()]
 
 
-def find_keywords(query: str) -> Keywords:
+def find_keywords(query: str, respell: Callable[[str], str] = str) -> Keywords:
     """The telling words of a query. Weaker words stand in when it has none."""
-    telling = " ".join(_without_grammar(query))
+    telling = " ".join(_without_grammar(_REQUEST.sub("", query)))
     subject = words_and_runs(_ASPECT.sub(" ", telling))
-    # A lone character left between two words of grammar is most often grammar too.
-    subject = [item for item in subject if len(item) > 1 or not is_cjk(item)] or subject
-    if subject:
-        return Keywords(subject, _ASPECT.findall(telling))
-    return Keywords(words_and_runs(telling or query), [])
+    aspects = _ASPECT.findall(telling) if subject else []
+    subject = list(dict.fromkeys(subject or words_and_runs(telling or query)))
+    return Keywords(
+        subject=[item if is_cjk(item) else respell(stem(item)) for item in subject],
+        aspects=[item if is_cjk(item) else stem(item) for item in aspects],
+    )
 
 
 def _without_grammar(text: str) -> list[str]:
@@ -103,5 +118,5 @@ def _without_grammar(text: str) -> list[str]:
 
 
 def _search_terms(items: list[str]) -> list[str]:
-    terms = ((pairs(item) or [item]) if is_cjk(item) else [stem(item)] for item in items)
+    terms = ((pairs(item) or [item]) if is_cjk(item) else [item] for item in items)
     return list(dict.fromkeys(term for group in terms for term in group))

@@ -1,13 +1,12 @@
 """Answer with no model, by quoting the sentences that cover the question."""
 
-import re
-from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import PurePath
 from typing import Any
 
-from .citations import defuse_citations
+from .citations import defuse_citations, without_citations
 from .claims import check_claims
 from .layout import Sentence, find_sentences
 from .library import Library
@@ -15,20 +14,26 @@ from .questions import find_keywords, plan_queries
 from .relevance import Relevance
 from .terms import index_terms, reading_length
 
-_ENOUGH_TO_ANSWER = 0.45
-_CLOSE_TO_BEST = 0.5
-_RANK_PENALTY = 0.1
-_ANSWER_LENGTH = 620
-_SUMMARY_LENGTH = 1500
+_ENOUGH_TO_ANSWER = 0.485
+_NAMES_A_HEADING = 0.2
+# The share of the best score that a sentence needs: from the same passage, and from another.
+_NEAR_BEST = 0.45
+_RIVALS_BEST = 0.6
+_BRIEF_NOTE = 400
+_ANSWER_LENGTH = 850
+_SUMMARY_LENGTH = 1000
+_CITATION_LENGTH = 8
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class _Excerpt:
     """One item of evidence."""
 
     number: int
     source: str
     sentences: list[Sentence]
+    topics: list[set[str]]
+    """The keywords of each heading."""
     heading_terms: frozenset[str]
     terms: frozenset[str]
 
@@ -39,7 +44,16 @@ class _Quote:
 
     excerpt: _Excerpt
     sentences: list[Sentence]
-    score: float
+    own_coverage: float
+    passage_coverage: float
+
+    @property
+    def score(self) -> float:
+        return (2 * self.own_coverage + self.passage_coverage) / 3
+
+    @property
+    def opens(self) -> bool:
+        return self.sentences[0] is self.excerpt.sentences[0]
 
 
 def quote_answer(
@@ -53,97 +67,121 @@ def quote_answer(
     excerpts = [_read(number, item, library) for number, item in enumerate(evidence, 1)]
     if library is None:
         holders = Counter(term for excerpt in excerpts for term in excerpt.terms)
-        count, total = holders.__getitem__, len(excerpts)
+        count, total, respell = holders.__getitem__, len(excerpts), str
     else:
-        count, total = library._index.count, len(library._index)
-    lines: dict[str, str] = {}
+        count, total, respell = library._index.count, len(library._index), library._index.respell
+    chosen: dict[int, set[Sentence]] = defaultdict(set)
     for query in plan_queries(question):
-        keywords = find_keywords(query)
+        keywords = find_keywords(query, respell)
         relevance = Relevance(keywords, count, total)
-        for number, sentence in _choose(excerpts, relevance, bool(keywords.aspects)):
-            lines.setdefault(sentence.text, _cite(sentence, number, evidence))
-    return "\n".join(filter(None, lines.values())) or None
+        quotes = [quote for excerpt in excerpts for quote in _score(excerpt, relevance)]
+        if _any_answers(quotes, relevance, set(keywords.wanted_terms)):
+            for quote in _choose(quotes, relevance, asks_for_aspect=bool(keywords.aspects)):
+                chosen[quote.excerpt.number].update(quote.sentences)
+    lines = [
+        _cite(sentence, number, evidence[number - 1])
+        for number, sentences in chosen.items()
+        for sentence in sorted(sentences, key=lambda sentence: sentence.start)
+    ]
+    return "\n".join(dict.fromkeys(filter(None, lines))) or None
 
 
 def _read(number: int, item: Mapping[str, Any], library: Library | None) -> _Excerpt:
     source, text = str(item.get("source", "")), item["text"]
     known = library._index.headings_at(source, str(item.get("location"))) if library else ()
     sentences = find_sentences(defuse_citations(text))
-    titles = [s for s in sentences if s.kind == "heading" or s.text in known[1:]]
+    titles = {s for s in sentences if s.kind == "heading" or s.text in known[1:]}
     headings = known or (PurePath(source).stem, *(title.text for title in titles))
     heading_terms = frozenset(index_terms("\n".join(headings)))
-    body = [sentence for sentence in sentences if sentence not in titles] or sentences
-    return _Excerpt(number, source, body, heading_terms, heading_terms.union(index_terms(text)))
+    body = [sentence for sentence in sentences if sentence not in titles]
+    topics = [set(find_keywords(heading).wanted_terms) for heading in headings]
+    terms = heading_terms.union(index_terms(text))
+    return _Excerpt(number, source, body, topics, heading_terms, terms)
 
 
-def _choose(
-    excerpts: list[_Excerpt], relevance: Relevance, asks_for_aspect: bool
-) -> list[tuple[int, Sentence]]:
-    """The sentences to quote for one query: the best passage first, each in its own order."""
-    quotes = [quote for excerpt in excerpts for quote in _score(excerpt, relevance)]
-    if not quotes or max(quote.score for quote in quotes) < _ENOUGH_TO_ANSWER:
-        return []
-    # A question that only names a heading asks for all that stands under it.
-    named = [quote for quote in quotes if relevance.coverage(quote.excerpt.heading_terms) == 1]
-    ranked = sorted(named or quotes, key=_standing, reverse=True)
-    best = ranked[0]
-    if asks_for_aspect and not named:
-        ranked = [quote for quote in ranked if quote.excerpt.source == best.excerpt.source]
-    room = _SUMMARY_LENGTH if named else _ANSWER_LENGTH
-    chosen: dict[int, set[Sentence]] = {}
-    for quote in ranked:
-        is_near = quote.excerpt.source == best.excerpt.source
-        if quote.score < best.score * (_CLOSE_TO_BEST if is_near else 0.9) - 1e-9:
-            continue
-        new = set(quote.sentences) - chosen.get(quote.excerpt.number, set())
-        length = sum(reading_length(sentence.text) for sentence in new)
-        if length <= room or quote is best:
-            chosen.setdefault(quote.excerpt.number, set()).update(new)
-            room -= length
-    return [
-        (number, sentence)
-        for number, sentences in chosen.items()
-        for sentence in sorted(sentences, key=lambda sentence: sentence.start)
-    ]
-
-
-def _standing(quote: _Quote) -> float:
-    return quote.score + _RANK_PENALTY / quote.excerpt.number
-
-
-def _score(excerpt: _Excerpt, relevance: Relevance) -> list[_Quote]:
-    """Half of a score is the sentence's own, and half its passage's."""
+def _score(excerpt: _Excerpt, relevance: Relevance) -> Iterator[_Quote]:
     of_passage = relevance.coverage(excerpt.terms)
-    quotes: list[_Quote] = []
     for read, quoted in _with_context(excerpt.sentences):
         terms = excerpt.heading_terms.union(*(index_terms(sentence.text) for sentence in read))
-        quotes.append(_Quote(excerpt, quoted, (relevance.coverage(terms) + of_passage) / 2))
-    return quotes
+        yield _Quote(excerpt, quoted, relevance.coverage(terms), of_passage)
 
 
-def _with_context(sentences: list[Sentence]) -> list[tuple[list[Sentence], list[Sentence]]]:
+def _with_context(sentences: list[Sentence]) -> Iterator[tuple[list[Sentence], list[Sentence]]]:
     """For each sentence, what it is read with, and what it is quoted with."""
     groups: list[list[Sentence]] = []
     for sentence in sentences:
-        is_entry = sentence.kind in ("item", "row", "code")
-        if groups and groups[-1][0].introduces and (is_entry or len(groups[-1]) == 1):
+        if groups and groups[-1][0].introduces and (sentence.is_entry or len(groups[-1]) == 1):
             groups[-1].append(sentence)
         else:
             groups.append([sentence])
-    contexts: list[tuple[list[Sentence], list[Sentence]]] = []
-    for first, *entries in groups:
-        # Part of a list of conditions would mislead, while one row of a table stands alone.
-        contexts += [
-            ([first, entry], [first, entry] if entry.kind == "row" else [first, *entries])
-            for entry in entries
-        ] or [([first], [first])]
-    return contexts
+    for group in groups:
+        lead_in, *entries = group
+        if not entries:
+            yield group, group
+        for entry in entries:
+            # Part of a list of conditions would mislead, while one row of a table stands alone.
+            yield [lead_in, entry], [lead_in, entry] if entry.kind == "row" else group
 
 
-def _cite(sentence: Sentence, number: int, evidence: Sequence[Mapping[str, Any]]) -> str:
+def _any_answers(quotes: list[_Quote], relevance: Relevance, asked: set[str]) -> bool:
+    """Whether some sentence holds enough of the question, in a document on its subject."""
+    terms: dict[str, set[str]] = defaultdict(set)
+    for excerpt in {quote.excerpt for quote in quotes}:
+        terms[excerpt.source] |= excerpt.terms
+    of_document = {source: relevance.coverage(held) for source, held in terms.items()}
+
+    def confidence(quote: _Quote) -> float:
+        is_named = any(topic and topic <= asked for topic in quote.excerpt.topics)
+        coverage = (quote.own_coverage + of_document[quote.excerpt.source]) / 2
+        return coverage + _NAMES_A_HEADING * is_named
+
+    return any(confidence(quote) >= _ENOUGH_TO_ANSWER for quote in quotes)
+
+
+def _choose(quotes: list[_Quote], relevance: Relevance, asks_for_aspect: bool) -> Iterator[_Quote]:
+    """The best quote, then as many of the next best as there is room for."""
+    # A question that only names a heading asks for all that stands under it.
+    named = [quote for quote in quotes if relevance.coverage(quote.excerpt.heading_terms) == 1]
+    # Of two notes that tie, the one that opens with the subject is about it.
+    best, *others = sorted(named or quotes, key=lambda q: (q.score, q.opens), reverse=True)
+    # Every sentence gets credit for its headings, so they say nothing of which one answers.
+    floor = relevance.coverage(best.excerpt.heading_terms)
+    is_brief = _length({sentence.text for sentence in best.excerpt.sentences}) <= _BRIEF_NOTE
+
+    def is_relevant(quote: _Quote) -> bool:
+        if named or (is_brief and quote.excerpt is best.excerpt):
+            return True
+        if asks_for_aspect and quote.excerpt.source != best.excerpt.source:
+            # The refund rules stand in one note, and the others only mention refunds. Another
+            # note belongs only if its heading names a second subject of the question.
+            both = best.excerpt.terms | quote.excerpt.heading_terms
+            return relevance.coverage(both) > best.passage_coverage
+        if quote.sentences[-1].kind == "row":
+            return quote.score >= best.score  # All rows share the header's words.
+        share = _NEAR_BEST if quote.excerpt is best.excerpt else _RIVALS_BEST
+        return quote.score - floor >= (best.score - floor) * share
+
+    yield best
+    said = {sentence.text for sentence in best.sentences}
+    room = (_SUMMARY_LENGTH if named else _ANSWER_LENGTH) - _length(said)
+    for quote in filter(is_relevant, others):
+        new = {sentence.text for sentence in quote.sentences} - said
+        if new and _length(new) <= room:
+            yield quote
+            said |= new
+            room -= _length(new)
+
+
+def _length(sentences: set[str]) -> float:
+    return sum(reading_length(sentence) + _CITATION_LENGTH for sentence in sentences)
+
+
+def _cite(sentence: Sentence, number: int, source: Mapping[str, Any]) -> str:
     """The sentence with its citation, or nothing if it would not pass the check."""
+    bullet = "- " if sentence.kind == "item" else ""
     # Out of its paragraph a sentence may split differently, and each part needs a citation.
-    parts = find_sentences(re.sub(r"^[`~]{3,}", "", sentence.text))
-    line = "\n".join(f"{part.text} [{number}]" for part in parts)
-    holds = all(claim["verdict"] == "supported" for claim in check_claims(line, evidence))
-    return line if holds else ""
+    parts = [without_citations(part.text) for part in find_sentences(f"{sentence.text} [1]")]
+    claims = check_claims("\n".join(f"{bullet}{part} [1]" for part in parts), [source])
+    if {claim["verdict"] for claim in claims} != {"supported"}:
+        return ""
+    return "\n".join(f"{bullet}{part} [{number}]" for part in parts)

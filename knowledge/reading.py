@@ -2,12 +2,13 @@
 
 import os
 from collections.abc import Callable, Iterable, Iterator
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
 MAX_FILE_MB = 20
 # Left to choose among all that it knows, the detector takes short notes for rare code pages.
-_ENCODINGS = ["utf_8", "utf_16", "utf_16_le", "utf_16_be", "gb18030", "cp932", "big5", "cp1252"]
+_ENCODINGS = ["utf_16", "utf_16_le", "utf_16_be", "gb18030", "cp932", "big5", "cp1252"]
 
 
 @dataclass(frozen=True)
@@ -84,9 +85,14 @@ def _text_of(path: Path) -> str:
 
 
 def _read_plain_text(path: Path) -> str:
-    from charset_normalizer import from_path
+    data = path.read_bytes()
+    # The detector can take sound UTF-8 with a few accents for Shift-JIS, so it is asked second.
+    if b"\0" not in data:
+        with suppress(UnicodeDecodeError):
+            return data.decode()
+    from charset_normalizer import from_bytes
 
-    match = from_path(path, cp_isolation=_ENCODINGS, preemptive_behaviour=False).best()
+    match = from_bytes(data, cp_isolation=_ENCODINGS, preemptive_behaviour=False).best()
     if match is None or "\0" in str(match):
         raise UnreadableError("unreadable: not text in a known encoding, so save it as UTF-8")
     return str(match)

@@ -5,7 +5,7 @@ from collections.abc import Callable, Set
 from dataclasses import dataclass
 
 from .questions import Keywords
-from .terms import is_cjk, pairs, stem
+from .terms import is_cjk, pairs
 
 # A library of this many passages lacks about half of the words that people use for its subjects.
 _SMALL_LIBRARY = 3
@@ -31,7 +31,7 @@ class Relevance:
         clues: list[_Clue] = []
         for item in keywords.subject:
             if not is_cjk(item):
-                clues.append(_Clue(frozenset([stem(item)]), rarity([stem(item)])))
+                clues.append(_Clue(frozenset([item]), rarity([item])))
                 continue
             # A pair may straddle two words, so either pair around a character vouches for it.
             for at, character in enumerate(item):

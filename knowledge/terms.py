@@ -49,6 +49,6 @@ def index_terms(text: str) -> list[str]:
     return terms
 
 
-def reading_length(text: str) -> float:
-    """Length in English characters: a Chinese one says as much as two and a half of those."""
-    return len(text) + 1.5 * len(CJK_CHARACTER.findall(text))
+def reading_length(text: str) -> int:
+    """Length in English characters: a Chinese one says as much as three of those."""
+    return len(text) + 2 * len(CJK_CHARACTER.findall(text))

@@ -1,11 +1,14 @@
 """Judge one sentence against the sources that it cites."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from difflib import SequenceMatcher
 from functools import cached_property
+from itertools import pairwise
+from math import inf
 from typing import Literal
 
+from .citations import defuse_citations
 from .layout import find_sentences
 from .terms import stem
 from .wording import Token, find_urls, numbers_in, tokenize
@@ -19,7 +22,8 @@ _LIMITS = "after before within beyond until unless except only over under above 
 _LIMITS += " fewer most least exceed later earlier 后 前 内 外 超 低 高 满 少 多 只 仅 才 除非 须"
 _LIMIT_KEYS = frozenset(map(stem, _LIMITS.split()))
 # These come and go with a negation: 可以 and 不得, "any" and "no".
-_HELPER_KEYS = frozenset(map(stem, "can will may any ever is are be 可 能 得 会 予 有 法".split()))
+_HELPERS = "can will may any ever is are be 可 能 得 会 予 有 法"
+_HELPER_KEYS = frozenset(map(stem, _HELPERS.split()))
 
 
 @dataclass(frozen=True)
@@ -54,7 +58,7 @@ class Source:
 
     @cached_property
     def sentences(self) -> list[Wording]:
-        return [Wording.of(sentence.text) for sentence in find_sentences(self.text)]
+        return [Wording.of(found.text) for found in find_sentences(defuse_citations(self.text))]
 
     @cached_property
     def numbers(self) -> set[str]:
@@ -68,13 +72,13 @@ class Source:
 def judge(text: str, cited: Sequence[Source], sources: Sequence[Source]) -> tuple[Verdict, str]:
     """The verdict on a sentence, and the reason for it."""
     claim = Wording.of(text)
-    if reason := unknown_url(text, sources):
+    if reason := _unknown_url(text, sources):
         return "unsupported", reason
     originals = [(source, sentence) for source in cited for sentence in source.sentences]
     for source, sentence in originals:
         if claim.phrase == sentence.phrase:
             return "supported", f"[{source.number}] says so in these words."
-    if reason := unknown_number(claim, cited, sources):
+    if reason := _unknown_number(claim, cited, sources):
         return "unsupported", reason
     for source, sentence in originals:
         # A part of a sentence is not safe if the rest of it holds a negation.
@@ -86,18 +90,27 @@ def judge(text: str, cited: Sequence[Source], sources: Sequence[Source]) -> tupl
     return "unverified", f"It is not a quotation: compare its meaning with {_marks(cited)}."
 
 
-def unknown_url(text: str, sources: Sequence[Source]) -> str | None:
+def judge_lead_in(
+    text: str, cited: Sequence[Source], sources: Sequence[Source], points_below: int
+) -> str | None:
+    """What is wrong with a heading or lead-in, which claims nothing but its numbers and URLs."""
+    claim = Wording.of(text)
+    return _unknown_url(text, sources) or _unknown_number(claim, cited, sources, points_below)
+
+
+def _unknown_url(text: str, sources: Sequence[Source]) -> str | None:
     for url in find_urls(text):
         if not any(_address(url) in source.addresses for source in sources):
             return f"The URL {url} is in no source: remove it, or copy the one that a source gives."
     return None
 
 
-def unknown_number(
-    claim: Wording, cited: Sequence[Source], sources: Sequence[Source]
+def _unknown_number(
+    claim: Wording, cited: Sequence[Source], sources: Sequence[Source], points: float = inf
 ) -> str | None:
     for token in claim.tokens:
-        if token.kind != "number" or any(token.key in source.numbers for source in cited):
+        is_claimed = token.kind == "number" or (token.kind == "tally" and int(token.key) > points)
+        if not is_claimed or any(token.key in source.numbers for source in cited):
             continue
         reason = f"The number {token.written} is not in {_marks(cited)}"
         closest = _closest(claim, [(s, sentence) for s in cited for sentence in s.sentences])
@@ -113,10 +126,10 @@ def _contradiction(claim: Wording, originals: list[tuple[Source, Wording]]) -> s
     """What sets the claim against the sentence that it otherwise repeats."""
     reasons: list[str] = []
     for source, original in _closest(claim, originals):
-        fault = next(filter(None, (check(claim, original) for check in _COMPARISONS)), None)
+        fault = _changed_number(claim, original) or _changed_negation(claim, original)
         if fault is None:
             return None
-        reasons.append(f'{fault}: [{source.number}] says "{_abridge(original.text)}" Follow it.')
+        reasons.append(f'{fault}: [{source.number}] says "{_abridge(original.text)}". Follow it.')
     return reasons[0] if reasons else None
 
 
@@ -158,14 +171,15 @@ def _changed_negation(claim: Wording, original: Wording) -> str | None:
     # A negation counts only between words that both sentences have: 不贵 may well mean 便宜.
     gaps = [(-1, -1), *matched, (len(ours), len(theirs))]
     added = dropped = 0
-    for (left, their_left), (right, their_right) in zip(gaps, gaps[1:], strict=False):
+    for (left, their_left), (right, their_right) in pairwise(gaps):
         our_gap = _between(claim, ours, left, right)
         their_gap = _between(original, theirs, their_left, their_right)
         skipped = their_right - their_left - 1
         if right - left > 1 and skipped:
             continue
-        if left < 0 and skipped > _NEGATION_REACH - 1:
-            their_gap = original.keys[theirs[their_right - 1][0] + 1 : theirs[their_right][0]]
+        # Nor does one count in a stretch of the original that the claim leaves out.
+        if left < 0 and skipped >= _NEGATION_REACH:
+            their_gap = _between(original, theirs, their_right - 1, their_right)
         elif skipped and (right == len(ours) or skipped >= _NEGATION_REACH):
             their_gap = []
         added += "not" in our_gap and "not" not in their_gap
@@ -173,9 +187,6 @@ def _changed_negation(claim: Wording, original: Wording) -> str | None:
     if added == dropped:
         return None
     return "It adds a negation" if added > dropped else "It drops a negation"
-
-
-_COMPARISONS: list[Callable[[Wording, Wording], str | None]] = [_changed_number, _changed_negation]
 
 
 def _between(wording: Wording, kept: list[tuple[int, str]], left: int, right: int) -> list[str]:
@@ -199,4 +210,5 @@ def _marks(sources: Sequence[Source]) -> str:
 
 
 def _abridge(text: str) -> str:
+    text = text.rstrip(".。")
     return text if len(text) <= 300 else f"{text[:300]}…"

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import Literal
 
 from .citations import DEFUSED, defuse_citations
-from .numerals import find_numerals
+from .numerals import NumberKind, find_numerals
 from .terms import CJK, fold, stem
 
 _URL = re.compile(r"(?:https?://|www\.)[!#-&*-;=?-Z\\^_a-z~]+", re.IGNORECASE)
@@ -15,9 +15,7 @@ _WORD = re.compile(
     rf"|not only|per cent|[^\W\d_{CJK}]+(?:'s\b)?|[%$€£¥<>≤≥=≠+]|(?<![\w%)])[-−]$"
 )
 _SAME_WORD = {"%": "percent", "per cent": "percent", "可以": "可"}
-_NEGATIONS = frozenset(
-    "not no never non none nobody nothing neither nor without".split() + [*"不没无未非勿", "禁止"]
-)
+_NEGATION = re.compile("no|not|never|none?|nobody|nothing|neither|nor|without|[不没无未非勿]|禁止")
 _FILLERS = frozenset(["a", "an", "the", "do", "does", "did", "的", "了"])
 _MONTHS = "january february march april may june july august september october november december"
 _IMPLIED_NUMBERS = {stem(month): str(number) for number, month in enumerate(_MONTHS.split(), 1)}
@@ -30,11 +28,11 @@ class Token:
     key: str
     """Equal for two spellings of one word or number."""
     written: str
-    kind: Literal["word", "negation", "number", "loose number"]
+    kind: Literal["word", "negation"] | NumberKind
 
     @property
     def is_number(self) -> bool:
-        return self.kind in ("number", "loose number")
+        return self.kind not in ("word", "negation")
 
 
 def find_urls(text: str) -> list[str]:
@@ -52,9 +50,7 @@ def tokenize(sentence: str) -> list[Token]:
     for numeral in find_numerals(text):
         tokens += _words(text, done, numeral.start)
         written = text[numeral.start : numeral.end]
-        tokens.append(
-            Token(numeral.value, written, "number" if numeral.is_firm else "loose number")
-        )
+        tokens.append(Token(numeral.value, written, numeral.kind))
         if numeral.is_percent:
             tokens.append(Token("percent", "%", "word"))
         done = numeral.end
@@ -71,7 +67,7 @@ def numbers_in(sentence: str, tokens: list[Token]) -> set[str]:
 def _words(text: str, start: int, end: int) -> list[Token]:
     return [
         Token("not", word, "negation")
-        if word in _NEGATIONS
+        if _NEGATION.fullmatch(word)
         else Token(_SAME_WORD.get(word) or stem(word), word, "word")
         for word in _WORD.findall(text, start, end)
         if word not in _FILLERS
