@@ -8,7 +8,7 @@ demo: .venv/.base
 	$(BIN)/rolegraph ask "请帮我总结退款政策的关键条件。" examples/handbook
 
 test: .venv/.test
-	$(BIN)/pytest -q -n 2
+	$(BIN)/pytest -q -n 2 --dist loadgroup
 
 lint: .venv/.lint .venv/.test
 	$(BIN)/ruff check .

@@ -4,11 +4,11 @@ from typing import Annotated, Any, Literal
 
 from langgraph.types import Checkpointer, Send
 
-from ..knowledge import Library, check_claims, mark_unsupported, plan_queries
+from ..knowledge import Library, check_claims, mark_unsupported
 from ..models import Section
 from ..nodes import BEGIN, FINISH, Brief, Scope, Team, TeamGraph
 from ..nodes.checker import objections_to
-from ..nodes.planner import MOST_QUERIES, QUERIES, default_planner
+from ..nodes.planner import MOST_QUERIES, QUERIES, default_planner, keyword_queries
 from ..nodes.retriever import PASSAGES, Evidence, as_retriever, ranked
 from ..nodes.review import ReviewLoop, Reviews, ReviewState
 from ..nodes.reviewer import APPROVAL, ASK_FOR_FAITHFULNESS, default_reviewer
@@ -136,8 +136,7 @@ def research(
 
 
 def _keywords(state: ResearchState) -> list[str]:
-    question = text_of(state.get("task", ""))
-    return plan_queries(question)[:MOST_QUERIES] or [question]
+    return keyword_queries(text_of(state.get("task", "")))
 
 
 def _if_found(state: ResearchState) -> Literal["found", "finish"]:

@@ -8,6 +8,7 @@ from typing import Any, NoReturn
 
 from langchain_core.messages import AIMessage, HumanMessage
 from langchain_core.runnables import RunnableConfig
+from langchain_core.runnables.config import var_child_runnable_config
 
 from ..state.content import abridged
 from . import bridge
@@ -58,6 +59,14 @@ async def call_model(call: Call, account: Account, config: RunnableConfig) -> Re
     """Raises `ModelError` only if none of the models can be used at all."""
     metadata = {**config.get("metadata", {}), "member": call.member, METERED: True}
     config = {**config, "metadata": metadata, "run_name": call.member}
+    token = var_child_runnable_config.set(config)
+    try:
+        return await _first_that_answers(call, account, config)
+    finally:
+        var_child_runnable_config.reset(token)
+
+
+async def _first_that_answers(call: Call, account: Account, config: RunnableConfig) -> Reply:
     reply = Reply()
     outages: list[str] = []
     for spec in call.models:

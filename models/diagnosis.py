@@ -70,7 +70,7 @@ def diagnose(error: BaseException) -> Fault:
 
 def _of_status(status: int, said: str, error: BaseException) -> Fault:
     told = f"HTTP {status}: {said}"
-    whole = f"{said} {error}"
+    whole = f"{error} {_body(error)}"
     if status == 402 or _NO_CREDIT.search(whole):
         return Fault("fatal", f"No quota or credit is left ({told}). Add credit to the account.")
     if status in (401, 403) or _BAD_KEY.search(whole):

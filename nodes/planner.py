@@ -8,6 +8,7 @@ from .agent import Agent
 from .default_role import DefaultRole
 
 MOST_QUERIES = 12
+_SEARCHED_CHARACTERS = 2_000
 
 _INSTRUCTIONS = """\
 You plan searches of a user's documents. Do not answer the question.
@@ -18,6 +19,12 @@ and numbers. Each query must make sense without the conversation."""
 
 def default_planner() -> DefaultRole:
     return DefaultRole(Agent("planner", _INSTRUCTIONS), plan_queries)
+
+
+def keyword_queries(question: str) -> list[str]:
+    """What to search for whatever a planner says. A task of images alone has no keywords."""
+    opening = question.strip()[:_SEARCHED_CHARACTERS]
+    return plan_queries(opening)[:MOST_QUERIES] if opening else [opening]
 
 
 def _queries(given: Any) -> list[str]:
@@ -31,5 +38,7 @@ def _queries(given: Any) -> list[str]:
 
 
 QUERIES = Shape.with_fields(
-    "plan", _queries, queries={"type": "array", "items": {"type": "string"}}
+    "plan",
+    _queries,
+    queries={"type": "array", "items": {"type": "string"}, "minItems": 1, "maxItems": 4},
 )

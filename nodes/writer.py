@@ -14,6 +14,7 @@ from .member import Refusal
 from .retriever import Evidence
 
 _CANNOT_ANSWER = "NO_EVIDENCE"
+_LONGEST_DRAFT = 200_000
 _NOT_ANSWERED = "The passages that were found do not answer the question."
 
 # Part of the brief and not of the instructions, so that users' own writers are told as well.
@@ -55,9 +56,13 @@ def as_draft(outcome: Outcome) -> Outcome:
         return outcome
     text = as_text(outcome["result"])
     if _CANNOT_ANSWER in text and "[" not in text:
-        declined = issue("no_evidence", outcome["member"], _NOT_ANSWERED)
-        return {**outcome, "status": "failed", "result": None, "issues": [declined]}
-    return {**outcome, "result": text}
+        fault = issue("no_evidence", outcome["member"], _NOT_ANSWERED)
+    elif len(text) > _LONGEST_DRAFT:
+        message = f"A draft of over {_LONGEST_DRAFT:,} characters cannot be checked."
+        fault = issue("bad_output", outcome["member"], message)
+    else:
+        return {**outcome, "result": text}
+    return {**outcome, "status": "failed", "result": None, "issues": [fault]}
 
 
 def _quotation(number: int, passage: Evidence) -> str:

@@ -1,0 +1,45 @@
+import asyncio
+import os
+from uuid import uuid4
+
+import pytest
+
+from provider import Provider
+
+
+@pytest.fixture(autouse=True)
+def no_outside_settings(monkeypatch, tmp_path):
+    for name in list(os.environ):
+        if name.startswith(("OPENAI_", "ROLEGRAPH_", "LANGSMITH_", "LANGCHAIN_")):
+            monkeypatch.delenv(name)
+    monkeypatch.setenv("ROLEGRAPH_HOME", str(tmp_path / "home"))
+
+
+@pytest.fixture
+def provider(monkeypatch, no_outside_settings):
+    """The endpoint that models given by name are at, with `gpt-5-mini` as the run's model."""
+    server = Provider()
+    server.key = f"key-{uuid4().hex}"
+    monkeypatch.setenv("OPENAI_BASE_URL", server.url)
+    monkeypatch.setenv("OPENAI_API_KEY", server.key)
+    monkeypatch.setenv("ROLEGRAPH_MODEL", "gpt-5-mini")
+    yield server
+    server.close()
+
+
+@pytest.fixture(params=["sync", "async"])
+def call(request):
+    """Calls a graph in each of the two ways, with a task or a whole input, and settings."""
+
+    def call(graph, given="Say hello.", config=None, **context):
+        given = {"task": given} if isinstance(given, str) else given
+        if request.param == "sync":
+            return graph.invoke(given, config, context=context or None)
+        return asyncio.run(graph.ainvoke(given, config, context=context or None))
+
+    return call
+
+
+@pytest.fixture
+def thread():
+    return {"configurable": {"thread_id": uuid4().hex}}

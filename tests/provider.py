@@ -1,0 +1,173 @@
+"""An OpenAI-compatible server on loopback, whose replies each test scripts."""
+
+import json
+import threading
+import time
+from contextlib import suppress
+from dataclasses import dataclass, field
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from typing import Any
+
+
+@dataclass
+class Says:
+    content: Any = ""
+    finish: str | None = "stop"
+    message: dict = field(default_factory=dict)
+    usage: tuple[int, int] | None = (10, 5)
+    ends_early: bool = False
+
+
+@dataclass
+class Raw:
+    body: Any
+    status: int = 200
+    headers: dict = field(default_factory=dict)
+
+
+@dataclass
+class Stalls:
+    trickle: bool = False
+
+
+def refuses(status, message, headers=None, **error):
+    return Raw({"error": {"message": message, **error}}, status, headers or {})
+
+
+def prompt_of(request):
+    return "\n".join(str(message["content"]) for message in request["messages"])
+
+
+def limit_of(request):
+    return request.get("max_tokens") or request.get("max_completion_tokens")
+
+
+def cooperative(request):
+    """A reply that fits whatever schema was asked for."""
+    asked = request.get("response_format")
+    if not asked:
+        return f"Reply to a prompt of {len(prompt_of(request))} characters. [1]"
+    schema = asked["json_schema"]["schema"]
+    return json.dumps(_instance_of(schema, schema.get("$defs", {})))
+
+
+def _instance_of(schema, definitions, name=""):
+    if "$ref" in schema:
+        return _instance_of(definitions[schema["$ref"].split("/")[-1]], definitions)
+    if "anyOf" in schema:
+        return _instance_of(schema["anyOf"][0], definitions)
+    if "enum" in schema:
+        return schema["enum"][0]
+    if schema.get("type") == "object":
+        fields = schema.get("properties", {}).items()
+        return {name: _instance_of(field, definitions, name) for name, field in fields}
+    if schema.get("type") == "array":
+        return [] if name == "after" else [_instance_of(schema["items"], definitions)]
+    number = schema.get("maximum", 9)
+    return {"boolean": True, "integer": number, "number": number}.get(schema.get("type"), "refund")
+
+
+class Provider(ThreadingHTTPServer):
+    request_queue_size = 256
+
+    def __init__(self):
+        super().__init__(("127.0.0.1", 0), _Handler)
+        self.url = f"http://127.0.0.1:{self.server_port}/v1"
+        self.requests = []
+        self.arrivals = []
+        self.in_flight = self.most_in_flight = 0
+        self.hung_up = threading.Event()
+        self.closing = threading.Event()
+        self.lock = threading.Lock()
+        self.replies = ["Hello."]
+        threading.Thread(target=self.serve_forever, args=(0.01,), daemon=True).start()
+
+    def script(self, *replies):
+        """The last reply repeats. A function is given the request."""
+        self.replies = list(replies)
+
+    def close(self):
+        self.closing.set()
+        self.shutdown()
+        self.server_close()
+
+    def handle_error(self, request, client_address):
+        """Clients hang up on purpose."""
+
+
+class _Handler(BaseHTTPRequestHandler):
+    protocol_version = "HTTP/1.1"
+    disable_nagle_algorithm = True
+
+    def log_message(self, *_):
+        pass
+
+    def do_POST(self):
+        server = self.server
+        request = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
+        with server.lock:
+            server.requests.append(request)
+            server.arrivals.append(time.monotonic())
+            reply = server.replies.pop(0) if len(server.replies) > 1 else server.replies[0]
+            server.in_flight += 1
+            server.most_in_flight = max(server.most_in_flight, server.in_flight)
+        try:
+            reply = reply(request) if callable(reply) else reply
+        finally:
+            with server.lock:
+                server.in_flight -= 1
+        if isinstance(reply, Stalls):
+            self._stall(reply)
+        elif isinstance(reply, Raw):
+            self._send(reply)
+        else:
+            text = reply if isinstance(reply, str | Says) else json.dumps(reply)
+            self._answer(text if isinstance(text, Says) else Says(text), request)
+
+    def _answer(self, says, request):
+        usage = says.usage and {
+            "prompt_tokens": says.usage[0],
+            "completion_tokens": says.usage[1],
+            "total_tokens": sum(says.usage),
+        }
+        head = {"id": f"reply-{time.monotonic_ns()}", "model": request["model"], "created": 0}
+        if not request.get("stream"):
+            message = {"role": "assistant", "content": says.content, **says.message}
+            choice = {"index": 0, "message": message, "finish_reason": says.finish}
+            self._send(Raw({**head, "choices": [choice], "usage": usage}))
+            return
+        text = says.content or ""
+        deltas = [{"role": "assistant", **says.message}]
+        deltas += [{"content": text[at : at + 4]} for at in range(0, len(text), 4)]
+        events = [{"choices": [{"index": 0, "delta": delta}]} for delta in deltas]
+        if not says.ends_early:
+            events.append({"choices": [{"index": 0, "delta": {}, "finish_reason": says.finish}]})
+            events.append({"choices": [], "usage": usage})
+        body = "".join(f"data: {json.dumps(head | event)}\n\n" for event in events)
+        self._send(Raw(body + "data: [DONE]\n\n", headers={"Content-Type": "text/event-stream"}))
+
+    def _send(self, raw):
+        is_text = isinstance(raw.body, str)
+        body = (raw.body if is_text else json.dumps(raw.body)).encode()
+        kind = "text/html" if is_text else "application/json"
+        headers = {"Content-Type": kind, "Content-Length": len(body), **raw.headers}
+        self.send_response(raw.status)
+        for name, value in headers.items():
+            self.send_header(name, str(value))
+        self.end_headers()
+        self.wfile.write(body)
+        self.close_connection = headers["Content-Length"] != len(body)
+
+    def _stall(self, stalls):
+        self.close_connection = True
+        if not stalls.trickle:
+            self.server.closing.wait(30)
+            return
+        self.send_response(200)
+        self.send_header("Content-Type", "application/json")
+        self.end_headers()
+        with suppress(OSError):
+            while not self.server.closing.wait(0.02):
+                self.wfile.write(b"\n")
+            return
+        self.server.hung_up.set()
