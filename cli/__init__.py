@@ -6,6 +6,8 @@ from io import TextIOWrapper
 import typer
 
 from .ask import ask
+from .draw import draw
+from .run import run
 
 app = typer.Typer(
     add_completion=False,
@@ -13,7 +15,7 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     rich_markup_mode=None,
 )
-for command in (ask,):
+for command in (ask, run, draw):
     app.command()(command)
 
 

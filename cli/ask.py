@@ -28,15 +28,7 @@ def ask(
     """Give a cited, checked answer from your documents."""
     if not question.strip():
         raise typer.BadParameter("The question is empty.", param_hint="QUESTION")
-    context = options.context_of(
-        prices,
-        model=model,
-        max_calls=max_calls,
-        max_total_tokens=max_total_tokens,
-        max_cost=max_cost,
-        max_concurrency=max_concurrency,
-        call_timeout=call_timeout,
-    )
+    context = options.context_of(locals())
     from ..graphs import research
     from ..knowledge import Library
 

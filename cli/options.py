@@ -1,5 +1,6 @@
 """The flags of every command that runs a team."""
 
+import sys
 from typing import Annotated, Any
 
 import typer
@@ -17,12 +18,38 @@ Prices = Annotated[
     typer.Option("--price", metavar="MODEL=IN,OUT", help="Dollars for a million tokens."),
 ]
 AsJson = Annotated[bool, typer.Option("--json", help="Print the output dict and nothing else.")]
+Variables = Annotated[
+    list[str] | None, typer.Option("--var", metavar="NAME=TEXT", help="Fills {{NAME}}.")
+]
+Items = Annotated[
+    list[str] | None, typer.Option("--item", metavar="TEXT", help="One item for map_reduce.")
+]
+
+_SETTINGS = (
+    "model",
+    "max_calls",
+    "max_total_tokens",
+    "max_cost",
+    "max_concurrency",
+    "call_timeout",
+)
 
 
-def context_of(prices: list[str] | None, **flags: Any) -> dict[str, Any]:
-    """The settings that were given."""
-    context = {name: value for name, value in flags.items() if value is not None}
+def context_of(arguments: dict[str, Any]) -> dict[str, Any]:
+    """The settings among a command's arguments, where they were given."""
+    context = {name: arguments[name] for name in _SETTINGS if arguments.get(name) is not None}
+    prices = arguments.get("prices")
     return context | ({"prices": dict(map(_price, prices))} if prices else {})
+
+
+def input_of(task: str, variables: list[str] | None, items: list[str] | None) -> dict[str, Any]:
+    task = sys.stdin.buffer.read().decode("utf-8-sig") if task == "-" else task
+    if not task.strip():
+        raise typer.BadParameter("The task is empty.", param_hint="TASK")
+    pairs = [variable.partition("=") for variable in variables or ()]
+    if not all(equals for _, equals, _ in pairs):
+        raise typer.BadParameter("Give each as NAME=TEXT.", param_hint="--var")
+    return {"task": task, "vars": {name: text for name, _, text in pairs}, "items": items}
 
 
 def _price(flag: str) -> tuple[str, dict[str, float]]:

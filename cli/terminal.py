@@ -24,9 +24,19 @@ def warn(text: str) -> None:
     typer.echo(harmless(text), err=True)
 
 
-def say_json(output: Mapping[str, Any]) -> None:
+def say_json(output: Any) -> None:
     text = json.dumps(output, ensure_ascii=False, indent=2, default=str)
     typer.echo(_CONTROLS.sub(lambda control: f"\\u{ord(control[0]):04x}", text))
+
+
+def say_result(output: Mapping[str, Any]) -> None:
+    """Only the result goes to standard output, so that it can be piped."""
+    if isinstance(result := output["result"], str):
+        say(result)
+    elif result is not None:
+        say_json(result)
+    warn_of_issues(output)
+    warn(usage_line(output["usage"]))
 
 
 def warn_of_issues(output: Mapping[str, Any]) -> None:

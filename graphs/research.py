@@ -1,6 +1,6 @@
 """A cited, checked answer from the user's own documents."""
 
-from typing import Annotated, Any, Literal
+from typing import Any, Literal
 
 from langgraph.types import Checkpointer, Send
 
@@ -11,11 +11,12 @@ from ..nodes.checker import objections_to
 from ..nodes.planner import MOST_QUERIES, QUERIES, default_planner, keyword_queries
 from ..nodes.retriever import PASSAGES, Evidence, as_retriever, ranked
 from ..nodes.review import ReviewLoop, Reviews, ReviewState
-from ..nodes.reviewer import APPROVAL, ASK_FOR_FAITHFULNESS, default_reviewer
+from ..nodes.reviewer import ASK_FOR_FAITHFULNESS, default_reviewer
 from ..nodes.reviser import default_reviser
 from ..nodes.writer import RULES, as_draft, default_writer, evidence_section
-from ..state import APPEND_ONLY, Outcome, TeamOutput, issue
+from ..state import Outcome, Outcomes, TeamOutput, issue
 from ..state.content import text_of
+from ..state.records import issues_of
 
 
 class ResearchOutput(TeamOutput):
@@ -28,7 +29,7 @@ class ResearchOutput(TeamOutput):
 
 class ResearchState(ReviewState, ResearchOutput):
     planned: Outcome
-    searches: Annotated[list[Outcome], APPEND_ONLY]
+    searches: Outcomes
 
 
 def research(
@@ -63,8 +64,7 @@ def research(
         reviewer,
         reviser,
         max_rounds,
-        ASK_FOR_FAITHFULNESS,
-        APPROVAL,
+        ask=ASK_FOR_FAITHFULNESS,
         rules=(RULES,),
         material=_with_evidence,
         as_draft=as_draft,
@@ -100,8 +100,7 @@ def research(
 
     def conclude(state: ResearchState) -> dict[str, Any]:
         ending = loop.conclude(state)
-        for outcome in (state["planned"], *state["searches"]):
-            ending["issues"] = [*ending["issues"], *outcome["issues"]]
+        ending["issues"] = ending["issues"] + issues_of([state["planned"], *state["searches"]])
         if ending["result"] is None:
             return ending
         claims = check_claims(ending["result"], state["evidence"])
@@ -116,15 +115,13 @@ def research(
     team.add_role("reviser", loop.revise, reviser)
 
     team.add_edge(BEGIN, "planner")
-    team.add_conditional_edges("planner", each_query, ["retriever"])
+    team.add_route("planner", each_query, ["retriever"])
     team.add_edge("retriever", "rank")
-    team.add_conditional_edges("rank", _if_found, {"found": "writer", "finish": FINISH})
-    team.add_conditional_edges("writer", loop.after_draft, {"review": "check", "finish": FINISH})
+    team.add_route("rank", _if_found, {"found": "writer", "finish": FINISH})
+    team.add_route("writer", loop.after_draft, {"review": "check", "finish": FINISH})
     team.add_edge("check", "reviewer")
-    team.add_conditional_edges(
-        "reviewer", loop.after_review, {"revise": "reviser", "finish": FINISH}
-    )
-    team.add_conditional_edges("reviser", loop.after_draft, {"review": "check", "finish": FINISH})
+    team.add_route("reviewer", loop.after_review, {"revise": "reviser", "finish": FINISH})
+    team.add_route("reviser", loop.after_draft, {"review": "check", "finish": FINISH})
 
     team.expect([planner], 1, 1)
     team.expect([retriever], 1, 2 * MOST_QUERIES, "together")

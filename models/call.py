@@ -17,7 +17,7 @@ from .errors import Fault, ModelError, redacted
 from .flight import METERED, Flight
 from .meter import Tally
 from .model import Model, ModelSpec, Options, connect, name_of, price_list_of, url_of
-from .prompt import Prompt
+from .prompt import Prompt, Section
 from .quirks import room_beside_prompt
 from .replies import answer_in, raise_if_prompt_was_dropped
 from .request import Requester
@@ -109,8 +109,8 @@ class _Attempts:
         self._may_stream = True
         self._prompt = call.prompt
         if call.shape:
-            system = f"{call.prompt.system}\n\n{call.shape.instruction}".strip()
-            self._prompt = replace(call.prompt, system=system)
+            asked = Section.rule("How to reply", call.shape.instruction)
+            self._prompt = replace(call.prompt, sections=(*call.prompt.sections, asked))
         if model.quirks.prompt_ceiling:
             self._shorten(model.quirks.prompt_ceiling)
 
@@ -159,6 +159,8 @@ class _Attempts:
         match fault.kind:
             case "busy":
                 await self._back_off(fault, options)
+            case "stale" if self._faults["stale"] < MOST_REQUESTS:
+                pass
             case "rejected":
                 self._do_without(fault, options)
             case "too_long":
@@ -210,7 +212,7 @@ class _Attempts:
     def _make_fit(self, fault: Fault, options: Options) -> None:
         self._reply.bad_replies += 1
         if self._reply.bad_replies >= MOST_REQUESTS:
-            raise Fault("error", fault.message)
+            raise fault
         if (room := room_beside_prompt(fault.message)) and room < options.reply_limit:
             self._limit = room
             return
@@ -218,7 +220,7 @@ class _Attempts:
         quirks.prompt_ceiling = min(quirks.prompt_ceiling or size, int(size * 0.8))
         last_try = self._reply.bad_replies == MOST_REQUESTS - 1
         if not self._shorten(0 if last_try else size // (1 + self._faults["too_long"])):
-            raise Fault("error", fault.message)
+            raise fault
         self._reply.notes.append(fault.message)
 
     def _shorten(self, size: int) -> bool:
@@ -236,9 +238,12 @@ class _Attempts:
         if fault.needs_room and options.reply_limit < self._limit:
             message = f"The budget left room for only {options.reply_limit} tokens. {fault}"
             raise Fault("budget", message)
-        if self._faults[fault.kind] >= _TRIES[fault.kind]:
-            raise fault
-        if self._reply.bad_replies >= MOST_REQUESTS:
+        shape = self._call.shape
+        if (
+            self._faults[fault.kind] >= _TRIES[fault.kind]
+            or self._reply.bad_replies >= MOST_REQUESTS
+            or (fault.kind == "bad_output" and shape and not shape.corrected)
+        ):
             raise fault
         if fault.needs_room:
             most = self._model.quirks.reply_ceiling or max(MOST_ROOM, self._limit)

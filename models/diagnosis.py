@@ -57,6 +57,8 @@ def diagnose(error: BaseException) -> Fault:
     if "LengthFinishReason" in names:
         message = "The reply was cut off at its token limit."
         return Fault("cut_off", message, needs_room=True, lost=True)
+    if any("Event loop is closed" in str(cause) for cause in _causes(error)):
+        return Fault("stale", "The model object was last used in another event loop.")
     if status := _status(error):
         return _of_status(status, said, error)
     if "ConnectError" in names or "ConnectTimeout" in names or "ConnectionRefused" in names:

@@ -10,6 +10,7 @@ from langchain_core import exceptions
 FaultKind = Literal[
     "fatal",  # No request to this model can work.
     "busy",  # The same request may work later.
+    "stale",  # The client reused a connection of an event loop that has closed.
     "rejected",  # The request may work with an option changed.
     "too_long",
     "budget",

@@ -1,6 +1,6 @@
 """A prompt kept in parts, so that one that is too long can lose its least useful ones."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import Any, Literal, Self
 
 from langchain_core.messages import AIMessage, BaseMessage, HumanMessage, SystemMessage
@@ -20,13 +20,21 @@ class Section:
     spare: Literal["first", "last"] | None = None
     """The end from which parts may be dropped: `first` for turns, `last` for ranked evidence."""
     keep: int = 1
+    source: Any = field(default=None, compare=False, repr=False)
+    """The value that it shows."""
+    is_rule: bool = False
 
     @classmethod
     def of(cls, title: str, value: Any) -> Self:
-        return cls(title, (as_text(value),))
+        return cls(title, (as_text(value),), source=value)
+
+    @classmethod
+    def rule(cls, title: str, text: str) -> Self:
+        """Said to an agent in its system message. Small models copy out a rule in a user's turn."""
+        return cls(title, (text,), is_rule=True)
 
     def __str__(self) -> str:
-        return "\n\n".join([f"## {self.title}", *self.parts])
+        return f"{self.title}:\n" + "\n\n".join(self.parts)
 
     def without(self, excess: int) -> tuple[Self, int]:
         """The section with about `excess` characters dropped, and how many are still to drop."""
@@ -50,19 +58,18 @@ class Prompt:
 
     def text(self) -> str:
         """The task and its sections, as a function member reads them."""
-        task = text_of(self.task)
-        if not self.sections:
-            return task
-        return "\n\n".join(map(str, [Section.of("Task", task), *self.sections]))
+        return "\n\n".join([text_of(self.task), *map(str, self.sections)])
 
     def content(self) -> Any:
+        shown = [str(section) for section in self.sections if not section.is_rule]
         if isinstance(self.task, str):
-            return self.text()
-        return [*self.task, *({"type": "text", "text": str(s)} for s in self.sections)]
+            return "\n\n".join([self.task, *shown])
+        return [*self.task, *({"type": "text", "text": text} for text in shown)]
 
     def messages(self, *, system_role: bool = True) -> list[BaseMessage]:
         # Many chat templates allow one system message, and only in first place.
         rules = [text_of(turn["content"]) for turn in self.earlier if turn["speaker"] == "system"]
+        rules += [section.parts[0] for section in self.sections if section.is_rule]
         system = "\n\n".join(filter(None, [self.system, *rules]))
         turns: list[BaseMessage] = [
             _MESSAGE_TYPES[turn["speaker"]](turn["content"])

@@ -2,7 +2,7 @@
 
 import json
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, Self
@@ -27,6 +27,12 @@ class Shape:
     """The JSON Schema that an agent is asked to follow."""
     parse: Callable[[Any], Any]
     """Gives the value to pass on, or raises `ValueError`. It must accept its own output."""
+    gist: Callable[[Any], Any] | None = None
+    """The part of a value that voters must agree on, if not all of it."""
+    optional: bool = False
+    """`None` is an answer too, and goes to `parse`."""
+    corrected: bool = True
+    """An agent whose reply does not fit is asked once more. Off where the pattern does that."""
 
     @classmethod
     def of(cls, model: type[BaseModel]) -> Self:
@@ -57,16 +63,16 @@ class Shape:
 
     def read(self, result: Any) -> Any:
         """The parsed value, from data or from text that holds JSON among other words."""
-        candidates = [*_json_in(result), result] if isinstance(result, str) else [result]
         problems: list[str] = []
-        for candidate in candidates:
+        for candidate in _readings(result):
             try:
                 return self.parse(candidate)
             except ValidationError as error:
                 problems.append("; ".join(map(_told, error.errors()[:5])))
             except ValueError as error:
                 problems.append(str(error))
-        raise Fault("bad_output", f"The reply is not a valid {self.name}: {problems[0]}")
+        # What is wrong with the likeliest JSON in a text says more than that it is text.
+        raise Fault("bad_output", f"The reply is not a valid {self.name}: {problems[:2][-1]}")
 
 
 class _NeverStrict(Exception):
@@ -92,6 +98,12 @@ def _strict(schema: dict[str, Any]) -> dict[str, Any]:
     return strict
 
 
+def _readings(result: Any) -> Iterator[Any]:
+    yield result
+    if isinstance(result, str):
+        yield from _json_in(result)
+
+
 def _json_in(text: str) -> list[Any]:
     """The whole JSON values in a text: objects before lists, and the last first."""
     found: list[Any] = []
@@ -112,7 +124,8 @@ def _json_in(text: str) -> list[Any]:
             if not found:
                 raise Fault("bad_output", f"The reply is not valid JSON: {error}") from None
             break
-    return sorted(found[::-1], key=lambda value: not isinstance(value, dict))
+    found.reverse()
+    return sorted(found, key=lambda value: not isinstance(value, dict))
 
 
 def _told(error: Any) -> str:

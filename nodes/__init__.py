@@ -6,7 +6,10 @@ from .function import StepContext
 from .graph import TeamGraph
 from .member import Handoff, Member, Refusal
 from .scope import Scope
+from .stage import Stage
 from .team import BEGIN, FINISH, Team
+from .track_record import TrackRecord
+from .worker_report import WorkerReport
 
 __all__ = [
     "BEGIN",
@@ -17,7 +20,10 @@ __all__ = [
     "Member",
     "Refusal",
     "Scope",
+    "Stage",
     "StepContext",
     "Team",
     "TeamGraph",
+    "TrackRecord",
+    "WorkerReport",
 ]

@@ -32,6 +32,8 @@ class Agent(Member, Runnable[Any, Any]):  # pyright: ignore[reportIncompatibleVa
     asked for again with more room.
     """
 
+    reads_prompt = True
+
     def __init__(
         self,
         name: str,

@@ -1,6 +1,6 @@
 """What a member is asked, in a form that serves a function, an agent and a graph alike."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any, Self
 
@@ -25,6 +25,10 @@ class Brief:
     review: Mapping[str, Any] | None = None
     evidence: list[Any] | None = None
     item: int | None = None
+    items: list[Any] | None = None
+    """From the run's input, until a `map_reduce` takes them."""
+    missing: Sequence[str | int] = ()
+    """For a combiner: the branches, steps or items that gave nothing."""
 
     def plus(self, *sections: Section, **changes: Any) -> Self:
         """With more for an agent to read. Unless `input` is given, a function gets it as text."""
@@ -32,3 +36,8 @@ class Brief:
         if sections and "input" not in changes:
             changes["input"] = prompt.text()
         return replace(self, prompt=prompt, **changes)
+
+    def without_input(self) -> Self:
+        """For members who each get a part of the input, and must not be sent the whole of it."""
+        kept = (s for s in self.prompt.sections if s.source is not self.input)
+        return replace(self, prompt=replace(self.prompt, sections=tuple(kept)), items=None)

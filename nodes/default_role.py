@@ -12,11 +12,16 @@ from .scope import Scope
 
 
 class DefaultRole(Member):
+    reads_prompt = True
+
     def __init__(self, agent: Agent, without_model: Callable[..., Any]) -> None:
         self.name = agent.name
         self.description = agent.description
         self._agent = agent
         self._function = Function(agent.name, without_model)
+
+    def rename(self, name: str) -> None:
+        self.name = self._agent.name = self._function.name = name
 
     def under(self, settings: Settings) -> Member:
         return self._agent if settings.model else self._function

@@ -29,6 +29,7 @@ class StepContext:
     review: Mapping[str, Any] | None
     evidence: list[Any] | None
     item: int | None
+    missing: list[str | int]
 
 
 class Function(Member):
@@ -60,6 +61,7 @@ def step_context(brief: Brief, scope: Scope) -> StepContext:
         brief.review,
         brief.evidence,
         brief.item,
+        list(brief.missing),
     )
 
 

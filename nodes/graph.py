@@ -1,10 +1,11 @@
 """The compiled graph that every factory returns."""
 
 from collections.abc import AsyncIterator, Iterator
-from contextlib import aclosing, closing
+from contextlib import aclosing, closing, contextmanager
 from typing import TYPE_CHECKING, Any, cast
 
 from langchain_core.runnables import RunnableConfig
+from langgraph.errors import GraphInterrupt
 from langgraph.graph.state import CompiledStateGraph
 
 from ..models import bridge
@@ -29,7 +30,10 @@ class TeamGraph(CompiledStateGraph[Any, Any, Any, Any]):
         **kwargs: Any,
     ) -> Any:
         with closing(bridge.drive(open_graph(self, input, config, context))) as opened:
-            output = super().invoke(opened.input, opened.config, context=opened.context, **kwargs)
+            with _each_pause_once():
+                output = super().invoke(
+                    opened.input, opened.config, context=opened.context, **kwargs
+                )
             return _with_usage_so_far(output, opened)
 
     async def ainvoke(  # pyright: ignore[reportIncompatibleMethodOverride]
@@ -42,7 +46,8 @@ class TeamGraph(CompiledStateGraph[Any, Any, Any, Any]):
     ) -> Any:
         with closing(await bridge.suspending(open_graph(self, input, config, context))) as opened:
             run = super().ainvoke(opened.input, opened.config, context=opened.context, **kwargs)
-            return _with_usage_so_far(await run, opened)
+            with _each_pause_once():
+                return _with_usage_so_far(await run, opened)
 
     def stream(  # pyright: ignore[reportIncompatibleMethodOverride]
         self,
@@ -77,6 +82,15 @@ class TeamGraph(CompiledStateGraph[Any, Any, Any, Any]):
     def _repr_mimebundle_(self, **kwargs: Any) -> dict[str, Any]:
         """LangGraph's own picture is drawn by a remote service."""
         return {"image/svg+xml": svg_of(mermaid_of(self)), "text/plain": f"<{self.name} graph>"}
+
+
+@contextmanager
+def _each_pause_once() -> Iterator[None]:
+    """A nested graph raises a task's pause twice: for the task, and for the node that began it."""
+    try:
+        yield
+    except GraphInterrupt as paused:
+        raise GraphInterrupt([*{pause.id: pause for pause in paused.args[0]}.values()]) from None
 
 
 def _with_usage_so_far(output: Any, opened: Opened) -> Any:

@@ -1,6 +1,6 @@
 """Checks a graph's input, and turns it into the brief that its members' briefs start from."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
 from langchain_core.messages import convert_to_messages
@@ -33,6 +33,15 @@ def checked_input(given: Any) -> dict[str, Any]:
     return {**given, "task": task, "messages": turns, "vars": plain_data(variables, "vars")}
 
 
+def checked_items(given: Mapping[str, Any], *, needed: bool) -> list[Any] | None:
+    items = given.get("items")
+    if items is None and needed:
+        raise ValueError('map_reduce needs items. Pass {"task": "...", "items": [...]}.')
+    if items is not None and (isinstance(items, str | Mapping) or not isinstance(items, Iterable)):
+        raise TypeError(f"items must be a list, not {type(items).__name__}.")
+    return None if items is None else plain_data(list(items), "items")
+
+
 def plain_data(value: Any, what: str) -> Any:
     try:
         return to_jsonable_python(value)
@@ -45,7 +54,7 @@ def opening_brief(state: Mapping[str, Any]) -> Brief:
     task = state["task"]
     earlier = state.get("messages") or state.get("history") or ()
     prompt = Prompt(task, earlier=tuple(earlier))
-    return Brief(text_of(task), task, prompt, state.get("vars") or {})
+    return Brief(text_of(task), task, prompt, state.get("vars") or {}, items=state.get("items"))
 
 
 def _turns(messages: Any) -> list[Turn]:

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any
 
 from langchain_core.runnables import Runnable
 
+from ..models import Shape
 from ..models.meter import Tally
 from ..state import Issue, IssueCode, Settings, Step
 from .brief import Brief
@@ -54,6 +55,15 @@ class Member(ABC):
     """Shown inside the member's node in drawings."""
     is_team: bool = False
     """A graph of this library, whose members take the steps and are checkpointed by it."""
+    reads_prompt: bool = False
+    """A model reads its input, so that input has to fit a context window."""
+    takes_items: bool = False
+    """There is a `map_reduce` in it."""
+    input_shape: Shape | None = None
+    """What the stage before it has to give."""
+
+    def rename(self, name: str) -> None:
+        self.name = name
 
     def check(self, settings: Settings, vars: Mapping[str, Any] | None) -> None:  # noqa: B027
         """Raise `ValueError` for a mistake that can be seen before any request is sent."""

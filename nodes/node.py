@@ -46,3 +46,17 @@ class Node(RunnableLambda[Any, dict[str, Any]]):
             scope.frame.catch_up(state)
         update = await self._body(state, scope)
         return update | {"trace": scope.steps} if scope.steps else update
+
+
+class Route(Runnable[Any, Any]):
+    """A conditional edge's function, called in place. LangGraph would send it to a thread."""
+
+    def __init__(self, choose: Callable[[Any], Any]) -> None:
+        self.name = getattr(choose, "__name__", None)
+        self._choose = choose
+
+    def invoke(self, input: Any, config: RunnableConfig | None = None, **_: Any) -> Any:
+        return self._choose(input)
+
+    async def ainvoke(self, input: Any, config: RunnableConfig | None = None, **_: Any) -> Any:
+        return self._choose(input)

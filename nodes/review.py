@@ -1,16 +1,18 @@
 """The review loop's nodes and its stop rule, which every pattern that reviews shares."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from typing import Annotated, Any, Literal
 
 from typing_extensions import TypedDict
 
-from ..models import Section, Shape
+from ..models import Section
 from ..state import APPEND_ONLY, Issue, Outcome, TeamState, as_text, issue
+from ..state.records import has_code
 from .arguments import number_between, whole_number
 from .brief import Brief
 from .member import Member
+from .reviewer import ASK_FOR_SCORE, approves, verdict_shape
 from .reviser import ASK_FOR_REVISION
 from .scope import Scope
 
@@ -40,6 +42,19 @@ class ReviewState(TeamState):
     """Why the loop cannot go on."""
 
 
+def for_verdict(brief: Brief, threshold: float, ask: Section | None = None) -> Brief:
+    shape = verdict_shape(threshold, scored=ask is None)
+    return brief.plus(ask or ASK_FOR_SCORE, input=brief.input, shape=shape)
+
+
+def for_revision(brief: Brief, draft: Any, review: Mapping[str, Any]) -> Brief:
+    score = "" if review["score"] is None else f"Score: {review['score']} out of 10.\n"
+    said = Section.of("Review", f"{score}{review['comment']}".strip() or "Not approved.")
+    return brief.plus(
+        Section.of("Draft", draft), said, ASK_FOR_REVISION, draft=draft, review=review
+    )
+
+
 def _task_alone(state: Any, scope: Scope) -> Brief:
     return scope.brief
 
@@ -49,15 +64,16 @@ class ReviewLoop:
     reviewer: Member
     reviser: Member
     max_rounds: int
-    ask: Section
-    """What the reviewer is asked to judge."""
-    verdict: Shape
     threshold: float = 7
+    ask: Section | None = None
+    """What the reviewer is asked to approve. By default it is asked for a score."""
     rules: tuple[Section, ...] = ()
     """What the writer was told, which the reviser is told too."""
     material: Callable[[Any, Scope], Brief] = field(default=_task_alone)
     """What drafts are made from."""
     as_draft: Callable[[Outcome], Outcome] = field(default=lambda outcome: outcome)
+    revises_from_material: bool = False
+    """A reviser that is a function gets the material's input again, and not text."""
 
     def __post_init__(self) -> None:
         whole_number("max_rounds", self.max_rounds, least=0)
@@ -73,36 +89,31 @@ class ReviewLoop:
         shown = [Section.of("Draft", draft["result"])]
         if objections:
             shown.append(Section("Faults already found", tuple(objections)))
-        brief = self._about_draft(state, scope).plus(
-            *shown, self.ask, input=draft["result"], shape=self.verdict
-        )
-        outcome = await scope.ask(self.reviewer, brief)
+        brief = self._about_draft(state, scope).plus(*shown, input=draft["result"])
+        outcome = await scope.ask(self.reviewer, for_verdict(brief, self.threshold, self.ask))
         verdict = outcome["result"]
         if verdict is None:
-            if not objections or any(found["code"] == "budget" for found in outcome["issues"]):
+            if not objections or has_code(outcome["issues"], "budget"):
                 return {"stopped": outcome["issues"]}
             verdict = {"approved": False, "score": None, "comment": ""}
-        score = verdict["score"]
-        approves = verdict["approved"] is not False and (score is None or score >= self.threshold)
+        approved = approves(verdict, self.threshold)
         review: Review = {
             "round": len(state["reviews"]),
             "draft": draft["result"],
-            "approved": approves and not objections,
-            "score": score,
+            "approved": approved and not objections,
+            "score": verdict["score"],
             "comment": "\n".join(filter(None, [*objections, verdict["comment"]])),
-            "issues": _open_issues(state) + (outcome["issues"] if approves else []),
+            "issues": _open_issues(state) + (outcome["issues"] if approved else []),
         }
         return {"reviews": [review]}
 
     async def revise(self, state: ReviewState, scope: Scope) -> dict[str, Any]:
         review = state["reviews"][-1]
-        brief = self._about_draft(state, scope).plus(
-            *self.rules,
-            Section.of("Draft", review["draft"]),
-            Section.of("Review", review["comment"] or "Not approved."),
-            ASK_FOR_REVISION,
-            shape=None if self.rules else scope.shape,
-        )
+        material = self._about_draft(state, scope)
+        brief = for_revision(material.plus(*self.rules), review["draft"], review)
+        brief = brief.plus(shape=None if self.rules else scope.shape)
+        if self.revises_from_material:
+            brief = brief.plus(input=material.input)
         revised = self.as_draft(await scope.ask(self.reviser, brief))
         if revised["result"] is None:
             return {"stopped": revised["issues"]}

@@ -9,7 +9,7 @@ from .function import StepContext
 from .member import Refusal
 from .writer import quoted
 
-ASK_FOR_REVISION = Section.of(
+ASK_FOR_REVISION = Section.rule(
     "How to revise",
     "Mend each thing that the review names, and keep the rest of the draft as it is. "
     "Reply with the whole revised draft and nothing else.",

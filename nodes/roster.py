@@ -32,6 +32,11 @@ class Roster:
                 return member
         return self.enrol([given])[0]
 
+    def enrol_default(self, member: Member) -> Member:
+        while member.name in self._by_name:
+            member.rename(f"{member.name}_")
+        return self._add(member, member.name)
+
     def _numbered(self, given: Any, chosen: set[str | None]) -> str:
         if isinstance(given, TeamGraph):
             kind = given.builder.pattern

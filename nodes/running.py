@@ -18,6 +18,7 @@ from ..state.content import abridged
 from ..state.records import status_of
 from .brief import Brief
 from .member import Handoff, Member, Refusal, Work
+from .worker_report import shortfall_in
 
 if TYPE_CHECKING:
     from .scope import Scope
@@ -33,6 +34,7 @@ async def run_member(member: Member, brief: Brief, scope: "Scope") -> Outcome:
         announce({"rolegraph": "started", "member": member.name, "path": path})
     started, clock = datetime.now(UTC), time.perf_counter()
     work = Work()
+    too_long = False
     try:
         await member.perform(brief, scope, work)
         given = _usable(work, brief)
@@ -42,7 +44,10 @@ async def run_member(member: Member, brief: Brief, scope: "Scope") -> Outcome:
         if member.is_team and not isinstance(error, Fault):
             raise
         given = _refusal_for(error, member)
+        too_long = isinstance(error, Fault) and error.kind == "too_long"
     outcome = _outcome(member, given, work)
+    if too_long:
+        outcome["too_long"] = True
 
     if not member.is_team:
         step: Step = {
@@ -72,7 +77,8 @@ def _usable(work: Work, brief: Brief) -> Any:
         return result
     if isinstance(result, BaseMessage):
         result = str(result.text)
-    if result is None or (isinstance(result, str) and not result.strip()):
+    nothing = result is None or (isinstance(result, str) and not result.strip())
+    if nothing and not (brief.shape and brief.shape.optional):
         raise Fault("empty_reply", "It returned nothing.")
     try:
         result = to_jsonable_python(result)
@@ -90,14 +96,19 @@ def _refusal_for(error: Exception, member: Member) -> Refusal:
     fault = diagnose(error)
     if fault.kind in ("fatal", "busy"):
         raise ModelError(redacted(f"{member.name!r} cannot use its model: {fault}")) from None
-    code = "error" if fault.kind in ("rejected", "too_long") else cast(IssueCode, fault.kind)
+    code = (
+        "error" if fault.kind in ("stale", "rejected", "too_long") else cast(IssueCode, fault.kind)
+    )
     return Refusal(code, redacted(fault.message))
 
 
 def _outcome(member: Member, given: Any, work: Work) -> Outcome:
     issues = [found.copy() for found in work.issues]
     result = given
-    if isinstance(given, Refusal):
+    if not member.is_team and (shortfall := shortfall_in(given)):
+        result = None if given["status"] == "failed" else given
+        issues.append(issue(shortfall.code, member.name, shortfall.message))
+    elif isinstance(given, Refusal):
         result = None
         issues.append(issue(given.code, member.name, given.message))
     elif isinstance(given, Handoff):

@@ -1,11 +1,12 @@
 """What a pattern's node works with: the graph's brief, and the one way to ask a member."""
 
-from collections.abc import Awaitable, Callable
+from collections.abc import Awaitable, Callable, Sequence
 from concurrent.futures import Future
 from typing import Any
 
 from langchain_core.runnables import RunnableConfig
 from langgraph.config import get_config
+from langgraph.errors import GraphInterrupt
 from langgraph.func import task
 
 from ..models import Shape, bridge
@@ -45,17 +46,20 @@ class Scope:
         if member.is_team or member is self._saved_with_node or not self.frame.checkpointed:
             self._saved_with_node = None
             return await run_member(member, brief, self)
-        work = self.start(member.name, lambda scope: run_member(member, brief, scope))
-        return await self.join(work)
+        started = self.start(member.name, lambda scope: scope.ask(member, brief), asks=member)
+        return (await self.join([started]))[0]
 
-    def start(self, name: str, work: Callable[["Scope"], Awaitable[Any]]) -> Future[Any]:
+    def start(
+        self, name: str, work: Callable[["Scope"], Awaitable[Any]], *, asks: Member | None = None
+    ) -> Future[Any]:
         """Begin work that runs beside the node, and whose plain-data value is checkpointed.
 
         LangGraph matches saved values by the order of starting, so that must not depend on timing.
+        `asks` names the member, if asking it once is all that the work does.
         """
 
         async def recorded() -> dict[str, Any]:
-            scope = Scope(get_config())
+            scope = Scope(get_config(), saved_with_node=asks)
             return {"value": await work(scope), "steps": scope.steps}
 
         def blocking() -> dict[str, Any]:
@@ -64,11 +68,33 @@ class Scope:
         body: Callable[[], Any] = blocking if bridge.blocking() else recorded
         return task(name=f"{node_name(name)}.run")(body)()
 
-    async def join(self, started: Future[Any]) -> Any:
-        """The value of started work, whose steps now count as this node's."""
-        saved = await bridge.wait(started)
-        self.steps.extend(saved["steps"])
-        return saved["value"]
+    async def after(self, started: Future[Any]) -> Any:
+        """The value of other work that this work needs. If that pauses, so does this."""
+        try:
+            return (await bridge.wait(started))["value"]
+        except GraphInterrupt:
+            raise GraphInterrupt(()) from None
+
+    async def join(self, started: Sequence[Future[Any]]) -> list[Any]:
+        """The values of started work, whose steps now count as this node's.
+
+        All of it runs as far as it can before a pause or an error is raised, so none is wasted.
+        """
+        values, errors = [], []
+        for future in started:
+            try:
+                saved = await bridge.wait(future)
+            except Exception as error:
+                errors.append(error)
+            else:
+                self.steps.extend(saved["steps"])
+                values.append(saved["value"])
+        for error in errors:
+            if not isinstance(error, GraphInterrupt):
+                raise error
+        if errors:
+            raise GraphInterrupt([pause for error in errors for pause in error.args[0]])
+        return values
 
 
 def node_name(name: str) -> str:

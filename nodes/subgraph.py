@@ -27,6 +27,9 @@ class NestedTeam(Member):
         self.subgraph = self.graph = graph
         members = [f"{m.name} ({m.description})" for m in graph.builder.roster if m.description]
         self.description = f"A team of {', '.join(members)}" if members else ""
+        self.reads_prompt = any(member.reads_prompt for member in graph.builder.roster)
+        self.takes_items = graph.builder.takes_items
+        self.input_shape = graph.builder.input_shape
 
     def check(self, settings: Settings, vars: Mapping[str, Any] | None) -> None:
         self.graph.builder.check(settings, vars)
@@ -58,6 +61,7 @@ class UserGraph(Member):
         self.description = ""
         self.subgraph = self.graph = graph
         self._takes_task = "task" in graph.channels and "result" in graph.channels
+        self.reads_prompt = not self._takes_task
         if not self._takes_task and "messages" not in graph.channels:
             raise TypeError(
                 f"The graph {name!r} cannot be a member. "

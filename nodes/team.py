@@ -9,16 +9,22 @@ from langgraph.channels import DeltaChannel
 from langgraph.graph import END, START, StateGraph
 from langgraph.types import Checkpointer, Overwrite
 
+from ..models import Shape
 from ..state import Settings, TeamInput, TeamOutput, TeamState, Turn, as_text, issue
-from ..state.records import Issue, status_of
+from ..state.records import Issue, has_code, status_of
+from ..state.team import ItemsInput
 from .graph import TeamGraph
-from .inputs import opening_brief
+from .inputs import checked_items, opening_brief
+from .items import ITEMS
 from .member import Member
-from .node import BEGIN, FINISH, Node, NodeBody
+from .node import BEGIN, FINISH, Node, NodeBody, Route
 from .roster import Roster
 from .scope import Scope, node_name
 
 __all__ = ["BEGIN", "FINISH", "Phase", "Team"]
+
+Order = Literal["in_turn", "together", "one_of", "in_waves", "each_item", "tree"]
+"""With `one_of` and `in_waves` the counts are for the group, and otherwise for each member."""
 
 Conclude = Callable[[Any], dict[str, Any]]
 """Gives `result` and `issues`, and any output keys of the pattern's own, from the last state."""
@@ -31,7 +37,7 @@ class Phase:
     members: tuple[Member, ...]
     least: int
     most: int
-    order: Literal["in_turn", "together", "one_of"]
+    order: Order
 
 
 class Team(StateGraph[Any, Any, Any, Any]):
@@ -50,9 +56,17 @@ class Team(StateGraph[Any, Any, Any, Any]):
             raise ValueError(f"A graph's name must be some text, not {name!r}.")
         self.pattern = pattern
         self.given_name = name
-        self.path: tuple[str, ...] = (name or pattern,)
+        self.name = name or pattern
+        self.path: tuple[str, ...] = (self.name,)
         self.roster = Roster()
+        self._drawn: dict[str, list[str]] = {}
         self.phases: list[Phase] = []
+        self.input_shape: Shape | None = None
+        """What a stage before this graph has to give it."""
+
+    @property
+    def takes_items(self) -> bool:
+        return self.input_shape is ITEMS or any(member.takes_items for member in self.roster)
 
     def enrol(self, *given: Any) -> list[Member]:
         """Members made of agents, functions and graphs, each with a name of its own."""
@@ -64,27 +78,41 @@ class Team(StateGraph[Any, Any, Any, Any]):
         """One member for a role. It may have another role in the team already."""
         return self.roster.enrol_role(given)
 
+    def enrol_default(self, member: Member) -> Member:
+        """A built-in role, whose name gives way if one of the user's members has it."""
+        return self.roster.enrol_default(member)
+
     def expect(
         self,
         members: Sequence[Member],
         least: int,
         most: int,
-        order: Literal["in_turn", "together", "one_of"] = "in_turn",
+        order: Order = "in_turn",
     ) -> None:
         """Record how many times each of these members runs."""
         self.phases.append(Phase(tuple(members), least, most, order))
 
     def add_role(self, name: str, body: NodeBody, member: Member, *, repeats: bool = False) -> str:
         """Add a node that asks `member` once, or more often if it `repeats`. Gives its name."""
-        name = node_name(name)
-        while name in self.nodes or name in (BEGIN, FINISH, START, END):
-            name += "_"
-        self.add_node(name, Node(name, body, member, repeats))
-        return name
+        return self._add(name, body, member, repeats)
 
     def add_step(self, name: str, body: NodeBody) -> str:
         """Add a node that is no one member's. Gives its name."""
-        return self.add_role(name, body, cast(Member, None))
+        return self._add(name, body, None, False)
+
+    def add_drawn(self, member: Member, inside: str) -> None:
+        """Draw a member that the node `inside` asks, since a node can show only one graph."""
+
+        async def never(state: Any, scope: Scope) -> dict[str, Any]:
+            raise ValueError(
+                f"{member.name!r} runs inside {inside!r}, and cannot be started alone."
+            )
+
+        self._drawn.setdefault(inside, []).append(self.add_role(member.name, never, member))
+
+    def add_route(self, source: str, choose: Callable[[Any], Any], targets: Any) -> None:
+        """A conditional edge. `targets` lists the nodes to choose from, or maps labels to them."""
+        self.add_conditional_edges(source, Route(choose), targets)
 
     def build(
         self,
@@ -94,7 +122,16 @@ class Team(StateGraph[Any, Any, Any, Any]):
         checkpointer: Checkpointer = None,
     ) -> TeamGraph:
         """Each run begins with the pattern's lists empty, and its other keys `None` or `start`."""
-        kept = {"history", *self.schemas[self.input_schema]}
+        if self.takes_items:
+            self.schemas[ItemsInput] = {
+                key: self.channels[key] for key in ItemsInput.__annotations__
+            }
+            self.input_schema = ItemsInput
+        for inside, drawn in self._drawn.items():
+            self.add_route(inside, _nowhere, drawn)
+            for name in drawn:
+                self.add_route(name, _nowhere, [inside])
+        kept = {"history", *ItemsInput.__annotations__}
         channels = {key: c for key, c in self.schemas[self.state_schema].items() if key not in kept}
 
         async def begin(state: Any, scope: Scope) -> dict[str, Any]:
@@ -109,7 +146,7 @@ class Team(StateGraph[Any, Any, Any, Any]):
         self.add_node(FINISH, Node(FINISH, finish, None, False))
         self.add_edge(START, BEGIN)
         self.add_edge(FINISH, END)
-        graph = self.compile(checkpointer, name=self.given_name or self.pattern)
+        graph = self.compile(checkpointer, name=self.name)
         # `compile` takes no class to make, and the subclass adds no fields.
         graph.__class__ = TeamGraph
         return cast(TeamGraph, graph)
@@ -119,15 +156,24 @@ class Team(StateGraph[Any, Any, Any, Any]):
             member.check(settings, vars)
 
     def checked(self, input: dict[str, Any]) -> dict[str, Any]:
-        return input
+        if not self.takes_items:
+            return input
+        return input | {"items": checked_items(input, needed=self.input_shape is ITEMS)}
+
+    def _add(self, name: str, body: NodeBody, member: Member | None, repeats: bool) -> str:
+        name = node_name(name)
+        while name in self.nodes or name in (BEGIN, FINISH, START, END):
+            name += "_"
+        self.add_node(name, Node(name, body, member, repeats))
+        return name
 
     def _ending(self, ending: dict[str, Any], state: Any, scope: Scope) -> dict[str, Any]:
-        frame, name = scope.frame, self.given_name or self.pattern
+        frame, name = scope.frame, self.name
         meter = frame.run.account.meter
         result = ending["result"]
         issues: list[Issue] = list({as_text(found): found for found in ending["issues"]}.values())
         passed = meter.overshoot()
-        if passed and not frame.outer and all(found["code"] != "budget" for found in issues):
+        if passed and not frame.outer and not has_code(issues, "budget"):
             issues.append(issue("budget", name, f"A reply went past its limit: {passed}."))
         if isinstance(result, str) and not result.strip():
             result = None
@@ -139,6 +185,10 @@ class Team(StateGraph[Any, Any, Any, Any]):
         if frame.checkpointed and not frame.briefed_by_pattern and result is not None:
             ending["history"] = _with_this_turn(state, result)
         return ending | {"usage": meter.spent.usage()}
+
+
+def _nowhere(state: Any) -> list[str]:
+    return []
 
 
 def _clean_slate(channels: Mapping[str, Any], state: Mapping[str, Any]) -> dict[str, Any]:

@@ -18,7 +18,7 @@ _LONGEST_DRAFT = 200_000
 _NOT_ANSWERED = "The passages that were found do not answer the question."
 
 # Part of the brief and not of the instructions, so that users' own writers are told as well.
-RULES = Section.of(
+RULES = Section.rule(
     "How to answer",
     f"""\
 Answer the task in its own language, in a few plain sentences, from the evidence alone.

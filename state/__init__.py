@@ -3,7 +3,7 @@
 from .content import Content, as_text
 from .records import Issue, IssueCode, Outcome, Status, Step, Turn, Usage, issue
 from .settings import Settings
-from .team import APPEND_ONLY, TeamInput, TeamOutput, TeamState
+from .team import APPEND_ONLY, Outcomes, TeamInput, TeamOutput, TeamState
 
 __all__ = [
     "APPEND_ONLY",
@@ -11,6 +11,7 @@ __all__ = [
     "Issue",
     "IssueCode",
     "Outcome",
+    "Outcomes",
     "Settings",
     "Status",
     "Step",

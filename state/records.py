@@ -1,5 +1,6 @@
 """The records that a run keeps. All are plain data, so any checkpointer can store them."""
 
+from collections.abc import Iterable
 from typing import Any, Literal, NotRequired
 
 from typing_extensions import TypedDict
@@ -79,10 +80,25 @@ class Outcome(TypedDict):
     issues: list[Issue]
     handoff: NotRequired[dict[str, str]]
     """`to` and `reason`, when the member says that the task is another's."""
+    too_long: NotRequired[bool]
+    """It failed because its prompt did not fit the model, so less of it might work."""
 
 
 def issue(code: IssueCode, member: str, message: str) -> Issue:
     return {"code": code, "member": member, "message": message}
+
+
+def has_code(issues: Iterable[Issue], *codes: IssueCode) -> bool:
+    return any(found["code"] in codes for found in issues)
+
+
+def issues_of(outcomes: Iterable[Outcome]) -> list[Issue]:
+    return [found for outcome in outcomes for found in outcome["issues"]]
+
+
+def results_of(outcomes: Iterable[Outcome]) -> dict[str, Any]:
+    """Each member's latest result."""
+    return {o["member"]: o["result"] for o in outcomes if o["result"] is not None}
 
 
 def status_of(result: Any, issues: list[Issue]) -> Status:

@@ -9,7 +9,7 @@ from langgraph.channels import DeltaChannel
 from typing_extensions import TypedDict
 
 from .content import Content
-from .records import Issue, Status, Step, Turn, Usage
+from .records import Issue, Outcome, Status, Step, Turn, Usage
 
 
 def _append(entries: list[Any], batches: Sequence[list[Any]]) -> list[Any]:
@@ -21,12 +21,21 @@ APPEND_ONLY = DeltaChannel(_append, snapshot_frequency=sys.maxsize)
 """Annotates a list that nodes add to, of which a checkpointer stores only the additions."""
 
 
+Outcomes = Annotated[list[Outcome], APPEND_ONLY]
+
+
 class TeamInput(TypedDict, total=False):
     """A task, or a conversation whose last message is the task."""
 
     task: Content
     messages: list[Any]
     vars: dict[str, Any]
+
+
+class ItemsInput(TeamInput, total=False):
+    """The input of a graph that has a `map_reduce` in it."""
+
+    items: list[Any]
 
 
 class TeamOutput(TypedDict):
@@ -39,7 +48,7 @@ class TeamOutput(TypedDict):
     usage: Usage
 
 
-class TeamState(TeamInput, TeamOutput):
+class TeamState(ItemsInput, TeamOutput):
     """The state of every graph. `status` is `waiting` until the run has ended."""
 
     history: Annotated[list[Turn], APPEND_ONLY]

@@ -47,24 +47,31 @@ def cooperative(request):
     asked = request.get("response_format")
     if not asked:
         return f"Reply to a prompt of {len(prompt_of(request))} characters. [1]"
-    schema = asked["json_schema"]["schema"]
-    return json.dumps(_instance_of(schema, schema.get("$defs", {})))
+    return json.dumps(instance_of(asked["json_schema"]["schema"]))
 
 
-def _instance_of(schema, definitions, name=""):
+def instance_of(schema, dice=None, root=None, name=""):
+    """The most agreeable value that fits, or with `dice` a random one."""
+    root = root or schema
+    pick = dice.choice if dice else lambda values: values[0]
     if "$ref" in schema:
-        return _instance_of(definitions[schema["$ref"].split("/")[-1]], definitions)
+        return instance_of(root["$defs"][schema["$ref"].split("/")[-1]], dice, root)
     if "anyOf" in schema:
-        return _instance_of(schema["anyOf"][0], definitions)
+        return instance_of(schema["anyOf"][0], dice, root)
     if "enum" in schema:
-        return schema["enum"][0]
-    if schema.get("type") == "object":
-        fields = schema.get("properties", {}).items()
-        return {name: _instance_of(field, definitions, name) for name, field in fields}
-    if schema.get("type") == "array":
-        return [] if name == "after" else [_instance_of(schema["items"], definitions)]
-    number = schema.get("maximum", 9)
-    return {"boolean": True, "integer": number, "number": number}.get(schema.get("type"), "refund")
+        return pick(schema["enum"])
+    match schema.get("type"):
+        case "object":
+            fields = schema.get("properties", {}).items()
+            return {name: instance_of(field, dice, root, name) for name, field in fields}
+        case "array":
+            length = 0 if name == "after" else schema.get("minItems", 1)
+            return [instance_of(schema["items"], dice, root) for _ in range(length)]
+        case "boolean":
+            return pick([True, False])
+        case "integer" | "number":
+            return pick([schema.get("maximum", 9), 1])
+    return "refund"
 
 
 class Provider(ThreadingHTTPServer):

@@ -6,6 +6,8 @@ from rolegraph.graphs import research
 from rolegraph.knowledge import Library
 from rolegraph.models import ScriptedModel
 
+from members import codes, members
+
 notes = Library.from_texts(
     {
         "退款政策": "课程购买后 7 天内，且学习进度低于 20%，可以申请退款。",
@@ -22,14 +24,6 @@ policies = Library.from_texts(
 QUESTION = "How many days do I have for refunds?"
 GOOD = "Refunds are given within 7 days of purchase. [1]"
 APPROVAL = {"approved": True, "comment": ""}
-
-
-def codes(run):
-    return [found["code"] for found in run["issues"]]
-
-
-def members(run):
-    return [step["member"] for step in run["trace"]]
 
 
 def test_with_no_model_each_question_gets_its_own_plan_and_quotations(call):

@@ -8,6 +8,7 @@ from pydantic import BaseModel
 from rolegraph.models import ScriptedModel
 from rolegraph.nodes import Agent
 
+from members import codes
 from provider import Raw, Says, limit_of, prompt_of
 
 
@@ -18,10 +19,6 @@ class Refund(BaseModel):
 
 writer = Agent("writer", "Write.")
 clerk = Agent("clerk", "Extract.", output=Refund)
-
-
-def codes(run):
-    return [found["code"] for found in run["issues"]]
 
 
 def test_a_reply_is_the_result_with_its_usage(provider, call):

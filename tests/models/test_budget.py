@@ -8,13 +8,10 @@ from langchain_core.outputs import ChatGeneration, ChatResult
 from rolegraph.graphs import research
 from rolegraph.nodes import Agent
 
+from members import codes
 from provider import Says, Stalls, limit_of
 
 writer = Agent("writer", "Write.")
-
-
-def codes(run):
-    return [found["code"] for found in run["issues"]]
 
 
 def test_retries_count_against_max_calls(provider, call):

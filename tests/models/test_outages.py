@@ -137,6 +137,8 @@ def test_a_reply_that_never_ends_times_out(provider, call, trickle):
         assert provider.hung_up.wait(10)
 
 
-def test_one_event_loop_after_another(provider, call):
-    assert [call(writer)["result"] for _ in range(3)] == ["Hello."] * 3
-    assert len(provider.requests) == 3
+@pytest.mark.parametrize("given_as", ["name", "object"])
+def test_one_event_loop_after_another(provider, call, given_as):
+    model = "gpt-5-mini" if given_as == "name" else ChatOpenAI(model="gpt-5-mini")
+    assert [call(writer, model=model)["result"] for _ in range(3)] == ["Hello."] * 3
+    assert len(provider.requests) == 3 or given_as == "object"

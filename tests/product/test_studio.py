@@ -12,7 +12,7 @@ import pytest
 from langgraph_sdk import get_sync_client
 
 from command import BIN, ROOT
-from provider import Provider
+from provider import Provider, cooperative
 
 pytestmark = pytest.mark.xdist_group("studio")
 QUESTION = {"task": "What is the refund policy?"}
@@ -95,3 +95,18 @@ def test_a_model_run_streams_and_gives_no_key_away(studio, models):
     tokens = [part.data for part in parts if part.event == "messages"]
     assert "".join(m["content"] for m, about in tokens if about["member"] == "writer") == draft
     assert "key-of-the-server" not in json.dumps(parts)
+
+
+GRAPHS = json.loads((ROOT / "langgraph.json").read_text())["graphs"]
+
+
+@pytest.mark.parametrize("graph", [name for name in GRAPHS if name != "research"])
+def test_every_graph_is_drawn_and_runs(studio, models, graph):
+    models.script(cooperative)
+    [assistant] = studio.assistants.search(graph_id=graph)
+    assert studio.assistants.get_graph(assistant["assistant_id"], xray=True)["edges"]
+    thread = studio.threads.create()["thread_id"]
+    given = {"task": "Should we move to a four-day week?", "items": ["a", "b"]}
+    run = studio.runs.wait(thread, graph, input=given, context={"model": "gpt-5-mini"})
+    assert run["status"] in ("success", "partial")
+    assert run["usage"]["calls"] == sum(step["calls"] for step in run["trace"]) > 0

@@ -1,0 +1,109 @@
+"""Members answer, read each other's positions, and answer again until they agree."""
+
+from functools import partial
+from typing import Any
+
+from langgraph.types import Checkpointer
+
+from ..models import Section
+from ..nodes import BEGIN, FINISH, Member, Scope, Team, TeamGraph
+from ..nodes.answers import ASK_FOR_FINAL_ANSWER
+from ..nodes.arguments import whole_number
+from ..nodes.ballots import Camp, camps_of
+from ..nodes.judge import Arbiter
+from ..state import Outcome, Outcomes, TeamOutput, TeamState
+from ..state.records import has_code, issues_of, results_of
+
+_RECONSIDER = Section.rule(
+    "This round",
+    "Answer the others' arguments. Change your answer only if they have shown it to be wrong, "
+    "and if you now agree with one of them, give their final answer word for word.",
+)
+
+
+class DebateOutput(TeamOutput):
+    rounds: int
+    dissent: dict[str, Any]
+
+
+class DebateState(TeamState, DebateOutput):
+    speeches: Outcomes
+    camps: list[list[Outcome]]
+    ruling: Outcome | None
+
+
+def debate(
+    *debaters: Any,
+    judge: Any = None,
+    combine: Any = None,
+    max_rounds: int = 3,
+    name: str | None = None,
+    checkpointer: Checkpointer = None,
+) -> TeamGraph:
+    """Run rounds until all agree. Then a `judge` arbitrates, or else the majority stands.
+
+    The output's `dissent` has the last position of each debater who lost.
+    """
+    team = Team("debate", DebateState, DebateOutput, name=name)
+    members = team.enrol(*debaters)
+    whole_number("max_rounds", max_rounds, least=1)
+    arbiter = Arbiter(team, judge, combine)
+
+    async def argue(debater: Member, state: DebateState, scope: Scope) -> dict[str, Any]:
+        positions = results_of(state["speeches"])
+        brief = scope.brief.plus(results={**scope.brief.results, **positions}, shape=scope.shape)
+        if positions:
+            titles = {n: f"Position of {n}" for n in positions} | {debater.name: "Your position"}
+            brief = brief.plus(*(Section.of(titles[n], p) for n, p in positions.items()))
+            brief = brief.plus(_RECONSIDER, input=brief.input)
+        if not scope.shape:
+            brief = brief.plus(ASK_FOR_FINAL_ANSWER, input=brief.input)
+        return {"speeches": [await scope.ask(debater, brief)]}
+
+    async def compare(state: DebateState, scope: Scope) -> dict[str, Any]:
+        camps = [camp.ballots for camp in camps_of(standing(state), scope.shape)]
+        return {"rounds": state["rounds"] + 1, "camps": camps}
+
+    async def rule(state: DebateState, scope: Scope) -> dict[str, Any]:
+        return {"ruling": await arbiter.rule(_camps(state), standing(state), scope)}
+
+    def standing(state: DebateState) -> list[Outcome]:
+        """A debater who fails in a later round keeps the position last held."""
+        held = {s["member"]: s for s in state["speeches"] if s["result"] is not None}
+        return [held[member.name] for member in members if member.name in held]
+
+    def failures(state: DebateState) -> list[Any]:
+        return issues_of(s for s in state["speeches"][-len(members) :] if s["result"] is None)
+
+    def onward(state: DebateState) -> list[str] | str:
+        can_go_on = state["rounds"] < max_rounds and not has_code(failures(state), "budget")
+        if len(state["camps"]) > 1 and can_go_on:
+            return nodes
+        return last if arbiter.is_needed(_camps(state)) else FINISH
+
+    def conclude(state: DebateState) -> dict[str, Any]:
+        if not (camps := _camps(state)):
+            return {"result": None, "issues": failures(state)}
+        result, issues = arbiter.ending(camps, state["ruling"])
+        ruled = state["ruling"] and state["ruling"]["result"]
+        winner = next((camp for camp in camps if camp.best["result"] == ruled), camps[0])
+        dissent = results_of(b for camp in camps if camp is not winner for b in camp.ballots)
+        return {"result": result, "issues": issues + failures(state), "dissent": dissent}
+
+    comparer = team.add_step("compare", compare)
+    nodes = [team.add_role(m.name, partial(argue, m), m) for m in members]
+    last = team.add_role(arbiter.member.name, rule, arbiter.member) if arbiter.member else FINISH
+    for node in nodes:
+        team.add_edge(BEGIN, node)
+        team.add_edge(node, comparer)
+    team.add_route(comparer, onward, [*nodes, last, FINISH])
+
+    team.expect(members, 1, max_rounds, "together")
+    if arbiter.member:
+        team.add_edge(last, FINISH)
+        team.expect([arbiter.member], int(arbiter.combines), 1)
+    return team.build(conclude, start={"rounds": 0, "dissent": {}}, checkpointer=checkpointer)
+
+
+def _camps(state: DebateState) -> list[Camp]:
+    return [Camp(ballots) for ballots in state["camps"]]

@@ -1,0 +1,117 @@
+"""One worker over many items, and a reduction of the results."""
+
+from typing import Annotated, Any
+
+from langgraph.types import Checkpointer, Send
+
+from ..models import Section
+from ..nodes import BEGIN, FINISH, Brief, Scope, Team, TeamGraph
+from ..nodes.arguments import whole_number
+from ..nodes.combiner import for_combiner
+from ..nodes.items import ITEMS, items_for, list_in
+from ..nodes.reduction import Level, level_of, next_level, to_reduce
+from ..state import APPEND_ONLY, Issue, Outcomes, TeamState, issue
+from ..state.records import has_code, issues_of
+
+# LangGraph's time for one step grows faster than the number of branches in it.
+WAVE = 256
+PROMPT_CHARACTERS = 48_000
+
+
+class MapReduceState(TeamState):
+    count: int | None
+    wave: list[int]
+    mapped: Outcomes
+    level: Level | None
+    reduced: Outcomes
+    setbacks: Annotated[list[Issue], APPEND_ONLY]
+
+
+def map_reduce(
+    worker: Any,
+    reduce: Any = None,
+    *,
+    max_reduce_chars: int | None = None,
+    name: str | None = None,
+    checkpointer: Checkpointer = None,
+) -> TeamGraph:
+    """Give `worker` each of the input's `items`, and `reduce` the finished results in order.
+
+    An agent reduces at most `max_reduce_chars` of results at a time (48,000 unless given), and
+    then its own reductions. A function gets them all at once, unless that limit is given.
+    """
+    team = Team("map_reduce", MapReduceState, name=name)
+    team.input_shape = ITEMS
+    worker = team.enrol_role(worker)
+    reducer = team.enrol_role(reduce) if reduce else None
+    size = PROMPT_CHARACTERS if reducer and reducer.reads_prompt else None
+    if max_reduce_chars is not None:
+        size = whole_number("max_reduce_chars", max_reduce_chars, least=1)
+
+    def sent_on(scope: Scope) -> Brief:
+        brief = scope.brief
+        return brief.plus(items=None) if list_in(brief.input) is None else brief.without_input()
+
+    async def dispatch(state: MapReduceState, scope: Scope) -> dict[str, Any]:
+        items, done = items_for(scope.brief), len(state["mapped"])
+        if items is None:
+            return {"setbacks": [issue("bad_output", team.name, "It was given no list of items.")]}
+        if done < len(items) and has_code(issues_of(state["mapped"][-WAVE:]), "budget"):
+            left = issue("budget", worker.name, f"{len(items) - done} items were not started.")
+            return {"wave": [], "setbacks": [left]}
+        end = min(done + max(WAVE, scope.settings.max_concurrency), len(items))
+        update = {"count": len(items), "wave": list(range(done, end))}
+        if reducer and done == len(items):
+            results = [o["result"] for o in state["mapped"] if o["result"] is not None]
+            return update | {"level": level_of(results, size) if results or not items else None}
+        return update
+
+    async def work(sent: dict[str, int], scope: Scope) -> dict[str, Any]:
+        at = sent["item"]
+        item = (items_for(scope.brief) or [])[at]
+        brief = sent_on(scope).plus(Section.of("Your item", item), input=item, item=at)
+        return {"mapped": [await scope.ask(worker, brief)]}
+
+    async def reduce_group(sent: dict[str, Any], scope: Scope) -> dict[str, Any]:
+        assert reducer is not None
+        brief = for_combiner(sent_on(scope), sent["results"], sent["missing"])
+        brief = brief.plus(shape=scope.shape if sent["last"] else None)
+        return {"reduced": [await scope.ask(reducer, brief)]}
+
+    async def regroup(state: Any, scope: Scope) -> dict[str, Any]:
+        level, issues = next_level(state["level"], state["reduced"][state["level"]["reduced"] :])
+        whole = len(state["level"]["groups"]) == 1
+        result = state["reduced"][-1]["result"] if whole and not level else None
+        return {"level": level, "setbacks": issues, "result": result}
+
+    def onward(state: MapReduceState) -> list[Send] | str:
+        if state["wave"]:
+            return [Send("map", {"item": at}) for at in state["wave"]]
+        if not state["level"]:
+            return FINISH
+        last = len(state["level"]["groups"]) == 1
+        missing = [at for at, o in enumerate(state["mapped"]) if last and o["result"] is None]
+        sent = {"missing": missing, "last": last}
+        return [Send("reduce", sent | {"results": group}) for group in to_reduce(state["level"])]
+
+    def conclude(state: MapReduceState) -> dict[str, Any]:
+        issues = issues_of(state["mapped"]) + state["setbacks"]
+        results = [outcome["result"] for outcome in state["mapped"]]
+        if state["count"] is None or (results and all(result is None for result in results)):
+            return {"result": None, "issues": issues}
+        results += [None] * (state["count"] - len(results))
+        return {"result": results if state["result"] is None else state["result"], "issues": issues}
+
+    team.add_step("dispatch", dispatch)
+    team.add_role("map", work, worker)
+    team.add_edge(BEGIN, "dispatch")
+    team.add_route("dispatch", onward, ["map", *(["reduce"] if reducer else []), FINISH])
+    team.add_edge("map", "dispatch")
+    team.expect([worker], 1, 1, "each_item")
+    if reducer:
+        team.add_role("reduce", reduce_group, reducer)
+        team.add_step("regroup", regroup)
+        team.add_edge("reduce", "regroup")
+        team.add_route("regroup", onward, ["reduce", FINISH])
+        team.expect([reducer], 1, 1, "tree" if size else "in_turn")
+    return team.build(conclude, checkpointer=checkpointer)

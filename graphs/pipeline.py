@@ -1,0 +1,106 @@
+"""Stages one after another, with gates that can send the work back."""
+
+from functools import partial
+from typing import Annotated, Any
+
+from langgraph.types import Checkpointer
+
+from ..models import Section
+from ..nodes import BEGIN, FINISH, Scope, Stage, Team, TeamGraph
+from ..nodes.review import for_revision, for_verdict
+from ..nodes.reviewer import approves
+from ..state import APPEND_ONLY, Outcomes, TeamOutput, TeamState, issue
+from ..state.records import issues_of, results_of
+
+
+class PipelineOutput(TeamOutput):
+    results: dict[str, Any]
+
+
+class PipelineState(TeamState, PipelineOutput):
+    done: Outcomes
+    verdicts: Annotated[list[dict[str, Any]], APPEND_ONLY]
+    sent_back: dict[str, Any] | None
+
+
+def pipeline(*stages: Any, name: str | None = None, checkpointer: Checkpointer = None) -> TeamGraph:
+    """Give each stage the result of the one before it. A `Stage` adds a gate or earlier results."""
+    team = Team("pipeline", PipelineState, PipelineOutput, name=name)
+    specs = [stage if isinstance(stage, Stage) else Stage(stage) for stage in stages]
+    members = team.enrol(*(spec.member for spec in specs))
+    names = [member.name for member in members]
+    gates = {at: team.enrol_role(spec.gate) for at, spec in enumerate(specs) if spec.gate}
+    back_to = {at: _earlier(specs[at].back_to or names[at], names[: at + 1]) for at in gates}
+    for at, spec in enumerate(specs):
+        for seen in spec.sees:
+            _earlier(seen, names[:at])
+    team.input_shape = members[0].input_shape
+
+    async def work(at: int, state: PipelineState, scope: Scope) -> dict[str, Any]:
+        results = results_of(state["done"])
+        brief = scope.brief.plus(results={**scope.brief.results, **results})
+        if at:
+            shown = dict.fromkeys([*specs[at].sees, names[at - 1]])
+            sections = [Section.of(f"Result of {seen}", results[seen]) for seen in shown]
+            brief = brief.plus(*sections, input=results[names[at - 1]])
+        if review := state["sent_back"]:
+            brief = for_revision(brief, results[names[at]], review)
+        if at == len(members) - 1:
+            brief = brief.plus(shape=scope.shape)
+        elif brief.items is None:
+            brief = brief.plus(shape=members[at + 1].input_shape)
+        outcome = await scope.ask(members[at], brief)
+        return {"done": [outcome], "sent_back": None} if review else {"done": [outcome]}
+
+    async def check(at: int, state: PipelineState, scope: Scope) -> dict[str, Any]:
+        spec, results = specs[at], results_of(state["done"])
+        draft = results[names[at]]
+        brief = scope.brief.plus(
+            Section.of("Draft", draft), input=draft, draft=draft, results=results
+        )
+        outcome = await scope.ask(gates[at], for_verdict(brief, spec.threshold))
+        verdict = {"stage": at, "issues": outcome["issues"], "sent_back": False}
+        review = outcome["result"]
+        if review is None or approves(review, spec.threshold):
+            return {"verdicts": [verdict]}
+        if sum(v["sent_back"] for v in state["verdicts"] if v["stage"] == at) < spec.max_rounds:
+            return {"verdicts": [verdict | {"sent_back": True}], "sent_back": review}
+        said = f"Not approved within max_rounds={spec.max_rounds}. {review['comment']}".strip()
+        return {"verdicts": [verdict | {"issues": [issue("round_cap", gates[at].name, said)]}]}
+
+    def conclude(state: PipelineState) -> dict[str, Any]:
+        issues = issues_of({outcome["member"]: outcome for outcome in state["done"]}.values())
+        for verdict in {verdict["stage"]: verdict for verdict in state["verdicts"]}.values():
+            issues += verdict["issues"]
+        results = results_of(state["done"])
+        return {"result": state["done"][-1]["result"], "issues": issues, "results": results}
+
+    nodes = [team.add_role(m.name, partial(work, at), m) for at, m in enumerate(members)]
+    team.add_edge(BEGIN, nodes[0])
+    for at, (node, following) in enumerate(zip(nodes, [*nodes[1:], FINISH], strict=True)):
+        if at in gates:
+            gate = team.add_role(gates[at].name, partial(check, at), gates[at])
+            team.add_route(gate, _after_gate, {"passed": following, "back": nodes[back_to[at]]})
+            following = gate
+        if following == FINISH:
+            team.add_edge(node, FINISH)
+        else:
+            team.add_route(node, partial(_unless_failed, following), [following, FINISH])
+
+        reruns = sum(specs[g].max_rounds for g in gates if back_to[g] <= at <= g)
+        team.expect([members[at], *([gates[at]] if at in gates else [])], 1, 1 + reruns)
+    return team.build(conclude, start={"results": {}}, checkpointer=checkpointer)
+
+
+def _earlier(name: str, names: list[str]) -> int:
+    if name not in names:
+        raise ValueError(f"{name!r} is not an earlier stage. Those are: {', '.join(names)}.")
+    return names.index(name)
+
+
+def _unless_failed(following: str, state: PipelineState) -> str:
+    return FINISH if state["done"][-1]["result"] is None else following
+
+
+def _after_gate(state: PipelineState) -> str:
+    return "back" if state["sent_back"] else "passed"

@@ -1,0 +1,115 @@
+"""Several answers to one task, of which the most given wins."""
+
+from collections.abc import Mapping
+from functools import partial
+from typing import Any
+
+from langgraph.types import Checkpointer, Send
+
+from ..nodes import BEGIN, FINISH, Member, Scope, Team, TeamGraph, TrackRecord
+from ..nodes.answers import ASK_FOR_FINAL_ANSWER
+from ..nodes.arguments import number_between, whole_number
+from ..nodes.ballots import Camp, camps_of, draws_to_settle, leaders, tally_of
+from ..nodes.judge import Arbiter
+from ..state import Outcome, Outcomes, TeamOutput, TeamState
+from ..state.records import has_code, issues_of
+
+
+class VoteOutput(TeamOutput):
+    tally: dict[str, float]
+    ballots: Outcomes
+
+
+class VoteState(TeamState, VoteOutput):
+    weights: dict[str, float] | None
+    wave: list[str]
+    contenders: list[list[Outcome]]
+    ruling: Outcome | None
+
+
+def vote(
+    *voters: Any,
+    samples: int = 1,
+    weights: Mapping[str, float] | TrackRecord | None = None,
+    judge: Any = None,
+    combine: Any = None,
+    early_stop: bool = True,
+    name: str | None = None,
+    checkpointer: Checkpointer = None,
+) -> TeamGraph:
+    """Ask each voter up to `samples` times, stopping once the lead is safe.
+
+    A `judge` picks among answers that tie, as free texts do. `combine` writes a new answer from
+    all of them.
+    """
+    team = Team("vote", VoteState, VoteOutput, name=name)
+    members = team.enrol(*voters)
+    names = [member.name for member in members]
+    turns = names * whole_number("samples", samples, least=1)
+    arbiter = Arbiter(team, judge, combine)
+    weight_of = weights.weight if isinstance(weights, TrackRecord) else _fixed(weights, names)
+    # A record learns only of those who vote, and a combiner uses every answer.
+    fewest = len(names) if isinstance(weights, TrackRecord) else 0
+    fewest = fewest if early_stop and not combine else len(turns)
+
+    async def count(state: VoteState, scope: Scope) -> dict[str, Any]:
+        weighed = state["weights"] or {voter: weight_of(voter) for voter in names}
+        camps, drawn = camps_of(state["ballots"], scope.shape, weighed), len(state["ballots"])
+        to_come = [weighed[voter] for voter in turns[drawn:]]
+        more = max(fewest - drawn, draws_to_settle(camps, to_come, len(names) - drawn))
+        if more and not has_code(issues_of(state["ballots"]), "budget"):
+            return {"weights": weighed, "wave": turns[drawn : drawn + more]}
+        contenders = [camp.ballots for camp in leaders(camps)]
+        return {"wave": [], "tally": tally_of(camps), "contenders": contenders}
+
+    async def cast(voter: Member, _: Any, scope: Scope) -> dict[str, Any]:
+        brief = scope.brief.plus(shape=scope.shape)
+        if not scope.shape:
+            brief = brief.plus(ASK_FOR_FINAL_ANSWER, input=brief.input)
+        return {"ballots": [await scope.ask(voter, brief)]}
+
+    async def rule(state: VoteState, scope: Scope) -> dict[str, Any]:
+        return {"ruling": await arbiter.rule(_contenders(state), state["ballots"], scope)}
+
+    def onward(state: VoteState) -> list[Send] | str:
+        if state["wave"]:
+            return [Send(nodes[voter], {}) for voter in state["wave"]]
+        return last if arbiter.is_needed(_contenders(state)) else FINISH
+
+    def conclude(state: VoteState) -> dict[str, Any]:
+        abstentions = issues_of(b for b in state["ballots"] if b["result"] is None)
+        if not state["contenders"]:
+            return {"result": None, "issues": abstentions}
+        result, issues = arbiter.ending(_contenders(state), state["ruling"])
+        if not has_code(issues, "no_consensus"):
+            abstentions = [found for found in abstentions if found["code"] == "budget"]
+        return {"result": result, "issues": issues + abstentions}
+
+    counter = team.add_step("count", count)
+    nodes = {m.name: team.add_role(m.name, partial(cast, m), m) for m in members}
+    last = team.add_role(arbiter.member.name, rule, arbiter.member) if arbiter.member else FINISH
+    team.add_edge(BEGIN, counter)
+    team.add_route(counter, onward, [*nodes.values(), last, FINISH])
+    for node in nodes.values():
+        team.add_edge(node, counter)
+
+    team.expect(members, max(fewest, 1), len(turns), "in_waves")
+    if arbiter.member:
+        team.add_edge(last, FINISH)
+        team.expect([arbiter.member], int(arbiter.combines), 1)
+    return team.build(conclude, start={"tally": {}}, checkpointer=checkpointer)
+
+
+def _contenders(state: VoteState) -> list[Camp]:
+    return [Camp(ballots) for ballots in state["contenders"]]
+
+
+def _fixed(weights: Mapping[str, float] | None, names: list[str]) -> Any:
+    if not isinstance(weights, Mapping | None):
+        raise TypeError("weights must be {name: number} or a TrackRecord.")
+    given = dict(weights or {})
+    for voter, weight in given.items():
+        if voter not in names:
+            raise ValueError(f"weights names {voter!r}, but the voters are {', '.join(names)}.")
+        number_between(f"The weight of {voter!r}", weight, 0, 1e9)
+    return lambda voter: given.get(voter, 1)

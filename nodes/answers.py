@@ -1,0 +1,71 @@
+"""When two answers are the same answer."""
+
+import json
+import re
+import unicodedata
+from decimal import Decimal
+from fractions import Fraction
+from typing import Any
+
+from ..knowledge.numerals import find_numerals
+from ..models import Section
+
+ASK_FOR_FINAL_ANSWER = Section.rule(
+    "How to answer",
+    'If you reason first, end with "Final answer:" and then the answer alone.',
+)
+
+_ASKED_FOR = re.compile(r"(?:\bfinal answer|最终答案)[*_ ]*[:：](?:\*\*|__)?", re.IGNORECASE)
+_CUSTOMARY = re.compile(
+    r"(?:^\W{0,4}(?:answer\W{0,2}|A)[:：]|^####|\banswer is:?(?! not)|答案\s?[是为:：]+)(.+)",
+    re.IGNORECASE | re.MULTILINE,
+)
+_BOXED = re.compile(r"\\boxed\{((?:[^{}]|\{(?:[^{}]|\{[^{}]*\})*\})*)\}")
+_LATEX_LAYOUT = re.compile(r"\\(?:left|right|[!,; ()\[\]])")
+_LATEX_FRACTION = re.compile(r"\\[dt]?frac\{(\d+)\}\{(\d+)\}")
+_NUMBER = re.compile(r"(?<![\w.,])(?:\d{1,3}(?:,\d{3})+|\d+)(?:\.\d+)?(?![.,]?\d)", re.ASCII)
+_ONE_NUMBER = re.compile(r"[-+]?(?:\d{1,30}/[1-9]\d{0,30}|\d{0,30}\.?\d{1,30}(?:e[-+]?\d{1,2})?)")
+_SPACE_NOT_BETWEEN_DIGITS = re.compile(r"(?<!\d) | (?!\d)")
+_LONGEST_SPELT_NUMBER = 60
+
+
+def stated(reply: Any) -> Any:
+    """The answer without the reasoning before it, where it was marked as we ask."""
+    if not isinstance(reply, str):
+        return reply
+    return _ASKED_FOR.split(reply)[-1].strip() or reply
+
+
+def final_answer(reply: Any) -> Any:
+    """As `stated`, but also where it was marked in one of the customary ways."""
+    if not isinstance(text := stated(reply), str):
+        return text
+    last_line = text.strip().rpartition("\n")[2]
+    found = _BOXED.findall(text) or _CUSTOMARY.findall(last_line)
+    return found[-1].strip() if found else text
+
+
+def key_of(reply: Any) -> str:
+    """Equal for answers that differ only in case, spacing, final punctuation or number format."""
+    return _key(final_answer(reply))
+
+
+def _key(answer: Any) -> str:
+    if isinstance(answer, dict):
+        return json.dumps({name: _key(value) for name, value in answer.items()}, sort_keys=True)
+    if isinstance(answer, list):
+        return json.dumps([_key(value) for value in answer])
+    whole = " ".join(unicodedata.normalize("NFKC", str(answer)).casefold().split())
+    text = _LATEX_FRACTION.sub(r"\1/\2", _LATEX_LAYOUT.sub("", whole.replace("−", "-")))
+    text = text.lstrip("\"'“‘*`$ ").rstrip("\"'”’*`$ .!?,;:。") or whole
+    for numeral in find_numerals(text) if len(text) <= _LONGEST_SPELT_NUMBER else ():
+        if text[0].isalpha() and (numeral.start, numeral.end) == (0, len(text)):
+            text = numeral.value + "%" * numeral.is_percent
+            break
+    text = _SPACE_NOT_BETWEEN_DIGITS.sub("", _NUMBER.sub(_plain_number, text))
+    return str(Fraction(text)) if _ONE_NUMBER.fullmatch(text) else text
+
+
+def _plain_number(found: re.Match[str]) -> str:
+    digits = f"{Decimal(found[0].replace(',', '')):f}"
+    return digits.rstrip("0").rstrip(".") if "." in digits else digits

@@ -1,0 +1,89 @@
+import re
+
+import pytest
+
+from rolegraph.graphs import map_reduce, pipeline
+from rolegraph.nodes import Agent, WorkerReport
+
+from members import codes, says
+from provider import prompt_of, refuses
+
+
+def over(*items):
+    return {"task": "Go.", "items": list(items)}
+
+
+def invert(number):
+    return 1 / number
+
+
+def test_each_item_has_an_entry_and_a_failure_names_its_item(call):
+    run = call(map_reduce(invert), over(1, 0, 4))
+    assert (run["status"], run["result"]) == ("partial", [1, None, 0.25])
+    assert [found["item"] for found in run["issues"]] == [1]
+    assert [step["item"] for step in run["trace"]] == [0, 1, 2]
+
+
+def test_reduce_gets_the_finished_results_in_order_over_several_waves(call):
+    reduce = says("reduce", "Done.")
+    call(map_reduce(invert, reduce), over(*range(600)))
+    assert reduce.given == [[1 / n for n in range(1, 600)]]
+    assert reduce.steps[0].missing == [0]
+
+
+def test_no_items_is_a_result_and_no_list_is_a_mistake(call):
+    assert call(map_reduce(invert), over())["result"] == []
+    assert call(map_reduce(invert), over(0))["status"] == "failed"
+    for given in ({"task": "Go."}, {"task": "Go.", "items": "abc"}):
+        with pytest.raises((ValueError, TypeError), match="items"):
+            call(map_reduce(invert), given)
+
+
+def test_items_come_from_the_stage_before_or_from_the_input(call):
+    assert call(pipeline(str.split, map_reduce(len, sum)), "ab cde")["result"] == 5
+    assert call(pipeline(map_reduce(len), max), over("ab", "cde"))["result"] == 3
+    assert call(map_reduce(map_reduce(len, sum)), over(["a", "bc"], ["def"]))["result"] == [3, 3]
+    assert codes(call(pipeline(str.upper, map_reduce(len)))) == ["bad_output"]
+
+
+def test_an_agent_is_asked_for_the_list_and_each_worker_sees_only_its_item(provider):
+    provider.script({"items": ["apples", "beans"]}, "Noted.")
+    team = pipeline(Agent("planner", "Plan."), map_reduce(Agent("worker", "Work.")))
+    assert team.invoke({"task": "Go."})["result"] == ["Noted."] * 2
+    seen = [re.findall("apples|beans", prompt_of(request)) for request in provider.requests[1:]]
+    assert sorted(seen) == [["apples"], ["beans"]]
+
+
+def add_up(request):
+    return f"sum={sum(map(int, re.findall(r'sum=([0-9]+)', prompt_of(request))))} {'pad ' * 50}"
+
+
+@pytest.mark.parametrize("window", [None, 1_500])
+def test_results_that_do_not_fit_are_reduced_in_a_tree(provider, call, window):
+    too_long = refuses(400, "Too long.", code="context_length_exceeded")
+    provider.script(lambda r: too_long if len(prompt_of(r)) > (window or 1_500) else add_up(r))
+    limit = {} if window else {"max_reduce_chars": 1_000}
+    team = map_reduce(lambda n: f"sum={n} {'pad ' * 50}", Agent("adder", "Add."), **limit)
+    run = call(team, over(*range(21)))
+    assert (run["status"], run["result"].split()[0]) == ("success", "sum=210")
+
+
+def test_workers_reports_are_acted_on():
+    def worker(status):
+        return WorkerReport(status=status, summary="Looked.", missing=["the 2024 figures"])
+
+    run = map_reduce(worker).invoke(over("success", "partial", "failed"))
+    assert [report and report["status"] for report in run["result"]] == ["success", "partial", None]
+    assert codes(run) == ["needs_info"] * 2
+
+
+def test_the_report_schema_is_strict(provider):
+    provider.script({"status": "success", "summary": "Fine."})
+    assert map_reduce(Agent("w", "Work.", output=WorkerReport)).invoke(over(1))["issues"] == []
+    assert provider.requests[0]["response_format"]["json_schema"]["strict"]
+
+
+def test_a_spent_budget_stops_the_waves(provider):
+    run = map_reduce(Agent("w", "Work.")).invoke(over(*range(1_000)), context={"max_calls": 3})
+    assert (run["status"], len(run["result"]), set(codes(run))) == ("partial", 1_000, {"budget"})
+    assert (run["result"].count("Hello."), len(run["trace"])) == (3, 256)

@@ -1,0 +1,83 @@
+"""One budget and one concurrency limit hold across nested and parallel branches."""
+
+import threading
+import time
+
+import pytest
+from langchain_core.rate_limiters import BaseRateLimiter
+
+from rolegraph.graphs import map_reduce, parallel
+from rolegraph.models import ModelError
+from rolegraph.nodes import Agent
+
+from members import codes
+from provider import Says, limit_of, prompt_of, refuses
+
+nest = map_reduce(parallel(*(Agent(name, "Write.") for name in "abcd")))
+ITEMS = {"task": "Go.", "items": list(range(8))}
+
+
+@pytest.mark.parametrize("limit", [3, 32])
+def test_calls_in_flight_reach_the_limit_and_do_not_pass_it(provider, call, limit):
+    full = threading.Event()
+
+    def reply(_):
+        if provider.in_flight >= limit:
+            full.set()
+        time.sleep(0.01)
+        return str(full.wait(20))
+
+    provider.script(reply)
+    assert call(nest, ITEMS, max_concurrency=limit)["status"] == "success"
+    assert provider.most_in_flight == limit
+
+
+def test_functions_keep_to_the_limit_too(call):
+    slots = threading.Semaphore(2)
+
+    def work(item):
+        assert slots.acquire(blocking=False)
+        time.sleep(0.005)
+        slots.release()
+        return item
+
+    assert call(map_reduce(work), ITEMS, max_concurrency=2)["status"] == "success"
+
+
+@pytest.mark.parametrize(
+    ("setting", "most", "spent"),
+    [
+        ("max_calls", 7, lambda usage: usage["calls"]),
+        ("max_total_tokens", 5_000, lambda usage: usage["input_tokens"] + usage["output_tokens"]),
+        ("max_cost", 0.01, lambda usage: usage["cost"]),
+    ],
+)
+def test_a_budget_is_not_passed_and_most_of_it_is_used(provider, call, setting, most, spent):
+    provider.script(lambda r: Says("Text.", usage=(len(prompt_of(r)) // 4, min(limit_of(r), 400))))
+    run = call(nest, ITEMS, **{setting: most})
+    assert (run["status"], set(codes(run))) == ("partial", {"budget"})
+    assert 0.9 * most <= spent(run["usage"]) <= most
+    assert run["usage"]["calls"] == len(provider.requests)
+
+
+def test_a_rate_limit_is_shared_between_runs(provider, call):
+    class Counting(BaseRateLimiter):
+        asked = ()
+
+        def acquire(self, *, blocking=True):
+            self.asked += (True,)
+
+        async def aacquire(self, *, blocking=True):
+            self.acquire()
+
+    rate = Counting()
+    for _ in range(2):
+        call(Agent("a", "Write."), rate_limiter=rate)
+    assert len(rate.asked) == 2
+
+
+def test_a_bad_key_is_not_tried_by_every_branch(provider, call):
+    provider.script(refuses(401, "Bad key."))
+    with pytest.raises(ModelError):
+        call(nest, ITEMS, max_concurrency=2)
+    assert len(provider.requests) <= 2

@@ -1,0 +1,64 @@
+"""`rolegraph run` and `rolegraph draw`, as real processes."""
+
+import json
+from xml.etree import ElementTree
+
+import pytest
+
+from command import rolegraph
+
+TEAM = """
+from rolegraph.graphs import map_reduce, parallel, pipeline
+from rolegraph.nodes import Agent
+
+print("Loading.")
+
+def shout(text):
+    print("Working.")
+    return text.upper()
+
+graph = pipeline(shout, parallel(str.split, len, name="inner"))
+numbers = map_reduce(int)
+writer = Agent("writer", "Be {{tone}}.")
+"""
+
+
+@pytest.fixture
+def folder(tmp_path):
+    (tmp_path / "team.py").write_text(TEAM)
+    return tmp_path
+
+
+def test_only_the_output_goes_to_standard_output(folder):
+    done = rolegraph("run", "team:graph", "-", "--json", cwd=folder, input="a b")
+    assert json.loads(done.stdout)["result"] == {"split": ["A", "B"], "len": 3}
+    assert "inner/split" in done.stderr
+
+
+def test_an_agent_with_vars(folder, provider):
+    done = rolegraph("run", folder / "team.py:writer", "Go.", "--var", "tone=dry")
+    assert (done.returncode, done.stdout) == (0, "Hello.\n")
+    assert provider.requests[0]["messages"][0]["content"] == "Be dry."
+
+
+def test_items_and_a_partial_result(folder):
+    done = rolegraph("run", "team.py:numbers", "Go.", "--item", "1", "--item", "x", cwd=folder)
+    assert (done.returncode, json.loads(done.stdout)) == (3, [1, None])
+    assert "item 1" in done.stderr
+
+
+@pytest.mark.parametrize(
+    ("target", "code", "said"),
+    [("team.py:other", 1, "graph, numbers, writer"), ("no.py:x", 1, "no.py"), ("team.py", 2, ":")],
+)
+def test_a_bad_target(folder, target, code, said):
+    done = rolegraph("run", target, "Go.", cwd=folder)
+    assert done.returncode == code
+    assert said in done.stderr
+    assert "Traceback" not in done.stderr
+
+
+def test_drawing_shows_nested_graphs(folder):
+    assert "subgraph inner" in rolegraph("draw", "team.py:graph", cwd=folder).stdout
+    assert rolegraph("draw", "team.py:graph", "-o", "team.svg", cwd=folder).returncode == 0
+    assert "split" in "".join(ElementTree.parse(folder / "team.svg").getroot().itertext())
