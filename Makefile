@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: demo test lint studio
+.PHONY: demo test lint studio pictures
 
 demo: .venv/.base
 	$(BIN)/rolegraph ask "What is the refund policy?" examples/handbook
@@ -17,6 +17,11 @@ lint: .venv/.lint .venv/.test
 
 studio: .venv/.studio
 	$(BIN)/langgraph dev
+
+pictures: .venv/.base
+	for picture in docs/pictures/*.svg; do \
+		$(BIN)/rolegraph draw examples/patterns.py:$$(basename $$picture .svg) -o $$picture; \
+	done
 
 $(BIN)/python:
 	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "rolegraph needs Python 3.11 or later. Try: make demo PYTHON=python3.12")'

@@ -3,6 +3,7 @@
 import argparse
 import asyncio
 import time
+from statistics import median
 
 from rolegraph.graphs import map_reduce
 
@@ -19,5 +20,5 @@ def seconds(count: int, mode: str) -> float:
 if __name__ == "__main__":
     argparse.ArgumentParser(description=__doc__).parse_args()
     for mode in ("invoke", "ainvoke"):
-        _, few, many = (seconds(count, mode) for count in (100, 1_000, 10_000))
+        few, many = (median(seconds(count, mode) for _ in range(3)) for count in (1_000, 10_000))
         print(f"{mode:<8} {few:.2f} s, then {many:.2f} s: {many / few:.1f} times")

@@ -13,8 +13,9 @@ from ..nodes.reduction import Level, level_of, next_level, to_reduce
 from ..state import APPEND_ONLY, Issue, Outcomes, TeamState, issue
 from ..state.records import has_code, issues_of
 
-# LangGraph's time for one step grows faster than the number of branches in it.
-WAVE = 256
+# LangGraph's time for a step grows faster than its number of branches, so items go in waves. But
+# each wave waits for its slowest item, which with a model costs more than LangGraph does.
+WAVE, WAVE_WITH_MODEL = 64, 256
 PROMPT_CHARACTERS = 48_000
 
 
@@ -56,10 +57,11 @@ def map_reduce(
         items, done = items_for(scope.brief), len(state["mapped"])
         if items is None:
             return {"setbacks": [issue("bad_output", team.name, "It was given no list of items.")]}
-        if done < len(items) and has_code(issues_of(state["mapped"][-WAVE:]), "budget"):
+        wave = max(WAVE_WITH_MODEL if worker.reads_prompt else WAVE, scope.settings.max_concurrency)
+        if done < len(items) and has_code(issues_of(state["mapped"][-wave:]), "budget"):
             left = issue("budget", worker.name, f"{len(items) - done} items were not started.")
             return {"wave": [], "setbacks": [left]}
-        end = min(done + max(WAVE, scope.settings.max_concurrency), len(items))
+        end = min(done + wave, len(items))
         update = {"count": len(items), "wave": list(range(done, end))}
         if reducer and done == len(items):
             results = [o["result"] for o in state["mapped"] if o["result"] is not None]

@@ -37,6 +37,8 @@ def pipeline(*stages: Any, name: str | None = None, checkpointer: Checkpointer =
     team.input_shape = members[0].input_shape
 
     async def work(at: int, state: PipelineState, scope: Scope) -> dict[str, Any]:
+        if _has_failed(state):
+            return {}
         results = results_of(state["done"])
         brief = scope.brief.plus(results={**scope.brief.results, **results})
         if at:
@@ -47,12 +49,14 @@ def pipeline(*stages: Any, name: str | None = None, checkpointer: Checkpointer =
             brief = for_revision(brief, results[names[at]], review)
         if at == len(members) - 1:
             brief = brief.plus(shape=scope.shape)
-        elif brief.items is None:
+        elif brief.items is None and members[at + 1].input_shape:
             brief = brief.plus(shape=members[at + 1].input_shape)
         outcome = await scope.ask(members[at], brief)
         return {"done": [outcome], "sent_back": None} if review else {"done": [outcome]}
 
     async def check(at: int, state: PipelineState, scope: Scope) -> dict[str, Any]:
+        if _has_failed(state):
+            return {}
         spec, results = specs[at], results_of(state["done"])
         draft = results[names[at]]
         brief = scope.brief.plus(
@@ -82,10 +86,7 @@ def pipeline(*stages: Any, name: str | None = None, checkpointer: Checkpointer =
             gate = team.add_role(gates[at].name, partial(check, at), gates[at])
             team.add_route(gate, _after_gate, {"passed": following, "back": nodes[back_to[at]]})
             following = gate
-        if following == FINISH:
-            team.add_edge(node, FINISH)
-        else:
-            team.add_route(node, partial(_unless_failed, following), [following, FINISH])
+        team.add_edge(node, following)
 
         reruns = sum(specs[g].max_rounds for g in gates if back_to[g] <= at <= g)
         team.expect([members[at], *([gates[at]] if at in gates else [])], 1, 1 + reruns)
@@ -98,8 +99,9 @@ def _earlier(name: str, names: list[str]) -> int:
     return names.index(name)
 
 
-def _unless_failed(following: str, state: PipelineState) -> str:
-    return FINISH if state["done"][-1]["result"] is None else following
+def _has_failed(state: PipelineState) -> bool:
+    """The stages after a failed one do nothing, which costs less than an edge out of each."""
+    return bool(state["done"]) and state["done"][-1]["result"] is None
 
 
 def _after_gate(state: PipelineState) -> str:

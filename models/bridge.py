@@ -5,18 +5,27 @@ event loop. Under `suspending` they yield to the loop as usual.
 """
 
 import asyncio
+import os
 import threading
 from collections.abc import Awaitable, Callable, Coroutine
 from concurrent import futures
 from concurrent.futures import Future
 from contextlib import suppress
 from contextvars import ContextVar, copy_context
+from functools import partial
+from queue import SimpleQueue
 from typing import Any, TypeVar
 
 T = TypeVar("T")
 
 # Set while blocking, to the future whose completion cancels every wait.
 _stop: ContextVar[Future[None] | None] = ContextVar("rolegraph_stop", default=None)
+
+
+_MOST_IDLE_THREADS = 64
+_idle: list[SimpleQueue[Callable[[], None]]] = []
+if hasattr(os, "register_at_fork"):
+    os.register_at_fork(after_in_child=_idle.clear)
 
 
 class Cancelled(Exception):
@@ -82,7 +91,7 @@ async def off_loop(work: Callable[[], T]) -> T:
 
 
 def in_thread(work: Callable[[], T]) -> Future[T]:
-    """A thread of its own: a pool would cap concurrency, and would be joined at exit if hung."""
+    """Not a `ThreadPoolExecutor`, which caps concurrency and waits at exit for work that hangs."""
     future: Future[T] = Future()
     future.set_running_or_notify_cancel()
 
@@ -95,5 +104,18 @@ def in_thread(work: Callable[[], T]) -> Future[T]:
         except BaseException as error:
             future.set_exception(error)
 
-    threading.Thread(target=copy_context().run, args=(run,), daemon=True).start()
+    try:
+        inbox = _idle.pop()
+    except IndexError:
+        inbox = SimpleQueue()
+        threading.Thread(target=_serve, args=(inbox,), daemon=True).start()
+    inbox.put(partial(copy_context().run, run))
     return future
+
+
+def _serve(inbox: SimpleQueue[Callable[[], None]]) -> None:
+    while True:
+        inbox.get()()
+        if len(_idle) >= _MOST_IDLE_THREADS:
+            return
+        _idle.append(inbox)

@@ -3,7 +3,7 @@
 import asyncio
 import ssl
 from collections.abc import AsyncGenerator
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from typing import Any
 
 import httpx2
@@ -31,10 +31,44 @@ class EndpointChat(ChatOpenAI):
                 sent["reasoning_content"] = reasoning
         return payload
 
-    def _create_chat_result(self, response: Any, generation_info: Any = None) -> ChatResult:
-        result = super()._create_chat_result(response, generation_info)
-        for choice, generation in zip(response.choices, result.generations, strict=False):
-            _keep_reasoning(choice.message.model_extra or {}, generation.message)
+    # The SDK's typed requests and replies take a third of the time of a call to a local server.
+    def _generate(self, messages: Any, stop: Any = None, *_: Any, **kwargs: Any) -> ChatResult:  # pyright: ignore
+        if self._use_responses_api(kwargs):
+            return super()._generate(messages, stop, **kwargs)
+        client: Any = self.http_client
+        return self._result_of(client.post(**self._post(messages, kwargs)))
+
+    async def _agenerate(
+        self, messages: Any, stop: Any = None, *_: Any, **kwargs: Any
+    ) -> ChatResult:  # pyright: ignore
+        if self._use_responses_api(kwargs):
+            return await super()._agenerate(messages, stop, **kwargs)
+        client: Any = self.http_async_client
+        return self._result_of(await client.post(**self._post(messages, kwargs)))
+
+    @cached_property
+    def _address(self) -> dict[str, Any]:
+        sdk = self.root_client
+        headers = {**sdk.default_headers, **sdk.auth_headers}
+        return {
+            "url": sdk.base_url.join("chat/completions"),
+            "headers": {name: value for name, value in headers.items() if isinstance(value, str)},
+        }
+
+    def _post(self, messages: Any, keywords: dict[str, Any]) -> dict[str, Any]:
+        body = self._get_request_payload(messages, **keywords)
+        timeout, extra = body.pop("timeout"), body.pop("extra_body", {})
+        return self._address | {"json": body | extra, "timeout": timeout}
+
+    def _result_of(self, reply: httpx2.Response) -> ChatResult:
+        is_json = reply.content.lstrip().startswith(b"{")
+        if not reply.is_success:
+            body = reply.json() if is_json else {}
+            raise openai.APIStatusError(reply.text, response=reply, body=body.get("error", body))
+        response: Any = reply.json() if is_json else reply.text or {"choices": []}
+        result = self._create_chat_result(response)
+        for choice, generation in zip(response["choices"], result.generations, strict=True):
+            _keep_reasoning(choice["message"], generation.message)
         return result
 
     def _convert_chunk_to_generation_chunk(  # pyright: ignore[reportIncompatibleMethodOverride]

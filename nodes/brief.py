@@ -32,10 +32,12 @@ class Brief:
 
     def plus(self, *sections: Section, **changes: Any) -> Self:
         """With more for an agent to read. Unless `input` is given, a function gets it as text."""
-        prompt = replace(self.prompt, sections=(*self.prompt.sections, *sections))
-        if sections and "input" not in changes:
-            changes["input"] = prompt.text()
-        return replace(self, prompt=prompt, **changes)
+        if sections:
+            prompt = replace(self.prompt, sections=(*self.prompt.sections, *sections))
+            changes["prompt"] = prompt
+            if "input" not in changes:
+                changes["input"] = prompt.text()
+        return type(self)(**vars(self) | changes)
 
     def without_input(self) -> Self:
         """For members who each get a part of the input, and must not be sent the whole of it."""
