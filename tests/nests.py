@@ -11,7 +11,7 @@ from langchain_core.messages import AIMessage
 
 from rolegraph import graphs
 from rolegraph.models import ScriptedModel
-from rolegraph.nodes import Agent, Stage
+from rolegraph.nodes import Agent, Message, Specialist, Stage
 
 from members import named
 from provider import instance_of
@@ -63,7 +63,8 @@ class Nest:
             cut = AIMessage("CUT", response_metadata={"finish_reason": "length"})
             return dice.choice(["", cut, RuntimeError("Planned.")])
         if asked := re.search(r"following this schema:\n(.*)", request.text):
-            return instance_of(json.loads(asked[1]), dice)
+            reply = json.dumps(instance_of(json.loads(asked[1]), dice))
+            return json.loads(reply, object_hook=_planned_if_error)
         return dice.choice(["Red.", "Green."])
 
     def _some(self, depth, *answers):
@@ -120,9 +121,33 @@ class Nest:
         writer = self.member(depth, "Red. [1]", "Green.")
         return graphs.research(retriever, writer=writer, max_rounds=1, **options)
 
+    def _build_blackboard(self, depth, options):
+        finders = [Specialist(m, reads="advice", writes="colour") for m in self._some(depth)]
+        last = self.member(depth, {"advice": "More."}, {"answer": "Red."}, {"answer": "Green."})
+        closer = Specialist(last, needs="colour", writes=["advice", "answer"])
+        arbiter = self._maybe(depth)
+        return graphs.blackboard(
+            *finders, closer, goal="answer", arbiter=arbiter, max_rounds=3, **options
+        )
+
+    def _build_event_bus(self, depth, options):
+        sent = [
+            Message("News.", topic="news", priority=1),
+            Message("Anyone?", topic="everyone", kind="request", timeout=600),
+            Message("Lost.", to="nobody"),
+        ]
+        members = self._some(depth, "Red.", "Green.", *sent)
+        subscriptions = {_name(members[-1]): ["news"]}
+        return graphs.event_bus(*members, subscriptions=subscriptions, max_rounds=3, **options)
+
 
 def _name(member):
     return getattr(member, "name", None) or member.__name__
+
+
+def _planned_if_error(part):
+    """An error that an agent sends on a bus is one of the members' own failures."""
+    return part | {"content": "Planned."} if part.get("kind") == "error" else part
 
 
 def _fail():
