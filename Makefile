@@ -19,9 +19,11 @@ studio: .venv/.studio
 	$(BIN)/langgraph dev
 
 pictures: .venv/.base
-	for picture in docs/pictures/*.svg; do \
-		$(BIN)/rolegraph draw examples/patterns.py:$$(basename $$picture .svg) -o $$picture; \
+	for name in pipeline parallel map_reduce review_loop vote debate orchestrate router swarm group_chat; do \
+		$(BIN)/rolegraph draw examples/patterns.py:$$name -o docs/pictures/$$name.svg; \
 	done
+	$(BIN)/rolegraph draw examples/incident_board.py:graph -o docs/pictures/blackboard.svg
+	$(BIN)/rolegraph draw examples/newsroom.py:graph -o docs/pictures/event_bus.svg
 
 $(BIN)/python:
 	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "rolegraph needs Python 3.11 or later. Try: make demo PYTHON=python3.12")'

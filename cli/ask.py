@@ -23,6 +23,7 @@ def ask(
     max_concurrency: options.MaxConcurrency = None,
     call_timeout: options.CallTimeout = None,
     prices: options.Prices = None,
+    escalate: options.Escalate = None,
     as_json: options.AsJson = False,
 ) -> None:
     """Give a cited, checked answer from your documents."""

@@ -17,6 +17,10 @@ Prices = Annotated[
     list[str] | None,
     typer.Option("--price", metavar="MODEL=IN,OUT", help="Dollars for a million tokens."),
 ]
+Escalate = Annotated[
+    bool | None,
+    typer.Option("--escalate", help="Ask a person at a round cap, a tie or low confidence."),
+]
 AsJson = Annotated[bool, typer.Option("--json", help="Print the output dict and nothing else.")]
 Variables = Annotated[
     list[str] | None, typer.Option("--var", metavar="NAME=TEXT", help="Fills {{NAME}}.")
@@ -32,6 +36,7 @@ _SETTINGS = (
     "max_cost",
     "max_concurrency",
     "call_timeout",
+    "escalate",
 )
 
 

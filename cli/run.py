@@ -22,6 +22,7 @@ def run(
     max_concurrency: options.MaxConcurrency = None,
     call_timeout: options.CallTimeout = None,
     prices: options.Prices = None,
+    escalate: options.Escalate = None,
     as_json: options.AsJson = False,
 ) -> None:
     """Run a graph or an agent on a task."""

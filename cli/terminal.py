@@ -25,8 +25,13 @@ def warn(text: str) -> None:
 
 
 def say_json(output: Any) -> None:
-    text = json.dumps(output, ensure_ascii=False, indent=2, default=str)
+    text = json.dumps(output, ensure_ascii=False, indent=2, default=_plain)
     typer.echo(_CONTROLS.sub(lambda control: f"\\u{ord(control[0]):04x}", text))
+
+
+def _plain(value: Any) -> Any:
+    """A pause is the one thing in an output that is not plain data."""
+    return {"id": value.id, "value": value.value} if hasattr(value, "id") else str(value)
 
 
 def say_result(output: Mapping[str, Any]) -> None:
@@ -64,6 +69,6 @@ def plain_errors() -> Iterator[None]:
 
     try:
         yield
-    except (ModelError, OSError, TypeError, ValueError) as error:
+    except (ImportError, ModelError, OSError, TypeError, ValueError) as error:
         warn(f"Error: {error}")
         raise typer.Exit(1) from None

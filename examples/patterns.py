@@ -25,3 +25,9 @@ router = graphs.router(
     Agent("technical", "Answer questions about errors and settings."),
     fallback=Agent("reception", "Say politely what this desk can help with."),
 )
+swarm = graphs.swarm(
+    Agent("reception", "Greet the customer, and pass them to whoever can help."),
+    Agent("billing", "Answer questions about invoices and payments."),
+    Agent("technical", "Answer questions about errors and settings."),
+)
+group_chat = graphs.group_chat(optimist, sceptic, moderator=chair, max_turns=6)

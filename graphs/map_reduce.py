@@ -8,7 +8,7 @@ from ..models import Section
 from ..nodes import BEGIN, FINISH, Brief, Scope, Team, TeamGraph
 from ..nodes.arguments import whole_number
 from ..nodes.combiner import for_combiner
-from ..nodes.items import ITEMS, items_for, list_in
+from ..nodes.items import ITEMS, items_for
 from ..nodes.reduction import Level, level_of, next_level, to_reduce
 from ..state import APPEND_ONLY, Issue, Outcomes, TeamState, issue
 from ..state.records import has_code, issues_of
@@ -51,7 +51,7 @@ def map_reduce(
 
     def sent_on(scope: Scope) -> Brief:
         brief = scope.brief
-        return brief.plus(items=None) if list_in(brief.input) is None else brief.without_input()
+        return brief.plus(items=None) if items_for(brief) is brief.items else brief.without_input()
 
     async def dispatch(state: MapReduceState, scope: Scope) -> dict[str, Any]:
         items, done = items_for(scope.brief), len(state["mapped"])
@@ -77,7 +77,7 @@ def map_reduce(
     async def reduce_group(sent: dict[str, Any], scope: Scope) -> dict[str, Any]:
         assert reducer is not None
         brief = for_combiner(sent_on(scope), sent["results"], sent["missing"])
-        brief = brief.plus(shape=scope.shape if sent["last"] else None)
+        brief = scope.for_result(brief) if sent["last"] else brief
         return {"reduced": [await scope.ask(reducer, brief)]}
 
     async def regroup(state: Any, scope: Scope) -> dict[str, Any]:

@@ -9,11 +9,12 @@ from ..models.errors import Fault
 from ..nodes import BEGIN, FINISH, Agent, Brief, Scope, Team, TeamGraph
 from ..nodes.arguments import whole_number
 from ..nodes.combiner import default_combiner, for_combiner
+from ..nodes.person import decide
 from ..nodes.plans import Plan, ask_and_correct, default_orchestrator, how_to_plan, plan_shape
 from ..nodes.review import ReviewLoop, Reviews, ReviewState
 from ..nodes.reviewer import default_critic
 from ..nodes.scheduler import Attempt, carry_out, result_in
-from ..state import APPEND_ONLY, Issue, Outcomes, TeamOutput
+from ..state import APPEND_ONLY, Issue, Outcomes, TeamOutput, issue
 from ..state.records import has_code, issues_of
 
 
@@ -26,6 +27,7 @@ class OrchestrateOutput(TeamOutput):
 class OrchestrateState(ReviewState, OrchestrateOutput):
     plannings: Outcomes
     attempts: Annotated[list[Attempt], APPEND_ONLY]
+    rejection: str | None
 
 
 def orchestrate(
@@ -34,6 +36,7 @@ def orchestrate(
     combine: Any = None,
     reviewer: Any = None,
     fallback_plan: Any = None,
+    approve_plan: bool = False,
     max_steps: int = 20,
     max_replans: int = 1,
     max_rounds: int = 2,
@@ -43,7 +46,8 @@ def orchestrate(
     """Plan, run each step as soon as it can start, replan around failures, and combine.
 
     With no workers, agents are made from roles that the plan describes. The result is reviewed
-    if the plan asks for that, or if there is a `reviewer` and the plan does not say.
+    if the plan asks for that, or if there is a `reviewer` and the plan does not say. With
+    `approve_plan`, a person approves, edits or rejects each plan before it is carried out.
     """
     team = Team("orchestrate", OrchestrateState, OrchestrateOutput, name=name)
     whole_number("max_steps", max_steps, least=1)
@@ -66,10 +70,25 @@ def orchestrate(
         sections = [Section.of(f"Step {id} is done", result) for id, result in done.items()]
         if failures := _failures(state):
             sections.append(Section("Plan the rest around these failures", tuple(failures)))
+        if state["rejection"]:
+            sections.append(Section.of("A person rejected this plan", state["plan"]))
+            sections.append(Section.of("Their reason", state["rejection"]))
         brief = scope.brief.plus(*sections, *how_to_plan([*members.values()], max_steps))
         brief = brief.plus(shape=plan_shape([*members], max_steps, done))
         outcome = await ask_and_correct(planner, brief, scope)
         return {"plannings": [outcome], "plan": outcome["result"] or state["plan"] or spare_plan}
+
+    async def approve(state: OrchestrateState, scope: Scope) -> dict[str, Any]:
+        shape = plan_shape([*members], max_steps, state["results"])
+        decision = await decide("plan", "Carry out this plan?", state["plan"], shape.read, scope)
+        if decision["decision"] == "reject":
+            return {"rejection": decision["comment"]}
+        return {"plan": decision["value"], "rejection": None}
+
+    def after_approval(state: OrchestrateState) -> str:
+        if state["rejection"] is None:
+            return "work"
+        return "plan" if state["rejection"] and len(state["plannings"]) <= max_replans else FINISH
 
     async def work(state: Any, scope: Scope) -> dict[str, Any]:
         attempts = await carry_out(state["plan"], members, _finished(state["attempts"]), scope)
@@ -77,12 +96,13 @@ def orchestrate(
         return {"attempts": attempts, "results": {id: result_in(a) for id, a in finished.items()}}
 
     async def combine_them(state: OrchestrateState, scope: Scope) -> dict[str, Any]:
-        brief = _results(state, scope).plus(shape=scope.shape)
+        brief = _results(state, scope)
+        brief = brief.plus(shape=scope.shape) if wants_review(state) else scope.for_result(brief)
         return loop.first_draft(await scope.ask(combiner, brief))
 
     def after_plan(state: OrchestrateState) -> str:
         if state["plan"] and (state["plannings"][-1]["result"] or not state["attempts"]):
-            return "work"
+            return first_to_work
         return "combine" if state["results"] else FINISH
 
     def after_work(state: OrchestrateState) -> str:
@@ -91,10 +111,12 @@ def orchestrate(
             return "plan"
         return "combine" if state["results"] else FINISH
 
-    def after_combining(state: Any) -> str:
+    def wants_review(state: Any) -> bool:
         asked = state["plan"]["review"]
-        wanted = reviews_by_default if asked is None else asked
-        return loop.after_draft(state) if wanted else "finish"
+        return reviews_by_default if asked is None else asked
+
+    def after_combining(state: OrchestrateState) -> str:
+        return loop.after_draft(state) if wants_review(state) else "finish"
 
     def conclude(state: OrchestrateState) -> dict[str, Any]:
         draft, issues = state["draft"], _open_issues(state)
@@ -105,6 +127,7 @@ def orchestrate(
 
     team.add_role("plan", plan, planner, repeats=True)
     team.add_step("work", work)
+    first_to_work = team.add_step("approve", approve) if approve_plan else "work"
     team.add_role("combine", combine_them, combiner)
     team.add_role("review", loop.review, reviewer)
     team.add_role("revise", loop.revise, combiner)
@@ -112,7 +135,9 @@ def orchestrate(
         team.add_drawn(member, inside="work")
 
     team.add_edge(BEGIN, "plan")
-    team.add_route("plan", after_plan, ["work", "combine", FINISH])
+    if approve_plan:
+        team.add_route("approve", after_approval, ["work", "plan", FINISH])
+    team.add_route("plan", after_plan, [first_to_work, "combine", FINISH])
     team.add_route("work", after_work, ["plan", "combine", FINISH])
     team.add_route("combine", after_combining, ["review", FINISH])
     team.add_route("review", loop.after_review, ["revise", FINISH])
@@ -148,7 +173,11 @@ def _failures(state: OrchestrateState) -> list[str]:
 
 def _open_issues(state: OrchestrateState) -> list[Issue]:
     attempts = [*_finished(state["attempts"]).values(), *_unfinished(state).values()]
-    return issues_of([state["plannings"][-1], *filter(None, (a["outcome"] for a in attempts))])
+    issues = issues_of([state["plannings"][-1], *filter(None, (a["outcome"] for a in attempts))])
+    if state["rejection"] is not None:
+        said = f"The plan was rejected. {state['rejection']}".strip()
+        issues.append({**issue("no_consensus", "person", said), "escalated": True})
+    return issues
 
 
 def _results(state: OrchestrateState, scope: Scope) -> Brief:

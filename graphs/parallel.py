@@ -63,7 +63,7 @@ def parallel(
         if not (combiner and (results := finished(state))):
             return {}
         brief = for_combiner(scope.brief, results, [n for n in names if n not in results])
-        return {"combined": await scope.ask(combiner, brief.plus(shape=scope.shape))}
+        return {"combined": await scope.ask(combiner, scope.for_result(brief))}
 
     def conclude(state: ParallelState) -> dict[str, Any]:
         combined = state["combined"]

@@ -48,7 +48,7 @@ def pipeline(*stages: Any, name: str | None = None, checkpointer: Checkpointer =
         if review := state["sent_back"]:
             brief = for_revision(brief, results[names[at]], review)
         if at == len(members) - 1:
-            brief = brief.plus(shape=scope.shape)
+            brief = brief.plus(shape=scope.shape) if at in gates else scope.for_result(brief)
         elif brief.items is None and members[at + 1].input_shape:
             brief = brief.plus(shape=members[at + 1].input_shape)
         outcome = await scope.ask(members[at], brief)

@@ -14,7 +14,7 @@ from ..nodes.review import ReviewLoop, Reviews, ReviewState
 from ..nodes.reviewer import ASK_FOR_FAITHFULNESS, default_reviewer
 from ..nodes.reviser import default_reviser
 from ..nodes.writer import RULES, as_draft, default_writer, evidence_section
-from ..state import Outcome, Outcomes, TeamOutput, issue
+from ..state import Outcome, Outcomes, TeamOutput, as_text, issue
 from ..state.content import text_of
 from ..state.records import issues_of
 
@@ -101,10 +101,7 @@ def research(
     def conclude(state: ResearchState) -> dict[str, Any]:
         ending = loop.conclude(state)
         ending["issues"] = ending["issues"] + issues_of([state["planned"], *state["searches"]])
-        if ending["result"] is None:
-            return ending
-        claims = check_claims(ending["result"], state["evidence"])
-        return ending | {"result": mark_unsupported(ending["result"], claims), "claims": claims}
+        return ending if ending["result"] is None else ending | _marked(state, ending["result"])
 
     team.add_role("planner", plan, planner)
     team.add_role("retriever", retrieve, retriever)
@@ -129,11 +126,22 @@ def research(
     team.expect([reviewer], 0, max_rounds + 1)
     team.expect([reviser], 0, max_rounds)
     start = {"plan": [], "evidence": [], "claims": []}
-    return team.build(conclude, start=start, checkpointer=checkpointer)
+    return team.build(conclude, start=start, amend=_amended, checkpointer=checkpointer)
 
 
 def _keywords(state: ResearchState) -> list[str]:
     return keyword_queries(text_of(state.get("task", "")))
+
+
+def _marked(state: ResearchState, answer: str) -> dict[str, Any]:
+    claims = check_claims(answer, state["evidence"])
+    return {"result": mark_unsupported(answer, claims), "claims": claims}
+
+
+def _amended(state: ResearchState, answer: Any) -> dict[str, Any]:
+    """A person's answer is checked like any other."""
+    objections = objections_to(as_text(answer), "person", state["evidence"] or [])
+    return _marked(state, as_text(answer)) | {"issues": objections}
 
 
 def _if_found(state: ResearchState) -> Literal["found", "finish"]:

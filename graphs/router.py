@@ -49,13 +49,18 @@ def router(
         return {"choice": choice, "route": route}
 
     async def answer(member: Member, state: RouterState, scope: Scope) -> dict[str, Any]:
-        outcome = await scope.ask(member, scope.brief.plus(shape=scope.shape))
+        brief = scope.brief.plus(colleagues=[name for name in answerers if name != member.name])
+        outcome = await scope.ask(member, scope.for_result(brief))
         return {"answers": [outcome], "route": member.name}
 
     def if_declined(state: RouterState) -> str:
+        """To whoever the member says that it is for, or else the fallback, but to nobody twice."""
         last = state["answers"][-1]
-        declined = last["result"] is None and has_code(last["issues"], "out_of_scope")
-        return "declined" if declined else "finish"
+        if last["result"] is not None or not has_code(last["issues"], "out_of_scope"):
+            return FINISH
+        untried = nodes.keys() - {answer["member"] for answer in state["answers"]}
+        wanted = [last.get("handoff", {}).get("to"), spare and spare.name]
+        return next((nodes[name] for name in wanted if name in untried), FINISH)
 
     def conclude(state: RouterState) -> dict[str, Any]:
         issues = state["choice"]["issues"]
@@ -68,15 +73,13 @@ def router(
     nodes = {
         n: team.add_role(n, partial(answer, member), member) for n, member in answerers.items()
     }
+    answered = team.add_junction("answered")
     picker = team.add_role(chooser.name, pick, chooser)
     team.add_edge(BEGIN, picker)
     team.add_route(picker, lambda s: nodes.get(s["route"], FINISH), [*nodes.values(), FINISH])
-    for member in answerers.values():
-        if spare and member is not spare:
-            targets = {"declined": nodes[spare.name], "finish": FINISH}
-            team.add_route(nodes[member.name], if_declined, targets)
-        else:
-            team.add_edge(nodes[member.name], FINISH)
+    team.add_route(answered, if_declined, [*nodes.values(), FINISH])
+    for node in nodes.values():
+        team.add_edge(node, answered)
 
     team.expect([chooser], 1, 1)
     team.expect([*answerers.values()], int(spare is not None), 1, "one_of")

@@ -84,7 +84,7 @@ def _text_of(path: Path) -> str:
     return read(path)
 
 
-def _read_plain_text(path: Path) -> str:
+def read_plain_text(path: Path) -> str:
     data = path.read_bytes()
     # The detector can take sound UTF-8 with a few accents for Shift-JIS, so it is asked second.
     if b"\0" not in data:
@@ -99,6 +99,6 @@ def _read_plain_text(path: Path) -> str:
 
 
 _READERS: dict[str, Callable[[Path], str]] = dict.fromkeys(
-    (".md", ".markdown", ".txt"), _read_plain_text
+    (".md", ".markdown", ".txt"), read_plain_text
 )
 FORMATS = ", ".join(_READERS)

@@ -1,5 +1,6 @@
 """What all the model calls of one run share."""
 
+from collections import Counter
 from collections.abc import Awaitable, Callable, Hashable
 
 from ..state import Settings
@@ -19,3 +20,9 @@ class Account:
         self.record = record
         self.out_of_service: dict[Hashable, Fault] = {}
         """Models that cannot work, so that a thousand branches do not each find that out."""
+        self.answered: Counter[Hashable] = Counter()
+        self.prompt_ceilings: dict[Hashable, int] = {}
+        """In characters: a little under a prompt that was too long for the model."""
+        self.refusal: str | None = None
+        """Why the budget stopped a member, which a pattern or a user's code may have hidden."""
+        self.ended_by: str | None = None

@@ -14,12 +14,12 @@ from ..state.content import abridged
 from . import bridge
 from .account import Account
 from .errors import Fault, ModelError, redacted
-from .flight import METERED, Flight
+from .flight import ANSWER, METERED, Flight
 from .meter import Tally
 from .model import Model, ModelSpec, Options, connect, name_of, price_list_of, url_of
 from .prompt import Prompt, Section
 from .quirks import room_beside_prompt
-from .replies import answer_in, raise_if_prompt_was_dropped
+from .replies import answer_in, raise_if_prompt_was_dropped, with_whole_calls
 from .request import Requester
 from .shapes import Shape
 
@@ -41,6 +41,10 @@ class Call:
     shape: Shape | None = None
     temperature: float | None = None
     reply_limit: int | None = None
+    tools: Sequence[dict[str, Any]] = ()
+    """In OpenAI's form. A reply that calls any has its `AIMessage` for a value."""
+    gives_answer: bool = False
+    """Its text is the run's result, so a reader can be shown it as it comes."""
 
 
 @dataclass
@@ -58,6 +62,7 @@ class Reply:
 async def call_model(call: Call, account: Account, config: RunnableConfig) -> Reply:
     """Raises `ModelError` only if none of the models can be used at all."""
     metadata = {**config.get("metadata", {}), "member": call.member, METERED: True}
+    metadata[ANSWER] = call.gives_answer and ("among moves" if call.shape else "text")
     config = {**config, "metadata": metadata, "run_name": call.member}
     token = var_child_runnable_config.set(config)
     try:
@@ -105,14 +110,22 @@ class _Attempts:
         self._requester = Requester(model, price_list_of(spec, account.settings), account)
         self._faults: Counter[str] = Counter()
         self._limit = call.reply_limit or model.own_limit or DEFAULT_REPLY_LIMIT
-        self._schema = call.shape
+        self._schema_is_suspect = False
         self._may_stream = True
         self._prompt = call.prompt
         if call.shape:
             asked = Section.rule("How to reply", call.shape.instruction)
             self._prompt = replace(call.prompt, sections=(*call.prompt.sections, asked))
-        if model.quirks.prompt_ceiling:
-            self._shorten(model.quirks.prompt_ceiling)
+        self._answered_before = account.answered[model.key]
+        self._too_long: int | None = None
+        if ceiling := account.prompt_ceilings.get(model.key):
+            self._shorten(ceiling)
+
+    @property
+    def _schema(self) -> Shape | None:
+        """Many servers enforce a schema in a way that rules tool calls out, so it comes late."""
+        may_call_tools = self._call.tools and not self._faults["bad_output"]
+        return None if self._schema_is_suspect or may_call_tools else self._call.shape
 
     async def until_usable(self, config: RunnableConfig) -> Any:
         self._reply.model = self._model.name
@@ -120,10 +133,16 @@ class _Attempts:
             while True:
                 self._limit = min(self._limit, self._model.quirks.reply_ceiling or self._limit)
                 timeout = self._account.settings.call_timeout
+                call = self._call
                 options = Options(
-                    self._limit, self._call.temperature, self._schema, timeout, self._may_stream
+                    self._limit,
+                    call.temperature,
+                    self._schema,
+                    timeout,
+                    self._may_stream,
+                    call.tools,
                 )
-                flight = Flight(config)
+                flight = Flight(config, has_tools=bool(call.tools))
                 try:
                     return await self._ask(options, flight)
                 except Fault as fault:
@@ -138,17 +157,23 @@ class _Attempts:
         options.used |= {"system_role"} - quirks.refused
         messages = self._prompt.messages(system_role="system_role" in options.used)
         message = await self._requester.send(messages, options, flight)
-        if shape and not self._schema:
+        if shape and self._schema_is_suspect:
             # It worked without the schema, so the schema was what the endpoint refused.
             quirks.refused_schemas.add(shape.instruction)
         if self._model.may_drop_prompt:
             raise_if_prompt_was_dropped(message, messages)
-        answer = answer_in(message, options.reply_limit)
+        if self._too_long and isinstance(self._prompt.task, str):
+            self._account.prompt_ceilings[self._model.key] = int(self._too_long * 0.8)
+        answer = answer_in(message, options.reply_limit, may_call_tools=bool(options.tools))
+        if options.tools and (message.tool_calls or message.invalid_tool_calls):
+            calls = with_whole_calls(message, answer, flight.streamed_arguments)
+            flight.discard("tool_call")
+            return calls
         try:
             value = shape.read(answer) if shape else answer
         except Fault as fault:
             correction = HumanMessage(f"{fault}\nReply again, with the corrected JSON alone.")
-            since = (*self._call.prompt.since, AIMessage(abridged(answer, 2_000)), correction)
+            since = (*self._prompt.since, AIMessage(abridged(answer, 2_000)), correction)
             self._prompt = replace(self._prompt, since=since)
             raise
         if answer != message.text.strip():
@@ -182,6 +207,10 @@ class _Attempts:
         if asked > _LONGEST_WAIT:
             self._give_up(f"{fault} It asks for a wait of {asked:.0f} seconds.")
         if tries >= MOST_REQUESTS or self._model.retries_itself:
+            # A server that fails on this request while it answers others is not down.
+            serving = self._account.answered[self._model.key] > self._answered_before
+            if serving and "HTTP 500" in fault.message:
+                raise Fault("error", fault.message)
             self._give_up(fault.message)
         backoff = _FIRST_BACKOFF * 2 ** (tries - 1)
         jitter = random.uniform(0, backoff / 2)
@@ -205,7 +234,7 @@ class _Attempts:
             if self._learn(fault, options):
                 return
             if "json_schema" in options.used:
-                self._schema = None
+                self._schema_is_suspect = True
                 return
         raise Fault("error", fault.message)
 
@@ -216,8 +245,7 @@ class _Attempts:
         if (room := room_beside_prompt(fault.message)) and room < options.reply_limit:
             self._limit = room
             return
-        quirks, size = self._model.quirks, self._prompt.size()
-        quirks.prompt_ceiling = min(quirks.prompt_ceiling or size, int(size * 0.8))
+        size = self._too_long = self._prompt.size()
         last_try = self._reply.bad_replies == MOST_REQUESTS - 1
         if not self._shorten(0 if last_try else size // (1 + self._faults["too_long"])):
             raise fault
@@ -229,7 +257,7 @@ class _Attempts:
         if (after := self._prompt.size()) < before:
             self._reply.notes.append(
                 f"Shortened the prompt from {before:,} to {after:,} characters, by dropping "
-                "old turns and the weakest evidence."
+                "old turns, the weakest evidence or parts of tools' results."
             )
         return after < before
 

@@ -3,6 +3,7 @@
 import asyncio
 import ssl
 from collections.abc import AsyncGenerator
+from contextlib import suppress
 from functools import cached_property, lru_cache
 from typing import Any
 
@@ -14,6 +15,7 @@ from langchain_openai import ChatOpenAI
 from pydantic import SecretStr
 
 from . import bridge
+from .errors import Fault
 from .flight import note_response
 
 
@@ -63,9 +65,15 @@ class EndpointChat(ChatOpenAI):
     def _result_of(self, reply: httpx2.Response) -> ChatResult:
         is_json = reply.content.lstrip().startswith(b"{")
         if not reply.is_success:
-            body = reply.json() if is_json else {}
+            body: Any = {}
+            with suppress(ValueError):
+                body = reply.json() if is_json else {}
             raise openai.APIStatusError(reply.text, response=reply, body=body.get("error", body))
         response: Any = reply.json() if is_json else reply.text or {"choices": []}
+        if is_json and isinstance(response.get("error"), str):
+            raise Fault("fatal", f"It answered: {response['error'][:200]} Check OPENAI_BASE_URL.")
+        if is_json and not all(choice.get("message") for choice in response.get("choices") or ()):
+            raise Fault("empty_reply", "The reply had no message.", lost=True)
         result = self._create_chat_result(response)
         for choice, generation in zip(response["choices"], result.generations, strict=True):
             _keep_reasoning(choice["message"], generation.message)

@@ -19,6 +19,9 @@ from . import bridge
 METERED = "rolegraph_metered"
 """Metadata that marks a call as already counted."""
 
+ANSWER = "rolegraph_answer"
+"""Metadata that marks a call whose text is the run's result."""
+
 _current: ContextVar["Flight | None"] = ContextVar("rolegraph_flight", default=None)
 
 
@@ -26,15 +29,18 @@ class Flight(BaseCallbackHandler):
     run_inline = True
     raise_error = True
 
-    def __init__(self, config: RunnableConfig) -> None:
+    def __init__(self, config: RunnableConfig, *, has_tools: bool) -> None:
         callbacks = config.get("callbacks")
         # A handler costs time on each call, and with no other handler nothing is streamed.
-        watched = getattr(callbacks, "handlers", callbacks)
+        watched = has_tools or getattr(callbacks, "handlers", callbacks)
         self._config = merge_configs(config, {"callbacks": [self]}) if watched else config
         self._message_id: str | None = None
+        self._call_at: dict[int | None, Any] = {}
         self._abandoned = False
         self.connection: socket.socket | None = None
         self.streamed = False
+        self.streamed_arguments: dict[Any, str] = {}
+        """Each tool call's, as they came. LangChain closes any that were cut, and keeps no copy."""
 
     async def send(
         self, chat: Runnable, messages: Sequence[BaseMessage], options: dict[str, Any], limit: float
@@ -67,10 +73,19 @@ class Flight(BaseCallbackHandler):
             push_message(AIMessageChunk(content=replacement, id=str(uuid4())), state_key=None)
 
     def on_llm_new_token(self, token: Any, *, chunk: Any = None, **_: Any) -> None:
-        if self._abandoned:
+        # With no connection to hang up, only an exception stops the stream.
+        if self._abandoned and not self.connection:
             raise bridge.Cancelled
         self.streamed = True
-        self._message_id = getattr(getattr(chunk, "message", None), "id", None) or self._message_id
+        message = getattr(chunk, "message", None)
+        self._message_id = getattr(message, "id", None) or self._message_id
+        for part in getattr(message, "tool_call_chunks", ()):
+            calls = self.streamed_arguments
+            # Some servers give every call the index 0, so a new id starts a new call.
+            if part["id"] or part["index"] not in self._call_at:
+                self._call_at[part["index"]] = part["id"] or len(calls)
+            call = self._call_at[part["index"]]
+            calls[call] = calls.get(call, "") + (part["args"] or "")
 
     def on_llm_end(self, response: Any, **_: Any) -> None:
         for generation in response.generations[0][:1]:

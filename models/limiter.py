@@ -25,6 +25,7 @@ class Limiter:
             self._waiting.append(turn)
         try:
             await bridge.wait(turn)
+            bridge.raise_if_cancelled()
         except BaseException:
             if not turn.cancel():
                 self._release()

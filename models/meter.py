@@ -127,7 +127,8 @@ class Meter:
         if not self._has_call_left():
             raise Fault("budget", f"The budget of max_calls={self._settings.max_calls} is spent.")
         if room < min(wanted, SMALLEST_REPLY):
-            raise Fault("budget", f"The budget of {cap} has no room for another call.")
+            prompt = f"a prompt of up to {input_tokens:,} tokens"
+            raise Fault("budget", f"The budget of {cap} has no room for {prompt}.")
         cost = None if self._settings.max_cost is None else price(input_tokens, room)
         share = Tally.of_request(input_tokens, room, cost)
         self._shares.append(share)

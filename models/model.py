@@ -4,6 +4,7 @@ import os
 import sys
 import threading
 import weakref
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Any
 from urllib.parse import urlsplit
@@ -34,6 +35,7 @@ class Options:
     shape: Shape | None
     timeout: float
     may_stream: bool
+    tools: Sequence[dict[str, Any]]
     used: set[str] = field(default_factory=set)
     """Filled in when the request is built: the options that an endpoint might refuse."""
 
@@ -79,7 +81,11 @@ class Model:
         if self._has_temperature and options.temperature is not None:
             changes["temperature"] = options.temperature
             options.used.add("temperature")
-        return self._with_fields(changes), {}
+        chat: Any = self._with_fields(changes)
+        try:
+            return (chat.bind_tools(options.tools) if options.tools else chat), {}
+        except NotImplementedError:
+            raise Fault("fatal", "It cannot call tools. Choose a model that can.") from None
 
     def _openai_fields(self) -> dict[str, Any]:
         changes: dict[str, Any] = {"max_tokens": None}
@@ -102,6 +108,8 @@ class Model:
             options.used.add("max_tokens")
         if options.temperature is not None:
             keywords["temperature"] = options.temperature
+        if options.tools:
+            keywords["tools"] = list(options.tools)
         if options.shape and self.quirks.takes_schema(options.shape):
             keywords["response_format"] = options.shape.response_format
             options.used.add("json_schema")

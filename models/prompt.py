@@ -3,11 +3,12 @@
 from dataclasses import dataclass, field, replace
 from typing import Any, Literal, Self
 
-from langchain_core.messages import AIMessage, BaseMessage, HumanMessage, SystemMessage
+from langchain_core.messages import AIMessage, BaseMessage, HumanMessage, SystemMessage, ToolMessage
 
 from ..state import Content, Turn, as_text
-from ..state.content import text_of
+from ..state.content import abridged, text_of
 
+_LEAST_OF_A_RESULT = 400
 _MESSAGE_TYPES: dict[str, Any] = {"user": HumanMessage, "assistant": AIMessage}
 
 
@@ -92,7 +93,7 @@ class Prompt:
         return sum(map(len, texts)) + sum(len(message.text) for message in self.since)
 
     def within(self, size: int) -> Self:
-        """As near to `size` as dropping old turns, and then spare parts, can bring it."""
+        """As near to `size` as dropping old turns, spare parts and tools' results brings it."""
         excess = self.size() - size
         if excess <= 0:
             return self
@@ -109,4 +110,19 @@ class Prompt:
         for section in self.sections:
             shorter, excess = section.without(excess)
             sections.append(shorter)
-        return replace(self, earlier=tuple(earlier), sections=tuple(sections))
+        since: list[BaseMessage] = []
+        for message in self.since:
+            length = len(message.text)
+            if excess > 0 and isinstance(message, ToolMessage) and length > _LEAST_OF_A_RESULT:
+                text = abridged(message.text, max(length - excess, _LEAST_OF_A_RESULT))
+                message, excess = (
+                    message.model_copy(update={"content": text}),
+                    excess - length + len(text),
+                )
+            since.append(message)
+        return replace(self, earlier=tuple(earlier), sections=tuple(sections), since=tuple(since))
+
+    def transcript(self) -> str:
+        """As `text`, with the turns before the task."""
+        turns = [f"{turn['speaker']}: {text_of(turn['content'])}" for turn in self.earlier]
+        return "\n\n".join([*turns, f"user: {self.text()}"]) if turns else self.text()

@@ -24,8 +24,6 @@ class Quirks:
     refused: set[str] = field(default_factory=set)
     refused_schemas: set[str] = field(default_factory=set)
     reply_ceiling: int | None = None
-    prompt_ceiling: int | None = None
-    """In characters: a little under the shortest prompt that was too long."""
 
     def takes_schema(self, shape: Shape) -> bool:
         return "json_schema" not in self.refused and shape.instruction not in self.refused_schemas

@@ -1,7 +1,10 @@
 """Judges a reply that arrived: is it whole, and which part of it is the answer."""
 
+import json
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from typing import Any
+from uuid import uuid4
 
 from langchain_core.messages import AIMessage, BaseMessage
 
@@ -22,7 +25,7 @@ _THOUGHT_END = re.compile(r"(?<![`\"'])</think>")
 _SMALLEST_WINDOW = 256
 
 
-def answer_in(reply: AIMessage, reply_limit: int | None) -> str:
+def answer_in(reply: AIMessage, reply_limit: int | None, *, may_call_tools: bool = False) -> str:
     """The answer without the reasoning before it. Raises a `Fault` unless it is whole."""
     reasons = {str(r).lower() for key in _REASON_KEYS if (r := reply.response_metadata.get(key))}
     refusal = _refusal(reply)
@@ -38,12 +41,32 @@ def answer_in(reply: AIMessage, reply_limit: int | None) -> str:
         raise Fault("empty_reply", message, needs_room=True)
     if reasons and not reasons & _WHOLE:
         raise Fault("cut_off", f"The reply ended early ({', '.join(sorted(reasons))}).")
-    if not answer:
+    if not answer and not (may_call_tools and (reply.tool_calls or reply.invalid_tool_calls)):
         thought = reply.text.strip() or any(b["type"] == "reasoning" for b in reply.content_blocks)
         if thought or reply.additional_kwargs.get("reasoning_content"):
             raise Fault("empty_reply", "The model gave only reasoning, and no answer after it.")
         raise Fault("empty_reply", "The reply was empty.")
     return answer
+
+
+def with_whole_calls(reply: AIMessage, text: str, streamed: Mapping[Any, str]) -> AIMessage:
+    """The reply as it goes back to the model, unless any call's arguments are cut or malformed."""
+    for arguments in [*streamed.values(), *(c["args"] for c in reply.invalid_tool_calls)]:
+        try:
+            json.loads(arguments or "{}", strict=False)
+        except (ValueError, RecursionError):
+            raise Fault(
+                "cut_off", "A tool call's arguments are cut off, or are not JSON."
+            ) from None
+    if reply.invalid_tool_calls:
+        raise Fault("bad_output", "A tool call's arguments are not a JSON object.")
+    ids = [call["id"] for call in reply.tool_calls]
+    if not all(ids) or len(set(ids)) < len(ids):
+        ids = [f"call_{uuid4().hex[:24]}" for _ in ids]
+    calls = [{**call, "id": id} for call, id in zip(reply.tool_calls, ids, strict=True)]
+    # Blocks can hold signed reasoning, which their provider wants back untouched.
+    content = text if isinstance(reply.content, str) else reply.content
+    return reply.model_copy(update={"content": content, "tool_calls": calls})
 
 
 def without_thoughts(text: str) -> str:

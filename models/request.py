@@ -6,14 +6,17 @@ from uuid import uuid4
 from langchain_core.messages import AIMessage, BaseMessage
 from langgraph.errors import GraphBubbleUp
 
+from ..state import as_text
 from . import bridge, tokens
 from .account import Account
 from .diagnosis import diagnose
-from .errors import Fault
+from .errors import Fault, ModelError
 from .flight import Flight
 from .meter import Tally
 from .model import Model, Options
 from .prices import PriceList
+
+_WORTH_SPARING = 200
 
 
 class Requester:
@@ -31,12 +34,13 @@ class Requester:
         """Lowers `options.reply_limit` to what the budget allows. Raises only `Fault`s."""
         account = self._account
         async with account.limiter:
+            if account.ended_by:
+                raise ModelError(account.ended_by)
             if known := account.out_of_service.get(self._model.key):
                 raise Fault(known.kind, known.message)
             if rate := account.settings.rate_limiter:
                 await bridge.either(rate.acquire, rate.aacquire)
-            most = tokens.at_most(messages)
-            share = await account.meter.reserve(most, options.reply_limit, self._price)
+            share = await self._reserve(messages, options)
             options.reply_limit = share.output_tokens
             request_id = uuid4().hex if account.record else ""
             spent: Tally | None = None
@@ -46,6 +50,7 @@ class Requester:
                 chat, keywords = await self._model.prepare(options)
                 reply = await flight.send(chat, messages, keywords, options.timeout)
                 spent = spending_of(reply, messages, self._prices)
+                account.answered[self._model.key] += 1
             except (GraphBubbleUp, bridge.Cancelled):
                 raise
             except Exception as error:
@@ -66,6 +71,17 @@ class Requester:
                 if account.record and spent:
                     await account.record(request_id, True, spent)
         return reply
+
+    async def _reserve(self, messages: Sequence[BaseMessage], options: Options) -> Tally:
+        meter = self._account.meter
+        most = tokens.at_most(messages, as_text(options.tools) if options.tools else "")
+        try:
+            return await meter.reserve(most, options.reply_limit, self._price)
+        except Fault:
+            # A token for each byte is certain, but would keep a page of prose from a small budget.
+            if (spared := tokens.spared_by_prose(messages)) < _WORTH_SPARING:
+                raise
+            return await meter.reserve(most - spared, options.reply_limit, self._price)
 
     def _price(self, read: int, written: int) -> float | None:
         return self._prices(read, written, 0) if self._prices else None

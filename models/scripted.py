@@ -5,6 +5,7 @@ import threading
 from collections import deque
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any, NamedTuple
+from uuid import uuid4
 
 from langchain_core.language_models import BaseChatModel
 from langchain_core.messages import AIMessage, AIMessageChunk, BaseMessage
@@ -60,6 +61,14 @@ class ScriptedModel(BaseChatModel):
     @property
     def _llm_type(self) -> str:
         return "scripted"
+
+    def bind_tools(self, tools: Any, **_: Any) -> "ScriptedModel":  # pyright: ignore
+        return self
+
+    @staticmethod
+    def calls(tool: str, /, **arguments: Any) -> AIMessage:
+        """A reply that calls a tool."""
+        return AIMessage("", tool_calls=[{"name": tool, "args": arguments, "id": uuid4().hex}])
 
     def _generate(self, messages: list[BaseMessage], *_: Any, **__: Any) -> ChatResult:
         return ChatResult(generations=[ChatGeneration(message=self._reply_to(messages))])

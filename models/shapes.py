@@ -33,6 +33,10 @@ class Shape:
     """`None` is an answer too, and goes to `parse`."""
     corrected: bool = True
     """An agent whose reply does not fit is asked once more. Off where the pattern does that."""
+    hint: str = ""
+    """Tells a person how to answer."""
+    typed: Callable[[str], Any] | None = None
+    """Turns what a person typed into what `parse` takes."""
 
     @classmethod
     def of(cls, model: type[BaseModel]) -> Self:

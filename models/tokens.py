@@ -13,6 +13,7 @@ _PREAMBLE_TOKENS = 32
 _TYPICAL_MEDIA_TOKENS = 1_000
 _MOST_MEDIA_TOKENS = 4_000
 _AT_LEAST_A_TOKEN = re.compile(r"[A-Za-z0-9]{1,8}|[\u3040-\u9fff]{1,2}")
+_WORD = re.compile(r" [A-Za-z][a-z]{1,15}\b")
 
 
 def typical(messages: Sequence[BaseMessage], extra: str = "") -> int:
@@ -29,6 +30,11 @@ def at_most(messages: Sequence[BaseMessage], extra: str = "") -> int:
     text, media = _contents(messages)
     framing = _PREAMBLE_TOKENS + _TEMPLATE_TOKENS * len(messages)
     return _size(text + extra) + framing + media * _MOST_MEDIA_TOKENS
+
+
+def spared_by_prose(messages: Sequence[BaseMessage]) -> int:
+    """How far under `at_most` it stays, given that no word takes a token for every other letter."""
+    return sum(map(len, _WORD.findall(_contents(messages)[0]))) // 2
 
 
 def at_least(messages: Sequence[BaseMessage]) -> int:

@@ -4,12 +4,18 @@ from .agent import Agent
 from .brief import Brief
 from .function import StepContext
 from .graph import TeamGraph
+from .mcp_server import MCPServer
 from .member import Handoff, Member, Refusal
+from .message import Message
+from .person import Person
 from .scope import Scope
+from .specialist import Specialist
 from .stage import Stage
 from .team import BEGIN, FINISH, Team
+from .tools import Tool
 from .track_record import TrackRecord
 from .worker_report import WorkerReport
+from .workspace import Workspace
 
 __all__ = [
     "BEGIN",
@@ -17,13 +23,19 @@ __all__ = [
     "Agent",
     "Brief",
     "Handoff",
+    "MCPServer",
     "Member",
+    "Message",
+    "Person",
     "Refusal",
     "Scope",
+    "Specialist",
     "Stage",
     "StepContext",
     "Team",
     "TeamGraph",
+    "Tool",
     "TrackRecord",
     "WorkerReport",
+    "Workspace",
 ]

@@ -1,7 +1,7 @@
 """A model with a role."""
 
 import re
-from collections.abc import AsyncIterator, Iterator, Mapping, Sequence
+from collections.abc import AsyncIterator, Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from functools import cached_property
 from typing import Any
@@ -10,15 +10,18 @@ from langchain_core.runnables import Runnable, RunnableConfig
 from pydantic import BaseModel
 
 from ..models import Shape
-from ..models.call import Call, call_model
+from ..models.call import Call
 from ..models.model import ModelSpec, name_of, price_list_of
 from ..state import Settings, as_text
 from .arguments import whole_number
 from .brief import Brief
 from .graph import TeamGraph
 from .member import Member, Work
+from .moves import Moves
 from .scope import Scope
 from .team import BEGIN, FINISH, Team
+from .tools import toolbox
+from .turns import Turns
 
 _VARIABLE = re.compile(r"\{\{\s*(\w+)\s*\}\}")
 
@@ -30,6 +33,11 @@ class Agent(Member, Runnable[Any, Any]):  # pyright: ignore[reportIncompatibleVa
     class, which makes the result a validated dict. `description` is what planners and routers
     are told. `max_output_tokens` is the first request's limit: a reply that is cut off at it is
     asked for again with more room.
+
+    `tools` are functions, LangChain tools, members, `Tool`s, a `Workspace` or an `MCPServer`, and
+    `max_turns` caps the replies that it can spend on them. With `may_decline`, or a boundary in
+    `not_responsible_for`, it can say that it lacks information, that the task is another's, or
+    that its confidence is low.
     """
 
     reads_prompt = True
@@ -40,11 +48,15 @@ class Agent(Member, Runnable[Any, Any]):  # pyright: ignore[reportIncompatibleVa
         instructions: str,
         *,
         model: ModelSpec | None = None,
+        tools: Iterable[Any] = (),
         output: type[BaseModel] | None = None,
         description: str | None = None,
         temperature: float | None = None,
         max_output_tokens: int | None = None,
         fallback_models: Sequence[ModelSpec] = (),
+        not_responsible_for: str | None = None,
+        may_decline: bool = False,
+        max_turns: int = 25,
     ) -> None:
         if not isinstance(name, str) or not isinstance(instructions, str):
             raise TypeError("An agent's name and instructions must be text.")
@@ -67,6 +79,10 @@ class Agent(Member, Runnable[Any, Any]):  # pyright: ignore[reportIncompatibleVa
         self.temperature = temperature
         self.max_output_tokens = max_output_tokens
         self.fallback_models = tuple(fallback_models)
+        self.tools = toolbox(tools)
+        self.not_responsible_for = not_responsible_for
+        self.may_decline = may_decline or not_responsible_for is not None
+        self.max_turns = whole_number("max_turns", max_turns, least=1)
         self._shape = Shape.of(output) if output else None
 
     def __repr__(self) -> str:
@@ -85,6 +101,8 @@ class Agent(Member, Runnable[Any, Any]):  # pyright: ignore[reportIncompatibleVa
     def check(self, settings: Settings, vars: Mapping[str, Any] | None) -> None:
         if vars is not None:
             self._filled(vars)
+        for tool in self.tools:
+            tool.check(settings, vars)
         for model in self.models(settings):
             if settings.max_cost is not None and price_list_of(model, settings) is None:
                 name = name_of(model)
@@ -94,19 +112,24 @@ class Agent(Member, Runnable[Any, Any]):  # pyright: ignore[reportIncompatibleVa
                 )
 
     async def perform(self, brief: Brief, scope: Scope, work: Work) -> None:
+        system = self._filled(brief.vars)
+        if self.not_responsible_for:
+            system += f"\n\nYou are not responsible for: {self.not_responsible_for}"
+        shape = self._shape or brief.shape
+        moves = Moves(brief.handoffs or {}, brief.colleagues, self.may_decline)
+        prompt = replace(brief.prompt, system=system)
+        if moves:
+            prompt = replace(prompt, sections=(*prompt.sections, moves.rule))
         call = Call(
             self.name,
             self.models(scope.settings),
-            replace(brief.prompt, system=self._filled(brief.vars)),
-            self._shape or brief.shape,
+            prompt,
+            moves.around(shape) if moves else shape,
             self.temperature,
             self.max_output_tokens,
+            gives_answer=brief.gives_answer and shape is None,
         )
-        reply = await call_model(call, scope.frame.run.account, scope.config)
-        work.model, work.spent, work.notes = reply.model, reply.spent, reply.notes
-        if reply.fault:
-            raise reply.fault
-        work.result = reply.value
+        await Turns(call, self.tools, moves, brief, work).take(self.max_turns, scope)
 
     def _filled(self, vars: Mapping[str, Any]) -> str:
         if missing := sorted({*_VARIABLE.findall(self.instructions)} - vars.keys()):
@@ -125,7 +148,7 @@ class Agent(Member, Runnable[Any, Any]):  # pyright: ignore[reportIncompatibleVa
         team.expect([self], 1, 1)
 
         async def answer(state: Any, scope: Scope) -> dict[str, Any]:
-            outcome = await scope.ask(self, scope.brief.plus(shape=scope.shape))
+            outcome = await scope.ask(self, scope.for_result(scope.brief))
             return {"result": outcome["result"], "issues": outcome["issues"]}
 
         node = team.add_role(self.name, answer, self)

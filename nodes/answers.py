@@ -17,13 +17,15 @@ ASK_FOR_FINAL_ANSWER = Section.rule(
 
 _ASKED_FOR = re.compile(r"(?:\bfinal answer|最终答案)[*_ ]*[:：](?:\*\*|__)?", re.IGNORECASE)
 _CUSTOMARY = re.compile(
-    r"(?:^\W{0,4}(?:answer\W{0,2}|A)[:：]|^####|\banswer is:?(?! not)|答案\s?[是为:：]+)(.+)",
+    r"(?:^\W{0,4}(?:answer\W{0,2}|(?-i:A))[:：]|^####|\banswer is:?(?! not)|答案\s?[是为:：]+)(.+)",
     re.IGNORECASE | re.MULTILINE,
 )
 _BOXED = re.compile(r"\\boxed\{((?:[^{}]|\{(?:[^{}]|\{[^{}]*\})*\})*)\}")
 _LATEX_LAYOUT = re.compile(r"\\(?:left|right|[!,; ()\[\]])")
 _LATEX_FRACTION = re.compile(r"\\[dt]?frac\{(\d+)\}\{(\d+)\}")
-_NUMBER = re.compile(r"(?<![\w.,])(?:\d{1,3}(?:,\d{3})+|\d+)(?:\.\d+)?(?![.,]?\d)", re.ASCII)
+_NUMBER = re.compile(
+    r"(?<![\w.,])(?:\d{1,3}(?:,\d{3})+|\d{1,3}(?: \d{3})+|\d+)(?:\.\d+)?(?![.,]?\d)", re.ASCII
+)
 _ONE_NUMBER = re.compile(r"[-+]?(?:\d{1,30}/[1-9]\d{0,30}|\d{0,30}\.?\d{1,30}(?:e[-+]?\d{1,2})?)")
 _SPACE_NOT_BETWEEN_DIGITS = re.compile(r"(?<!\d) | (?!\d)")
 _LONGEST_SPELT_NUMBER = 60
@@ -41,7 +43,10 @@ def final_answer(reply: Any) -> Any:
     if not isinstance(text := stated(reply), str):
         return text
     last_line = text.strip().rpartition("\n")[2]
-    found = _BOXED.findall(text) or _CUSTOMARY.findall(last_line)
+    for line in reversed(text.splitlines()):
+        if boxes := _BOXED.findall(line):
+            return ", ".join(dict.fromkeys(box.strip() for box in boxes))
+    found = _CUSTOMARY.findall(last_line)
     return found[-1].strip() if found else text
 
 
@@ -67,5 +72,5 @@ def _key(answer: Any) -> str:
 
 
 def _plain_number(found: re.Match[str]) -> str:
-    digits = f"{Decimal(found[0].replace(',', '')):f}"
+    digits = f"{Decimal(re.sub('[, ]', '', found[0])):f}"
     return digits.rstrip("0").rstrip(".") if "." in digits else digits

@@ -29,6 +29,14 @@ class Brief:
     """From the run's input, until a `map_reduce` takes them."""
     missing: Sequence[str | int] = ()
     """For a combiner: the branches, steps or items that gave nothing."""
+    handoffs: Mapping[str, str] | None = None
+    """In a swarm: whom the member can hand to, and when it should."""
+    colleagues: Sequence[str] = ()
+    """Whom an agent can name when it says that the task is another's."""
+    subtask: Any = None
+    """A nested graph's input, where the conversation that a function gets would not suit it."""
+    gives_answer: bool = False
+    """Its result will be the run's as it stands, so it can be streamed to a reader."""
 
     def plus(self, *sections: Section, **changes: Any) -> Self:
         """With more for an agent to read. Unless `input` is given, a function gets it as text."""

@@ -40,4 +40,4 @@ def name_among(members: Sequence[Member], otherwise: str, *, lenient: bool = Fal
         raise ValueError(f"It must be one of: {', '.join(names)}.")
 
     shape = Shape.with_fields("choice", chosen, member={"type": "string", "enum": names})
-    return replace(shape, optional=lenient)
+    return replace(shape, optional=lenient, hint=f"Give one of: {', '.join(names)}.")

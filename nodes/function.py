@@ -3,14 +3,13 @@
 import asyncio
 import inspect
 from collections.abc import Awaitable, Callable, Mapping
-from contextlib import nullcontext
 from copy import deepcopy
 from dataclasses import dataclass
 from functools import partial
 from typing import Any
 
 from ..models import bridge
-from ..state import Content
+from ..state import Content, Turn
 from .brief import Brief
 from .member import Member, Work
 from .scope import Scope
@@ -30,6 +29,8 @@ class StepContext:
     evidence: list[Any] | None
     item: int | None
     missing: list[str | int]
+    conversation: list[Turn]
+    """The turns before the task."""
 
 
 class Function(Member):
@@ -45,10 +46,7 @@ class Function(Member):
         call = partial(self._function, deepcopy(brief.input))
         if self._takes_step:
             call = partial(call, step=step_context(brief, scope))
-        # A function that waits for a team of functions must not keep them from their slots.
-        slot = nullcontext() if scope.frame.in_function else scope.frame.run.functions
-        async with slot, user_code(self.name, scope, work, is_function=True):
-            work.result = await call_either_kind(call)
+        work.result = await call_function(self.name, call, scope, work)
 
 
 def step_context(brief: Brief, scope: Scope) -> StepContext:
@@ -62,11 +60,17 @@ def step_context(brief: Brief, scope: Scope) -> StepContext:
         brief.evidence,
         brief.item,
         list(brief.missing),
+        list(brief.prompt.earlier),
     )
 
 
-async def call_either_kind(call: Callable[[], Any]) -> Any:
-    """Call a sync or an async function, from a sync or an async run."""
+async def call_function(name: str, call: Callable[[], Any], scope: Scope, work: Work) -> Any:
+    """Call a user's sync or async function, from a sync or an async run, within the run's limit."""
+    async with user_code(name, scope, work):
+        return await _call_either_kind(call)
+
+
+async def _call_either_kind(call: Callable[[], Any]) -> Any:
     result = call() if inspect.iscoroutinefunction(call) else await bridge.off_loop(call)
     if not inspect.isawaitable(result):
         return result

@@ -1,16 +1,17 @@
 """The compiled graph that every factory returns."""
 
-from collections.abc import AsyncIterator, Iterator
+from collections.abc import AsyncGenerator, AsyncIterator, Generator, Iterator
 from contextlib import aclosing, closing, contextmanager
 from typing import TYPE_CHECKING, Any, cast
 
 from langchain_core.runnables import RunnableConfig
 from langgraph.errors import GraphInterrupt
 from langgraph.graph.state import CompiledStateGraph
+from langgraph.types import Interrupt, StreamMode
 
 from ..models import bridge
 from .drawing import mermaid_of, svg_of
-from .opening import Opened, open_graph
+from .opening import Opened, open_for_sync, open_graph
 
 if TYPE_CHECKING:
     from .team import Team
@@ -29,7 +30,7 @@ class TeamGraph(CompiledStateGraph[Any, Any, Any, Any]):
         context: Any = None,
         **kwargs: Any,
     ) -> Any:
-        with closing(bridge.drive(open_graph(self, input, config, context))) as opened:
+        with closing(open_for_sync(self, input, config, context)) as opened:
             with _each_pause_once():
                 output = super().invoke(
                     opened.input, opened.config, context=opened.context, **kwargs
@@ -57,7 +58,7 @@ class TeamGraph(CompiledStateGraph[Any, Any, Any, Any]):
         context: Any = None,
         **kwargs: Any,
     ) -> Iterator[Any]:
-        opened = bridge.drive(open_graph(self, input, config, context))
+        opened = open_for_sync(self, input, config, context)
         chunks = super().stream(opened.input, opened.config, context=opened.context, **kwargs)
         # The run is cancelled first, since closing LangGraph's stream waits for its nodes.
         with closing(cast(Any, chunks)), closing(opened):
@@ -79,9 +80,60 @@ class TeamGraph(CompiledStateGraph[Any, Any, Any, Any]):
                 async for chunk in chunks:
                     yield chunk
 
+    def follow(
+        self, input: Any, config: RunnableConfig | None, context: Any, mode: StreamMode
+    ) -> Generator[tuple[str, Any]]:
+        """One stream mode's chunks from every depth, and last `("output", what invoke gives)`."""
+        opened, output = open_for_sync(self, input, config, context), _Output()
+        chunks = super().stream(opened.input, opened.config, **self._following(opened, mode))
+        with closing(cast(Any, chunks)), closing(opened):
+            for chunk in chunks:
+                yield from output.take(*chunk)
+        yield "output", _with_usage_so_far(output.whole(), opened)
+
+    async def afollow(
+        self, input: Any, config: RunnableConfig | None, context: Any, mode: StreamMode
+    ) -> AsyncGenerator[tuple[str, Any]]:
+        opened = await bridge.suspending(open_graph(self, input, config, context))
+        output = _Output()
+        chunks = super().astream(opened.input, opened.config, **self._following(opened, mode))
+        async with aclosing(cast(Any, chunks)):
+            with closing(opened):
+                async for chunk in chunks:
+                    for passed_on in output.take(*chunk):
+                        yield passed_on
+        yield "output", _with_usage_so_far(output.whole(), opened)
+
+    def _following(self, opened: Opened, mode: StreamMode) -> dict[str, Any]:
+        return {
+            "context": opened.context,
+            "stream_mode": [mode, "values"],
+            "output_keys": self.output_channels,
+            "subgraphs": True,
+        }
+
     def _repr_mimebundle_(self, **kwargs: Any) -> dict[str, Any]:
         """LangGraph's own picture is drawn by a remote service."""
         return {"image/svg+xml": svg_of(mermaid_of(self)), "text/plain": f"<{self.name} graph>"}
+
+
+class _Output:
+    """Puts the output dict together from the `values` chunks of a stream."""
+
+    def __init__(self) -> None:
+        self._values: dict[str, Any] = {}
+        self._pauses: dict[str, Interrupt] = {}
+
+    def take(self, namespace: Any, mode: Any, chunk: Any) -> list[tuple[str, Any]]:
+        if mode != "values":
+            return [(mode, chunk)]
+        # Whatever depth it is itself at, the graph that was called has the last word.
+        self._values = chunk
+        self._pauses |= {pause.id: pause for pause in chunk.get("__interrupt__", ())}
+        return []
+
+    def whole(self) -> dict[str, Any]:
+        return self._values | ({"__interrupt__": [*self._pauses.values()]} if self._pauses else {})
 
 
 @contextmanager

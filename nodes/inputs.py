@@ -53,8 +53,9 @@ def opening_brief(state: Mapping[str, Any]) -> Brief:
     """A caller who sends earlier turns keeps the conversation. Otherwise the thread does."""
     task = state["task"]
     earlier = state.get("messages") or state.get("history") or ()
+    items = state["given"][0]["items"] if state.get("given") else state.get("items")
     prompt = Prompt(task, earlier=tuple(earlier))
-    return Brief(text_of(task), task, prompt, state.get("vars") or {}, items=state.get("items"))
+    return Brief(text_of(task), task, prompt, state.get("vars") or {}, items=items)
 
 
 def _turns(messages: Any) -> list[Turn]:
@@ -72,7 +73,8 @@ def _turns(messages: Any) -> list[Turn]:
         # Tool traffic and reasoning belong to the agent that produced them.
         content = _content(message.content) if role == "user" else str(message.text).strip()
         if role and content:
-            turns.append({"speaker": role, "content": content})
+            by = message.response_metadata.get("answered_by")
+            turns.append({"speaker": role, "content": content} | ({"by": by} if by else {}))
     return turns
 
 

@@ -15,8 +15,10 @@ def list_in(given: Any) -> list[Any] | None:
 
 
 def items_for(brief: Brief) -> list[Any] | None:
-    passed_on = list_in(brief.input)
-    return brief.items if passed_on is None else passed_on
+    """A list that is passed on beats the input's items, which beat a list found in a dict."""
+    if isinstance(brief.input, list) or brief.items is None:
+        return list_in(brief.input)
+    return brief.items
 
 
 def _items(given: Any) -> Any:

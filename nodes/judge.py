@@ -1,6 +1,7 @@
 """How a vote or a debate ends: by its majority, a judge's choice, or a combiner's new answer."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import Any
 
 from ..models import Section, Shape
@@ -36,7 +37,7 @@ class Arbiter:
         assert self.member is not None
         if self.combines:
             answers = [ballot["result"] for ballot in ballots if ballot["result"] is not None]
-            brief = for_combiner(scope.brief, answers).plus(shape=scope.shape)
+            brief = scope.for_result(for_combiner(scope.brief, answers))
             outcome = await scope.ask(self.member, brief)
             used = [ballot for ballot in ballots if ballot["result"] is not None]
         else:
@@ -72,4 +73,10 @@ def _one_of(answers: list[Any]) -> Shape:
         raise ValueError(f"It must be one of the candidates, or a choice from 1 to {len(answers)}.")
 
     number = {"type": "integer", "enum": list(range(1, len(answers) + 1))}
-    return Shape.with_fields("choice", chosen, reason={"type": "string"}, choice=number)
+    shape = Shape.with_fields("choice", chosen, reason={"type": "string"}, choice=number)
+
+    def typed(text: str) -> Any:
+        is_number = text.isdecimal() and key_of(text) not in by_key
+        return {"choice": int(text)} if is_number else text
+
+    return replace(shape, hint="Give a candidate, or its number.", typed=typed)

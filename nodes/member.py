@@ -3,7 +3,7 @@
 from abc import ABC, abstractmethod
 from collections.abc import Mapping
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, get_args
 
 from langchain_core.runnables import Runnable
 
@@ -30,6 +30,12 @@ class Refusal:
 
     code: IssueCode
     message: str
+    to: str | None = None
+    """With `out_of_scope`: whose task it is, if that is known."""
+
+    def __post_init__(self) -> None:
+        if self.code not in get_args(IssueCode):
+            raise ValueError(f"A refusal's code is one of {', '.join(get_args(IssueCode))}.")
 
 
 @dataclass

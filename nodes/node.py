@@ -5,7 +5,7 @@ from typing import Any
 
 from langchain_core.runnables import Runnable, RunnableConfig, RunnableLambda
 
-from ..models import bridge
+from ..models import ModelError, bridge
 from .member import Member
 from .scope import Scope
 
@@ -44,7 +44,13 @@ class Node(RunnableLambda[Any, dict[str, Any]]):
         bridge.raise_if_cancelled()
         if self.name != BEGIN:
             scope.frame.catch_up(state)
-        update = await self._body(state, scope)
+        try:
+            update = await self._body(state, scope)
+        except ModelError as error:
+            # The run is over, unless a user's code catches this, so other branches must stop.
+            if not scope.frame.in_function:
+                scope.frame.run.account.ended_by = str(error)
+            raise
         return update | {"trace": scope.steps} if scope.steps else update
 
 

@@ -1,8 +1,10 @@
 """Starts or resumes a run, or joins the one that is going, when a graph is called."""
 
+import signal
 import sys
+import threading
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, Self
 
 from langchain_core.runnables import RunnableConfig
 from langchain_core.runnables.config import var_child_runnable_config
@@ -26,7 +28,7 @@ if TYPE_CHECKING:
 NO_LANGGRAPH_LIMITS = {"recursion_limit": sys.maxsize, "max_concurrency": 100_000}
 
 
-@dataclass
+@dataclass(eq=False)
 class Opened:
     input: Any
     config: RunnableConfig
@@ -37,6 +39,29 @@ class Opened:
     def close(self) -> None:
         if self.owns_run:
             self.frame.run.cancel()
+        if _on_main_thread() and signal.getsignal(signal.SIGINT) == self._on_interrupt:
+            signal.signal(signal.SIGINT, signal.default_int_handler)
+
+    def cancelled_by_ctrl_c(self) -> Self:
+        """Otherwise LangGraph's threads would do all their work before the caller heard of it."""
+        untouched = signal.getsignal(signal.SIGINT) is signal.default_int_handler
+        if self.owns_run and untouched and _on_main_thread():
+            signal.signal(signal.SIGINT, self._on_interrupt)
+        return self
+
+    def _on_interrupt(self, *_: object) -> None:
+        self.close()
+        raise KeyboardInterrupt
+
+
+def _on_main_thread() -> bool:
+    return threading.current_thread() is threading.main_thread()
+
+
+def open_for_sync(
+    graph: "TeamGraph", input: Any, config: RunnableConfig | None, context: Any
+) -> Opened:
+    return bridge.drive(open_graph(graph, input, config, context)).cancelled_by_ctrl_c()
 
 
 async def open_graph(
@@ -57,6 +82,11 @@ async def open_graph(
         graph.checkpointer if place.get("thread_id") and not place.get("checkpoint_ns") else None
     )
     saver = saver if isinstance(saver, BaseCheckpointSaver) else None
+
+    if isinstance(graph.checkpointer, BaseCheckpointSaver) and not place.get("thread_id"):
+        raise ValueError(
+            "A graph with a checkpointer needs config={'configurable': {'thread_id': ...}}."
+        )
 
     outer = frame_in(config) or frame_in(ambient)
     if outer:

@@ -46,7 +46,7 @@ class _LangChainRetriever(Member):
 
     async def perform(self, brief: Brief, scope: Scope, work: Work) -> None:
         retriever = self._retriever
-        async with user_code(self.name, scope, work, is_function=False) as config:
+        async with user_code(self.name, scope, work) as config:
             work.result = await bridge.either(
                 retriever.invoke, retriever.ainvoke, brief.input, config
             )

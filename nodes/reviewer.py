@@ -1,10 +1,12 @@
 """The reviewer, what it is asked, and the verdicts that it can give."""
 
+import re
 from dataclasses import replace
 from typing import Any
 
 from ..models import Section, Shape
 from .agent import Agent
+from .decisions import is_yes
 from .default_role import DefaultRole
 from .member import Refusal
 
@@ -81,4 +83,11 @@ def verdict_shape(threshold: float, *, scored: bool) -> Shape:
     verdict = score if scored else {"approved": {"type": "boolean"}}
     # The comment comes first, so that a model has reasons before it has a verdict.
     shape = Shape.with_fields("review", _verdict, comment={"type": "string"}, **verdict)
-    return replace(shape, gist=lambda given: approves(given, threshold))
+    hint = "Answer yes to approve, give a score from 1 to 10, or say what must change."
+    return replace(shape, gist=lambda given: approves(given, threshold), hint=hint, typed=_typed)
+
+
+def _typed(text: str) -> Any:
+    if scored := re.fullmatch(r"(10|[1-9])(?:/10)?(?:[:,.] +(.*))?", text, re.DOTALL):
+        return {"score": int(scored[1]), "comment": scored[2]}
+    return text if text.startswith("{") else {"approved": is_yes(text), "comment": text}

@@ -52,10 +52,12 @@ class Frame:
         self.outer = outer
         self.brief: Brief | None = None
         self.shape: Shape | None = None
+        self.gives_answer = outer is None
         self.briefed_by_pattern = False
         self.steps: list[Step] = []
         """Around a user's code: the steps of the graphs that it called."""
         self.in_function: bool = outer.in_function if outer else False
+        """A user's function or graph is around it, and holds one of the run's slots."""
         self.caught_up = outer is not None or not checkpointed or run.account.record is not None
 
     def catch_up(self, state: Any) -> None:

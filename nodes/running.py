@@ -18,6 +18,7 @@ from ..state.content import abridged
 from ..state.records import status_of
 from .brief import Brief
 from .member import Handoff, Member, Refusal, Work
+from .moves import no_such_target
 from .worker_report import shortfall_in
 
 if TYPE_CHECKING:
@@ -37,7 +38,7 @@ async def run_member(member: Member, brief: Brief, scope: "Scope") -> Outcome:
     too_long = False
     try:
         await member.perform(brief, scope, work)
-        given = _usable(work, brief)
+        given = _usable(work, brief, stored=scope.frame.checkpointed)
     except (GraphBubbleUp, ModelError, bridge.Cancelled):
         raise
     except Exception as error:
@@ -45,7 +46,9 @@ async def run_member(member: Member, brief: Brief, scope: "Scope") -> Outcome:
             raise
         given = _refusal_for(error, member)
         too_long = isinstance(error, Fault) and error.kind == "too_long"
-    outcome = _outcome(member, given, work)
+    outcome = _outcome(member, given, work, brief)
+    if isinstance(given, Refusal) and given.code == "budget":
+        scope.frame.run.account.refusal = given.message
     if too_long:
         outcome["too_long"] = True
 
@@ -55,7 +58,7 @@ async def run_member(member: Member, brief: Brief, scope: "Scope") -> Outcome:
             "path": path,
             "status": outcome["status"],
             "input": abridged(brief.input, _LONGEST_INPUT),
-            "output": outcome["result"],
+            "output": outcome.get("handoff", outcome["result"]),
             "started": started.isoformat(),
             "seconds": time.perf_counter() - clock,
             "model": work.model,
@@ -71,7 +74,7 @@ async def run_member(member: Member, brief: Brief, scope: "Scope") -> Outcome:
     return outcome
 
 
-def _usable(work: Work, brief: Brief) -> Any:
+def _usable(work: Work, brief: Brief, *, stored: bool) -> Any:
     result = work.result
     if isinstance(result, Handoff | Refusal) or (result is None and work.issues):
         return result
@@ -81,10 +84,20 @@ def _usable(work: Work, brief: Brief) -> Any:
     if nothing and not (brief.shape and brief.shape.optional):
         raise Fault("empty_reply", "It returned nothing.")
     try:
-        result = to_jsonable_python(result)
+        result = to_jsonable_python(result, inf_nan_mode="strings")
     except ValueError as error:
         raise Fault("bad_output", f"Its result is neither text nor data: {error}") from None
+    result = _storable(result) if stored else result
     return brief.shape.read(result) if brief.shape else result
+
+
+def _storable(value: Any) -> Any:
+    """Checkpoints hold no integer of over 64 bits, so such a one goes on as its digits."""
+    if isinstance(value, dict):
+        return {key: _storable(part) for key, part in value.items()}
+    if isinstance(value, list):
+        return [_storable(part) for part in value]
+    return str(value) if isinstance(value, int) and value.bit_length() > 63 else value
 
 
 def _refusal_for(error: Exception, member: Member) -> Refusal:
@@ -102,7 +115,7 @@ def _refusal_for(error: Exception, member: Member) -> Refusal:
     return Refusal(code, redacted(fault.message))
 
 
-def _outcome(member: Member, given: Any, work: Work) -> Outcome:
+def _outcome(member: Member, given: Any, work: Work, brief: Brief) -> Outcome:
     issues = [found.copy() for found in work.issues]
     result = given
     if not member.is_team and (shortfall := shortfall_in(given)):
@@ -113,8 +126,13 @@ def _outcome(member: Member, given: Any, work: Work) -> Outcome:
         issues.append(issue(given.code, member.name, given.message))
     elif isinstance(given, Handoff):
         result = None
-        message = f"It says that this is for {given.to!r}. {given.reason}".strip()
-        issues.append(issue("out_of_scope", member.name, message))
+        if brief.handoffs is None:
+            message = f"It says that this is for {given.to!r}. {given.reason}".strip()
+            issues.append(issue("out_of_scope", member.name, message))
+        elif given.to not in brief.handoffs:
+            issues.append(
+                issue("bad_output", member.name, no_such_target(given.to, brief.handoffs))
+            )
     outcome: Outcome = {
         "member": member.name,
         "status": status_of(result, issues),
@@ -122,5 +140,8 @@ def _outcome(member: Member, given: Any, work: Work) -> Outcome:
         "issues": issues,
     }
     if isinstance(given, Handoff):
-        outcome["handoff"] = {"to": given.to, "reason": given.reason}
+        outcome["handoff"] = {"to": str(given.to), "reason": str(given.reason)}
+        outcome["status"] = "failed" if issues else "success"
+    elif isinstance(given, Refusal) and given.to:
+        outcome["handoff"] = {"to": given.to, "reason": given.message}
     return outcome

@@ -37,6 +37,18 @@ class Scope:
         """What this graph's result must be. Pass it on to the members that give that result."""
         return self.frame.shape
 
+    def for_result(self, brief: Brief) -> Brief:
+        """For the member whose result will be this graph's as it stands, with no review."""
+        return brief.plus(shape=self.frame.shape, gives_answer=self.frame.gives_answer)
+
+    def inside(self, name: str) -> "Scope":
+        """A scope for what a member asks in its turn, such as its tools. It shares these steps."""
+        outer = self.frame
+        frame = Frame(outer.run, (*outer.path, name), checkpointed=outer.checkpointed, outer=outer)
+        scope = Scope(frame.placed_in(self.config), saved_with_node=self._saved_with_node)
+        scope.steps = self.steps
+        return scope
+
     @property
     def settings(self) -> Settings:
         return self.frame.run.settings
@@ -46,8 +58,13 @@ class Scope:
         if member.is_team or member is self._saved_with_node or not self.frame.checkpointed:
             self._saved_with_node = None
             return await run_member(member, brief, self)
-        started = self.start(member.name, lambda scope: scope.ask(member, brief), asks=member)
-        return (await self.join([started]))[0]
+        return await self.once(member.name, lambda scope: run_member(member, brief, scope))
+
+    async def once(self, name: str, work: Callable[["Scope"], Awaitable[Any]]) -> Any:
+        """Do work that gives plain data, and is not done again if the node is."""
+        if not self.frame.checkpointed:
+            return await work(self)
+        return (await self.join([self.start(name, work)]))[0]
 
     def start(
         self, name: str, work: Callable[["Scope"], Awaitable[Any]], *, asks: Member | None = None
@@ -59,7 +76,7 @@ class Scope:
         """
 
         async def recorded() -> dict[str, Any]:
-            scope = Scope(get_config(), saved_with_node=asks)
+            scope = Scope(self.frame.placed_in(get_config()), saved_with_node=asks)
             return {"value": await work(scope), "steps": scope.steps}
 
         def blocking() -> dict[str, Any]:

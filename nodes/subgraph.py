@@ -10,13 +10,15 @@ from langgraph.pregel import Pregel
 from ..models import bridge
 from ..models.replies import answer_in
 from ..state import Content, Settings, as_text
-from ..state.content import text_of
+from ..state.content import abridged, text_of
 from .brief import Brief
 from .graph import TeamGraph
 from .member import Member, Work
 from .run import Frame
 from .scope import Scope
 from .user_code import user_code
+
+_LONGEST_SHOWN = 4_000
 
 
 class NestedTeam(Member):
@@ -44,10 +46,22 @@ class NestedTeam(Member):
             outer=outer,
         )
         task = _task_for_graph(brief)
-        frame.brief, frame.shape = replace(brief, task=task, shape=None), brief.shape
+        frame.shape, frame.gives_answer = brief.shape, brief.gives_answer
+        given = brief.input if brief.subtask is None else brief.subtask
+        frame.brief = brief.plus(
+            input=given,
+            task=task,
+            shape=None,
+            handoffs=None,
+            colleagues=(),
+            subtask=None,
+            gives_answer=False,
+        )
         frame.briefed_by_pattern = True
+        # Members read the brief. The state, which is stored at every step, need only show the task.
+        shown = {"task": abridged(text_of(task), _LONGEST_SHOWN)}
         output = await bridge.either(
-            self.graph.invoke, self.graph.ainvoke, {"task": task}, frame.placed_in(scope.config)
+            self.graph.invoke, self.graph.ainvoke, shown, frame.placed_in(scope.config)
         )
         work.result, work.issues = output["result"], output["issues"]
         work.steps = [step.copy() for step in output["trace"]]
@@ -76,9 +90,7 @@ class UserGraph(Member):
             given = {"messages": replace(brief.prompt, system=asked).messages(system_role=False)}
         graph: Any = self.graph
         limit = (self.graph.config or {}).get("recursion_limit")
-        async with user_code(
-            self.name, scope, work, is_function=False, recursion_limit=limit
-        ) as config:
+        async with user_code(self.name, scope, work, recursion_limit=limit) as config:
             output = await bridge.either(graph.invoke, graph.ainvoke, given, config) or {}
         if self._takes_task:
             work.result = output.get("result")
@@ -94,4 +106,5 @@ class UserGraph(Member):
 
 def _task_for_graph(brief: Brief) -> Content:
     """The input as text, or the task with its images if it is the task that is being passed on."""
-    return brief.task if brief.input == text_of(brief.task) else as_text(brief.input)
+    given = brief.input if brief.subtask is None else brief.subtask
+    return brief.task if given == text_of(brief.task) else as_text(given)

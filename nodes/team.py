@@ -10,9 +10,9 @@ from langgraph.graph import END, START, StateGraph
 from langgraph.types import Checkpointer, Overwrite
 
 from ..models import Shape
-from ..state import Settings, TeamInput, TeamOutput, TeamState, Turn, as_text, issue
-from ..state.records import Issue, has_code, status_of
+from ..state import Settings, TeamInput, TeamOutput, TeamState
 from ..state.team import ItemsInput
+from .ending import Amend, ending_of
 from .graph import TeamGraph
 from .inputs import checked_items, opening_brief
 from .items import ITEMS
@@ -100,6 +100,14 @@ class Team(StateGraph[Any, Any, Any, Any]):
         """Add a node that is no one member's. Gives its name."""
         return self._add(name, body, None, False)
 
+    def add_junction(self, name: str) -> str:
+        """Add a node that does nothing, so that many nodes can share one route. Gives its name."""
+
+        async def pass_on(state: Any, scope: Scope) -> dict[str, Any]:
+            return {}
+
+        return self.add_step(name, pass_on)
+
     def add_drawn(self, member: Member, inside: str) -> None:
         """Draw a member that the node `inside` asks, since a node can show only one graph."""
 
@@ -119,6 +127,7 @@ class Team(StateGraph[Any, Any, Any, Any]):
         conclude: Conclude,
         *,
         start: Mapping[str, Any] = {},
+        amend: Amend | None = None,
         checkpointer: Checkpointer = None,
     ) -> TeamGraph:
         """Each run begins with the pattern's lists empty, and its other keys `None` or `start`."""
@@ -135,12 +144,15 @@ class Team(StateGraph[Any, Any, Any, Any]):
         channels = {key: c for key, c in self.schemas[self.state_schema].items() if key not in kept}
 
         async def begin(state: Any, scope: Scope) -> dict[str, Any]:
+            update = _clean_slate(channels, state) | deepcopy(dict(start)) | _waiting(scope)
             if not scope.frame.briefed_by_pattern:
-                scope.frame.brief = opening_brief(state)
-            return _clean_slate(channels, state) | deepcopy(dict(start)) | _waiting(scope)
+                scope.frame.brief = opening_brief(state | {"given": []})
+            if state.get("items") is not None:
+                update |= {"items": None, "given": Overwrite([{"items": state["items"]}])}
+            return update
 
         async def finish(state: Any, scope: Scope) -> dict[str, Any]:
-            return self._ending(conclude(state), state, scope)
+            return await ending_of(self.name, conclude(state), state, scope, amend)
 
         self.add_node(BEGIN, Node(BEGIN, begin, None, False))
         self.add_node(FINISH, Node(FINISH, finish, None, False))
@@ -167,25 +179,6 @@ class Team(StateGraph[Any, Any, Any, Any]):
         self.add_node(name, Node(name, body, member, repeats))
         return name
 
-    def _ending(self, ending: dict[str, Any], state: Any, scope: Scope) -> dict[str, Any]:
-        frame, name = scope.frame, self.name
-        meter = frame.run.account.meter
-        result = ending["result"]
-        issues: list[Issue] = list({as_text(found): found for found in ending["issues"]}.values())
-        passed = meter.overshoot()
-        if passed and not frame.outer and not has_code(issues, "budget"):
-            issues.append(issue("budget", name, f"A reply went past its limit: {passed}."))
-        if isinstance(result, str) and not result.strip():
-            result = None
-        if result is None and not issues:
-            issues.append(issue("empty_reply", name, "No member gave a result."))
-        if frame.outer and not frame.briefed_by_pattern:
-            frame.outer.steps.extend(state["trace"])
-        ending |= {"result": result, "issues": issues, "status": status_of(result, issues)}
-        if frame.checkpointed and not frame.briefed_by_pattern and result is not None:
-            ending["history"] = _with_this_turn(state, result)
-        return ending | {"usage": meter.spent.usage()}
-
 
 def _nowhere(state: Any) -> list[str]:
     return []
@@ -201,14 +194,3 @@ def _clean_slate(channels: Mapping[str, Any], state: Mapping[str, Any]) -> dict[
 
 def _waiting(scope: Scope) -> dict[str, Any]:
     return {"status": "waiting", "issues": [], "usage": scope.frame.run.account.meter.spent.usage()}
-
-
-def _with_this_turn(state: Any, result: Any) -> Any:
-    history, sent = state["history"], state.get("messages") or state["history"]
-    turn: list[Turn] = [
-        {"speaker": "user", "content": state["task"]},
-        {"speaker": "assistant", "content": as_text(result)},
-    ]
-    if sent[: len(history)] == history:
-        return [*sent[len(history) :], *turn]
-    return Overwrite([*sent, *turn])

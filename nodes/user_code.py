@@ -1,7 +1,7 @@
 """The surroundings in which a user's function or graph runs."""
 
 from collections.abc import AsyncIterator
-from contextlib import asynccontextmanager
+from contextlib import asynccontextmanager, nullcontext
 
 from langchain_core.runnables import RunnableConfig
 from langchain_core.runnables.config import merge_configs, var_child_runnable_config
@@ -17,12 +17,12 @@ DEFAULT_RECURSION_LIMIT = 1_000
 
 @asynccontextmanager
 async def user_code(
-    name: str, scope: Scope, work: Work, *, is_function: bool, recursion_limit: int | None = None
+    name: str, scope: Scope, work: Work, *, recursion_limit: int | None = None
 ) -> AsyncIterator[RunnableConfig]:
     """The models and teams that it calls count in the run, and its graphs' loops have an end."""
     outer, run = scope.frame, scope.frame.run
     frame = Frame(run, (*outer.path, name), checkpointed=outer.checkpointed, outer=outer)
-    frame.in_function |= is_function
+    frame.in_function = True
     books = Bookkeeper(run.account)
     metadata = {"member": name, METERED: id(books)}
     config = frame.placed_in(
@@ -31,8 +31,10 @@ async def user_code(
     )
     token = var_child_runnable_config.set(config)
     try:
-        yield config
+        # Code that waits for a team of functions must not keep them from their slots.
+        async with nullcontext() if outer.in_function else run.functions:
+            yield config
     finally:
         var_child_runnable_config.reset(token)
         work.steps += frame.steps
-        work.spent, work.model = await books.close(), books.model
+        work.spent, work.model = work.spent.plus(await books.close()), books.model

@@ -11,6 +11,7 @@ from .agent import Agent
 from .default_role import DefaultRole
 from .function import StepContext
 from .member import Refusal
+from .planner import standing_alone
 from .retriever import Evidence
 
 _CANNOT_ANSWER = "NO_EVIDENCE"
@@ -38,7 +39,7 @@ def default_writer(library: Library | None) -> DefaultRole:
 
 
 def quoted(question: str, step: StepContext, library: Library | None) -> str | Refusal:
-    answer = quote_answer(question, step.evidence or [], library)
+    answer = quote_answer(standing_alone(question, step.conversation), step.evidence or [], library)
     return answer or Refusal("no_evidence", _NOT_ANSWERED)
 
 

@@ -36,6 +36,8 @@ class Issue(TypedDict):
     member: str
     message: str
     item: NotRequired[int]
+    escalated: NotRequired[bool]
+    """A person was asked, and left it open."""
 
 
 class Usage(TypedDict):
@@ -69,6 +71,8 @@ class Turn(TypedDict):
     # Not `role`: LangGraph turns a dict with that key into a message object in a growing list.
     speaker: Literal["system", "user", "assistant"]
     content: Content
+    by: NotRequired[list[str]]
+    """For an answer: the member who gave it, after the graphs around that member."""
 
 
 class Outcome(TypedDict):

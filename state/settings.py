@@ -41,6 +41,9 @@ class Settings(BaseModel):
     max_cost: float | None = Field(default=None, ge=0, description="Most US dollars.")
     max_concurrency: int = Field(default=16, ge=1, description="Model calls in flight.")
     call_timeout: float = Field(default=300, gt=0, description="Seconds for one model call.")
+    escalate: bool = Field(
+        default=False, description="Ask a person at a round cap, a tie or low confidence."
+    )
     prices: dict[str, Price] = Field(
         default_factory=dict, description="Dollars for a million tokens, by model name."
     )

@@ -53,3 +53,5 @@ class TeamState(ItemsInput, TeamOutput):
 
     history: Annotated[list[Turn], APPEND_ONLY]
     """The thread's earlier turns: the one key that outlives a run."""
+    given: Annotated[list[ItemsInput], APPEND_ONLY]
+    """The input's `items`, moved here so that they are stored once and not at every step."""

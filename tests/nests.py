@@ -11,7 +11,7 @@ from langchain_core.messages import AIMessage
 
 from rolegraph import graphs
 from rolegraph.models import ScriptedModel
-from rolegraph.nodes import Agent, Message, Specialist, Stage
+from rolegraph.nodes import Agent, Handoff, Message, Specialist, Stage, Tool
 
 from members import named
 from provider import instance_of
@@ -62,6 +62,8 @@ class Nest:
         if dice.random() < self.failure_rate:
             cut = AIMessage("CUT", response_metadata={"finish_reason": "length"})
             return dice.choice(["", cut, RuntimeError("Planned.")])
+        if request.member.startswith("t") and dice.random() < 0.5:
+            return ScriptedModel.calls("helper", task="Help.")
         if asked := re.search(r"following this schema:\n(.*)", request.text):
             reply = json.dumps(instance_of(json.loads(asked[1]), dice))
             return json.loads(reply, object_hook=_planned_if_error)
@@ -113,6 +115,20 @@ class Nest:
         ]
         roles = {"planner": self.member(0, {"steps": steps}), "combine": self._maybe(depth)}
         return graphs.orchestrate(*workers, **roles, max_steps=3, max_rounds=1, **options)
+
+    def _build_swarm(self, depth, options):
+        last = self.member(depth)
+        first = self.member(0, "Red.", Handoff(_name(last)), Handoff("nobody"))
+        return graphs.swarm(first, self._with_tools(depth), last, **options)
+
+    def _build_group_chat(self, depth, options):
+        members = [*self._some(depth), self._with_tools(0)]
+        moderator = self._maybe(0, "done", *map(_name, members))
+        return graphs.group_chat(*members, moderator=moderator, max_turns=3, **options)
+
+    def _with_tools(self, depth):
+        helper = Tool(self.member(depth), name="helper", inherit=self.random.random() < 0.5)
+        return Agent(f"t{next(self._numbers)}", "Work.", tools=[helper], max_turns=3)
 
     def _build_research(self, depth, options):
         def retriever(query):

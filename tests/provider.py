@@ -30,6 +30,27 @@ class Stalls:
     trickle: bool = False
 
 
+def calls(*named, content=None, finish="tool_calls", **message):
+    """A reply that calls tools, each given as its name and its arguments."""
+    listed = [
+        {
+            "index": at,
+            "id": f"call-{time.monotonic_ns()}",
+            "type": "function",
+            "function": {
+                "name": name,
+                "arguments": given if isinstance(given, str) else json.dumps(given),
+            },
+        }
+        for at, (name, given) in enumerate(named)
+    ]
+    return Says(content, finish, {"tool_calls": listed, **message})
+
+
+def tool_replies(request):
+    return [message["content"] for message in request["messages"] if message["role"] == "tool"]
+
+
 def refuses(status, message, headers=None, **error):
     return Raw({"error": {"message": message, **error}}, status, headers or {})
 

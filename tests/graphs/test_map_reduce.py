@@ -1,6 +1,8 @@
 import re
+import sqlite3
 
 import pytest
+from langgraph.checkpoint.sqlite import SqliteSaver
 
 from rolegraph.graphs import map_reduce, pipeline
 from rolegraph.nodes import Agent, WorkerReport
@@ -87,3 +89,22 @@ def test_a_spent_budget_stops_the_waves(provider):
     run = map_reduce(Agent("w", "Work.")).invoke(over(*range(1_000)), context={"max_calls": 3})
     assert (run["status"], len(run["result"]), set(codes(run))) == ("partial", 1_000, {"budget"})
     assert (run["result"].count("Hello."), len(run["trace"])) == (3, 256)
+
+
+def test_the_inputs_items_beat_a_list_inside_a_dict():
+    team = pipeline(says("style", {"avoid": ["hype"]}), map_reduce(str.upper))
+    assert team.invoke(over("a", "b"))["result"] == ["A", "B"]
+
+
+@pytest.mark.parametrize("nested", [False, True])
+def test_what_is_stored_grows_in_proportion(thread, nested):
+    def stored(count):
+        database = sqlite3.connect(":memory:", check_same_thread=False)
+        items = [{"role": "user", "content": "x" * 2_000}] * count
+        stages = [says("list", items)] if nested else []
+        team = pipeline(*stages, map_reduce(len)) if nested else map_reduce(len)
+        run = team.copy({"checkpointer": SqliteSaver(database)}).invoke(over(*items), thread)
+        assert run["result"] == [2] * count
+        return len(database.serialize())
+
+    assert stored(640) <= 11 * stored(64)

@@ -10,7 +10,7 @@ from members import codes
 from nests import Nest
 
 
-@pytest.mark.parametrize("seed", range(60))
+@pytest.mark.parametrize("seed", range(80))
 def test_a_nest_keeps_the_contract(seed, call, thread):
     nest = Nest(seed, failure_rate=0.15)
     graph = nest.pattern(depth=2, checkpointer=InMemorySaver() if seed % 4 == 0 else None)

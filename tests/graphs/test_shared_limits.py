@@ -1,17 +1,22 @@
 """One budget and one concurrency limit hold across nested and parallel branches."""
 
+import signal
+import subprocess
+import sys
 import threading
 import time
 
 import pytest
+from langchain.agents import create_agent
 from langchain_core.rate_limiters import BaseRateLimiter
+from langchain_openai import ChatOpenAI
 
 from rolegraph.graphs import map_reduce, parallel
 from rolegraph.models import ModelError
 from rolegraph.nodes import Agent
 
 from members import codes
-from provider import Says, limit_of, prompt_of, refuses
+from provider import Says, Stalls, limit_of, prompt_of, refuses
 
 nest = map_reduce(parallel(*(Agent(name, "Write.") for name in "abcd")))
 ITEMS = {"task": "Go.", "items": list(range(8))}
@@ -81,3 +86,54 @@ def test_a_bad_key_is_not_tried_by_every_branch(provider, call):
     with pytest.raises(ModelError):
         call(nest, ITEMS, max_concurrency=2)
     assert len(provider.requests) <= 2
+
+
+def test_after_a_model_error_other_branches_send_nothing_new(provider, call):
+    def reply(request):
+        if request["model"] == "gone":
+            return refuses(404, "No such model.")
+        time.sleep(0.05)
+        return "Text."
+
+    provider.script(reply)
+    with pytest.raises(ModelError, match="gone"):
+        call(parallel(Agent("a", "Write.", model="gone"), nest), ITEMS, max_concurrency=2)
+    assert len(provider.requests) < 20
+
+
+def test_ctrl_c_stops_a_sync_run(provider):
+    provider.script(Stalls(trickle=True))
+    program = (
+        "from rolegraph.graphs import map_reduce; from rolegraph.nodes import Agent;"
+        "import signal; signal.signal(signal.SIGINT, signal.default_int_handler);"
+        "map_reduce(Agent('a', 'Go.')).invoke({'task': 'Go.', 'items': range(40)})"
+    )
+    with subprocess.Popen([sys.executable, "-c", program], stderr=subprocess.PIPE) as process:
+        while len(provider.requests) < 16 and process.poll() is None:
+            time.sleep(0.01)
+        process.send_signal(signal.SIGINT)
+        assert b"KeyboardInterrupt" in process.communicate(timeout=60)[1]
+    assert len(provider.requests) == 16
+
+
+def test_a_users_graph_keeps_to_the_concurrency_limit(provider, call):
+    provider.script(lambda _: time.sleep(0.02) or "Text.")
+    theirs = map_reduce(create_agent(ChatOpenAI(model="gpt-5-mini")))
+    assert call(theirs, ITEMS, max_concurrency=2)["status"] == "success"
+    assert provider.most_in_flight <= 2
+
+
+def test_a_budget_that_a_function_hides_is_still_reported(provider):
+    def quiet(task):
+        return Agent("a", "Write.").invoke({"task": task})["result"] or "Nothing."
+
+    assert codes(parallel(quiet).invoke({"task": "Go."}, context={"max_calls": 0})) == ["budget"]
+
+
+def test_one_item_that_the_server_chokes_on_fails_alone(provider, monkeypatch):
+    monkeypatch.setattr("random.uniform", lambda low, high: 0.02)
+    choked = refuses(500, "Internal error.", {"Retry-After": 0})
+    provider.script(lambda r: choked if "poison" in prompt_of(r) else "Text.")
+    given = {"task": "Go.", "items": ["poison", "a", "b"]}
+    run = map_reduce(Agent("a", "Write.")).invoke(given)
+    assert (run["result"], codes(run)) == ([None, "Text.", "Text."], ["error"])

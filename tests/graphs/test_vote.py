@@ -22,6 +22,7 @@ def poll(*answers, **options):
         ("1,000", "1000.00"),
         ("1000 km", "1,000km!"),
         ("0.5", "1/2"),
+        ("1 000", "1000"),
         ("７", 7),
         ("seven", "7"),
         ("北京。", "北京"),
@@ -45,6 +46,7 @@ def test_answers_that_count_as_one(one, other):
         ("1,2", "12"),
         (".5", "5"),
         ("?", "!"),
+        ("\\boxed{1} or \\boxed{2}", "\\boxed{5} or \\boxed{2}"),
     ],
 )
 def test_answers_that_do_not(one, other):

@@ -66,7 +66,9 @@ def test_a_bad_reply_is_a_failed_step(provider, call, kind, given_as):
     assert len(provider.requests) == 1 if code == "filtered" else 1 < len(provider.requests) <= 5
 
 
-@pytest.mark.parametrize("first", [Says(""), Raw({"choices": []})])
+@pytest.mark.parametrize(
+    "first", [Says(""), Raw({"choices": []}), Raw({"choices": [{"message": None}]})]
+)
 def test_one_blank_reply_is_asked_again(provider, call, first):
     provider.script(first, "Hello.")
     run = call(writer)

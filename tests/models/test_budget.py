@@ -74,3 +74,8 @@ def test_any_chat_model_is_given_the_limit_in_its_own_field():
 
     agent = Agent("writer", "Write.", model=Echo(), max_output_tokens=77)
     assert agent.invoke({"task": "Go."})["result"] == "77"
+
+
+def test_a_page_of_prose_fits_a_small_budget(provider):
+    run = writer.invoke({"task": "word " * 200}, context={"max_total_tokens": 1_000})
+    assert run["status"] == "success"

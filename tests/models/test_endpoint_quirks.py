@@ -125,3 +125,11 @@ def test_a_server_that_drops_the_prompt_is_noticed(provider):
     run = writer.invoke(long_chat())
     assert run["status"] == "success"
     assert "Shortened" in " ".join(run["trace"][0]["notes"])
+
+
+def test_one_oversized_request_does_not_shorten_later_runs(provider):
+    provider.script(refuses(413, "Too large."), "Hello.")
+    writer = Agent("writer", "Write.")
+    assert writer.invoke({"task": "Go."})["status"] == "failed"
+    writer.invoke(long_chat())
+    assert "Turn 0." in prompt_of(provider.requests[-1])

@@ -69,6 +69,8 @@ def test_one_layer_retries(provider, no_jitter):
         (refuses(400, "Model Not Exist"), "model's name"),
         (refuses(429, "Check your plan.", code="insufficient_quota"), "Add credit"),
         (Raw("<!doctype html><title>Sign in</title>"), "HTML page"),
+        (Raw({"error": "Unexpected endpoint or method."}), "OPENAI_BASE_URL"),
+        (Raw("{ denied", 401), "OPENAI_API_KEY"),
     ],
 )
 def test_a_fault_that_nobody_can_get_round_stops_the_run_at_once(provider, call, reply, cure):

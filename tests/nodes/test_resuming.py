@@ -8,7 +8,7 @@ from langgraph.checkpoint.sqlite import SqliteSaver
 from langgraph.graph import START, StateGraph
 from langgraph.types import Command, interrupt
 
-from rolegraph.graphs import research
+from rolegraph.graphs import pipeline, research
 from rolegraph.knowledge import Library
 from rolegraph.models import ModelError, ScriptedModel
 from rolegraph.nodes import BEGIN, FINISH, Agent, Team
@@ -114,3 +114,13 @@ def test_neither_keys_nor_deps_are_stored(provider, thread):
     assert b"When is tea?" in stored
     assert provider.key.encode() not in stored
     assert b"my-password" not in stored
+
+
+def test_a_checkpointer_needs_a_thread():
+    with pytest.raises(ValueError, match="thread_id"):
+        research(library, checkpointer=InMemorySaver()).invoke({"task": "When is tea?"})
+
+
+def test_a_huge_number_is_stored_as_its_digits(thread):
+    team = pipeline(lambda task: [2**70], checkpointer=InMemorySaver())
+    assert team.invoke({"task": "Go."}, thread)["result"] == [str(2**70)]

@@ -1,11 +1,14 @@
 """`rolegraph run` and `rolegraph draw`, as real processes."""
 
 import json
+import os
+import pty
+import subprocess
 from xml.etree import ElementTree
 
 import pytest
 
-from command import rolegraph
+from command import BIN, rolegraph
 
 TEAM = """
 from rolegraph.graphs import map_reduce, parallel, pipeline
@@ -62,3 +65,32 @@ def test_drawing_shows_nested_graphs(folder):
     assert "subgraph inner" in rolegraph("draw", "team.py:graph", cwd=folder).stdout
     assert rolegraph("draw", "team.py:graph", "-o", "team.svg", cwd=folder).returncode == 0
     assert "split" in "".join(ElementTree.parse(folder / "team.svg").getroot().itertext())
+
+
+ASKING = """
+from rolegraph.graphs import review_loop
+from rolegraph.nodes import Person
+
+graph = review_loop(str.upper, Person("editor"))
+"""
+
+
+def test_a_person_is_asked_at_a_terminal(tmp_path):
+    (tmp_path / "asking.py").write_text(ASKING)
+    keyboard, terminal = pty.openpty()
+    os.write(keyboard, b"yes\n")
+    command = [BIN / "rolegraph", "run", "asking.py:graph", "hello"]
+    done = subprocess.run(
+        command, stdin=terminal, capture_output=True, text=True, cwd=tmp_path, timeout=120
+    )
+    os.close(keyboard)
+    os.close(terminal)
+    assert (done.returncode, done.stdout) == (0, "HELLO\n")
+    assert "For editor" in done.stderr
+
+
+def test_with_nobody_there_it_exits_with_4(tmp_path):
+    (tmp_path / "asking.py").write_text(ASKING)
+    done = rolegraph("run", "asking.py:graph", "hello", "--json", cwd=tmp_path)
+    [pause] = json.loads(done.stdout)["__interrupt__"]
+    assert (done.returncode, pause["value"]["input"]) == (4, "HELLO")

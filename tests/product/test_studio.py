@@ -12,7 +12,7 @@ import pytest
 from langgraph_sdk import get_sync_client
 
 from command import BIN, ROOT
-from provider import Provider, cooperative
+from provider import Provider, calls, cooperative
 
 pytestmark = pytest.mark.xdist_group("studio")
 QUESTION = {"task": "What is the refund policy?"}
@@ -100,7 +100,9 @@ def test_a_model_run_streams_and_gives_no_key_away(studio, models):
 GRAPHS = json.loads((ROOT / "langgraph.json").read_text())["graphs"]
 
 
-@pytest.mark.parametrize("graph", [name for name in GRAPHS if name != "research"])
+@pytest.mark.parametrize(
+    "graph", [name for name in GRAPHS if name not in ("research", "support_desk")]
+)
 def test_every_graph_is_drawn_and_runs(studio, models, graph):
     models.script(cooperative)
     [assistant] = studio.assistants.search(graph_id=graph)
@@ -110,3 +112,29 @@ def test_every_graph_is_drawn_and_runs(studio, models, graph):
     run = studio.runs.wait(thread, graph, input=given, context={"model": "gpt-5-mini"})
     assert run["status"] in ("success", "partial")
     assert run["usage"]["calls"] == sum(step["calls"] for step in run["trace"]) > 0
+
+
+def test_the_desk_is_a_chat_that_pauses_for_a_refund(studio, models):
+    [assistant] = studio.assistants.search(graph_id="support_desk")
+    schemas = studio.assistants.get_schemas(assistant["assistant_id"])
+    assert set(schemas["input_schema"]["properties"]) == {"messages"}
+    refund = calls(("pay_refund", {"order_id": 1002, "cents": 100}))
+    models.script({"handoff_to": "refunds", "message": "Refund."}, refund, "Paid.", "Goodbye.")
+    thread = studio.threads.create()["thread_id"]
+
+    def send(**given):
+        modes = ["values", "messages-tuple", "events"]
+        context = {"model": "gpt-5-mini"}
+        list(
+            studio.runs.stream(thread, "support_desk", context=context, stream_mode=modes, **given)
+        )
+        return studio.threads.get_state(thread)
+
+    paused = send(input={"messages": [{"role": "user", "content": "Refund 1002."}]})
+    assert paused["interrupts"][0]["value"]["input"] == {"order_id": 1002, "cents": 100}
+    send(command={"resume": "yes"})
+    messages = send(input={"messages": [{"role": "user", "content": "Thanks."}]})["values"][
+        "messages"
+    ]
+    assert [m["content"] for m in messages] == ["Refund 1002.", "Paid.", "Thanks.", "Goodbye."]
+    assert messages[-1]["response_metadata"]["answered_by"] == ["desk", "refunds"]

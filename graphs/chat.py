@@ -1,0 +1,72 @@
+"""A team inside a chat application: as a node over messages, or as a stream of its answer."""
+
+from collections.abc import AsyncIterator, Iterator, Mapping
+from contextlib import aclosing, closing
+from typing import Any
+
+from langchain_core.messages import AIMessage
+from langchain_core.runnables import Runnable, RunnableConfig, RunnableLambda
+
+from ..nodes import Agent, TeamGraph
+from ..nodes.answer_stream import AnswerStream, Withdrawn
+from ..nodes.ending import answer_turn
+
+Piece = str | Withdrawn | dict[str, Any]
+
+
+def as_node(team: TeamGraph | Agent) -> Runnable[Any, dict[str, Any]]:
+    """A node for a graph whose state has `messages`. It adds the team's answer alone.
+
+    The message's `response_metadata` has the run's `status`, `issues` and `usage`.
+    """
+    graph = _graph_of(team)
+
+    def answer(state: Any, config: RunnableConfig) -> dict[str, Any]:
+        return _as_messages(graph.invoke(_input_in(state), config))
+
+    async def answer_async(state: Any, config: RunnableConfig) -> dict[str, Any]:
+        return _as_messages(await graph.ainvoke(_input_in(state), config))
+
+    return RunnableLambda(answer, answer_async, name=graph.name)
+
+
+def stream_answer(
+    team: TeamGraph | Agent, input: Any, config: RunnableConfig | None = None, context: Any = None
+) -> Iterator[Piece]:
+    """The answer's text as it comes, `Withdrawn` if that must be taken back, and last the output."""
+    answer = AnswerStream()
+    with closing(_graph_of(team).follow(input, config, context, "messages")) as chunks:
+        for mode, chunk in chunks:
+            yield from answer.take(mode, chunk)
+
+
+async def astream_answer(
+    team: TeamGraph | Agent, input: Any, config: RunnableConfig | None = None, context: Any = None
+) -> AsyncIterator[Piece]:
+    """As `stream_answer`."""
+    answer = AnswerStream()
+    async with aclosing(_graph_of(team).afollow(input, config, context, "messages")) as chunks:
+        async for mode, chunk in chunks:
+            for piece in answer.take(mode, chunk):
+                yield piece
+
+
+def _graph_of(team: Any) -> TeamGraph:
+    graph = team.graph if isinstance(team, Agent) else team
+    if not isinstance(graph, TeamGraph):
+        raise TypeError(f"A team is an Agent or a pattern's graph, not {type(team).__name__}.")
+    return graph
+
+
+def _input_in(state: Any) -> dict[str, Any]:
+    values = state if isinstance(state, Mapping) else vars(state)
+    return {key: values.get(key) for key in ("messages", "vars")}
+
+
+def _as_messages(output: dict[str, Any]) -> dict[str, Any]:
+    about = {key: output[key] for key in ("status", "issues", "usage")}
+    if turn := answer_turn(output):
+        text, about["answered_by"] = turn["content"], turn.get("by")
+    else:
+        text = "I could not answer that. " + " ".join(i["message"] for i in output["issues"][:3])
+    return {"messages": [AIMessage(content=str(text), response_metadata=about)]}

@@ -1,0 +1,16 @@
+"""Says how to install an extra, when something needs one that is missing."""
+
+from importlib.util import find_spec
+
+
+def needs_extra(extra: str, *modules: str) -> None:
+    for module in modules:
+        try:
+            found = find_spec(module)
+        except ModuleNotFoundError:
+            found = None
+        if found is None:
+            raise ImportError(
+                f"This needs rolegraph's {extra} extra. "
+                f'In the rolegraph folder, run: pip install ".[{extra}]"'
+            )
