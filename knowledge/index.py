@@ -37,9 +37,14 @@ class KeywordIndex:
     def __len__(self) -> int:
         return self._searcher.num_docs
 
-    def search(self, wanted: Sequence[str], helpful: Sequence[str], k: int) -> list[Passage]:
+    def search(
+        self, wanted: Sequence[str], helpful: Sequence[str], k: int, within: set[str] | None = None
+    ) -> list[Passage]:
         """The best passages with any `wanted` term. `helpful` terms only change their order."""
         clauses = [(Occur.Must, self._any_of(wanted)), (Occur.Should, self._any_of(helpful))]
+        if within is not None:
+            chosen = Query.term_set_query(self._schema, "source", list(within))
+            clauses.append((Occur.Must, Query.const_score_query(chosen, 0.0)))
         return self._run(Query.boolean_query(clauses), k)
 
     def count(self, term: str) -> int:

@@ -9,8 +9,7 @@ from .index import KeywordIndex
 from .passages import Passage, split_document
 from .questions import find_keywords
 from .reading import FORMATS, Document, Skipped, as_document, read_paths
-
-StrPath = str | os.PathLike[str]
+from .selection import SourceNames, StrPath
 
 
 class Library:
@@ -50,14 +49,19 @@ class Library:
         )
         return library
 
-    def search(self, query: str, k: int = 5) -> list[Passage]:
+    def search(
+        self, query: str, k: int = 5, *, sources: Iterable[StrPath] | None = None
+    ) -> list[Passage]:
         """Up to `k` passages that share a keyword with the query, best first."""
         if not isinstance(query, str):
             raise TypeError(f"The query must be text, not {type(query).__name__}.")
         if not isinstance(k, int) or k < 1:
             raise ValueError(f"k must be a whole number of at least 1, not {k!r}.")
         keywords = find_keywords(query, self._index.respell)
-        return self._index.search(keywords.wanted_terms, keywords.helpful_terms, k)
+        within = None
+        if sources is not None:
+            within = SourceNames([found.source for found in self._documents], True).select(sources)
+        return self._index.search(keywords.wanted_terms, keywords.helpful_terms, k, within)
 
     def documents(self) -> list[dict[str, str]]:
         """`{source, text}` for each document that was read."""
