@@ -7,8 +7,9 @@ from typing import Any
 from .citations import CITATION, cited_numbers, without_citations
 from .layout import Sentence, find_sentences
 from .passages import Passage
+from .sources import Source
 from .terms import reading_length
-from .verdicts import Source, Verdict, judge, judge_lead_in
+from .verdicts import Verdict, judge, judge_lead_in
 
 MAX_CHARACTERS = 200_000
 _LONGEST_LEAD_IN = 120
@@ -30,7 +31,7 @@ def check_claims(
         raise ValueError(f"The text is over {MAX_CHARACTERS:,} characters: check it in parts.")
     if isinstance(sources, str | Mapping | Passage):
         raise TypeError("sources must be a list: put a single source in brackets.")
-    known = [Source(number, _text_of(source)) for number, source in enumerate(sources, 1)]
+    known = [Source.of(number, source) for number, source in enumerate(sources, 1)]
     return [
         {"claim": without_citations(sentence.text), "cites": cites}
         | {"verdict": verdict, "reason": reason}
@@ -56,13 +57,6 @@ def mark_unsupported(text: str, claims: Sequence[Mapping[str, Any]]) -> str:
             marked += [text[done:end], " [unsupported]"]
             done = end
     return "".join(marked) + text[done:]
-
-
-def _text_of(source: str | Passage | Mapping[str, Any]) -> str:
-    text = source.get("text") if isinstance(source, Mapping) else getattr(source, "text", source)
-    if not isinstance(text, str):
-        raise TypeError(f"A source must be a string, a Passage or a dict with text: {source!r:.60}")
-    return text
 
 
 def _check(

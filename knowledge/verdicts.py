@@ -1,17 +1,15 @@
 """Judge one sentence against the sources that it cites."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 from difflib import SequenceMatcher
-from functools import cached_property
 from itertools import pairwise
 from math import inf
 from typing import Literal
 
-from .citations import defuse_citations
-from .layout import find_sentences
+from .sources import Source
+from .sources import address as _address
 from .terms import stem
-from .wording import Token, find_urls, numbers_in, tokenize
+from .wording import Wording, find_urls
 
 Verdict = Literal["supported", "unsupported", "unverified"]
 
@@ -24,49 +22,6 @@ _LIMIT_KEYS = frozenset(map(stem, _LIMITS.split()))
 # These come and go with a negation: 可以 and 不得, "any" and "no".
 _HELPERS = "can will may any ever is are be 可 能 得 会 予 有 法"
 _HELPER_KEYS = frozenset(map(stem, _HELPERS.split()))
-
-
-@dataclass(frozen=True)
-class Wording:
-    text: str
-    tokens: list[Token]
-
-    @classmethod
-    def of(cls, text: str) -> "Wording":
-        return cls(text, tokenize(text))
-
-    @cached_property
-    def keys(self) -> list[str]:
-        return [token.key for token in self.tokens]
-
-    @cached_property
-    def vocabulary(self) -> frozenset[str]:
-        return frozenset(self.keys)
-
-    @cached_property
-    def phrase(self) -> str:
-        """The keys as one string, in which another phrase can be looked for."""
-        return f" {' '.join(self.keys)} "
-
-
-@dataclass(frozen=True)
-class Source:
-    """A text that can be cited. It is parsed only if it is."""
-
-    number: int
-    text: str
-
-    @cached_property
-    def sentences(self) -> list[Wording]:
-        return [Wording.of(found.text) for found in find_sentences(defuse_citations(self.text))]
-
-    @cached_property
-    def numbers(self) -> set[str]:
-        return {number for s in self.sentences for number in numbers_in(s.text, s.tokens)}
-
-    @cached_property
-    def addresses(self) -> set[str]:
-        return set(map(_address, find_urls(self.text)))
 
 
 def judge(text: str, cited: Sequence[Source], sources: Sequence[Source]) -> tuple[Verdict, str]:

@@ -1,38 +1,92 @@
 """A sentence as the tokens by which it is compared with another."""
 
 import re
+import unicodedata
+from collections.abc import Iterator
 from dataclasses import dataclass
+from decimal import Decimal
+from functools import cached_property
 from typing import Literal
 
 from .citations import DEFUSED, defuse_citations
 from .numerals import NumberKind, find_numerals
-from .terms import CJK, fold, stem
+from .terms import CJK, stem
+from .units import PERCENT, Unit, unit_around
 
 _URL = re.compile(r"(?:https?://|www\.)[!#-&*-;=?-Z\\^_a-z~]+", re.IGNORECASE)
-_CONTRACTION = re.compile(r"\b(?:(can)(?:not|'t)|(won)'t|([a-z]{2,6})n't)\b")
+_CONTRACTION = re.compile(r"\b(?:(can)(?:not|'t)|(won)'t|([a-z]{2,6})n't)\b", re.IGNORECASE)
 _WORD = re.compile(
-    rf"不[仅但过同断少错久论管]|[无未]论|非常|除非|未来|禁止|可以|[{CJK}]"
-    rf"|not only|per cent|[^\W\d_{CJK}]+(?:'s\b)?|[%$€£¥<>≤≥=≠+]|(?<![\w%)])[-−]$"
+    rf"不[仅但过同断少错久论管]|[无未]论|非常|非洲|除非|未来|禁止|可以|至[少多]|[{CJK}]"
+    rf"|not only|(?:[a-z]\.){{1,5}}[a-z]\b|[^\W\d_{CJK}]+(?:'s\b)?"
+    r"|[%$€£¥<>≤≥=≠+]|(?<![\w%)])[-−]$"
 )
-_SAME_WORD = {"%": "percent", "per cent": "percent", "可以": "可"}
+_SAME_WORD = {"可以": "可"}
 _NEGATION = re.compile("no|not|never|none?|nobody|nothing|neither|nor|without|[不没无未非勿]|禁止")
 _FILLERS = frozenset(["a", "an", "the", "do", "does", "did", "的", "了"])
 _MONTHS = "january february march april may june july august september october november december"
-_IMPLIED_NUMBERS = {stem(month): str(number) for number, month in enumerate(_MONTHS.split(), 1)}
-_IMPLIED_NUMBERS |= {"onc": "1", "singl": "1", "twice": "2", "both": "2", "dozen": "12"}
-_ONE_PERIOD = re.compile(r"\b(?:an?|per|each|every) (?:hour|day|week|month|year)\b|每[天日周月年]")
+_SHORT_MONTHS = {month[:3]: month for month in _MONTHS.split()} | {"sept": "september"}
+MONTH_NUMBERS = {stem(month): str(number) for number, month in enumerate(_MONTHS.split(), 1)}
+_GRAMMAR = """
+    about after all also although am among and another any are as at be because been before being
+    between both but by can could during each either every few for from had has have he her here his
+    how however i if in into is it its many may might more most much must my of on once one only or
+    other our over shall she should since so some such than that their them then there these they
+    this those though through thus to under until upon was we were what when where whereas which
+    while who whom whose why will with within would yes yet you your
+    是 在 有 和 与 及 或 为 被 将 也 都 就 而 并 且 可 能 会 得 予 以 于 之 其 这 那 该 个 等 中
+"""
+GRAMMAR_KEYS = frozenset(map(stem, _GRAMMAR.split()))
 
 
 @dataclass(frozen=True)
 class Token:
     key: str
-    """Equal for two spellings of one word or number."""
+    """Equal for two spellings of one word, number or unit."""
     written: str
-    kind: Literal["word", "negation"] | NumberKind
+    kind: Literal["word", "negation", "unit"] | NumberKind
+    gap: str = " "
+    """The spaces, punctuation and articles before it."""
+    unit: Unit | None = None
 
     @property
     def is_number(self) -> bool:
-        return self.kind not in ("word", "negation")
+        return self.kind not in ("word", "negation", "unit")
+
+    @property
+    def amount(self) -> object:
+        """Equal for two numbers that state the same quantity, in any unit."""
+        return self.unit.quantity(Decimal(self.key)) if self.unit else self.key
+
+    @property
+    def is_content(self) -> bool:
+        return self.kind == "word" and self.key not in GRAMMAR_KEYS
+
+
+@dataclass(frozen=True, eq=False)
+class Wording:
+    text: str
+    tokens: list[Token]
+
+    @classmethod
+    def of(cls, text: str) -> "Wording":
+        return cls(text, tokenize(text))
+
+    @cached_property
+    def keys(self) -> list[str]:
+        return [token.key for token in self.tokens]
+
+    @cached_property
+    def vocabulary(self) -> frozenset[str]:
+        return frozenset(self.keys)
+
+    @cached_property
+    def content(self) -> frozenset[str]:
+        return frozenset(token.key for token in self.tokens if token.is_content)
+
+    @cached_property
+    def phrase(self) -> str:
+        """The keys as one string, in which another phrase can be looked for."""
+        return f" {' '.join(self.keys)} "
 
 
 def find_urls(text: str) -> list[str]:
@@ -40,35 +94,38 @@ def find_urls(text: str) -> list[str]:
 
 
 def tokenize(sentence: str) -> list[Token]:
-    """Words, numbers and negations. Case, punctuation, articles and footnotes are left out."""
+    """Words, numbers, units and negations. Punctuation, articles and footnotes are left out."""
     # A Chinese comma between two numbers must not fold into a thousands separator.
-    text = re.sub(r"(?<![０-９])，|，(?![０-９]{3})", " ", defuse_citations(sentence))
-    text = fold(_URL.sub(" ", re.sub(DEFUSED, " ", text)))
+    text = re.sub(r"(?<![０-９])，|，(?![０-９]{3})", ", ", defuse_citations(sentence))
+    text = unicodedata.normalize("NFKC", _URL.sub(" ", re.sub(DEFUSED, " ", text)))
+    text = text.replace("’", "'").replace("İ", "I")  # İ alone is longer in lower case
     text = _CONTRACTION.sub(lambda short: f"{short[1] or short[3] or 'will'} not", text)
+    lower = text.lower()
     tokens: list[Token] = []
     done = 0
-    for numeral in find_numerals(text):
-        tokens += _words(text, done, numeral.start)
-        written = text[numeral.start : numeral.end]
-        tokens.append(Token(numeral.value, written, numeral.kind))
-        if numeral.is_percent:
-            tokens.append(Token("percent", "%", "word"))
-        done = numeral.end
-    return tokens + _words(text, done, len(text))
+    for numeral in find_numerals(lower):
+        unit, start, end = unit_around(lower, numeral.start, numeral.end)
+        if numeral.value.count(".") > 1:  # a version or a date
+            unit, start, end = None, numeral.start, numeral.end
+        unit = PERCENT if numeral.is_percent else unit
+        tokens += _words(text, lower, done, start)
+        gap = text[max(start - 1, 0) : start]
+        tokens.append(Token(numeral.value, text[start:end], numeral.kind, gap, unit))
+        if unit:
+            tokens.append(Token(unit.key, "", "unit", ""))
+        done = end
+    return [*tokens, *_words(text, lower, done, len(text))]
 
 
-def numbers_in(sentence: str, tokens: list[Token]) -> set[str]:
-    """Every number that a sentence can be read as stating: "March" is 3, and "a year" is 1."""
-    stated = {token.key for token in tokens if token.is_number}
-    implied = {_IMPLIED_NUMBERS[token.key] for token in tokens if token.key in _IMPLIED_NUMBERS}
-    return stated | implied | ({"1"} if _ONE_PERIOD.search(fold(sentence)) else set())
-
-
-def _words(text: str, start: int, end: int) -> list[Token]:
-    return [
-        Token("not", word, "negation")
-        if _NEGATION.fullmatch(word)
-        else Token(_SAME_WORD.get(word) or stem(word), word, "word")
-        for word in _WORD.findall(text, start, end)
-        if word not in _FILLERS
-    ]
+def _words(text: str, lower: str, start: int, end: int) -> Iterator[Token]:
+    for found in _WORD.finditer(lower, start, end):
+        word, written = found[0], text[found.start() : found.end()]
+        if word in _FILLERS:
+            continue
+        gap, start = text[start : found.start()], found.end()
+        is_numbering = word == "no" and lower.startswith(".", start) and end < len(text)
+        if _NEGATION.fullmatch(word) and not is_numbering:
+            yield Token("not", written, "negation", gap)
+        else:
+            word = _SHORT_MONTHS.get(word, word) if written[0].isupper() else word
+            yield Token(_SAME_WORD.get(word) or stem(word.replace(".", "")), written, "word", gap)
