@@ -1,8 +1,9 @@
 """Answer with no model, by quoting the sentences that cover the question."""
 
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from itertools import product
 from pathlib import PurePath
 from typing import Any
 
@@ -10,11 +11,13 @@ from .citations import defuse_citations, without_citations
 from .claims import check_claims
 from .layout import Sentence, find_sentences
 from .library import Library
+from .links import Links
 from .questions import find_keywords, plan_queries
-from .relevance import Relevance
+from .relevance import Relevance, Vocabulary
 from .terms import index_terms, reading_length
 
 _ENOUGH_TO_ANSWER = 0.485
+_ENOUGH_FROM_TWO = 0.6
 _NAMES_A_HEADING = 0.2
 # The share of the best score that a sentence needs: from the same passage, and from another.
 _NEAR_BEST = 0.45
@@ -44,6 +47,7 @@ class _Quote:
 
     excerpt: _Excerpt
     sentences: list[Sentence]
+    terms: frozenset[str]
     own_coverage: float
     passage_coverage: float
 
@@ -65,21 +69,19 @@ def quote_answer(
     there is one, tells which words are rare and which headings a passage stands under.
     """
     excerpts = [_read(number, item, library) for number, item in enumerate(evidence, 1)]
-    if library is None:
-        holders = Counter(term for excerpt in excerpts for term in excerpt.terms)
-        count, total, respell = holders.__getitem__, len(excerpts), str
-    else:
-        count, total, respell = library._index.count, len(library._index), library._index.respell
+    known = Vocabulary([excerpt.terms for excerpt in excerpts], library)
     chosen: dict[int, set[Sentence]] = defaultdict(set)
     for query in plan_queries(question):
-        keywords = find_keywords(query, respell)
-        relevance = Relevance(keywords, count, total)
+        keywords = find_keywords(query, known.respell)
+        relevance = Relevance(keywords, known.count, known.total)
         quotes = [quote for excerpt in excerpts for quote in _score(excerpt, relevance)]
-        if _any_answers(quotes, relevance, set(keywords.wanted_terms)):
-            for quote in _choose(quotes, relevance, asks_for_aspect=bool(keywords.aspects)):
-                chosen[quote.excerpt.number].update(quote.sentences)
+        answering = _from_two_documents(quotes, relevance, Links(query, evidence, library))
+        if answering or _any_answers(quotes, relevance, set(keywords.wanted_terms)):
+            answering += _choose(quotes, relevance, bool(keywords.aspects), beside=answering)
+        for quote in answering:
+            chosen[quote.excerpt.number].update(quote.sentences)
     lines = [
-        _cite(sentence, number, evidence[number - 1])
+        cited(sentence, number, evidence[number - 1])
         for number, sentences in chosen.items()
         for sentence in sorted(sentences, key=lambda sentence: sentence.start)
     ]
@@ -103,7 +105,7 @@ def _score(excerpt: _Excerpt, relevance: Relevance) -> Iterator[_Quote]:
     of_passage = relevance.coverage(excerpt.terms)
     for read, quoted in _with_context(excerpt.sentences):
         terms = excerpt.heading_terms.union(*(index_terms(sentence.text) for sentence in read))
-        yield _Quote(excerpt, quoted, relevance.coverage(terms), of_passage)
+        yield _Quote(excerpt, quoted, terms, relevance.coverage(terms), of_passage)
 
 
 def _with_context(sentences: list[Sentence]) -> Iterator[tuple[list[Sentence], list[Sentence]]]:
@@ -138,8 +140,34 @@ def _any_answers(quotes: list[_Quote], relevance: Relevance, asked: set[str]) ->
     return any(confidence(quote) >= _ENOUGH_TO_ANSWER for quote in quotes)
 
 
-def _choose(quotes: list[_Quote], relevance: Relevance, asks_for_aspect: bool) -> Iterator[_Quote]:
-    """The best quote, then as many of the next best as there is room for."""
+def _from_two_documents(quotes: list[_Quote], relevance: Relevance, links: Links) -> list[_Quote]:
+    """Quotes from two linked passages that together hold more of the question than any one."""
+    pages = links.pages
+    alone = max((quote.passage_coverage for quote in quotes), default=0)
+    for pair in links.best_pairs(len(pages)):
+        first, second = (pages[at] for at in pair)
+        if not links.leads_to(first, second):
+            continue
+        together = relevance.coverage(first.terms | second.terms)
+        ours, theirs = ([q for q in quotes if q.excerpt.number == at + 1] for at in pair)
+        if together < _ENOUGH_FROM_TWO or together <= alone or not (ours and theirs):
+            continue
+        both = max(product(ours, theirs), key=lambda q: relevance.coverage(q[0].terms | q[1].terms))
+        # The sentence that names the other document shows why that one is quoted.
+        bridges = [
+            quote
+            for side, other in ((ours, second), (theirs, first))
+            for quote in side
+            if other.is_named_in(" ".join(sentence.text for sentence in quote.sentences))
+        ]
+        return [*bridges[:1], *both]
+    return []
+
+
+def _choose(
+    quotes: list[_Quote], relevance: Relevance, asks_for_aspect: bool, beside: list[_Quote]
+) -> list[_Quote]:
+    """The best quote, then as many of the next best as there is room for `beside` those given."""
     # A question that only names a heading asks for all that stands under it.
     named = [quote for quote in quotes if relevance.coverage(quote.excerpt.heading_terms) == 1]
     # Of two notes that tie, the one that opens with the subject is about it.
@@ -161,22 +189,23 @@ def _choose(quotes: list[_Quote], relevance: Relevance, asks_for_aspect: bool) -
         share = _NEAR_BEST if quote.excerpt is best.excerpt else _RIVALS_BEST
         return quote.score - floor >= (best.score - floor) * share
 
-    yield best
-    said = {sentence.text for sentence in best.sentences}
+    chosen = [best]
+    said = {sentence.text for quote in (best, *beside) for sentence in quote.sentences}
     room = (_SUMMARY_LENGTH if named else _ANSWER_LENGTH) - _length(said)
     for quote in filter(is_relevant, others):
         new = {sentence.text for sentence in quote.sentences} - said
         if new and _length(new) <= room:
-            yield quote
+            chosen.append(quote)
             said |= new
             room -= _length(new)
+    return chosen
 
 
 def _length(sentences: set[str]) -> float:
     return sum(reading_length(sentence) + _CITATION_LENGTH for sentence in sentences)
 
 
-def _cite(sentence: Sentence, number: int, source: Mapping[str, Any]) -> str:
+def cited(sentence: Sentence, number: int, source: Mapping[str, Any]) -> str:
     """The sentence with its citation, or nothing if it would not pass the check."""
     bullet = "- " if sentence.kind == "item" else ""
     # Out of its paragraph a sentence may split differently, and each part needs a citation.

@@ -1,9 +1,11 @@
 """How much of a question a piece of text covers, with rare words counting for most."""
 
 import math
-from collections.abc import Callable, Set
+from collections import Counter
+from collections.abc import Callable, Sequence, Set
 from dataclasses import dataclass
 
+from .library import Library
 from .questions import Keywords
 from .terms import is_cjk, pairs
 
@@ -17,6 +19,23 @@ class _Clue:
 
     terms: frozenset[str]
     weight: float
+
+
+class Vocabulary:
+    """How common words are in the library, or with none, in the passages that were found."""
+
+    def __init__(self, found: Sequence[Set[str]], library: Library | None) -> None:
+        self._holders = Counter(term for terms in found for term in terms)
+        self._index = library._index if library else None
+        self.total = len(found) if self._index is None else len(self._index)
+
+    def count(self, term: str) -> int:
+        in_library = 0 if self._index is None else self._index.count(term)
+        return in_library or self._holders[term]
+
+    def respell(self, term: str) -> str:
+        # A word that another retriever found is no misspelling, though the library lacks it.
+        return term if self._index is None or term in self._holders else self._index.respell(term)
 
 
 class Relevance:

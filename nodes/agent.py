@@ -1,6 +1,5 @@
 """A model with a role."""
 
-import re
 from collections.abc import AsyncIterator, Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from functools import cached_property
@@ -12,7 +11,7 @@ from pydantic import BaseModel
 from ..models import Shape
 from ..models.call import Call
 from ..models.model import ModelSpec, name_of, price_list_of
-from ..state import Settings, as_text
+from ..state import Settings
 from .arguments import whole_number
 from .brief import Brief
 from .graph import TeamGraph
@@ -22,8 +21,7 @@ from .scope import Scope
 from .team import BEGIN, FINISH, Team
 from .tools import toolbox
 from .turns import Turns
-
-_VARIABLE = re.compile(r"\{\{\s*(\w+)\s*\}\}")
+from .variables import filled
 
 
 class Agent(Member, Runnable[Any, Any]):  # pyright: ignore[reportIncompatibleVariableOverride]
@@ -100,7 +98,7 @@ class Agent(Member, Runnable[Any, Any]):  # pyright: ignore[reportIncompatibleVa
 
     def check(self, settings: Settings, vars: Mapping[str, Any] | None) -> None:
         if vars is not None:
-            self._filled(vars)
+            filled(self.instructions, vars, self.name)
         for tool in self.tools:
             tool.check(settings, vars)
         for model in self.models(settings):
@@ -112,7 +110,7 @@ class Agent(Member, Runnable[Any, Any]):  # pyright: ignore[reportIncompatibleVa
                 )
 
     async def perform(self, brief: Brief, scope: Scope, work: Work) -> None:
-        system = self._filled(brief.vars)
+        system = filled(self.instructions, brief.vars, self.name)
         if self.not_responsible_for:
             system += f"\n\nYou are not responsible for: {self.not_responsible_for}"
         shape = self._shape or brief.shape
@@ -130,14 +128,6 @@ class Agent(Member, Runnable[Any, Any]):  # pyright: ignore[reportIncompatibleVa
             gives_answer=brief.gives_answer and shape is None,
         )
         await Turns(call, self.tools, moves, brief, work).take(self.max_turns, scope)
-
-    def _filled(self, vars: Mapping[str, Any]) -> str:
-        if missing := sorted({*_VARIABLE.findall(self.instructions)} - vars.keys()):
-            raise ValueError(
-                f"The instructions of {self.name!r} use {', '.join(missing)}, "
-                "which the input's vars does not have."
-            )
-        return _VARIABLE.sub(lambda found: as_text(vars[found[1]]), self.instructions)
 
     @cached_property
     def graph(self) -> TeamGraph:

@@ -27,6 +27,8 @@ class Brief:
     item: int | None = None
     items: list[Any] | None = None
     """From the run's input, until a `map_reduce` takes them."""
+    sources: list[str] | None = None
+    """From the run's input: the documents that its searches are limited to."""
     missing: Sequence[str | int] = ()
     """For a combiner: the branches, steps or items that gave nothing."""
     handoffs: Mapping[str, str] | None = None

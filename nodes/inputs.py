@@ -55,7 +55,8 @@ def opening_brief(state: Mapping[str, Any]) -> Brief:
     earlier = state.get("messages") or state.get("history") or ()
     items = state["given"][0]["items"] if state.get("given") else state.get("items")
     prompt = Prompt(task, earlier=tuple(earlier))
-    return Brief(text_of(task), task, prompt, state.get("vars") or {}, items=items)
+    variables, sources = state.get("vars") or {}, state.get("sources")
+    return Brief(text_of(task), task, prompt, variables, items=items, sources=sources)
 
 
 def _turns(messages: Any) -> list[Turn]:

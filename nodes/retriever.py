@@ -1,7 +1,8 @@
 """The retriever, which finds passages for a query, and the ranking of what all queries found."""
 
 from collections import Counter
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
+from os import PathLike
 from typing import Any
 
 from langchain_core.retrievers import BaseRetriever
@@ -9,16 +10,17 @@ from langchain_core.runnables import Runnable
 from langgraph.pregel import Pregel
 from typing_extensions import TypedDict
 
-from ..knowledge import Library
+from ..knowledge import Library, Passage
 from ..models import Shape, bridge
 from .brief import Brief
-from .function import Function
+from .function import call_function
+from .limiting import held_by, sources_of_run
 from .member import Member, Work
 from .scope import Scope
+from .team import Team
 from .user_code import user_code
 
 PASSAGES_PER_QUERY = 5
-MOST_EVIDENCE = 8
 _RANK_DAMPING = 60
 
 
@@ -30,12 +32,43 @@ class Evidence(TypedDict):
     text: str
 
 
-def as_retriever(given: Any) -> Any:
-    """A member for a library or a LangChain retriever. Anything else is a member already."""
+def listed(given: Any) -> list[Any]:
+    """One library or retriever, or several, as a list."""
+    each = list(given) if isinstance(given, list | tuple) else [given]
+    if not each or any(one is None or isinstance(one, str | PathLike) for one in each):
+        raise TypeError(
+            "research takes a Library, such as Library(['docs/']), a retriever, or a list of those."
+        )
+    return each
+
+
+def enrol_retriever(team: Team, given: Any, sources: Sequence[str] | None) -> Member:
     if isinstance(given, Library):
-        return Function("retriever", lambda query: given.search(query, PASSAGES_PER_QUERY))
-    chain = isinstance(given, Runnable) and not isinstance(given, Member | Pregel)
-    return _LangChainRetriever(given) if chain else given
+        return team.enrol_default(LibraryRetriever(given, sources))
+    if isinstance(given, Runnable) and not isinstance(given, Member | Pregel):
+        return team.enrol_default(_LangChainRetriever(given))
+    return team.enrol_role(given)
+
+
+class LibraryRetriever(Member):
+    """Keeps to the `sources` of the run's input, or else to its own."""
+
+    def __init__(self, library: Library, sources: Sequence[str] | None) -> None:
+        self.name = "retriever"
+        self.description = ""
+        self.library = library
+        self._sources = sources
+
+    async def perform(self, brief: Brief, scope: Scope, work: Work) -> None:
+        sources = sources_of_run(scope.frame) or self._sources
+
+        def search() -> list[Passage]:
+            held = None if sources is None else held_by(self.library, sources)
+            if held == []:
+                return []
+            return self.library.search(brief.input, PASSAGES_PER_QUERY, sources=held)
+
+        work.result = await call_function(self.name, search, scope, work)
 
 
 class _LangChainRetriever(Member):
@@ -59,7 +92,7 @@ def ranked(found: Iterable[list[Evidence]]) -> list[Evidence]:
         for rank, passage in enumerate(passages):
             key = (passage["source"], passage["location"], passage["text"])
             scores[key] += 1 / (_RANK_DAMPING + rank)  # pyright: ignore[reportArgumentType]
-    best = (key for key, _ in scores.most_common(MOST_EVIDENCE))
+    best = (key for key, _ in scores.most_common())
     return [{"source": source, "location": at, "text": text} for source, at, text in best]
 
 

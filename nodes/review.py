@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any, Literal, NotRequired
 
 from typing_extensions import TypedDict
 
@@ -27,6 +27,8 @@ class Review(TypedDict):
     comment: str
     issues: list[Issue]
     """What code found wrong with the draft, and what its writer left open."""
+    search: NotRequired[list[str]]
+    """In `research`: the reviewer's queries for evidence that is missing."""
 
 
 Reviews = Annotated[list[Review], APPEND_ONLY]
@@ -69,6 +71,8 @@ class ReviewLoop:
     """What the reviewer is asked to approve. By default it is asked for a score."""
     rules: tuple[Section, ...] = ()
     """What the writer was told, which the reviser is told too."""
+    closing: tuple[Section, ...] = ()
+    """What the reviser reads last."""
     material: Callable[[Any, Scope], Brief] = field(default=_task_alone)
     """What drafts are made from."""
     as_draft: Callable[[Outcome], Outcome] = field(default=lambda outcome: outcome)
@@ -84,14 +88,18 @@ class ReviewLoop:
         return {"stopped": draft["issues"]} if draft["result"] is None else {"draft": draft}
 
     async def review(self, state: ReviewState, scope: Scope) -> dict[str, Any]:
-        draft = _latest(state)
-        objections = [found["message"] for found in state["objections"] or ()]
-        shown = [Section.of("Draft", draft["result"])]
-        if objections:
+        return self.record(state, await scope.ask(self.reviewer, self.for_review(state, scope)))
+
+    def for_review(self, state: ReviewState, scope: Scope) -> Brief:
+        draft = _latest(state)["result"]
+        shown = [Section.of("Draft", draft)]
+        if objections := _objections(state):
             shown.append(Section("Faults already found", tuple(objections)))
-        brief = self._about_draft(state, scope).plus(*shown, input=draft["result"])
-        outcome = await scope.ask(self.reviewer, for_verdict(brief, self.threshold, self.ask))
-        verdict = outcome["result"]
+        brief = self._about_draft(state, scope).plus(*shown, input=draft)
+        return for_verdict(brief, self.threshold, self.ask)
+
+    def record(self, state: ReviewState, outcome: Outcome) -> dict[str, Any]:
+        draft, objections, verdict = _latest(state), _objections(state), outcome["result"]
         if verdict is None:
             if not objections or has_code(outcome["issues"], "budget"):
                 return {"stopped": outcome["issues"]}
@@ -111,7 +119,7 @@ class ReviewLoop:
         review = state["reviews"][-1]
         material = self._about_draft(state, scope)
         brief = for_revision(material.plus(*self.rules), review["draft"], review)
-        brief = brief.plus(shape=None if self.rules else scope.shape)
+        brief = brief.plus(*self.closing, shape=None if self.rules else scope.shape)
         if self.revises_from_material:
             brief = brief.plus(input=material.input)
         revised = self.as_draft(await scope.ask(self.reviser, brief))
@@ -161,6 +169,10 @@ class ReviewLoop:
 def _latest(state: ReviewState) -> Outcome:
     assert state["draft"] is not None
     return state["draft"]
+
+
+def _objections(state: ReviewState) -> list[str]:
+    return [found["message"] for found in state["objections"] or ()]
 
 
 def _open_issues(state: ReviewState) -> list[Issue]:

@@ -18,8 +18,11 @@ ASK_FOR_REVISION = Section.rule(
 
 def default_reviser(library: Library | None) -> DefaultRole:
     def quote_again(_: str, step: StepContext) -> str | Refusal:
-        wanted = step.review["comment"] if step.review else ""
-        return quoted(f"{text_of(step.task)}\n{wanted}", step, library)
+        review = step.review or {}
+        # As questions of their own, so that what each search found is quoted.
+        searched = [f"{query}?" for query in review.get("search", ())]
+        wanted = [text_of(step.task), review.get("comment", ""), *searched]
+        return quoted("\n".join(wanted), step, library)
 
     agent = Agent("reviser", "You correct cited answers, using the user's documents alone.")
     return DefaultRole(agent, quote_again)

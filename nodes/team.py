@@ -9,17 +9,20 @@ from langgraph.channels import DeltaChannel
 from langgraph.graph import END, START, StateGraph
 from langgraph.types import Checkpointer, Overwrite
 
+from ..knowledge import Library
 from ..models import Shape
 from ..state import Settings, TeamInput, TeamOutput, TeamState
-from ..state.team import ItemsInput
+from ..state.team import FullInput, ItemsInput, SourcesInput
 from .ending import Amend, ending_of
 from .graph import TeamGraph
 from .inputs import checked_items, opening_brief
 from .items import ITEMS
+from .limiting import checked_sources
 from .member import Member
 from .node import BEGIN, FINISH, Node, NodeBody, Route
 from .roster import Roster
 from .scope import Scope, node_name
+from .variables import filled
 
 __all__ = ["BEGIN", "FINISH", "Phase", "Team"]
 
@@ -28,6 +31,9 @@ Order = Literal["in_turn", "together", "one_of", "in_waves", "each_item", "tree"
 
 Conclude = Callable[[Any], dict[str, Any]]
 """Gives `result` and `issues`, and any output keys of the pattern's own, from the last state."""
+
+# By whether a graph takes `items`, and whether it takes `sources`.
+_WIDER_INPUTS = {(True, False): ItemsInput, (False, True): SourcesInput, (True, True): FullInput}
 
 
 @dataclass(frozen=True)
@@ -63,6 +69,17 @@ class Team(StateGraph[Any, Any, Any, Any]):
         self.phases: list[Phase] = []
         self.input_shape: Shape | None = None
         """What a stage before this graph has to give it."""
+        self.libraries: list[Library] | None = None
+        """What it searches, if it is a pattern that searches."""
+        self.instructions = ""
+        """The user's, for the whole team. The input's `vars` must fill them."""
+
+    @property
+    def searchers(self) -> list["Team"]:
+        """The teams that search: this one, or those nested in it."""
+        nested = [m.subgraph.builder for m in self.roster if isinstance(m.subgraph, TeamGraph)]
+        own: list[Team] = [] if self.libraries is None else [self]
+        return own + [searcher for team in nested for searcher in team.searchers]
 
     @property
     def takes_items(self) -> bool:
@@ -131,16 +148,14 @@ class Team(StateGraph[Any, Any, Any, Any]):
         checkpointer: Checkpointer = None,
     ) -> TeamGraph:
         """Each run begins with the pattern's lists empty, and its other keys `None` or `start`."""
-        if self.takes_items:
-            self.schemas[ItemsInput] = {
-                key: self.channels[key] for key in ItemsInput.__annotations__
-            }
-            self.input_schema = ItemsInput
+        if schema := _WIDER_INPUTS.get((self.takes_items, bool(self.searchers))):
+            self.schemas[schema] = {key: self.channels[key] for key in schema.__annotations__}
+            self.input_schema = schema
         for inside, drawn in self._drawn.items():
             self.add_route(inside, _nowhere, drawn)
             for name in drawn:
                 self.add_route(name, _nowhere, [inside])
-        kept = {"history", *ItemsInput.__annotations__}
+        kept = {"history", *FullInput.__annotations__}
         channels = {key: c for key, c in self.schemas[self.state_schema].items() if key not in kept}
 
         async def begin(state: Any, scope: Scope) -> dict[str, Any]:
@@ -164,10 +179,15 @@ class Team(StateGraph[Any, Any, Any, Any]):
         return cast(TeamGraph, graph)
 
     def check(self, settings: Settings, vars: Mapping[str, Any] | None) -> None:
+        if vars is not None:
+            filled(self.instructions, vars, self.name)
         for member in self.roster:
             member.check(settings, vars)
 
     def checked(self, input: dict[str, Any]) -> dict[str, Any]:
+        if searchers := self.searchers:
+            libraries = [library for team in searchers for library in team.libraries or ()]
+            input = input | {"sources": checked_sources(input.get("sources"), libraries)}
         if not self.takes_items:
             return input
         return input | {"items": checked_items(input, needed=self.input_shape is ITEMS)}

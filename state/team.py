@@ -38,6 +38,16 @@ class ItemsInput(TeamInput, total=False):
     items: list[Any]
 
 
+class SourcesInput(TeamInput, total=False):
+    """The input of a graph that has a `research` in it."""
+
+    sources: list[str]
+
+
+class FullInput(ItemsInput, SourcesInput, total=False):
+    """The input of a graph that has both."""
+
+
 class TeamOutput(TypedDict):
     """What every graph gives back."""
 
@@ -48,7 +58,7 @@ class TeamOutput(TypedDict):
     usage: Usage
 
 
-class TeamState(ItemsInput, TeamOutput):
+class TeamState(FullInput, TeamOutput):
     """The state of every graph. `status` is `waiting` until the run has ended."""
 
     history: Annotated[list[Turn], APPEND_ONLY]
