@@ -1,5 +1,7 @@
 """Read, split, index and search documents, quote from them, and check claims against them."""
 
+from typing import TYPE_CHECKING
+
 from .citations import defuse_citations
 from .claims import check_claims, mark_unsupported
 from .library import Library
@@ -7,8 +9,12 @@ from .passages import Passage
 from .questions import plan_queries
 from .quoting import quote_answer
 
+if TYPE_CHECKING:
+    from .local_embeddings import LocalEmbeddings
+
 __all__ = [
     "Library",
+    "LocalEmbeddings",
     "Passage",
     "check_claims",
     "defuse_citations",
@@ -16,3 +22,14 @@ __all__ = [
     "plan_queries",
     "quote_answer",
 ]
+
+
+if not TYPE_CHECKING:
+
+    def __getattr__(name: str) -> object:
+        # It stands on LangChain, which is slow to import and which keyword search does not need.
+        if name != "LocalEmbeddings":
+            raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+        from .local_embeddings import LocalEmbeddings
+
+        return LocalEmbeddings

@@ -80,7 +80,7 @@ def find_blocks(text: str) -> list[Block]:
             pass
         elif in_code:
             blocks.append(Block("code", line_start, start, end))
-        elif _RULE.fullmatch(line):
+        elif _RULE.fullmatch(line) and not (above and _is_in_table(blocks, line)):
             if above:
                 _underline(blocks[-1], line)
             line = ""
@@ -123,6 +123,15 @@ def _classify(line: str, line_start: int, start: int) -> Block:
     if marker := _LIST_MARKERS.match(line):
         return Block("item", line_start, start + marker.end(), end)
     return Block("row" if line.startswith("|") else "paragraph", line_start, start, end)
+
+
+def _is_in_table(blocks: list[Block], line: str) -> bool:
+    """Whether a line of dashes is a row of empty cells, under a header that has its rule."""
+    if len(blocks) < 2 or not line.startswith("|") or "---" in line:
+        return False
+    earlier, last = blocks[-2:]
+    follows_row = earlier.kind == "row" and earlier.end + 1 == last.line_start
+    return last.kind == "row" and (follows_row or earlier.kind == "table header")
 
 
 def _underline(block: Block, rule: str) -> None:

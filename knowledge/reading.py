@@ -1,104 +1,70 @@
-"""Find the user's files and turn each into text, or into the reason why it was skipped."""
+"""Turn a file into text with the reader for its format, or say why that cannot be done."""
 
-import os
-from collections.abc import Callable, Iterable, Iterator
-from contextlib import suppress
+from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 
-MAX_FILE_MB = 20
-# Left to choose among all that it knows, the detector takes short notes for rare code pages.
-_ENCODINGS = ["utf_16", "utf_16_le", "utf_16_be", "gb18030", "cp932", "big5", "cp1252"]
+from .document import Contents, UnreadableError
+from .read_office import read_docx, read_pptx, read_xlsx
+from .read_text import read_csv, read_text
+
+MAX_TEXT_MB = 20
+# These hold pictures too.
+MAX_BINARY_MB = 100
+
+
+def _read_pdf(path: Path) -> Contents:
+    from .read_pdf import read_pdf
+
+    return read_pdf(path)
+
+
+def _read_html(path: Path) -> Contents:
+    from .read_html import read_html
+
+    return read_html(path)
 
 
 @dataclass(frozen=True)
-class Document:
-    source: str
-    title: str
-    text: str
+class _Format:
+    read: Callable[[Path], Contents]
+    most_mb: int
 
 
-@dataclass(frozen=True)
-class Skipped:
-    source: str
-    reason: str
+_FORMATS = {
+    **dict.fromkeys((".md", ".markdown", ".txt"), _Format(read_text, MAX_TEXT_MB)),
+    ".pdf": _Format(_read_pdf, MAX_BINARY_MB),
+    ".docx": _Format(read_docx, MAX_BINARY_MB),
+    ".pptx": _Format(read_pptx, MAX_BINARY_MB),
+    ".xlsx": _Format(read_xlsx, MAX_BINARY_MB),
+    **dict.fromkeys((".html", ".htm"), _Format(_read_html, MAX_TEXT_MB)),
+    **dict.fromkeys((".csv", ".tsv"), _Format(read_csv, MAX_TEXT_MB)),
+}
+FORMATS = ", ".join(_FORMATS)
+EMPTY = "empty: it holds no text"
 
 
-class UnreadableError(Exception):
-    """A file gives no text. The message is the reason shown to the user."""
+def refusal(suffix: str, size: int) -> str:
+    """Why a file is not worth opening, or nothing if it is."""
+    known = _FORMATS.get(suffix.lower())
+    if known is None:
+        return f"unsupported format: only {FORMATS} files are read"
+    if size > known.most_mb * 1_000_000:
+        return f"too large: the limit is {known.most_mb} MB, so split it"
+    return "" if size else EMPTY
 
 
-def read_paths(paths: Iterable[Path]) -> Iterator[Document | Skipped]:
-    """Each file at or under the paths, once, in a fixed order."""
-    seen: set[str] = set()
-    for path in paths:
-        for found in _walk(path):
-            if isinstance(found, Skipped):
-                yield found
-            elif (real := os.path.realpath(found)) not in seen:
-                seen.add(real)
-                yield _read_file(found)
-
-
-def as_document(source: str, title: str, text: str) -> Document | Skipped:
-    text = text.removeprefix("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
-    if not any(map(str.isalnum, text)):
-        return Skipped(source, "empty: it holds no text")
-    return Document(source, title, text)
-
-
-def _walk(path: Path) -> Iterator[Path | Skipped]:
-    if not path.exists():
-        raise FileNotFoundError(f"{path} does not exist: give the path of a file or a folder.")
-    if not path.is_dir():
-        yield path
-        return
-    errors: list[OSError] = []
-    for folder, subfolders, names in os.walk(path, onerror=errors.append):
-        subfolders[:] = sorted(name for name in subfolders if not name.startswith("."))
-        yield from (Path(folder, name) for name in sorted(names) if not name.startswith("."))
-        for link in filter(Path.is_symlink, (Path(folder, name) for name in subfolders)):
-            yield Skipped(str(link), "a link to a folder: give it as a path of its own to read it")
-    yield from (Skipped(str(error.filename), f"unreadable: {error.strerror}") for error in errors)
-
-
-def _read_file(path: Path) -> Document | Skipped:
-    # A name that is not valid Unicode could be neither indexed nor printed.
-    source = os.fsencode(path).decode(errors="replace")
+def read_file(path: Path) -> Contents:
+    """Raises `UnreadableError` for a fault in the file, and `OSError` for one in reaching it."""
     try:
-        return as_document(source, Path(source).stem, _text_of(path))
-    except UnreadableError as error:
-        return Skipped(source, str(error))
-    except OSError as error:
-        return Skipped(source, f"unreadable: {error.strerror}")
-
-
-def _text_of(path: Path) -> str:
-    read = _READERS.get(path.suffix.lower())
-    if read is None:
-        raise UnreadableError(f"unsupported format: only {FORMATS} files are read")
-    if path.stat().st_size > MAX_FILE_MB * 1_000_000:
-        raise UnreadableError(f"too large: the limit is {MAX_FILE_MB} MB, so split it")
-    if not path.is_file():
-        raise UnreadableError("unreadable: it is not a regular file")
-    return read(path)
-
-
-def read_plain_text(path: Path) -> str:
-    data = path.read_bytes()
-    # The detector can take sound UTF-8 with a few accents for Shift-JIS, so it is asked second.
-    if b"\0" not in data:
-        with suppress(UnicodeDecodeError):
-            return data.decode()
-    from charset_normalizer import from_bytes
-
-    match = from_bytes(data, cp_isolation=_ENCODINGS, preemptive_behaviour=False).best()
-    if match is None or "\0" in str(match):
-        raise UnreadableError("unreadable: not text in a known encoding, so save it as UTF-8")
-    return str(match)
-
-
-_READERS: dict[str, Callable[[Path], str]] = dict.fromkeys(
-    (".md", ".markdown", ".txt"), read_plain_text
-)
-FORMATS = ", ".join(_READERS)
+        return _FORMATS[path.suffix.lower()].read(path)
+    except (UnreadableError, ImportError, MemoryError):
+        raise
+    except RecursionError:
+        raise UnreadableError("broken: it is nested too deeply to read") from None
+    except Exception as error:
+        # Each library has errors of its own for a damaged file, some of them `OSError`s.
+        if isinstance(error, OSError) and error.errno:
+            raise
+        cause = " ".join(str(error).split())[:200] or type(error).__name__
+        raise UnreadableError(f"broken: not a sound {path.suffix} file ({cause})") from error

@@ -8,7 +8,8 @@ from pathlib import Path, PureWindowsPath
 from typing import Any
 from uuid import uuid4
 
-from ..knowledge.reading import UnreadableError, read_plain_text
+from ..knowledge.document import UnreadableError
+from ..knowledge.read_text import read_plain_text
 from .member import Refusal
 
 LARGEST_FILE = 10_000_000

@@ -1,0 +1,59 @@
+"""Opens the user's documents, and tells on standard error how that is going."""
+
+from collections.abc import Iterable
+from pathlib import Path
+from time import monotonic
+from typing import TYPE_CHECKING, Self
+
+from .terminal import warn
+
+if TYPE_CHECKING:
+    from ..knowledge import Library
+
+_QUIET_SECONDS = 1.0
+_LABELS = {"reading": "Reading files", "embedding": "Embedding passages"}
+
+
+def open_library(paths: Iterable[Path], semantic: bool = False) -> "Library":
+    from ..knowledge import Library, LocalEmbeddings
+
+    embeddings = LocalEmbeddings() if semantic else None
+    with _ProgressBar() as bar:
+        library = Library(paths, embeddings=embeddings, progress=bar.show)
+    for skipped in library.skipped:
+        warn(f"Skipped {skipped['source']}: {skipped['reason']}")
+    for partial in library.partly_read:
+        warn(f"Skipped part of {partial['source']}: {partial['reason']}")
+    return library
+
+
+class _ProgressBar:
+    """Appears once the work has proved long. Away from a terminal it prints its last state."""
+
+    def __init__(self) -> None:
+        from rich.console import Console
+        from rich.progress import MofNCompleteColumn, Progress, TaskID
+
+        self._bars = Progress(
+            *Progress.get_default_columns(),
+            MofNCompleteColumn(),
+            console=Console(stderr=True),
+            redirect_stdout=False,
+        )
+        self._tasks: dict[str, TaskID] = {}
+        self._due = monotonic() + _QUIET_SECONDS
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *error: object) -> None:
+        if self._tasks:
+            self._bars.stop()
+
+    def show(self, work: str, done: int, total: int) -> None:
+        if work not in self._tasks:
+            if monotonic() < self._due or done == total:
+                return
+            self._tasks[work] = self._bars.add_task(_LABELS[work], total=total, completed=done)
+            self._bars.start()
+        self._bars.update(self._tasks[work], completed=done)

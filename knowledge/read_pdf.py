@@ -1,0 +1,47 @@
+"""PDF files, page by page."""
+
+from contextlib import closing
+from pathlib import Path
+from threading import Lock
+
+import pypdfium2
+from pypdfium2 import raw
+
+from .document import Contents, Part, UnreadableError, with_plain_line_ends
+
+_PDFIUM = Lock()  # It is not thread-safe, even across documents.
+# PDFium leaves one of these where it has joined a word that was hyphenated across lines.
+_HYPHENATION = dict.fromkeys(map(ord, "\x02\ufffe\xad"))
+_MOST_PAGES_NAMED = 10
+
+
+def read_pdf(path: Path) -> Contents:
+    parts: list[Part] = []
+    scanned: list[int] = []
+    with _PDFIUM, closing(_open(path)) as pdf:
+        for number, page in enumerate(pdf, 1):
+            with closing(page), closing(page.get_textpage()) as layer:
+                text = with_plain_line_ends(layer.get_text_range()).translate(_HYPHENATION)
+                if any(map(str.isalnum, text)):
+                    lines = (line.rstrip() for line in text.strip().split("\n"))
+                    parts.append(Part("\n".join(lines), f"page {number}"))
+                elif any(True for _ in page.get_objects([raw.FPDF_PAGEOBJ_IMAGE])):
+                    scanned.append(number)
+    if scanned and not parts:
+        raise UnreadableError("scanned: its pages are pictures with no text, so run OCR on it")
+    return Contents(parts, _gap(scanned) if scanned else "")
+
+
+def _open(path: Path) -> pypdfium2.PdfDocument:
+    try:
+        return pypdfium2.PdfDocument(path.read_bytes())
+    except pypdfium2.PdfiumError as error:
+        if error.err_code in (raw.FPDF_ERR_PASSWORD, raw.FPDF_ERR_SECURITY):
+            raise UnreadableError("locked: it needs a password, so save a copy without") from None
+        raise
+
+
+def _gap(pages: list[int]) -> str:
+    named = ", ".join(map(str, pages[:_MOST_PAGES_NAMED]))
+    more = f" and {len(pages) - _MOST_PAGES_NAMED} more" if len(pages) > _MOST_PAGES_NAMED else ""
+    return f"scanned: only pictures on page{'s' * (len(pages) > 1)} {named}{more}, so run OCR on it"

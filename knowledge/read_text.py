@@ -1,0 +1,57 @@
+"""Markdown, plain text and CSV."""
+
+import csv
+import io
+from collections.abc import Iterator
+from contextlib import suppress
+from pathlib import Path
+
+from .document import Contents, Part, UnreadableError, plain_part, with_plain_line_ends
+from .tables import NumberedRow, numbered_table
+
+# Left to choose among all that it knows, the detector takes short notes for rare code pages.
+_ENCODINGS = ["utf_16", "utf_16_le", "utf_16_be", "gb18030", "cp932", "big5", "cp1252"]
+_DELIMITERS = ",;\t|"
+_LINES_TO_SNIFF = 50
+
+
+def read_plain_text(path: Path, declared_encoding: str | None = None) -> str:
+    data = path.read_bytes()
+    # The detector can take sound UTF-8 with a few accents for Shift-JIS, so it is asked last.
+    if b"\0" not in data:
+        for encoding in filter(None, ("utf-8", declared_encoding)):
+            with suppress(UnicodeDecodeError, LookupError):
+                return data.decode(encoding)
+    from charset_normalizer import from_bytes
+
+    match = from_bytes(data, cp_isolation=_ENCODINGS, preemptive_behaviour=False).best()
+    if match is None or "\0" in str(match):
+        raise UnreadableError("unreadable: not text in a known encoding, so save it as UTF-8")
+    return str(match)
+
+
+def read_text(path: Path) -> Contents:
+    return Contents([plain_part(read_plain_text(path))])
+
+
+def read_csv(path: Path) -> Contents:
+    text, numbers = numbered_table(_rows(with_plain_line_ends(read_plain_text(path))))
+    return Contents([Part(text, unit="line", numbers=numbers)])
+
+
+def _rows(text: str) -> Iterator[NumberedRow]:
+    reader = csv.reader(io.StringIO(text), delimiter=_delimiter(text), skipinitialspace=True)
+    first_line = 1
+    for row in reader:
+        yield first_line, row
+        first_line = reader.line_num + 1
+
+
+def _delimiter(text: str) -> str:
+    lines = [line[:1000] for line in text.split("\n", _LINES_TO_SNIFF)[:_LINES_TO_SNIFF]]
+    # The sniffer wants rows of one width, which a title or a footnote is not.
+    rows = [line for line in lines if any(mark in line for mark in _DELIMITERS)]
+    for sample in (rows, rows[1:-1], rows[:1]):
+        with suppress(csv.Error):
+            return csv.Sniffer().sniff("\n".join(sample), _DELIMITERS).delimiter
+    return ","

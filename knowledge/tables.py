@@ -1,0 +1,36 @@
+"""Rows of cells as a Markdown table, the one form in which passages know tables."""
+
+from collections.abc import Iterable, Iterator, Sequence
+
+NumberedRow = tuple[int, Sequence[str]]
+
+
+def table_text(rows: Iterable[Sequence[str]]) -> str:
+    return numbered_table(enumerate(rows))[0]
+
+
+def numbered_table(rows: Iterable[NumberedRow]) -> tuple[str, list[int]]:
+    """The table with no empty rows or columns, and the row's number for each of its lines."""
+    lines = list(_lines(rows))
+    return "\n".join(line for _, line in lines), [number for number, _ in lines]
+
+
+def _lines(rows: Iterable[NumberedRow]) -> Iterator[tuple[int, str]]:
+    filled = [(number, cells) for number, row in rows if (cells := _filled_cells(row))]
+    # Lone cells above the first fuller row are the table's title, not its header.
+    header_at = next((at for at, (_, cells) in enumerate(filled) if len(cells) > 1), 0)
+    for number, cells in filled[:header_at]:
+        yield number, "".join(cells.values())
+    columns = sorted({column for _, cells in filled[header_at:] for column in cells})
+    for at, (number, cells) in enumerate(filled[header_at:]):
+        yield number, f"| {' | '.join(cells.get(column, '') for column in columns)} |"
+        if at == 0:
+            yield number, "|" + " --- |" * len(columns)
+
+
+def _filled_cells(row: Sequence[str]) -> dict[int, str]:
+    return {
+        column: " ".join(words).replace("|", "\\|")
+        for column, cell in enumerate(row)
+        if (words := cell.split())
+    }
