@@ -36,11 +36,12 @@ def test_takes_one_path_or_several_and_reads_each_file_once(tmp_path):
 
 def test_hidden_files_are_left_out_and_nothing_is_written(tmp_path):
     folder = write(tmp_path / ".notes", {"a.md": "Apples.", ".git/b.md": "Apples.", ".c.md": "Hi."})
-    before = sorted(tmp_path.rglob("*"))
+    write(folder, {"~$open.docx": b"lock", "Thumbs.db": b"x"})
+    before = sorted(folder.rglob("*"))
     library = Library(folder)
     assert sources(library.search("apples")) == ["a.md"]
     assert library.skipped == []
-    assert sorted(tmp_path.rglob("*")) == before
+    assert sorted(folder.rglob("*")) == before
 
 
 @pytest.mark.parametrize(
@@ -177,3 +178,29 @@ def test_threads_can_share_a_library():
     with ThreadPoolExecutor(8) as pool:
         found = list(pool.map(lambda n: library.search(f"item{n}")[0].source, range(100)))
     assert found == [f"t{n}" for n in range(100)]
+
+
+@pytest.mark.parametrize(
+    ("names", "expected"),
+    [
+        (["docs/hr/leave.md"], ["leave.md"]),
+        ("leave.md", ["leave.md"]),
+        (["leave"], ["leave.md"]),
+        (["hr"], ["leave.md", "pay.txt"]),
+        ([Path("docs/hr/"), "it.md"], ["it.md", "leave.md", "pay.txt"]),
+    ],
+)
+def test_a_search_can_be_limited_to_some_files(tmp_path, monkeypatch, names, expected):
+    files = ["hr/leave.md", "hr/pay.txt", "hr-old/sick-leave.md", "it.md"]
+    write(tmp_path / "docs", dict.fromkeys(files, "Ask your manager."))
+    monkeypatch.chdir(tmp_path)
+    assert sorted(sources(Library("docs").search("manager", sources=names))) == expected
+
+
+def test_a_source_that_matches_nothing_is_named():
+    library = Library.from_texts({"Tea": "Hot drink.", "Juice": "Cold drink."})
+    assert [found.source for found in library.search("drink", sources=["Juice"])] == ["Juice"]
+    with pytest.raises(ValueError, match="matches 'Milk'"):
+        library.search("drink", sources=["Tea", "Milk"])
+    with pytest.raises(ValueError, match="sources is empty"):
+        library.search("drink", sources=[])
