@@ -5,7 +5,7 @@ from itertools import takewhile
 from typing import Any
 
 from .citations import CITATION, cited_numbers, without_citations
-from .layout import Sentence, find_sentences
+from .layout import Kind, Sentence, find_sentences
 from .passages import Passage
 from .sources import Source
 from .terms import reading_length
@@ -22,7 +22,8 @@ def check_claims(
     """`{claim, cites, verdict, reason}` for each sentence of the text. `[n]` cites the nth source.
 
     The verdict is `supported` for a quotation, `unsupported` for a missing or wrong citation or
-    a number, URL or negation that the source does not bear out, and `unverified` for a paraphrase.
+    a number, name, quotation, URL, negation or comparison that the source does not bear out, and
+    `unverified` for a paraphrase.
     A heading or a short lead-in needs no citation, and is listed only if it is `unsupported`.
     """
     if not isinstance(text, str):
@@ -80,7 +81,7 @@ def _check(
                 if reason := judge_lead_in(claim, cited, sources, len(sentences) - at - 1):
                     yield sentence, cites, ("unsupported", reason)
                 continue
-        yield sentence, list(cites), _judge_cited(claim, cites, sources)
+        yield sentence, list(cites), _judge_cited(claim, cites, sources, sentence.kind)
 
 
 def _scope(sentences: list[Sentence], at: int) -> list[int]:
@@ -105,11 +106,14 @@ def _cites(sentence: str, sources: list[Source]) -> list[int]:
     return list(dict.fromkeys(cites))
 
 
-def _judge_cited(claim: str, cites: list[int], sources: list[Source]) -> tuple[Verdict, str]:
+def _judge_cited(
+    claim: str, cites: list[int], sources: list[Source], kind: Kind
+) -> tuple[Verdict, str]:
     if not cites:
         return "unsupported", "It has no citation: add the [n] of its source, or remove it."
     if missing := [number for number in cites if not 0 < number <= len(sources)]:
         choice = f"[1] to [{len(sources)}]" if len(sources) > 1 else "[1]"
         cure = f"cite only {choice}, or remove the sentence" if sources else "remove the sentence"
         return "unsupported", f"There is no source [{missing[0]}]: {cure}."
-    return judge(claim, [sources[number - 1] for number in cites], sources)
+    cited = [sources[number - 1] for number in cites]
+    return judge(claim, cited, sources, is_title=kind in ("heading", "table header"))

@@ -10,6 +10,7 @@ from typing import Any
 from .citations import defuse_citations
 from .layout import find_sentences
 from .passages import Passage
+from .quantities import are_equal
 from .questions import find_keywords
 from .sources import text_of
 from .terms import index_terms, is_cjk, stem
@@ -21,7 +22,7 @@ _MOST_ADDED_WORDS = 2
 # Verbs that one policy puts in place of another's, and words that say what kind of file it is.
 _LIGHT = """
     give given issue offer provide grant allow permit accept available made make get receive request
-    take now currently always please possible 申 请 办 理 提 供 需 要 须 必 应
+    customer user take now currently always please possible 申 请 办 理 提 供 需 要 须 必 应
 """
 _KINDS_OF_FILE = """
     policy faq handbook manual guide terms rules notes notice memo update old new current draft help
@@ -31,6 +32,7 @@ _LIGHT_KEYS = frozenset(map(stem, _LIGHT.split()))
 _FILE_KEYS = frozenset(map(stem, _KINDS_OF_FILE.split()))
 _PRONOUN = re.compile(r"\W*(?:(?:it|its|he|his|she|her|they|their)\b|[它他她其该])", re.IGNORECASE)
 _DEFINITE = re.compile(r"\W*(?:the|this|these|there|as of|in|at)\b", re.IGNORECASE)
+_FLOOR = re.compile(r"\b(?:at least|more than|over|above|from)\b|至少|以上", re.IGNORECASE)
 _CONDITION = re.compile(
     r"\b(?:if|unless|except|after|before|for|when|with|without|outside)\b|[后前外若]|如果|超过",
     re.IGNORECASE,
@@ -133,17 +135,23 @@ def _are_alike(first: _Statement, second: _Statement) -> bool:
         return False
     if any(token.written[0].isupper() for token in longer[len(shorter) :]):
         return False
+    if len({_sets_a_floor(s.wording) for s in (first, second)}) > 1:
+        return False
     conditions = [set(_CONDITION.findall(s.wording.text.lower())) for s in (first, second)]
     if conditions[0] != conditions[1]:
         return False
     return first.subject <= second.subject or second.subject <= first.subject
 
 
+def _sets_a_floor(wording: Wording) -> bool:
+    return _FLOOR.search(wording.text) is not None
+
+
 def _difference(first: _Statement, second: _Statement) -> str | None:
     ours, theirs = first.numbers, second.numbers
     if len(ours) != len(theirs):
         return None
-    changed = [(a, b) for a, b in zip(ours, theirs, strict=True) if a.amount != b.amount]
+    changed = [(a, b) for a, b in zip(ours, theirs, strict=True) if not are_equal(a, b)]
     denials = [statement.wording.keys.count("not") for statement in (first, second)]
     if denials[0] != denials[1]:
         same_limits = len({"within" in s.wording.vocabulary for s in (first, second)}) == 1
@@ -155,6 +163,8 @@ def _difference(first: _Statement, second: _Statement) -> str | None:
     if len(changed) != 1 or _is_label(changed[0][0], first.wording):
         return None
     our, their = changed[0]
+    if our.is_year and len(ours) > 1:
+        return None
     return f"[{first.cite}] says {our.written} where [{second.cite}] says {their.written}."
 
 

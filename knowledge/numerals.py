@@ -34,6 +34,7 @@ _MEASURE = re.compile(
     r"|天|日|周|星期|个?(?:月|小时|星期|工作日)|年|分钟|秒|元|块|美元|岁|倍|折)"
 )
 _COUNTER = re.compile("[个次名位人门节章课项条份张件种本台家场届级号层米]|公[里斤]|分(?![之钟])")
+_OWN_NUMBERING = re.compile(r"(?:\b(?:step|source|document|passage) |来源 ?|资料 ?|步骤 ?)$")
 _OWN_POINTS = re.compile(
     r" ?(?:(?:key|main) )?(?:conditions|requirements|criteria|things|steps|rules)"
     r"| (?:key|main) points"
@@ -104,7 +105,9 @@ def _is_firm(found: re.Match[str], value: str) -> bool:
     before = text[max(found.start() - 5, 0) : found.start()]
     if _MEASURE.match(text, end):
         return not before.endswith(("同", "统", "这", "那", "每"))
-    if before == "step " or (before.endswith("第") and text.startswith("步", end)):
+    if _OWN_NUMBERING.search(text, max(found.start() - 10, 0), found.start()):
+        return False
+    if before.endswith("第") and text.startswith("步", end):
         return False
     if found["english"]:
         return written not in ("one", "first", "second", "third")

@@ -15,13 +15,16 @@ from .wording import MONTH_NUMBERS, Token, Wording, find_urls
 _IMPLIED = {"once": 1, "single": 1, "twice": 2, "both": 2, "couple": 2, "pair": 2, "double": 2}
 _IMPLIED |= {"decade": 10, "dozen": 12, "half": 50, "半": 50, "century": 100}
 _IMPLIED_NUMBERS = {stem(word): str(number) for word, number in _IMPLIED.items()} | MONTH_NUMBERS
-_ONE_PERIOD = re.compile(r"\b(?:an?|per|each|every) (?=hour|day|week|month|year)|每(?=[天日周月年])")
+_ONE_PERIOD = re.compile(
+    r"\b(?:an?|per|each|every) (?=hour|day|week|month|year)|每(?=[天日周月年])"
+)
 
 
 @dataclass(frozen=True, eq=False)
 class Source:
     number: int
     text: str
+    file: str = ""
     title: str = ""
     """Its file, location and headings, by which an answer may name it."""
 
@@ -30,7 +33,8 @@ class Source:
         fields = source if isinstance(source, Mapping) else getattr(source, "__dict__", {})
         labels = [fields.get(name) for name in ("source", "title", "location")]
         labels += fields.get("headings") or ()
-        return cls(number, text_of(source), "\n".join(str(label) for label in labels if label))
+        title = "\n".join(str(label) for label in labels if label)
+        return cls(number, text_of(source), str(fields.get("source") or ""), title)
 
     @cached_property
     def sentences(self) -> list[Wording]:
@@ -53,6 +57,18 @@ class Source:
         return f" {' '.join(token.key for token in self.tokens)} "
 
     @cached_property
+    def capitalised(self) -> frozenset[str]:
+        """The words that have a capital other than at the start of a sentence."""
+        inner = (token for sentence in self.sentences for token in sentence.tokens[1:])
+        return frozenset(t.key for t in inner if t.is_content and t.written[0].isupper())
+
+    @cached_property
+    def initials(self) -> str:
+        """The first letters of its runs of capitalised words, in which "EU" can be looked for."""
+        words = (token for token in self.tokens if token.is_content)
+        return "".join(t.key[0] if t.written[0].isupper() else " " for t in words)
+
+    @cached_property
     def stated_numbers(self) -> list[Token]:
         """With "a year" as 1 year."""
         text = fold(self.text)
@@ -64,10 +80,6 @@ class Source:
     def implied_numbers(self) -> set[str]:
         """The numbers that it gives in words: "March" is 3, and "twice" is 2."""
         return {number for key, number in _IMPLIED_NUMBERS.items() if key in self.vocabulary}
-
-    @cached_property
-    def numbers(self) -> set[str]:
-        return {token.key for token in self.stated_numbers} | self.implied_numbers
 
     @cached_property
     def addresses(self) -> set[str]:

@@ -9,8 +9,9 @@ _TABLE = """
     time 1 seconds? secs? 秒钟?
     time 60 minutes? mins? 分钟
     time 3600 hours? hrs? h 个?小时
-    time 86400 (?:business.|working.|calendar.)?days? 天 日 个?(?:工作|自然)日
+    time 86400 (?:calendar.)?days? 天 日 个?自然日
     time 604800 weeks? 周(?![年岁]) 个?星期
+    workdays 1 (?:business|working).days? 个?工作日
     months 1 months? 个月
     months 12 years? yrs? 周?年(?!代) 周?岁
     months 120 decades?
@@ -61,6 +62,7 @@ _SPELLINGS = "|".join(f"({'|'.join(row[2:])})" for row in _ROWS)
 _AFTER = re.compile(rf"[ *_-]{{0,3}}(?:{_SPELLINGS})(?!(?<=[a-z])[a-z])")
 _BEFORE = re.compile(r"(?:(?:us)?(\$)|([€£¥])|\b(usd|eur|gbp|rmb|cny)) ?$")
 _SIGNS = {"$": "usd", "€": "eur", "£": "gbp", "¥": "cny"}
+DAYS = {Unit("time", Decimal(86400)), Unit("workdays", Decimal(1))}
 PERCENT = Unit("share", Decimal(1))
 
 

@@ -3,7 +3,7 @@
 import re
 import unicodedata
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from decimal import Decimal
 from functools import cached_property
 from typing import Literal
@@ -20,11 +20,17 @@ _WORD = re.compile(
     rf"|not only|(?:[a-z]\.){{1,5}}[a-z]\b|[^\W\d_{CJK}]+(?:'s\b)?"
     r"|[%$€£¥<>≤≥=≠+]|(?<![\w%)])[-−]$"
 )
+_YEAR = re.compile(r"(?:1\d{3}|20\d\d)年?")
+_NO_MEASURE = re.compile(r"(?:19|20)\d\d[-–/]\d{2,4} year")
+_BARE_NUMBER = re.compile(r"[$€£¥]?(\d{1,9}(?:\.\d{1,8})?)(?![\d,])")
+_RANGE = re.compile(r" ?(?:[-–~至到]|to) ?")
+_PM = re.compile(r"(?::\d\d)? ?p\.?m\b")
 _SAME_WORD = {"可以": "可"}
 _NEGATION = re.compile("no|not|never|none?|nobody|nothing|neither|nor|without|[不没无未非勿]|禁止")
 _FILLERS = frozenset(["a", "an", "the", "do", "does", "did", "的", "了"])
 _MONTHS = "january february march april may june july august september october november december"
-_SHORT_MONTHS = {month[:3]: month for month in _MONTHS.split()} | {"sept": "september"}
+_WEEKDAYS = "monday tuesday wednesday thursday friday saturday sunday"
+_SHORT_DATES = {name[:3]: name for name in f"{_MONTHS} {_WEEKDAYS}".split()} | {"sept": "september"}
 MONTH_NUMBERS = {stem(month): str(number) for number, month in enumerate(_MONTHS.split(), 1)}
 _GRAMMAR = """
     about after all also although am among and another any are as at be because been before being
@@ -38,7 +44,7 @@ _GRAMMAR = """
 GRAMMAR_KEYS = frozenset(map(stem, _GRAMMAR.split()))
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Token:
     key: str
     """Equal for two spellings of one word, number or unit."""
@@ -47,6 +53,7 @@ class Token:
     gap: str = " "
     """The spaces, punctuation and articles before it."""
     unit: Unit | None = None
+    is_afternoon: bool = False
 
     @property
     def is_number(self) -> bool:
@@ -56,6 +63,10 @@ class Token:
     def amount(self) -> object:
         """Equal for two numbers that state the same quantity, in any unit."""
         return self.unit.quantity(Decimal(self.key)) if self.unit else self.key
+
+    @property
+    def is_year(self) -> bool:
+        return _YEAR.fullmatch(self.written) is not None
 
     @property
     def is_content(self) -> bool:
@@ -74,6 +85,10 @@ class Wording:
     @cached_property
     def keys(self) -> list[str]:
         return [token.key for token in self.tokens]
+
+    @cached_property
+    def places(self) -> dict[Token, int]:
+        return {token: at for at, token in enumerate(self.tokens)}
 
     @cached_property
     def vocabulary(self) -> frozenset[str]:
@@ -105,16 +120,35 @@ def tokenize(sentence: str) -> list[Token]:
     done = 0
     for numeral in find_numerals(lower):
         unit, start, end = unit_around(lower, numeral.start, numeral.end)
-        if numeral.value.count(".") > 1:  # a version or a date
+        # A version, a date or "the 2018-19 year" measures nothing.
+        if numeral.value.count(".") > 1 or _NO_MEASURE.match(lower, max(numeral.start - 5, 0)):
             unit, start, end = None, numeral.start, numeral.end
         unit = PERCENT if numeral.is_percent else unit
         tokens += _words(text, lower, done, start)
         gap = text[max(start - 1, 0) : start]
-        tokens.append(Token(numeral.value, text[start:end], numeral.kind, gap, unit))
+        is_afternoon = numeral.value.isdigit() and bool(
+            _PM.match(lower, end) or lower.endswith(("下午", "晚上"), 0, start)
+        )
+        number = Token(numeral.value, text[start:end], numeral.kind, gap, unit, is_afternoon)
+        if done and _RANGE.fullmatch(lower, done, start):
+            at = next(at for at in range(len(tokens) - 1, -1, -1) if tokens[at].is_number)
+            tokens[at] = _start_of_range(tokens[at], number)
+        tokens.append(number)
         if unit:
             tokens.append(Token(unit.key, "", "unit", ""))
         done = end
     return [*tokens, *_words(text, lower, done, len(text))]
+
+
+def _start_of_range(low: Token, high: Token) -> Token:
+    """The 5 of "5 to 7 days" is in days, and that of "5 to 7 million" is in millions."""
+    bare = _BARE_NUMBER.match(high.written)
+    is_plain = _BARE_NUMBER.fullmatch(low.written) and high.key.count(".") < 2
+    if not bare or not is_plain or Decimal(low.key) >= Decimal(bare[1]):
+        return low
+    scale = Decimal(high.key) / Decimal(bare[1])
+    key = f"{(Decimal(low.key) * scale).normalize():f}" if scale % 10 == 0 else low.key
+    return replace(low, key=key, unit=low.unit or high.unit)
 
 
 def _words(text: str, lower: str, start: int, end: int) -> Iterator[Token]:
@@ -127,5 +161,5 @@ def _words(text: str, lower: str, start: int, end: int) -> Iterator[Token]:
         if _NEGATION.fullmatch(word) and not is_numbering:
             yield Token("not", written, "negation", gap)
         else:
-            word = _SHORT_MONTHS.get(word, word) if written[0].isupper() else word
+            word = _SHORT_DATES.get(word, word) if written[0].isupper() else word
             yield Token(_SAME_WORD.get(word) or stem(word.replace(".", "")), written, "word", gap)

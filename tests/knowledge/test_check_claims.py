@@ -54,7 +54,7 @@ def test_kinds_of_source(source):
         (f"{RULE} [99]", "no source [99]"),
         (f"{RULE} [1][0]", "no source [0]"),
         (f"{RULE} [2]", "cite [1]"),
-        ("Refunds are given within 30 days. [1]", "30 is not in [1]"),
+        ("Refunds are given within 30 days. [1]", "30 days is not in [1]"),
         (f"{RULE[:-1]} at https://example.com/refund. [1]", "https://example.com/refund is in no"),
     ],
 )
