@@ -7,6 +7,7 @@ import typer
 
 from .ask import ask
 from .draw import draw
+from .report import report
 from .run import run
 
 app = typer.Typer(
@@ -15,7 +16,7 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     rich_markup_mode=None,
 )
-for command in (ask, run, draw):
+for command in (ask, report, run, draw):
     app.command()(command)
 
 

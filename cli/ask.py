@@ -1,6 +1,5 @@
 """`rolegraph ask`"""
 
-from pathlib import Path
 from typing import Annotated, Any
 
 import typer
@@ -14,7 +13,10 @@ _EXTRACTIVE = "Extractive answer: no model is set, so these are quotations. --mo
 
 def ask(
     question: Annotated[str, typer.Argument(metavar="QUESTION")],
-    paths: Annotated[list[Path], typer.Argument(metavar="PATH...", help="Files and folders.")],
+    paths: options.Paths,
+    sources: options.Sources = None,
+    instructions: options.Instructions = None,
+    semantic: options.Semantic = False,
     model: options.Model = None,
     max_rounds: Annotated[int, typer.Option(min=0, help="Most revisions of the answer.")] = 2,
     max_calls: options.MaxCalls = None,
@@ -31,13 +33,11 @@ def ask(
         raise typer.BadParameter("The question is empty.", param_hint="QUESTION")
     context = options.context_of(locals())
     from ..graphs import research
-    from ..knowledge import Library
+    from .library import open_library
 
     with plain_errors():
-        library = Library(paths)
-        for skipped in library.skipped:
-            warn(f"Skipped {skipped['source']}: {skipped['reason']}")
-        team = research(library, max_rounds=max_rounds)
+        library = open_library(paths, semantic)
+        team = research(library, max_rounds=max_rounds, sources=sources, instructions=instructions)
         output = run_showing_progress(team, {"task": question}, context)
     if as_json:
         say_json(output)

@@ -1,9 +1,17 @@
 """The flags of every command that runs a team."""
 
 import sys
+from pathlib import Path
 from typing import Annotated, Any
 
 import typer
+
+Paths = Annotated[list[Path], typer.Argument(metavar="PATH...", help="Files and folders.")]
+Sources = Annotated[
+    list[str] | None, typer.Option("--only", metavar="FILE", help="Search only these documents.")
+]
+Instructions = Annotated[str | None, typer.Option(help="For the answer's language and style.")]
+Semantic = Annotated[bool, typer.Option("--semantic", help="Search by meaning as well.")]
 
 Model = Annotated[
     str | None, typer.Option(help="For agents that name none. By default ROLEGRAPH_MODEL.")

@@ -1,5 +1,6 @@
 """The collaboration patterns. Each factory gives a compiled graph that can be a member of any."""
 
+from ..knowledge.report_page import report_html
 from ..nodes.answer_stream import Withdrawn
 from .blackboard import blackboard
 from .chat import as_node, astream_answer, stream_answer
@@ -10,6 +11,7 @@ from .map_reduce import map_reduce
 from .orchestrate import orchestrate
 from .parallel import parallel
 from .pipeline import pipeline
+from .report import report
 from .research import research
 from .review_loop import review_loop
 from .router import router
@@ -28,6 +30,8 @@ __all__ = [
     "orchestrate",
     "parallel",
     "pipeline",
+    "report",
+    "report_html",
     "research",
     "review_loop",
     "router",

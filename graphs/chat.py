@@ -33,7 +33,7 @@ def as_node(team: TeamGraph | Agent) -> Runnable[Any, dict[str, Any]]:
 def stream_answer(
     team: TeamGraph | Agent, input: Any, config: RunnableConfig | None = None, context: Any = None
 ) -> Iterator[Piece]:
-    """The answer's text as it comes, `Withdrawn` if that must be taken back, and last the output."""
+    """The answer's text as it comes, `Withdrawn` if that is taken back, and last the output."""
     answer = AnswerStream()
     with closing(_graph_of(team).follow(input, config, context, "messages")) as chunks:
         for mode, chunk in chunks:

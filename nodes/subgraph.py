@@ -63,8 +63,11 @@ class NestedTeam(Member):
         output = await bridge.either(
             self.graph.invoke, self.graph.ainvoke, shown, frame.placed_in(scope.config)
         )
-        work.result, work.issues = output["result"], output["issues"]
+        work.result, work.issues = self.result_in(output), output["issues"]
         work.steps = [step.copy() for step in output["trace"]]
+
+    def result_in(self, output: dict[str, Any]) -> Any:
+        return output["result"]
 
 
 class UserGraph(Member):

@@ -78,3 +78,8 @@ def test_help_loads_neither_langgraph_nor_a_client():
     assert "ask" in done.stdout
     assert "typer" in done.stderr
     assert not [name for name in ("langgraph", "langchain", "openai") if name in done.stderr]
+
+
+def test_a_question_can_be_limited_to_some_files():
+    assert rolegraph("ask", QUESTION, HANDBOOK, "--only", "certificates.md").returncode == 1
+    assert "nothing.md" in rolegraph("ask", QUESTION, HANDBOOK, "--only", "nothing.md").stderr

@@ -1,0 +1,91 @@
+"""A cited report: outline it, research its sections side by side, and number the sources once."""
+
+from collections.abc import Sequence
+from typing import Any, Literal
+
+from langgraph.types import Checkpointer
+
+from ..knowledge.reports import as_markdown, numbered_once, one_line
+from ..nodes import BEGIN, FINISH, Scope, Team, TeamGraph
+from ..nodes.arguments import whole_number
+from ..nodes.outliner import default_outliner, outline_shape, with_excerpts
+from ..nodes.retriever import Evidence
+from ..nodes.section_research import SectionResearch
+from ..state import Outcome, TeamOutput, TeamState
+from ..state.content import text_of
+from ..state.records import issues_of
+from .map_reduce import map_reduce
+from .research import research
+
+_STYLE = "This is one section of a report. Write a full paragraph or two, with no heading."
+
+
+class ReportOutput(TeamOutput):
+    title: str
+    sections: list[dict[str, Any]]
+    evidence: list[Evidence]
+    claims: list[dict[str, Any]]
+    mode: Literal["extractive", "generated"] | None
+
+
+class ReportState(TeamState, ReportOutput):
+    outline: Outcome
+    researched: Outcome | None
+
+
+def report(
+    library: Any,
+    *,
+    outliner: Any = None,
+    max_sections: int = 6,
+    sources: Sequence[str] | None = None,
+    instructions: str | None = None,
+    name: str | None = None,
+    checkpointer: Checkpointer = None,
+    **roles: Any,
+) -> TeamGraph:
+    """Write a report on the task's topic, as Markdown. `report_html` makes a page of the output.
+
+    The `outliner` gets the topic and returns `[{heading, question}]`. Each section is then written
+    and checked by `research`, which gets the other arguments.
+    """
+    team = Team("report", ReportState, ReportOutput, name=name)
+    shape = outline_shape(whole_number("max_sections", max_sections, least=1))
+    style = "\n".join(filter(None, [_STYLE, instructions]))
+    each = SectionResearch(research(library, sources=sources, instructions=style, **roles))
+    outliner = team.enrol_role(outliner or default_outliner(library, sources, max_sections))
+    sections = team.enrol_role(map_reduce(each, name="sections"))
+    # The outline supplies the items, so the input needs none.
+    sections.takes_items = False
+
+    async def outline(state: ReportState, scope: Scope) -> dict[str, Any]:
+        brief = await with_excerpts(scope.brief, library, sources)
+        return {"outline": await scope.ask(outliner, brief.plus(shape=shape))}
+
+    async def research_all(state: ReportState, scope: Scope) -> dict[str, Any]:
+        whole = [{"heading": _title(state), "question": text_of(state.get("task", ""))}]
+        brief = scope.brief.plus(input=state["outline"]["result"] or whole)
+        return {"researched": await scope.ask(sections, brief)}
+
+    def conclude(state: Any) -> dict[str, Any]:
+        issues = issues_of([state["outline"], state["researched"]])
+        answers = list(filter(None, state["researched"]["result"] or ()))
+        if not answers:
+            return {"result": None, "issues": issues}
+        joined = numbered_once(answers) | {"title": _title(state), "mode": answers[0]["mode"]}
+        return joined | {"result": as_markdown(joined | {"issues": issues}), "issues": issues}
+
+    team.add_role("outline", outline, outliner)
+    team.add_role("research", research_all, sections)
+    team.add_edge(BEGIN, "outline")
+    team.add_edge("outline", "research")
+    team.add_edge("research", FINISH)
+
+    team.expect([outliner], 1, 1)
+    team.expect([each], 1, max_sections, "together")
+    start = {"title": "", "sections": [], "evidence": [], "claims": []}
+    return team.build(conclude, start=start, checkpointer=checkpointer)
+
+
+def _title(state: ReportState) -> str:
+    return one_line(text_of(state.get("task", "")).strip().partition("\n")[0])[:200]
