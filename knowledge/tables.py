@@ -1,6 +1,7 @@
 """Rows of cells as a Markdown table, the one form in which passages know tables."""
 
 from collections.abc import Iterable, Iterator, Sequence
+from statistics import median
 
 NumberedRow = tuple[int, Sequence[str]]
 
@@ -17,10 +18,11 @@ def numbered_table(rows: Iterable[NumberedRow]) -> tuple[str, list[int]]:
 
 def _lines(rows: Iterable[NumberedRow]) -> Iterator[tuple[int, str]]:
     filled = [(number, cells) for number, row in rows if (cells := _filled_cells(row))]
-    # Lone cells above the first fuller row are the table's title, not its header.
-    header_at = next((at for at, (_, cells) in enumerate(filled) if len(cells) > 1), 0)
+    # Short rows at the top are the table's title or date, not its header.
+    short = max(1, median([len(cells) for _, cells in filled] or [0]) / 2)
+    header_at = next((at for at, (_, cells) in enumerate(filled) if len(cells) > short), 0)
     for number, cells in filled[:header_at]:
-        yield number, "".join(cells.values())
+        yield number, " ".join(cells.values())
     columns = sorted({column for _, cells in filled[header_at:] for column in cells})
     for at, (number, cells) in enumerate(filled[header_at:]):
         yield number, f"| {' | '.join(cells.get(column, '') for column in columns)} |"

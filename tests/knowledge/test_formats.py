@@ -73,9 +73,9 @@ def test_slides_are_cited_by_number_with_their_groups_and_notes(tmp_path):
 def test_a_sheets_rows_keep_their_header_and_their_signs(tmp_path):
     book = openpyxl.Workbook()
     sheet = book.create_sheet("Prices")
-    for row in [["Price list"], [], ["Item", "Discount", "Price", "From"]]:
+    for row in [["Price list"], ["Exported", "May"], [], ["Item", "Discount", "Price", "From"]]:
         sheet.append(row)
-    for number in range(4, 200):
+    for number in range(5, 200):
         sheet.append([f"item{number}", 0.07, 1200.5, datetime.date(2024, 1, 2)])
         sheet.cell(number, 2).number_format = "0%"
         sheet.cell(number, 3).number_format = "[$€-407]#,##0.00"
