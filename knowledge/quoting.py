@@ -16,7 +16,7 @@ from .questions import find_keywords, plan_queries
 from .relevance import Relevance, Vocabulary
 from .terms import index_terms, reading_length
 
-_ENOUGH_TO_ANSWER = 0.485
+_ENOUGH_TO_ANSWER = 0.51
 _ENOUGH_FROM_TWO = 0.6
 _NAMES_A_HEADING = 0.2
 # The share of the best score that a sentence needs: from the same passage, and from another.
