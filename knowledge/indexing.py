@@ -7,6 +7,7 @@ the index is changed, and gets its stamp after the commit, so that unfinished wo
 import json
 import os
 import shutil
+import time
 from collections.abc import Callable, Iterable, Mapping
 from contextlib import closing
 from hashlib import sha256
@@ -24,9 +25,9 @@ from .reading import EMPTY, read_file
 
 # Raise it with any change to what is stored, or to how files are read, split or made into terms.
 FORMAT_VERSION = 1
-# Work is saved after this many files or characters, so that a kill loses little.
-_SAVE_AFTER_FILES = 500
-_SAVE_AFTER_CHARACTERS = 5_000_000
+# Work is saved so that a kill loses little, but less and less often, as saves must be merged.
+_FIRST_SAVE_FILES = 500
+_LONGEST_UNSAVED_SECONDS = 30
 
 Progress = Callable[[str, int, int], object]
 """Gets the work (`reading` files or `embedding` passages), how many are done, and of how many."""
@@ -141,31 +142,29 @@ def _read_in_batches(
 ) -> Iterable[Manifest]:
     """Adds the files, and pauses with their entries when it is time to save. Always pauses once."""
     entries: Manifest = {}
-    characters = 0
+    most, saved_at = _FIRST_SAVE_FILES, time.monotonic()
     for done, file in enumerate(files):
         progress("reading", done, len(files))
-        entries[file.key], length = _read(writer, file)
-        characters += length
-        if len(entries) >= _SAVE_AFTER_FILES or characters >= _SAVE_AFTER_CHARACTERS:
+        entries[file.key] = _read(writer, file)
+        if len(entries) >= most or time.monotonic() - saved_at >= _LONGEST_UNSAVED_SECONDS:
             yield entries
-            entries, characters = {}, 0
+            entries, most, saved_at = {}, most * 2, time.monotonic()
     yield entries
     if files:
         progress("reading", len(files), len(files))
 
 
-def _read(writer: IndexWriter, file: File) -> tuple[Entry, int]:
-    """The file's entry, and the length of its text."""
+def _read(writer: IndexWriter, file: File) -> Entry:
     file.wait_until_settled()
     try:
         contents = read_file(Path(file.path))
     except UnreadableError as error:
-        return Entry(file.stamp, str(error)), 0
+        return Entry(file.stamp, str(error))
     except OSError as error:
         # The fault may pass, so with no stamp the file is tried again next time.
-        return Entry(refusal=f"unreadable: {error.strerror}"), 0
+        return Entry(refusal=f"unreadable: {error.strerror}")
     document = Document(file.key, Path(file.source).stem, contents.parts)
-    return _add(writer, document)._replace(stamp=file.stamp, gap=contents.gap), len(document.text)
+    return _add(writer, document)._replace(stamp=file.stamp, gap=contents.gap)
 
 
 def _add(writer: IndexWriter, document: Document) -> Entry:

@@ -43,12 +43,15 @@ def pairs(run: str) -> list[str]:
 
 def index_terms(text: str) -> list[str]:
     """Every term by which the text can be found."""
+    items = words_and_runs(text)
+    if not CJK_CHARACTER.search("".join(items)):
+        return list(map(stem, items))  # Much of the time of indexing is spent here.
     terms: list[str] = []
-    for item in words_and_runs(text):
+    for item in items:
         terms += [*item, *pairs(item)] if is_cjk(item) else [stem(item)]
     return terms
 
 
 def reading_length(text: str) -> int:
     """Length in English characters: a Chinese one says as much as three of those."""
-    return len(text) + 2 * len(CJK_CHARACTER.findall(text))
+    return len(text) if text.isascii() else len(text) + 2 * len(CJK_CHARACTER.findall(text))

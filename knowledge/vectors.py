@@ -28,7 +28,7 @@ def unit_vectors(given: Sequence[Sequence[float]]) -> Vectors:
     if vectors.ndim != 2 or not vectors.size or not np.isfinite(vectors).all():
         raise ValueError("The embeddings must give a list of finite numbers for each text.")
     lengths = np.linalg.norm(vectors, axis=1, keepdims=True)
-    return vectors / np.where(lengths, lengths, np.float32(1))
+    return (vectors / np.where(lengths, lengths, 1)).astype(np.float32)
 
 
 def vectors_of(
