@@ -1,14 +1,18 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: demo test lint studio pictures
+.PHONY: demo test test-servers lint studio pictures
 
 demo: .venv/.base
 	$(BIN)/rolegraph ask "What is the refund policy?" examples/handbook
 	$(BIN)/rolegraph ask "请帮我总结退款政策的关键条件。" examples/handbook
 
 test: .venv/.test
-	$(BIN)/pytest -q -n 2 --dist loadgroup
+	$(BIN)/pytest -q -n 2 --dist loadgroup --ignore tests/servers
+
+# Starts PostgreSQL and Temporal itself. docs/workers.md says where to get them.
+test-servers: .venv/.test
+	$(BIN)/pytest -q -n 2 tests/servers
 
 lint: .venv/.lint .venv/.test
 	$(BIN)/ruff check .

@@ -30,6 +30,7 @@ def main() -> None:
     parser.add_argument("folder", type=Path)
     parser.add_argument("--model", required=True)
     parser.add_argument("--sample", type=int, default=200, help="most requests from each file")
+    parser.add_argument("--only", choices=["in scope", "out of scope"])
     given = parser.parse_args()
     in_scope, out_of_scope = (
         [json.loads(line) for line in (given.folder / name).read_text("utf-8").splitlines()]
@@ -39,6 +40,8 @@ def main() -> None:
         *map(member, sorted({row["intent"] for row in in_scope})), fallback=member("other")
     )
     for title, rows in (("in scope", in_scope), ("out of scope", out_of_scope)):
+        if given.only not in (None, title):
+            continue
         rows = random.Random(0).sample(rows, min(given.sample, len(rows)))
         runs = [team.invoke({"task": row["text"]}, context={"model": given.model}) for row in rows]
         right = sum(

@@ -8,7 +8,13 @@ import typer
 from .ask import ask
 from .draw import draw
 from .report import report
+from .resume import resume
 from .run import run
+from .runs import runs
+from .serve import serve
+from .show import show
+from .submit import submit
+from .worker import worker
 
 app = typer.Typer(
     add_completion=False,
@@ -16,7 +22,7 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     rich_markup_mode=None,
 )
-for command in (ask, report, run, draw):
+for command in (ask, report, run, resume, runs, show, draw, serve, worker, submit):
     app.command()(command)
 
 

@@ -5,12 +5,13 @@ from typing import Annotated
 
 import typer
 
-from .targets import Target, load_team
+from . import options
+from .execution import load
 from .terminal import plain_errors, say
 
 
 def draw(
-    target: Target,
+    target: options.Target,
     output: Annotated[
         Path | None, typer.Option("--output", "-o", help="A .svg or .mmd file to write.")
     ] = None,
@@ -21,9 +22,10 @@ def draw(
     if output and suffix not in (".svg", ".mmd", ".mermaid"):
         raise typer.BadParameter("The name must end in .svg or .mmd", param_hint="--output")
     from ..nodes.drawing import mermaid_of, svg_of
+    from ..runs.targets import target_named
 
     with plain_errors():
-        mermaid = mermaid_of(load_team(target), nested=nested)
+        mermaid = mermaid_of(load(target_named(target)), nested=nested)
         if output:
             output.write_text(svg_of(mermaid) if suffix == ".svg" else mermaid, "utf-8")
         else:

@@ -6,6 +6,28 @@ from typing import Annotated, Any
 
 import typer
 
+
+def _like_a_target(target: str) -> str:
+    if ":" not in target:
+        raise typer.BadParameter(f"{target!r} is not like team.py:graph")
+    return target
+
+
+Target = Annotated[
+    str,
+    typer.Argument(metavar="TARGET", help="file.py:name or module:name", callback=_like_a_target),
+]
+Task = Annotated[str, typer.Argument(metavar="TASK", help="Text, or - for standard input.")]
+RunId = Annotated[str, typer.Argument(metavar="ID")]
+Id = Annotated[str | None, typer.Option(help="The run's name.")]
+Store = Annotated[
+    str | None,
+    typer.Option(help="A postgresql:// URL or a SQLite file. By default ROLEGRAPH_STORE."),
+]
+Temporal = Annotated[
+    str | None, typer.Option(metavar="HOST:PORT", help="By default TEMPORAL_ADDRESS.")
+]
+QueueName = Annotated[str, typer.Option(help="Keeps apart the workers of different stores.")]
 Paths = Annotated[list[Path], typer.Argument(metavar="PATH...", help="Files and folders.")]
 Sources = Annotated[
     list[str] | None, typer.Option("--only", metavar="FILE", help="Search only these documents.")
@@ -29,7 +51,7 @@ Escalate = Annotated[
     bool | None,
     typer.Option("--escalate", help="Ask a person at a round cap, a tie or low confidence."),
 ]
-AsJson = Annotated[bool, typer.Option("--json", help="Print the output dict and nothing else.")]
+AsJson = Annotated[bool, typer.Option("--json", help="Print JSON and nothing else.")]
 Variables = Annotated[
     list[str] | None, typer.Option("--var", metavar="NAME=TEXT", help="Fills {{NAME}}.")
 ]
@@ -59,10 +81,14 @@ def input_of(task: str, variables: list[str] | None, items: list[str] | None) ->
     task = sys.stdin.buffer.read().decode("utf-8-sig") if task == "-" else task
     if not task.strip():
         raise typer.BadParameter("The task is empty.", param_hint="TASK")
+    return {"task": task, "vars": vars_of(variables), "items": items}
+
+
+def vars_of(variables: list[str] | None) -> dict[str, str]:
     pairs = [variable.partition("=") for variable in variables or ()]
     if not all(equals for _, equals, _ in pairs):
         raise typer.BadParameter("Give each as NAME=TEXT.", param_hint="--var")
-    return {"task": task, "vars": {name: text for name, _, text in pairs}, "items": items}
+    return {name: text for name, _, text in pairs}
 
 
 def _price(flag: str) -> tuple[str, dict[str, float]]:

@@ -1,49 +1,35 @@
-"""Runs a team, and shows on standard error who is working and who has finished."""
+"""Shows on standard error who is working and who has finished."""
 
-import asyncio
-import sys
 from collections import Counter
-from contextlib import redirect_stdout
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from typing import Any
 
-from .questions import answers_to
 from .terminal import harmless, warn
 
 
-def run_showing_progress(team: Any, input: Any, context: dict[str, Any]) -> dict[str, Any]:
-    """At a terminal, a run that pauses for a person asks there and goes on."""
-    from langgraph.checkpoint.memory import InMemorySaver
-    from langgraph.types import Command
-
-    team = team.copy({"checkpointer": InMemorySaver()})
-    config = {"configurable": {"thread_id": "run"}}
-    # Async, so that Ctrl-C hangs up on the requests in flight and does not wait for them.
-    # What members print must not get into the result that another program is reading.
-    with redirect_stdout(sys.stderr), asyncio.Runner() as loop:
-        output = loop.run(_run(team, input, config, context))
-        while output.get("__interrupt__") and (answers := answers_to(output["__interrupt__"])):
-            output = loop.run(_run(team, Command(resume=answers), config, context))
-    return output
-
-
-async def _run(team: Any, input: Any, config: Any, context: dict[str, Any]) -> dict[str, Any]:
+@contextmanager
+def showing_progress() -> Iterator[Callable[[Any], None]]:
+    """Gives the function to pass a run's events to."""
     from rich.console import Console
     from rich.text import Text
 
-    chunk: Any = None
     working: Counter[str] = Counter()
+
+    def on_event(event: Any) -> None:
+        if isinstance(event, dict) and "rolegraph" in event:
+            name = "/".join([*event["path"][1:], event["member"]])
+            working[name] += 1 if event["rolegraph"] == "started" else -1
+            if event["rolegraph"] == "finished":
+                warn(step_line(event["step"]))
+            spinner.update(Text(harmless(", ".join(+working))))
+
     with Console(stderr=True).status("") as spinner:
-        async for mode, chunk in team.afollow(input, config, context, "custom"):
-            if mode == "custom" and isinstance(chunk, dict) and "rolegraph" in chunk:
-                name = "/".join([*chunk["path"][1:], chunk["member"]])
-                working[name] += 1 if chunk["rolegraph"] == "started" else -1
-                if chunk["rolegraph"] == "finished":
-                    warn(_finished(name, chunk["step"]))
-                spinner.update(Text(harmless(", ".join(+working))))
-    return chunk
+        yield on_event
 
 
-def _finished(name: str, step: dict[str, Any]) -> str:
+def step_line(step: dict[str, Any]) -> str:
+    name = "/".join([*step["path"][1:], step["member"]])
     item = f"[{step['item']}]" if "item" in step else ""
     tokens = f", {step['input_tokens'] + step['output_tokens']:,} tokens" if step["calls"] else ""
     said = "done" if step["status"] == "success" else step["status"]

@@ -1,7 +1,7 @@
 """Puts a paused run's questions to the person at the terminal."""
 
 import sys
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 from .terminal import warn
@@ -11,7 +11,7 @@ def answers_to(pauses: Sequence[Any]) -> dict[str, str]:
     """By the pause's id. None if nobody is there, in which case the questions are only shown."""
     answers: dict[str, str] = {}
     for pause in pauses:
-        warn(f"\n{question_in(pause.value)}")
+        _show(pause.value)
         if sys.stdin.isatty():
             try:
                 answers[pause.id] = input("> ")
@@ -20,9 +20,12 @@ def answers_to(pauses: Sequence[Any]) -> dict[str, str]:
     return answers
 
 
-def question_in(asked: Any) -> str:
-    """A function of the user's can pause with any value."""
-    if not (isinstance(asked, dict) and {"member", "question", "hint"} <= asked.keys()):
-        return str(asked)
-    lines = [f"For {asked['member']}:", asked["question"], asked.get("problem"), asked["hint"]]
-    return "\n\n".join(filter(None, lines))
+def show_questions(stored_output: Mapping[str, Any]) -> None:
+    for pause in stored_output.get("__interrupt__", ()):
+        _show(pause["value"])
+
+
+def _show(asked: Any) -> None:
+    from ..nodes.person import question_in
+
+    warn(f"\n{question_in(asked)}")

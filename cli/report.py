@@ -6,10 +6,8 @@ from typing import Annotated
 import typer
 
 from . import options
-from .progress import run_showing_progress
-from .terminal import exit_with, harmless, plain_errors, say_json, usage_line, warn, warn_of_issues
-
-_PAGES, _MARKDOWN = (".html", ".htm"), (".md", ".markdown")
+from .endings import PAGES
+from .execution import start
 
 
 def report(
@@ -28,40 +26,22 @@ def report(
     call_timeout: options.CallTimeout = None,
     prices: options.Prices = None,
     escalate: options.Escalate = None,
+    id: options.Id = None,
+    store: options.Store = None,
     as_json: options.AsJson = False,
 ) -> None:
     """Write a cited, checked report from your documents."""
-    context = options.context_of(locals())
+    arguments = dict(locals())
     if not topic.strip():
         raise typer.BadParameter("The topic is empty.", param_hint="TOPIC")
     _check_before_paying(file, paths)
-    from .. import graphs
-    from .library import open_library
-
-    with plain_errors():
-        library = open_library(paths, semantic)
-        team = graphs.report(
-            library, max_sections=max_sections, sources=sources, instructions=instructions
-        )
-        output = run_showing_progress(team, {"task": topic}, context)
-        if as_json:
-            say_json(output)
-        if output["result"] is not None:
-            is_page = file.suffix.lower() in _PAGES
-            file.write_text(
-                harmless(graphs.report_html(output) if is_page else output["result"]), "utf-8"
-            )
-            digest = ", a digest of quotations since no model is set" * (
-                output["mode"] == "extractive"
-            )
-            warn(f"Wrote {file}{digest}.")
-    warn_of_issues(output)
-    warn(usage_line(output["usage"]))
-    exit_with(output)
+    chosen = {name: arguments[name] for name in ("max_sections", "sources", "instructions")}
+    library = {"paths": [*map(str, paths)], "semantic": semantic}
+    start("report", {"task": topic}, arguments, **library, options=chosen, file=str(file))
 
 
 def _check_before_paying(file: Path, paths: list[Path]) -> None:
-    if file.suffix.lower() not in (*_PAGES, *_MARKDOWN) or file.is_dir():
+    if file.suffix.lower() not in (*PAGES, ".md", ".markdown") or file.is_dir():
         problem = "It must be a file whose name ends in .html or .md."
     elif not file.parent.is_dir():
         problem = f"There is no folder {file.parent}."

@@ -1,18 +1,13 @@
 """`rolegraph run`"""
 
-from typing import Annotated
-
-import typer
-
 from . import options
-from .progress import run_showing_progress
-from .targets import Target, load_team
-from .terminal import exit_with, plain_errors, say_json, say_result
+from .execution import start
+from .terminal import plain_errors
 
 
 def run(
-    target: Target,
-    task: Annotated[str, typer.Argument(metavar="TASK", help="Text, or - for standard input.")],
+    target: options.Target,
+    task: options.Task,
     variables: options.Variables = None,
     items: options.Items = None,
     model: options.Model = None,
@@ -23,15 +18,12 @@ def run(
     call_timeout: options.CallTimeout = None,
     prices: options.Prices = None,
     escalate: options.Escalate = None,
+    id: options.Id = None,
+    store: options.Store = None,
     as_json: options.AsJson = False,
 ) -> None:
     """Run a graph or an agent on a task."""
-    context = options.context_of(locals())
+    arguments = dict(locals())
     with plain_errors():
-        given = options.input_of(task, variables, items)
-        output = run_showing_progress(load_team(target), given, context)
-    if as_json:
-        say_json(output)
-    else:
-        say_result(output)
-    exit_with(output)
+        input = options.input_of(task, variables, items)
+    start(target, input, arguments)

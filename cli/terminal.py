@@ -34,16 +34,6 @@ def _plain(value: Any) -> Any:
     return {"id": value.id, "value": value.value} if hasattr(value, "id") else str(value)
 
 
-def say_result(output: Mapping[str, Any]) -> None:
-    """Only the result goes to standard output, so that it can be piped."""
-    if isinstance(result := output["result"], str):
-        say(result)
-    elif result is not None:
-        say_json(result)
-    warn_of_issues(output)
-    warn(usage_line(output["usage"]))
-
-
 def warn_of_issues(output: Mapping[str, Any]) -> None:
     if output["issues"]:
         warn("\nOpen issues:" if output["result"] is not None else "No result:")

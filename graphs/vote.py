@@ -63,7 +63,7 @@ def vote(
         return {"wave": [], "tally": tally_of(camps), "contenders": contenders}
 
     async def cast(voter: Member, _: Any, scope: Scope) -> dict[str, Any]:
-        brief = scope.brief.plus(shape=scope.shape)
+        brief = scope.brief.plus(shape=scope.shape, role="vote")
         if not scope.shape:
             brief = brief.plus(ASK_FOR_FINAL_ANSWER, input=brief.input)
         return {"ballots": [await scope.ask(voter, brief)]}

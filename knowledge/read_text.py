@@ -30,6 +30,14 @@ def read_plain_text(path: Path, declared_encoding: str | None = None) -> str:
     return str(match)
 
 
+def lines_of(path: Path) -> io.StringIO:
+    """A file of tasks or cases, with plain line ends. Raises `ValueError` if it is not text."""
+    try:
+        return io.StringIO(read_plain_text(path).removeprefix("\ufeff"), newline=None)
+    except UnreadableError as error:
+        raise ValueError(f"{path} is {error}.") from None
+
+
 def read_text(path: Path) -> Contents:
     return Contents([plain_part(read_plain_text(path))])
 

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Mapping
 from html import escape
-from importlib.resources import files
+from pathlib import Path
 from typing import Any
 
 from .citations import without_citations
@@ -37,7 +37,7 @@ def report_html(report: Mapping[str, Any]) -> str:
     sources = "".join(f"<li>{_opener(n, escape(place_of(p)))}</li>" for n, p in numbered)
     body.append(f'<section><h2>{words["sources"]}</h2><ol class="sources">{sources}</ol></section>')
     body += [_passage(number, passage, words["close"]) for number, passage in numbered]
-    style = files(__package__).joinpath("report_page.css").read_text("utf-8")
+    style = Path(__file__).with_suffix(".css").read_text("utf-8")
     return (
         f'<!doctype html>\n<html lang="{language_of(title)}"><head><meta charset="utf-8">'
         f'<meta http-equiv="Content-Security-Policy" content="{_POLICY}">'

@@ -8,6 +8,7 @@ from .mcp_server import MCPServer
 from .member import Handoff, Member, Refusal
 from .message import Message
 from .person import Person
+from .remote import RemoteAgent
 from .scope import Scope
 from .specialist import Specialist
 from .stage import Stage
@@ -28,6 +29,7 @@ __all__ = [
     "Message",
     "Person",
     "Refusal",
+    "RemoteAgent",
     "Scope",
     "Specialist",
     "Stage",

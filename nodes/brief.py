@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from typing import Any, Self
+from typing import Any, Literal, Self
 
 from ..models import Section, Shape
 from ..models.prompt import Prompt
@@ -35,6 +35,8 @@ class Brief:
     """In a swarm: whom the member can hand to, and when it should."""
     colleagues: Sequence[str] = ()
     """Whom an agent can name when it says that the task is another's."""
+    role: Literal["review", "vote"] | None = None
+    """Noted in the trace, from which the page of a run shows drafts and votes at any depth."""
     subtask: Any = None
     """A nested graph's input, where the conversation that a function gets would not suit it."""
     gives_answer: bool = False

@@ -81,22 +81,36 @@ class TeamGraph(CompiledStateGraph[Any, Any, Any, Any]):
                     yield chunk
 
     def follow(
-        self, input: Any, config: RunnableConfig | None, context: Any, mode: StreamMode
+        self,
+        input: Any,
+        config: RunnableConfig | None,
+        context: Any,
+        mode: StreamMode,
+        **kwargs: Any,
     ) -> Generator[tuple[str, Any]]:
         """One stream mode's chunks from every depth, and last `("output", what invoke gives)`."""
         opened, output = open_for_sync(self, input, config, context), _Output()
-        chunks = super().stream(opened.input, opened.config, **self._following(opened, mode))
+        chunks = super().stream(
+            opened.input, opened.config, **self._following(opened, mode), **kwargs
+        )
         with closing(cast(Any, chunks)), closing(opened):
             for chunk in chunks:
                 yield from output.take(*chunk)
         yield "output", _with_usage_so_far(output.whole(), opened)
 
     async def afollow(
-        self, input: Any, config: RunnableConfig | None, context: Any, mode: StreamMode
+        self,
+        input: Any,
+        config: RunnableConfig | None,
+        context: Any,
+        mode: StreamMode,
+        **kwargs: Any,
     ) -> AsyncGenerator[tuple[str, Any]]:
         opened = await bridge.suspending(open_graph(self, input, config, context))
         output = _Output()
-        chunks = super().astream(opened.input, opened.config, **self._following(opened, mode))
+        chunks = super().astream(
+            opened.input, opened.config, **self._following(opened, mode), **kwargs
+        )
         async with aclosing(cast(Any, chunks)):
             with closing(opened):
                 async for chunk in chunks:

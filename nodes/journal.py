@@ -1,5 +1,6 @@
 """A run's settings and spending, kept beside its checkpoints so that they survive a kill."""
 
+from itertools import count
 from typing import Any
 
 from langchain_core.runnables import RunnableConfig
@@ -14,6 +15,10 @@ _NAMESPACE = "rolegraph.journal"
 _KEY = "run"
 
 
+class JournalError(bridge.Cancelled, OSError):
+    """It ends the run and is no member's failure: nothing may be spent that cannot be counted."""
+
+
 class Journal:
     """One checkpoint in a namespace of its own for each run, and two writes for each request."""
 
@@ -22,8 +27,11 @@ class Journal:
         self._at: RunnableConfig = {
             "configurable": {"thread_id": str(thread_id), "checkpoint_ns": _NAMESPACE}
         }
+        self._under_way: dict[str, bool] = {}
+        self._marks = count()
+        self.model_was_object = False
 
-    async def read(self, given: dict[str, Any]) -> tuple[dict[str, Any], Tally]:
+    async def read(self) -> tuple[dict[str, Any], Tally]:
         """The latest run's settings and spending. A request that never settled counts in full."""
         saved = await bridge.either(self._saver.get_tuple, self._saver.aget_tuple, self._at)
         if saved is None:
@@ -31,12 +39,13 @@ class Journal:
         run = saved.checkpoint["channel_values"][_KEY]
         if run["format"] > FORMAT:
             raise ValueError("This run was stored by a later release. Upgrade rolegraph.")
-        if run["model_was_object"] and not given.get("model"):
-            raise ValueError(
-                "This run was given a model object, which is never stored. "
-                "Pass it again in context={'model': ...}."
-            )
-        writes = sorted(saved.pending_writes or (), key=lambda write: write[1] == "settled")
+        self.model_was_object = run["model_was_object"]
+        writes = saved.pending_writes or []
+        marks = sorted(
+            (entry for _, kind, entry in writes if kind == "mark"), key=lambda m: m["at"]
+        )
+        self._under_way = run["under_way"] | {mark["work"]: mark["under_way"] for mark in marks}
+        writes = sorted((w for w in writes if w[1] != "mark"), key=lambda w: w[1] == "settled")
         spent = Tally(*run["spent"])
         for tally in {entry["request"]: entry["tally"] for _, _, entry in writes}.values():
             spent = spent.plus(Tally(*tally))
@@ -52,6 +61,7 @@ class Journal:
             "settings": settings.storable(),
             "model_was_object": not isinstance(settings.model, str | None),
             "spent": list(spent),
+            "under_way": self._under_way,
         }
         metadata = {"source": "update", "step": -1, "parents": {}}
         self._at = await bridge.either(
@@ -60,7 +70,19 @@ class Journal:
 
     async def record(self, request: str, settled: bool, tally: Tally) -> None:
         stage = "settled" if settled else "sent"
-        writes = [(stage, {"request": request, "tally": list(tally)})]
-        await bridge.either(
-            self._saver.put_writes, self._saver.aput_writes, self._at, writes, f"{request}.{stage}"
-        )
+        await self._write(stage, {"request": request, "tally": list(tally)}, f"{request}.{stage}")
+
+    def was_cut_short(self, work: str) -> bool:
+        """Whether an earlier try at this run began the work, and did not pause in it."""
+        return self._under_way.get(work, False)
+
+    async def mark(self, work: str, *, under_way: bool) -> None:
+        entry = {"work": work, "under_way": under_way, "at": next(self._marks)}
+        await self._write("mark", entry, f"mark.{entry['at']}")
+
+    async def _write(self, kind: str, entry: dict[str, Any], id: str) -> None:
+        saver = self._saver
+        try:
+            await bridge.either(saver.put_writes, saver.aput_writes, self._at, [(kind, entry)], id)
+        except Exception as error:
+            raise JournalError(f"The run cannot be stored, so it has stopped: {error}") from error

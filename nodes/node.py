@@ -22,12 +22,12 @@ class Node(RunnableLambda[Any, dict[str, Any]]):
     def __init__(self, name: str, body: NodeBody, member: Member | None, repeats: bool) -> None:
         super().__init__(self.invoke, afunc=self.ainvoke, name=name)  # pyright: ignore
         self._body = body
-        self._member = member
+        self.member = member
         self._saved_with_node = None if repeats else member
 
     @property
     def deps(self) -> list[Runnable]:  # pyright: ignore[reportIncompatibleVariableOverride]
-        return [self._member.subgraph] if self._member and self._member.subgraph else []
+        return [self.member.subgraph] if self.member and self.member.subgraph else []
 
     # These skip the inherited methods, whose second layer of callbacks costs as much as the node.
     def invoke(self, input: Any, config: RunnableConfig | None = None, **_: Any) -> dict[str, Any]:

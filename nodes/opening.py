@@ -116,7 +116,12 @@ async def _start_run(
     given = _enclosing_settings() | Settings.given_in(context)
     stored, spent = {}, Tally()
     if journal and not isinstance(input, dict):
-        stored, spent = await journal.read(given)
+        stored, spent = await journal.read()
+        if journal.model_was_object and not given.get("model"):
+            raise ValueError(
+                "This run was given a model object, which is never stored. "
+                "Pass it again in context={'model': ...}."
+            )
     concurrency = config.get("max_concurrency")
     settings = Settings.resolve(
         {"max_concurrency": concurrency} if concurrency else {}, stored, given
@@ -126,7 +131,7 @@ async def _start_run(
     if journal:
         await journal.open(settings, spent)
     account = Account(settings, spent, journal.record if journal else None)
-    return Run(account, config.get("recursion_limit"))
+    return Run(account, config.get("recursion_limit"), journal)
 
 
 def _vars(input: Any) -> dict[str, Any] | None:

@@ -67,3 +67,11 @@ async def decide(
     shape = decision_shape(kind, value, check_edit, text_is_edit=text_is_edit)
     brief = Brief(value, question, Prompt(question, sections=shown), shape=shape)
     return (await scope.ask(Person(), brief))["result"]
+
+
+def question_in(asked: Any) -> str:
+    """A pause's value in words. A function of the user's can pause with any value."""
+    if not (isinstance(asked, dict) and {"member", "question", "hint"} <= asked.keys()):
+        return str(asked)
+    lines = [f"For {asked['member']}:", asked["question"], asked.get("problem"), asked["hint"]]
+    return "\n\n".join(filter(None, lines))

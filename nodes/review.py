@@ -46,7 +46,7 @@ class ReviewState(TeamState):
 
 def for_verdict(brief: Brief, threshold: float, ask: Section | None = None) -> Brief:
     shape = verdict_shape(threshold, scored=ask is None)
-    return brief.plus(ask or ASK_FOR_SCORE, input=brief.input, shape=shape)
+    return brief.plus(ask or ASK_FOR_SCORE, input=brief.input, shape=shape, role="review")
 
 
 def for_revision(brief: Brief, draft: Any, review: Mapping[str, Any]) -> Brief:

@@ -13,13 +13,17 @@ from ..models.limiter import Limiter
 from ..models.meter import Tally
 from ..state import Step
 from .brief import Brief
+from .journal import Journal
 
 # LangGraph passes a key that starts with two underscores down, but neither stores nor traces it.
 _FRAME = "__rolegraph_frame"
 
 
 class Run:
-    def __init__(self, account: Account, recursion_limit: int | None) -> None:
+    def __init__(
+        self, account: Account, recursion_limit: int | None, journal: Journal | None
+    ) -> None:
+        self.journal = journal
         self.account = account
         self.settings = account.settings
         self.functions = Limiter(account.settings.max_concurrency)
@@ -58,7 +62,7 @@ class Frame:
         """Around a user's code: the steps of the graphs that it called."""
         self.in_function: bool = outer.in_function if outer else False
         """A user's function or graph is around it, and holds one of the run's slots."""
-        self.caught_up = outer is not None or not checkpointed or run.account.record is not None
+        self.caught_up = outer is not None or not checkpointed or run.journal is not None
 
     def catch_up(self, state: Any) -> None:
         """Inside a user's graph there is no journal, so a resumed run counts its stored steps."""

@@ -56,6 +56,7 @@ async def run_member(member: Member, brief: Brief, scope: "Scope") -> Outcome:
         step: Step = {
             "member": member.name,
             "path": path,
+            "node": scope.config.get("metadata", {}).get("langgraph_node", ""),
             "status": outcome["status"],
             "input": abridged(brief.input, _LONGEST_INPUT),
             "output": outcome.get("handoff", outcome["result"]),
@@ -67,6 +68,15 @@ async def run_member(member: Member, brief: Brief, scope: "Scope") -> Outcome:
         }
         work.steps.append(step)
         announce({"rolegraph": "finished", "member": member.name, "path": path, "step": step})
+    if brief.role and work.steps:
+        served = {
+            "role": brief.role,
+            "member": member.name,
+            "path": path,
+            "output": outcome["result"],
+        }
+        served |= {"draft": brief.input} if brief.role == "review" else {}
+        work.steps[-1] = {**work.steps[-1], "served": [*work.steps[-1].get("served", ()), served]}
     if brief.item is not None:
         for record in (*work.steps, *outcome["issues"]):
             record.setdefault("item", brief.item)

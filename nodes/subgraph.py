@@ -53,6 +53,7 @@ class NestedTeam(Member):
             task=task,
             shape=None,
             handoffs=None,
+            role=None,
             colleagues=(),
             subtask=None,
             gives_answer=False,

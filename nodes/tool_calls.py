@@ -21,6 +21,9 @@ from .member import Member, Refusal, Work
 from .scope import Scope
 
 _FIRST_PAUSE = 0.1
+_CUT_SHORT = (
+    "The run was stopped during this call, which may have been carried out. Do not repeat it."
+)
 
 
 class ToolCall(Member):
@@ -41,6 +44,23 @@ class ToolCall(Member):
     def _call(self, brief: Brief, scope: Scope) -> Callable[[], Any]: ...
 
     async def perform(self, brief: Brief, scope: Scope, work: Work) -> None:
+        journal = scope.frame.run.journal
+        if self._tries > 1 or journal is None:
+            await self._try(brief, scope, work)
+            return
+        # The place of this call in the run's checkpoints, which is the same on resuming.
+        place = scope.config.get("configurable", {})["checkpoint_ns"]
+        if journal.was_cut_short(place):
+            work.result = Refusal("error", _CUT_SHORT)
+            return
+        await journal.mark(place, under_way=True)
+        try:
+            await self._try(brief, scope, work)
+        except GraphBubbleUp:
+            await journal.mark(place, under_way=False)
+            raise
+
+    async def _try(self, brief: Brief, scope: Scope, work: Work) -> None:
         for attempt in range(1, self._tries + 1):
             try:
                 result = await call_function(self.name, self._call(brief, scope), scope, work)

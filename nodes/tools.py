@@ -88,7 +88,7 @@ class Tool:
 
     def _brief(self, arguments: dict[str, Any], caller: Brief) -> Brief:
         if isinstance(self.member, ToolCall):
-            return caller.plus(input=arguments, shape=None, handoffs=None)
+            return caller.plus(input=arguments, shape=None, handoffs=None, role=None)
         task = arguments["task"]
         if not self.inherit:
             return Brief(task, task, Prompt(task), caller.vars)

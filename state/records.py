@@ -62,6 +62,10 @@ class Step(Usage):
     model: str | None
     notes: list[str]
     """What was retried or shortened on the way, and why the step failed if it did."""
+    node: str
+    """The node of its graph that it ran in."""
+    served: NotRequired[list[dict[str, Any]]]
+    """The reviews and ballots that it gave, or that a team gave of which it was the last step."""
     item: NotRequired[int]
 
 

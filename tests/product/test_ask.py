@@ -26,7 +26,7 @@ def test_json_is_the_output_dict_alone_in_any_locale():
     assert "7 天" in output["result"]
     assert set(output) == {
         *("result", "status", "issues", "trace", "usage"),
-        *("plan", "evidence", "claims", "reviews", "mode"),
+        *("plan", "evidence", "claims", "reviews", "mode", "run_id"),
     }
 
 

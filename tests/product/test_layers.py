@@ -12,7 +12,8 @@ MAY_IMPORT = {
     "models": {"state"},
     "nodes": {"models", "knowledge", "state"},
     "graphs": {"nodes", "models", "knowledge", "state"},
-    "cli": {"graphs", "nodes", "models", "knowledge", "state"},
+    "runs": {"graphs", "nodes", "models", "knowledge", "state"},
+    "cli": {"runs", "graphs", "nodes", "models", "knowledge", "state"},
 }
 
 

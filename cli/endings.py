@@ -1,0 +1,54 @@
+"""Prints a run's output as its command does, whether it has just begun or was resumed."""
+
+from pathlib import Path
+from typing import Any, NoReturn
+
+from .terminal import exit_with, harmless, say, say_json, usage_line, warn, warn_of_issues
+
+PAGES = (".html", ".htm")
+_EXTRACTIVE = "Extractive answer: no model is set, so these are quotations. --model writes one."
+
+
+def present(target: dict[str, Any] | None, output: dict[str, Any], *, as_json: bool) -> NoReturn:
+    command = target["name"] if target else None
+    if as_json:
+        say_json(output)
+    if target and command == "report" and output["result"] is not None:
+        _write_report(output, Path(target["cwd"], target["file"]))
+    elif not as_json:
+        say_result(output, cited=command == "ask")
+    if not as_json:
+        warn_of_issues(output)
+        (say if command == "ask" else warn)(
+            f"{usage_line(output['usage'])}. Run {output['run_id']}"
+        )
+    if output["status"] == "waiting":
+        warn(f"Waiting for a person. To answer: rolegraph resume {output['run_id']} --answer TEXT")
+    exit_with(output)
+
+
+def say_result(output: dict[str, Any], *, cited: bool) -> None:
+    result = output["result"]
+    if result is None:
+        return
+    if not isinstance(result, str):
+        say_json(result)
+    elif not cited:
+        say(result)
+    else:
+        warn("")
+        say(f"{result}\n\nSources:")
+        numbers = {number for claim in output["claims"] for number in claim["cites"]}
+        for number, passage in enumerate(output["evidence"], 1):
+            if number in numbers:
+                say(f"  [{number}] {passage['source']}, {passage['location']}")
+        say(f"\n{_EXTRACTIVE}" if output["mode"] == "extractive" else "")
+
+
+def _write_report(output: dict[str, Any], file: Path) -> None:
+    from ..graphs import report_html
+
+    text = report_html(output) if file.suffix.lower() in PAGES else output["result"]
+    file.write_text(harmless(text), "utf-8")
+    digest = ", a digest of quotations since no model is set" * (output["mode"] == "extractive")
+    warn(f"Wrote {file}{digest}.")

@@ -1,0 +1,69 @@
+"""Starts or resumes a kept run, asks at the terminal when it pauses, and prints how it ended."""
+
+import asyncio
+import sys
+from collections.abc import Callable, Coroutine, Iterator
+from contextlib import contextmanager, redirect_stdout
+from functools import partial
+from typing import Any, NoReturn
+
+import typer
+
+from . import options
+from .endings import present
+from .progress import showing_progress
+from .questions import answers_to
+from .terminal import plain_errors, warn
+
+Carry = Callable[..., Coroutine[Any, Any, dict[str, Any]]]
+_INTERRUPTED = 130
+
+
+def start(
+    name: str, input: dict[str, Any], arguments: dict[str, Any], **of_target: Any
+) -> NoReturn:
+    """`arguments` are the command's, among which are the settings."""
+    context = options.context_of(arguments)
+    from ..runs import Runs
+    from ..runs.catalogue import new_id
+    from ..runs.targets import target_named
+
+    target, id = target_named(name, **of_target), arguments["id"] or new_id()
+    with plain_errors():
+        runs, team = Runs(arguments["store"]), load(target)
+        output = carry_on(runs, id, team, partial(runs.begin, target, team, input, id, context))
+        present(target, output, as_json=arguments["as_json"])
+
+
+def load(target: dict[str, Any]) -> Any:
+    from ..runs.targets import team_for
+    from .library import open_library
+
+    with redirect_stdout(sys.stderr):
+        return team_for(target, open_library)
+
+
+def carry_on(runs: Any, id: str, team: Any, carry: Carry) -> dict[str, Any]:
+    # Async, so that Ctrl-C hangs up on the requests in flight and does not wait for them.
+    # What members print must not get into the result that another program is reading.
+    with _resumable(id), redirect_stdout(sys.stderr), asyncio.Runner() as loop:
+        while True:
+            with showing_progress() as on_event:
+                output = loop.run(carry(on_event=on_event))
+            if not (answers := answers_to(output.get("__interrupt__", ()))):
+                return output
+            carry = partial(runs.aresume, id, answers, team=team)
+
+
+@contextmanager
+def _resumable(id: str) -> Iterator[None]:
+    from ..models import ModelError
+
+    try:
+        yield
+    except ModelError as error:
+        warn(f"Error: {error} Then: rolegraph resume {id}")
+        raise typer.Exit(1) from None
+    except KeyboardInterrupt:
+        warn(f"\nStopped. To carry on: rolegraph resume {id}")
+        raise typer.Exit(_INTERRUPTED) from None

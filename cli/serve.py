@@ -1,0 +1,59 @@
+"""`rolegraph serve`"""
+
+import os
+from contextlib import suppress
+from typing import Annotated
+
+import typer
+
+from . import options
+from .execution import load
+from .terminal import plain_errors, warn
+
+
+def serve(
+    target: options.Target,
+    host: Annotated[
+        str, typer.Option(help="Any but loopback needs ROLEGRAPH_TOKEN.")
+    ] = "127.0.0.1",
+    port: Annotated[int, typer.Option(min=0, max=65535, help="0 takes a free one.")] = 8700,
+    url: Annotated[str | None, typer.Option(help="Where callers reach it, behind a proxy.")] = None,
+    description: Annotated[str | None, typer.Option(help="What callers are told it does.")] = None,
+    max_runs: Annotated[int, typer.Option(min=1, help="Runs at once. More are refused.")] = 16,
+    callers_answer: Annotated[
+        bool, typer.Option("--callers-answer", help="Let callers answer in a person's place.")
+    ] = False,
+    model: options.Model = None,
+    max_calls: options.MaxCalls = None,
+    max_total_tokens: options.MaxTotalTokens = None,
+    max_cost: options.MaxCost = None,
+    max_concurrency: options.MaxConcurrency = None,
+    call_timeout: options.CallTimeout = None,
+    prices: options.Prices = None,
+    store: options.Store = None,
+) -> None:
+    """Serve a team as an A2A agent and as an MCP tool. A budget is for each run."""
+    context = options.context_of(locals())
+    from ..runs import Runs
+    from ..runs.service import Service
+    from ..runs.targets import target_named
+    from ..state import Settings
+    from ..state.extras import needs_extra
+
+    with plain_errors(), suppress(KeyboardInterrupt):
+        needs_extra("serve", "a2a", "mcp", "uvicorn")
+        from ..runs import serving
+
+        named = target_named(target)
+        team = load(named)
+        team.builder.check(Settings.resolve(context), None)
+        service = Service(
+            team,
+            named,
+            Runs(store),
+            context,
+            description=description,
+            max_runs=max_runs,
+            callers_answer=callers_answer,
+        )
+        serving.serve(service, host, port, os.environ.get("ROLEGRAPH_TOKEN") or None, url, warn)

@@ -1,0 +1,33 @@
+"""`rolegraph show`"""
+
+from . import options
+from .endings import say_result
+from .progress import step_line
+from .questions import show_questions
+from .terminal import plain_errors, say, say_json, usage_line
+
+
+def show(id: options.RunId, store: options.Store = None, as_json: options.AsJson = False) -> None:
+    """Print a kept run: its steps, its result, and what is still open."""
+    from ..runs import Runs
+
+    with plain_errors():
+        run = Runs(store).get(id)
+    if as_json:
+        say_json(run)
+        return
+    target = run["target"]["name"] if run["target"] else "a team"
+    say(f"Run {id} of {target}: {run['status']}\nTask: {run['task']}\n")
+    if output := run["output"]:
+        for step in output["trace"]:
+            say(step_line(step))
+        say()
+        say_result(output, cited=target == "ask")
+        for found in output["issues"]:
+            say(f"{found['code']} ({found['member']}): {found['message']}")
+        if run["status"] == "waiting":
+            show_questions(output)
+    if run["error"]:
+        say(f"It stopped: {run['error']}")
+    if run["usage"]:
+        say(usage_line(run["usage"]))

@@ -1,0 +1,28 @@
+"""`rolegraph worker`"""
+
+import asyncio
+from contextlib import suppress
+from typing import Annotated
+
+import typer
+
+from . import options
+from .terminal import plain_errors, warn
+
+
+def worker(
+    targets: Annotated[list[str], typer.Argument(metavar="TARGET...", help="All that it may run.")],
+    max_runs: Annotated[int, typer.Option(min=1, help="Runs at once, for each target.")] = 16,
+    model: options.Model = None,
+    store: options.Store = None,
+    temporal: options.Temporal = None,
+    queue: options.QueueName = "rolegraph",
+) -> None:
+    """Take submitted runs from Temporal, until stopped."""
+    from ..runs import Queue, Runs
+
+    with plain_errors(), suppress(KeyboardInterrupt):
+        shared = Queue(Runs(store), temporal, name=queue)
+        from ..runs.worker import work
+
+        asyncio.run(work(shared, targets, max_runs=max_runs, model=model, log=warn))

@@ -1,0 +1,68 @@
+"""What a request must pass before a served team sees it."""
+
+import hmac
+import ipaddress
+from urllib.parse import urlsplit
+
+from starlette.datastructures import Headers
+from starlette.responses import PlainTextResponse
+from starlette.types import ASGIApp, Message, Receive, Scope, Send
+
+LARGEST_REQUEST = 1_000_000
+_CARD = "/.well-known/agent-card.json"
+
+
+def is_loopback(host: str) -> bool:
+    try:
+        return host == "localhost" or ipaddress.ip_address(host).is_loopback
+    except ValueError:
+        return False
+
+
+class Guard:
+    def __init__(self, app: ASGIApp, token: str | None) -> None:
+        self._app = app
+        self._token = token
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        if scope["type"] != "http":
+            await self._app(scope, receive, send)
+            return
+        refusal = self._refusal(Headers(scope=scope), scope["path"])
+        received: list[Message] = []
+        size = 0
+        # A body sent in chunks states no length, so it is measured as it comes.
+        while not refusal and (not received or received[-1].get("more_body")):
+            received.append(await receive())
+            size += len(received[-1].get("body", b""))
+            refusal = _too_large() if size > LARGEST_REQUEST else None
+
+        async def replay() -> Message:
+            return received.pop(0) if received else await receive()
+
+        await (refusal or self._app)(scope, replay, send)
+
+    def _refusal(self, headers: Headers, path: str) -> PlainTextResponse | None:
+        if self._token is None:
+            # With no token, a web page could otherwise use the browser that shows it to get in.
+            named = [f"//{headers.get('host', '')}", *headers.getlist("origin")]
+            if not all(is_loopback(_host_of(url)) for url in named):
+                return PlainTextResponse("Only this machine may call. Set ROLEGRAPH_TOKEN.", 403)
+        elif path != _CARD:
+            sent = headers.get("authorization", "").partition(" ")[2].encode()
+            if not hmac.compare_digest(sent, self._token.encode()):
+                asked = {"WWW-Authenticate": "Bearer"}
+                return PlainTextResponse("Send the token as Authorization: Bearer.", 401, asked)
+        return _too_large() if int(headers.get("content-length", 0)) > LARGEST_REQUEST else None
+
+
+def _host_of(url: str) -> str:
+    try:
+        return urlsplit(url).hostname or ""
+    except ValueError:
+        return ""
+
+
+def _too_large() -> PlainTextResponse:
+    said = f"A request can have up to {LARGEST_REQUEST:,} bytes."
+    return PlainTextResponse(said, 413, {"Connection": "close"})

@@ -1,0 +1,79 @@
+"""What a run is a run of, in a form that can be stored and built again later."""
+
+import importlib
+import importlib.util
+import sys
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+from .. import graphs
+from ..knowledge import Library
+from ..nodes import Agent, TeamGraph
+
+Target = dict[str, Any]
+"""`name` is `file.py:name`, `module:name`, `ask` or `report`, as given in the folder `cwd`."""
+
+OpenLibrary = Callable[[list[Path], bool], Library]
+
+
+def target_named(name: str, **arguments: Any) -> Target:
+    return {"name": name, "cwd": str(Path.cwd()), **arguments}
+
+
+def as_team(member: Any) -> TeamGraph:
+    """A graph of this library. Any other member is made the one stage of a pipeline."""
+    if isinstance(member, Agent):
+        return member.graph
+    return member if isinstance(member, TeamGraph) else graphs.pipeline(member)
+
+
+def team_for(target: Target, open_library: OpenLibrary | None = None) -> TeamGraph:
+    name, cwd = target["name"], Path(target["cwd"])
+    if name not in ("ask", "report") or "paths" not in target:
+        return as_team(lookup(name, cwd))
+    folder = Path() if cwd == Path.cwd() else cwd
+    paths = [folder / Path(path).expanduser() for path in target["paths"]]
+    library = (open_library or _library)(paths, target["semantic"])
+    options = dict(target["options"])
+    if options["sources"]:
+        options["sources"] = [
+            str(folder / s) if (folder / s).exists() else s for s in options["sources"]
+        ]
+    return (graphs.research if name == "ask" else graphs.report)(library, **options)
+
+
+def _library(paths: list[Path], semantic: bool) -> Library:
+    from ..knowledge import LocalEmbeddings
+
+    return Library(paths, embeddings=LocalEmbeddings() if semantic else None)
+
+
+def lookup(target: str, cwd: Path) -> Any:
+    place, _, name = target.rpartition(":")
+    if not place or not name.isidentifier():
+        raise ValueError(f"{target!r} is not like team.py:graph or module:graph.")
+    file = (cwd / place).resolve() if place.endswith(".py") else None
+    if file and not file.is_file():
+        raise FileNotFoundError(f"There is no file {file}.")
+    # As `python` itself would, so that the target can import its neighbours.
+    if (folder := str(file.parent if file else cwd)) not in sys.path:
+        sys.path.insert(0, folder)
+    try:
+        names = _run_file(file) if file else vars(importlib.import_module(place))
+    except Exception as error:
+        raise ValueError(f"Cannot load {place}: {type(error).__name__}: {error}") from None
+    if name not in names:
+        teams = [key for key, value in names.items() if hasattr(value, "astream")]
+        teams = [key for key in teams if not isinstance(names[key], type)]
+        raise ValueError(f"{place} has no {name!r}. Its teams are: {', '.join(teams) or 'none'}.")
+    return names[name]
+
+
+def _run_file(path: Path) -> dict[str, Any]:
+    spec = importlib.util.spec_from_file_location(f"rolegraph_target_{path.stem}", path)
+    assert spec is not None and spec.loader is not None
+    # Registered, since pydantic and dataclasses look a class's module up by name.
+    module = sys.modules[spec.name] = importlib.util.module_from_spec(spec)
+    spec.loader.exec_module(module)
+    return vars(module)
