@@ -6,7 +6,10 @@ from io import TextIOWrapper
 import typer
 
 from .ask import ask
+from .compare import compare
 from .draw import draw
+from .estimate import estimate
+from .recommend import recommend
 from .report import report
 from .resume import resume
 from .run import run
@@ -22,7 +25,21 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     rich_markup_mode=None,
 )
-for command in (ask, report, run, resume, runs, show, draw, serve, worker, submit):
+for command in (
+    ask,
+    report,
+    run,
+    resume,
+    runs,
+    show,
+    draw,
+    estimate,
+    recommend,
+    compare,
+    serve,
+    worker,
+    submit,
+):
     app.command()(command)
 
 

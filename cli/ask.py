@@ -23,6 +23,7 @@ def ask(
     call_timeout: options.CallTimeout = None,
     prices: options.Prices = None,
     escalate: options.Escalate = None,
+    cache: options.Cache = None,
     id: options.Id = None,
     store: options.Store = None,
     as_json: options.AsJson = False,

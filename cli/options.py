@@ -51,6 +51,7 @@ Escalate = Annotated[
     bool | None,
     typer.Option("--escalate", help="Ask a person at a round cap, a tie or low confidence."),
 ]
+Cache = Annotated[bool | None, typer.Option("--cache", help="Reuse replies kept on disk.")]
 AsJson = Annotated[bool, typer.Option("--json", help="Print JSON and nothing else.")]
 Variables = Annotated[
     list[str] | None, typer.Option("--var", metavar="NAME=TEXT", help="Fills {{NAME}}.")
@@ -67,6 +68,7 @@ _SETTINGS = (
     "max_concurrency",
     "call_timeout",
     "escalate",
+    "cache",
 )
 
 

@@ -26,6 +26,7 @@ def report(
     call_timeout: options.CallTimeout = None,
     prices: options.Prices = None,
     escalate: options.Escalate = None,
+    cache: options.Cache = None,
     id: options.Id = None,
     store: options.Store = None,
     as_json: options.AsJson = False,

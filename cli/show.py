@@ -1,18 +1,33 @@
 """`rolegraph show`"""
 
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
 from . import options
 from .endings import say_result
 from .progress import step_line
 from .questions import show_questions
-from .terminal import plain_errors, say, say_json, usage_line
+from .terminal import plain_errors, say, say_json, usage_line, warn
 
 
-def show(id: options.RunId, store: options.Store = None, as_json: options.AsJson = False) -> None:
+def show(
+    id: options.RunId,
+    html: Annotated[Path | None, typer.Option(help="Write it as one page, to this file.")] = None,
+    store: options.Store = None,
+    as_json: options.AsJson = False,
+) -> None:
     """Print a kept run: its steps, its result, and what is still open."""
     from ..runs import Runs
 
     with plain_errors():
-        run = Runs(store).get(id)
+        runs = Runs(store)
+        run = runs.get(id)
+        if html:
+            html.write_text(runs.view(id).html(), "utf-8", errors="replace")
+            warn(f"Wrote {html}.")
+            return
     if as_json:
         say_json(run)
         return

@@ -109,7 +109,7 @@ def blackboard(
 
     for seat in seats:
         least, most = int({*seat.needs} <= {TASK}), 1 if {*seat.inputs} <= {TASK} else max_rounds
-        team.expect([seat.member], least, most, "together")
+        team.expect([seat.member], least, most, "overlapping")
     if judge:
         keys = [key for seat in seats for key in seat.writes]
         team.expect([judge], 0, max_rounds * len({key for key in keys if keys.count(key) > 1}))

@@ -98,10 +98,10 @@ def debate(
         team.add_edge(node, comparer)
     team.add_route(comparer, onward, [*nodes, last, FINISH])
 
-    team.expect(members, 1, max_rounds, "together")
+    team.expect(members, 1, max_rounds, "together", reads=len(members))
     if arbiter.member:
         team.add_edge(last, FINISH)
-        team.expect([arbiter.member], int(arbiter.combines), 1)
+        team.expect([arbiter.member], int(arbiter.combines), 1, reads=len(members))
     return team.build(conclude, start={"rounds": 0, "dissent": {}}, checkpointer=checkpointer)
 
 

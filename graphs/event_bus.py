@@ -85,5 +85,5 @@ def event_bus(
 
     for member in enrolled:
         starts = member.name in directory.subscribers[TASK]
-        team.expect([member], int(starts), max_rounds - (not starts), "together")
+        team.expect([member], int(starts), max_rounds - (not starts), "overlapping")
     return team.build(conclude, start={"rounds": 0}, checkpointer=checkpointer)

@@ -98,11 +98,14 @@ def group_chat(
     for node in nodes.values():
         team.add_edge(node, hub)
 
+    heard_at_most: Any = {"reads": 0, "material": max_context_chars}
     if chair:
-        team.expect([chair], 2, max_turns + 1)
-        team.expect(speakers, 1, max_turns, "one_of")
+        team.expect([chair], 2, max_turns + 1, **heard_at_most)
+        team.expect(speakers, 1, max_turns, "one_of", **heard_at_most)
     else:
-        team.expect([speakers[turn % len(speakers)] for turn in range(max_turns)], 1, 1)
+        team.expect(
+            [speakers[turn % len(speakers)] for turn in range(max_turns)], 1, 1, **heard_at_most
+        )
     return team.build(conclude, checkpointer=checkpointer)
 
 

@@ -109,11 +109,11 @@ def map_reduce(
     team.add_edge(BEGIN, "dispatch")
     team.add_route("dispatch", onward, ["map", *(["reduce"] if reducer else []), FINISH])
     team.add_edge("map", "dispatch")
-    team.expect([worker], 1, 1, "each_item")
+    team.expect([worker], 1, 1, "each_item", reads=0)
     if reducer:
         team.add_role("reduce", reduce_group, reducer)
         team.add_step("regroup", regroup)
         team.add_edge("reduce", "regroup")
         team.add_route("regroup", onward, ["reduce", FINISH])
-        team.expect([reducer], 1, 1, "tree" if size else "in_turn")
+        team.expect([reducer], 1, 1, group_characters=size)
     return team.build(conclude, checkpointer=checkpointer)

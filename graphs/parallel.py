@@ -79,7 +79,7 @@ def parallel(
         if member.name in stand_ins:
             team.add_drawn(stand_ins[member.name], inside=node)
 
-    team.expect(members, 1, 1, "together")
+    team.expect(members, 1, 1, "together", reads=0)
     if combiner:
         team.add_edge(join, FINISH)
         team.expect([combiner], 1, 1)

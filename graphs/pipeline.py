@@ -89,7 +89,10 @@ def pipeline(*stages: Any, name: str | None = None, checkpointer: Checkpointer =
         team.add_edge(node, following)
 
         reruns = sum(specs[g].max_rounds for g in gates if back_to[g] <= at <= g)
-        team.expect([members[at], *([gates[at]] if at in gates else [])], 1, 1 + reruns)
+        reads = 1 + len(specs[at].sees) + 2 * bool(reruns)
+        team.expect(
+            [members[at], *([gates[at]] if at in gates else [])], 1, 1 + reruns, reads=reads
+        )
     return team.build(conclude, start={"results": {}}, checkpointer=checkpointer)
 
 

@@ -8,6 +8,7 @@ from langgraph.types import Checkpointer
 from ..knowledge.reports import as_markdown, numbered_once, one_line
 from ..nodes import BEGIN, FINISH, Scope, Team, TeamGraph
 from ..nodes.arguments import whole_number
+from ..nodes.limiting import sources_of_run
 from ..nodes.outliner import default_outliner, outline_shape, with_excerpts
 from ..nodes.retriever import Evidence
 from ..nodes.section_research import SectionResearch
@@ -17,6 +18,7 @@ from ..state.records import issues_of
 from .map_reduce import map_reduce
 from .research import research
 
+_EXCERPT_TOKENS = 6_000
 _STYLE = "This is one section of a report. Write a full paragraph or two, with no heading."
 
 
@@ -53,13 +55,13 @@ def report(
     shape = outline_shape(whole_number("max_sections", max_sections, least=1))
     style = "\n".join(filter(None, [_STYLE, instructions]))
     each = SectionResearch(research(library, sources=sources, instructions=style, **roles))
-    outliner = team.enrol_role(outliner or default_outliner(library, sources, max_sections))
+    outliner = team.enrol_role(outliner or default_outliner(max_sections))
     sections = team.enrol_role(map_reduce(each, name="sections"))
     # The outline supplies the items, so the input needs none.
     sections.takes_items = False
 
     async def outline(state: ReportState, scope: Scope) -> dict[str, Any]:
-        brief = await with_excerpts(scope.brief, library, sources)
+        brief = await with_excerpts(scope.brief, library, sources_of_run(scope.frame) or sources)
         return {"outline": await scope.ask(outliner, brief.plus(shape=shape))}
 
     async def research_all(state: ReportState, scope: Scope) -> dict[str, Any]:
@@ -81,8 +83,8 @@ def report(
     team.add_edge("outline", "research")
     team.add_edge("research", FINISH)
 
-    team.expect([outliner], 1, 1)
-    team.expect([each], 1, max_sections, "together")
+    team.expect([outliner], 1, 1, material=_EXCERPT_TOKENS)
+    team.expect([each], 1, 1, "each_item", reads=0, items=max_sections)
     start = {"title": "", "sections": [], "evidence": [], "claims": []}
     return team.build(conclude, start=start, checkpointer=checkpointer)
 

@@ -19,6 +19,8 @@ from ..nodes.searching import Searching
 from ..nodes.writer import REMINDER, RULES, as_draft, default_writer
 from ..state import TeamOutput
 
+_EVIDENCE_TOKENS = 12_000
+
 
 class ResearchOutput(TeamOutput):
     plan: list[str]
@@ -114,10 +116,11 @@ def research(
     team.add_route("reviewer", after_review, [*search.nodes, "reviser", FINISH])
     team.add_route("reviser", loop.after_draft, {"review": "check", "finish": FINISH})
 
-    team.expect([planner], 1, 1 + max_hops)
-    team.expect(retrievers, 1, search.most_searches(max_rounds), "together")
-    team.expect([writer], 0, 1)
-    team.expect([reviewer], 0, max_rounds + 1)
-    team.expect([reviser], 0, max_rounds)
+    evidence: Any = {"reads": 2, "material": _EVIDENCE_TOKENS}
+    team.expect([planner], 1, 1 + max_hops, **evidence)
+    team.expect(retrievers, 1, search.most_searches(max_rounds), "together", reads=0)
+    team.expect([writer], 0, 1, **evidence)
+    team.expect([reviewer], 0, max_rounds + 1, **evidence)
+    team.expect([reviser], 0, max_rounds, **evidence)
     start = {"plan": [], "evidence": [], "claims": []}
     return team.build(loop.conclude, start=start, amend=loop.amended, checkpointer=checkpointer)

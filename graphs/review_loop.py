@@ -47,6 +47,6 @@ def review_loop(
     team.add_route(revise, loop.after_draft, {"review": review, "finish": FINISH})
 
     team.expect([writer], 1, 1)
-    team.expect([reviewer], 1, max_rounds + 1)
-    team.expect([reviser], 0, max_rounds)
+    team.expect([reviewer], 1, max_rounds + 1, reads=1)
+    team.expect([reviser], 0, max_rounds, reads=2)
     return team.build(loop.conclude, checkpointer=checkpointer)

@@ -82,5 +82,5 @@ def router(
         team.add_edge(node, answered)
 
     team.expect([chooser], 1, 1)
-    team.expect([*answerers.values()], int(spare is not None), 1, "one_of")
+    team.expect([*answerers.values()], 1, 1, "one_of", reads=0)
     return team.build(conclude, checkpointer=checkpointer)

@@ -93,7 +93,9 @@ def vote(
     for node in nodes.values():
         team.add_edge(node, counter)
 
-    team.expect(members, max(fewest, 1), len(turns), "in_waves")
+    # Weights can let one voter settle it. Otherwise the quickest vote is one in which all agree.
+    unanimous = 1 if weights else draws_to_settle([], [1] * len(turns), len(names))
+    team.expect(members, max(fewest, unanimous), len(turns), "in_waves", reads=0)
     if arbiter.member:
         team.add_edge(last, FINISH)
         team.expect([arbiter.member], int(arbiter.combines), 1)

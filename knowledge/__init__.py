@@ -4,6 +4,7 @@ from typing import TYPE_CHECKING
 
 from .citations import defuse_citations
 from .claims import check_claims, mark_unsupported
+from .conflicts import find_conflicts
 from .library import Library
 from .passages import Passage
 from .questions import plan_queries
@@ -18,6 +19,7 @@ __all__ = [
     "Passage",
     "check_claims",
     "defuse_citations",
+    "find_conflicts",
     "mark_unsupported",
     "plan_queries",
     "quote_answer",

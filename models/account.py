@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Awaitable, Callable, Hashable
 
 from ..state import Settings
+from .cache import ReplyCache
 from .errors import Fault
 from .limiter import Limiter
 from .meter import Meter, Tally
@@ -13,7 +14,10 @@ Record = Callable[[str, bool, Tally], Awaitable[None]]
 
 
 class Account:
-    def __init__(self, settings: Settings, spent: Tally, record: Record | None) -> None:
+    def __init__(
+        self, settings: Settings, spent: Tally, record: Record | None, cache: ReplyCache | None
+    ) -> None:
+        self.cache = cache
         self.settings = settings
         self.meter = Meter(settings, spent)
         self.limiter = Limiter(settings.max_concurrency)

@@ -13,6 +13,7 @@ from langchain_core.runnables.config import var_child_runnable_config
 from ..state.content import abridged
 from . import bridge
 from .account import Account
+from .cache import ReplyCache
 from .errors import Fault, ModelError, redacted
 from .flight import ANSWER, METERED, Flight
 from .meter import Tally
@@ -66,9 +67,35 @@ async def call_model(call: Call, account: Account, config: RunnableConfig) -> Re
     config = {**config, "metadata": metadata, "run_name": call.member}
     token = var_child_runnable_config.set(config)
     try:
+        if account.cache:
+            return await _through(account.cache, call, account, config)
         return await _first_that_answers(call, account, config)
     finally:
         var_child_runnable_config.reset(token)
+
+
+async def _through(
+    cache: ReplyCache, call: Call, account: Account, config: RunnableConfig
+) -> Reply:
+    models = [
+        (name_of(m), url_of(m), getattr(m, "temperature", None), getattr(m, "kwargs", None))
+        for m in call.models
+    ]
+    said = [(m.type, m.content, getattr(m, "tool_calls", None)) for m in call.prompt.messages()]
+    schema = call.shape and call.shape.schema
+    entry = cache.entry_for(
+        [call.member, models, said, schema, call.temperature, call.reply_limit, call.tools]
+    )
+    if kept := await bridge.off_loop(lambda: cache.read(entry)):
+        value = AIMessage(**kept["value"]) if kept["calls_tools"] else kept["value"]
+        return Reply(value, model=kept["model"], notes=["Answered from the reply cache."])
+    reply = await _first_that_answers(call, account, config)
+    if reply.fault is None:
+        calls_tools = isinstance(reply.value, AIMessage)
+        value = reply.value.model_dump() if calls_tools else reply.value
+        fresh = {"value": value, "calls_tools": calls_tools, "model": reply.model}
+        await bridge.off_loop(lambda: cache.write(entry, fresh))
+    return reply
 
 
 async def _first_that_answers(call: Call, account: Account, config: RunnableConfig) -> Reply:

@@ -52,9 +52,7 @@ class Model:
         fields = getattr(type(self._chat), "model_fields", {})
         self._limit_field = next((name for name in _LIMIT_FIELDS if name in fields), None)
         self._has_temperature = "temperature" in fields
-        bound = getattr(spec, "kwargs", {})
-        limits = [bound.get("max_tokens"), getattr(self._chat, self._limit_field or "", None)]
-        self.own_limit = next((n for n in limits if isinstance(n, int) and n > 0), None)
+        self.own_limit = own_limit_of(spec)
         self.retries_itself = getattr(self._chat, "max_retries", 0) != 0
         self._is_openai = urlsplit(self.url or "").hostname == "api.openai.com"
         self.may_drop_prompt = not self._is_openai
@@ -131,6 +129,13 @@ def name_of(spec: ModelSpec) -> str:
     chat = _unbound(spec)
     names = (getattr(chat, name, None) for name in ("model_name", "model", "model_id"))
     return next((name for name in names if isinstance(name, str)), type(chat).__name__)
+
+
+def own_limit_of(spec: ModelSpec) -> int | None:
+    """The reply limit that a model object was made with."""
+    limits = [getattr(spec, "kwargs", {}).get("max_tokens")]
+    limits += [getattr(_unbound(spec), name, None) for name in _LIMIT_FIELDS]
+    return next((limit for limit in limits if isinstance(limit, int) and limit > 0), None)
 
 
 def url_of(spec: ModelSpec) -> str | None:

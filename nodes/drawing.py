@@ -14,4 +14,7 @@ def mermaid_of(graph: Any, *, nested: bool = True) -> str:
 def svg_of(mermaid: str) -> str:
     import mermaidx
 
-    return mermaidx.render(mermaid).svg()
+    svg = mermaidx.render(mermaid).svg()
+    # It comes with no size of its own, and would be stretched to fill whatever shows it.
+    size = re.search(r'viewBox="\S+ \S+ (\S+) ([^"]+)"', svg)
+    return svg.replace('width="100%"', f'width="{size[1]}" height="{size[2]}"', 1) if size else svg

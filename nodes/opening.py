@@ -14,8 +14,10 @@ from langgraph.types import Command
 
 from ..models import bridge
 from ..models.account import Account
+from ..models.cache import ReplyCache
 from ..models.meter import Tally
 from ..state import Settings
+from ..state.home import home_folder
 from .inputs import checked_input, opening_brief
 from .journal import Journal
 from .run import Frame, Run, frame_in
@@ -130,7 +132,12 @@ async def _start_run(
     await bridge.off_loop(lambda: graph.builder.check(settings, _vars(input)))
     if journal:
         await journal.open(settings, spent)
-    account = Account(settings, spent, journal.record if journal else None)
+    # With a thread but no journal, a new run cannot be told from a resumed one.
+    is_new = isinstance(input, dict) and bool(
+        journal or not config.get("configurable", {}).get("thread_id")
+    )
+    cache = ReplyCache(home_folder() / "replies", readable=is_new) if settings.cache else None
+    account = Account(settings, spent, journal.record if journal else None, cache)
     return Run(account, config.get("recursion_limit"), journal)
 
 

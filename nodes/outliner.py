@@ -1,9 +1,10 @@
 """The outliner, who splits a report's topic into questions that the documents can answer."""
 
 from collections.abc import Sequence
+from dataclasses import asdict
 from typing import Any
 
-from ..knowledge import Library, plan_queries
+from ..knowledge import Library, Passage, plan_queries
 from ..knowledge.outlines import sections_from, survey
 from ..knowledge.reports import one_line
 from ..models import Section, Shape, bridge
@@ -11,6 +12,7 @@ from ..state.content import abridged
 from .agent import Agent
 from .brief import Brief
 from .default_role import DefaultRole
+from .function import StepContext
 from .member import Refusal
 
 _INSTRUCTIONS = """\
@@ -23,12 +25,11 @@ _SEARCHED_CHARACTERS = 2_000
 _EXCERPT = 240
 
 
-def default_outliner(library: Any, sources: Sequence[str] | None, most: int) -> DefaultRole:
-    def from_headings(topic: str) -> list[Any] | Refusal:
-        topic = topic[:_SEARCHED_CHARACTERS]
-        if not isinstance(library, Library):
-            return plan_queries(topic)
-        sections = sections_from(survey(topic, library, sources), most)
+def default_outliner(most: int) -> DefaultRole:
+    def from_headings(topic: str, step: StepContext) -> list[Any] | Refusal:
+        if step.evidence is None:
+            return plan_queries(topic[:_SEARCHED_CHARACTERS])
+        sections = sections_from([Passage(**found) for found in step.evidence], most)
         return sections or Refusal("no_evidence", "No passage matches the topic.")
 
     return DefaultRole(Agent("outliner", _INSTRUCTIONS), from_headings)
@@ -41,7 +42,11 @@ async def with_excerpts(brief: Brief, library: Any, sources: Sequence[str] | Non
         return brief
     passages = await bridge.off_loop(lambda: survey(topic, library, sources))
     excerpts = tuple(f"> {abridged(one_line(passage.text), _EXCERPT)}" for passage in passages)
-    return brief.plus(Section("Excerpts", excerpts, spare="last"), input=brief.input)
+    return brief.plus(
+        Section("Excerpts", excerpts, spare="last"),
+        input=brief.input,
+        evidence=[*map(asdict, passages)],
+    )
 
 
 def outline_shape(most: int) -> Shape:

@@ -14,6 +14,8 @@ from .subgraph import NestedTeam
 class SectionResearch(NestedTeam):
     """It is asked the section's question alone, and its result keeps the evidence behind it."""
 
+    sees_task = False
+
     def __init__(self, research: TeamGraph) -> None:
         super().__init__("section", research)
 

@@ -23,6 +23,7 @@ _LONGEST_SHOWN = 4_000
 
 class NestedTeam(Member):
     is_team = True
+    sees_task = True
 
     def __init__(self, name: str, graph: TeamGraph) -> None:
         self.name = name

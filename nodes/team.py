@@ -26,7 +26,7 @@ from .variables import filled
 
 __all__ = ["BEGIN", "FINISH", "Phase", "Team"]
 
-Order = Literal["in_turn", "together", "one_of", "in_waves", "each_item", "tree"]
+Order = Literal["in_turn", "together", "one_of", "in_waves", "each_item", "overlapping"]
 """With `one_of` and `in_waves` the counts are for the group, and otherwise for each member."""
 
 Conclude = Callable[[Any], dict[str, Any]]
@@ -44,6 +44,14 @@ class Phase:
     least: int
     most: int
     order: Order
+    reads: int | None = None
+    """The most of this graph's other results that one of them is shown. By default all."""
+    material: int = 0
+    """The most tokens that it is shown beside those, such as evidence."""
+    items: int | None = None
+    """With `each_item`: their cap, if the graph has one."""
+    group_characters: int | None = None
+    """It reduces this much at a time, and so may run more often."""
 
 
 class Team(StateGraph[Any, Any, Any, Any]):
@@ -105,9 +113,10 @@ class Team(StateGraph[Any, Any, Any, Any]):
         least: int,
         most: int,
         order: Order = "in_turn",
+        **shown: Any,
     ) -> None:
-        """Record how many times each of these members runs."""
-        self.phases.append(Phase(tuple(members), least, most, order))
+        """Record how many times these members run, and what they are `shown`, as in `Phase`."""
+        self.phases.append(Phase(tuple(members), least, most, order, **shown))
 
     def add_role(self, name: str, body: NodeBody, member: Member, *, repeats: bool = False) -> str:
         """Add a node that asks `member` once, or more often if it `repeats`. Gives its name."""

@@ -2,5 +2,6 @@
 
 from .kept import Runs
 from .queue import Queue
+from .run_page import RunView
 
-__all__ = ["Queue", "Runs"]
+__all__ = ["Queue", "RunView", "Runs"]

@@ -9,15 +9,17 @@ from pathlib import Path
 from typing import Any
 
 from ..models import bridge
+from ..models.meter import Tally
 from ..nodes.inputs import checked_input, plain_data
 from ..nodes.journal import Journal
-from ..state import Settings
+from ..state import Settings, issue
 from ..state.content import abridged, text_of
 from ..state.extras import needs_extra
 from ..state.home import home_folder
 from . import catalogue
 from .carrying import OnEvent, carry, pauses_of
 from .database import Database
+from .run_page import RunView
 from .sqlite import Sqlite
 from .targets import Target, as_team, target_named, team_for
 
@@ -104,6 +106,22 @@ class Runs:
         return {k: v for k, v in run.items() if k not in ("shape", "turn", "wiring")} | {
             "settings": settings
         }
+
+    def view(self, id: str) -> RunView:
+        """The run as a page, with the steps that have finished."""
+        with closing(self.connect()) as database:
+            run = _as_it_stands(database, catalogue.read(database, id))
+            output = run["output"] or {
+                "result": None,
+                "issues": [],
+                "trace": [],
+                "usage": run["usage"] or Tally().usage(),
+            }
+            if run["status"] in ("running", "stopped"):
+                output |= {"trace": finished_steps(database, id), "usage": run["usage"]}
+        stopped = [issue("error", "run", run["error"])] if run["error"] else []
+        output |= {"status": run["status"], "issues": output["issues"] + stopped}
+        return RunView(output, run["wiring"], title=f"Run {id}: {run['task']}")
 
     def delete(self, id: str) -> None:
         with closing(self.connect()) as database:
@@ -208,6 +226,18 @@ def answers_for(run: Mapping[str, Any], answer: Any) -> dict[str, Any]:
         raise ValueError(f"The run {run['id']!r} is not waiting for an answer.")
     by_id = isinstance(answer, Mapping) and bool(answer) and answer.keys() <= set(pauses)
     return dict(answer) if by_id else {pauses[0]: answer}
+
+
+def finished_steps(database: Database, id: str) -> list[Any]:
+    """Of a run that has no output yet, read from what each of its graphs has written."""
+    steps: dict[tuple[str, ...], Any] = {}
+    for saved in [*database.saver.list({"configurable": {"thread_id": id}})]:
+        for _, channel, written in saved.pending_writes or ():
+            # A nested graph's steps are written again by the graph around it.
+            for step in written if channel == "trace" and isinstance(written, list) else ():
+                key = (step["started"], *step["path"], step["member"])
+                steps[key] = steps.get(key, {}) | step
+    return [steps[key] for key in sorted(steps)]
 
 
 def _target_and_team(given: Any) -> tuple[Target | None, Any]:

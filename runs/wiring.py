@@ -29,7 +29,7 @@ def wiring_of(graph: TeamGraph) -> Wiring:
 def mermaid_with_path(wiring: Wiring, trace: Sequence[Mapping[str, Any]], depth: int) -> str:
     """Members that ran are coloured and counted. `depth` is the length of the graph's path."""
     lines = [
-        '%%{init: {"htmlLabels": false, "flowchart": {"htmlLabels": false, "rankSpacing": 28}}}%%',
+        '%%{init: {"htmlLabels": false, "flowchart": {"htmlLabels": false}}}%%',
         "graph TD",
         "classDef idle fill:#fff,stroke:#bbb,color:#888",
         "classDef ran fill:#d8ecd9,stroke:#2e7d32",
@@ -45,22 +45,23 @@ def _draw(
     depth: int,
     numbers: Iterator[int],
     lines: list[str],
+    title: str = BEGIN,
 ) -> tuple[str, str]:
-    """Gives the ids of the graph's first and last nodes."""
+    """Gives the ids of its first and last nodes. The first has the title, which no edge hides."""
     ends: dict[str, tuple[str, str]] = {}
     for name, node in wiring["nodes"].items():
         id = f"n{next(numbers)}"
         if node["inner"]:
             inside = [step for step in steps if step["path"][depth : depth + 1] == [node["member"]]]
-            lines.append(f'subgraph {id}["{_label(node["member"])}"]')
-            ends[name] = _draw(node["inner"], inside, depth + 1, numbers, lines)
+            lines.append(f'subgraph {id}[" "]')
+            ends[name] = _draw(node["inner"], inside, depth + 1, numbers, lines, node["member"])
             lines.append("end")
             continue
         own = [s for s in steps if len(s["path"]) == depth and s["member"] == node["member"]]
         own = [s for s in own if s.get("node") == name or s.get("node") not in wiring["nodes"]]
         look = "failed" if any(s["status"] == "failed" for s in own) else "ran" if own else "idle"
         times = f" ×{len(own)}" if len(own) > 1 else ""
-        lines.append(f'{id}("{_label(name)}{times}"):::{look}')
+        lines.append(f'{id}("{_label(title if name == BEGIN else name)}{times}"):::{look}')
         ends[name] = (id, id)
     lines += [
         f"{ends[a][1]} {'-.->' if choice else '-->'} {ends[b][0]}"

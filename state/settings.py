@@ -44,6 +44,7 @@ class Settings(BaseModel):
     escalate: bool = Field(
         default=False, description="Ask a person at a round cap, a tie or low confidence."
     )
+    cache: bool = Field(default=False, description="Reuse replies that are kept on disk.")
     prices: dict[str, Price] = Field(
         default_factory=dict, description="Dollars for a million tokens, by model name."
     )

@@ -1,10 +1,15 @@
 import asyncio
 import os
+import shutil
 from uuid import uuid4
 
 import pytest
 
 from provider import Provider
+
+BROWSER = (
+    shutil.which("chromium") or shutil.which("chromium-browser") or shutil.which("google-chrome")
+)
 
 
 @pytest.fixture(autouse=True)
@@ -43,3 +48,19 @@ def call(request):
 @pytest.fixture
 def thread():
     return {"configurable": {"thread_id": uuid4().hex}}
+
+
+@pytest.fixture
+def opened(tmp_path):
+    """Opens a page, and afterwards checks that it asked for nothing else."""
+    if not BROWSER:
+        pytest.skip("Needs Chromium.")
+    from playwright.sync_api import sync_playwright
+
+    with sync_playwright() as playwright:
+        quiet = ["--disable-background-networking", "--disable-component-update"]
+        page = playwright.chromium.launch(executable_path=BROWSER, args=quiet).new_page()
+        asked = []
+        page.on("request", lambda request: asked.append(request.url))
+        yield lambda file: page.goto(file.as_uri()) and page
+    assert len(asked) == 1

@@ -89,3 +89,11 @@ def test_with_no_outline_the_topic_is_one_section_and_with_no_evidence_it_fails(
     assert (run["status"], len(run["sections"])) == ("partial", 1)
     run = report(notes).invoke({"task": "Zebras"})
     assert (run["status"], set(codes(run))) == ("failed", {"no_evidence"})
+
+
+def test_one_run_can_be_limited_to_some_sources():
+    run = report(notes).invoke({"task": "Tea and cake", "sources": ["Cake"]})
+    assert (run["status"], [section["heading"] for section in run["sections"]]) == (
+        "success",
+        ["Cake"],
+    )

@@ -13,7 +13,8 @@ MAY_IMPORT = {
     "nodes": {"models", "knowledge", "state"},
     "graphs": {"nodes", "models", "knowledge", "state"},
     "runs": {"graphs", "nodes", "models", "knowledge", "state"},
-    "cli": {"runs", "graphs", "nodes", "models", "knowledge", "state"},
+    "advice": {"runs", "graphs", "nodes", "models", "knowledge", "state"},
+    "cli": {"advice", "runs", "graphs", "nodes", "models", "knowledge", "state"},
 }
 
 

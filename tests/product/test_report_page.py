@@ -1,35 +1,16 @@
 """`rolegraph report`, and its page in a real browser."""
 
 import json
-import shutil
 
-import pytest
 from markdown_it import MarkdownIt
-from playwright.sync_api import expect, sync_playwright
+from playwright.sync_api import expect
 
 from rolegraph.graphs import report, report_html
 from rolegraph.knowledge import Library
 
 from command import ROOT, rolegraph
 
-BROWSER = (
-    shutil.which("chromium") or shutil.which("chromium-browser") or shutil.which("google-chrome")
-)
 HOSTILE = 'Tea is served <script>document.title="owned"</script> with <img src=x> and ![cake](x).'
-
-
-@pytest.fixture
-def opened(tmp_path):
-    """Opens a page, and afterwards checks that it asked for nothing else."""
-    if not BROWSER:
-        pytest.skip("Needs Chromium.")
-    with sync_playwright() as playwright:
-        quiet = ["--disable-background-networking", "--disable-component-update"]
-        page = playwright.chromium.launch(executable_path=BROWSER, args=quiet).new_page()
-        asked = []
-        page.on("request", lambda request: asked.append(request.url))
-        yield lambda file: page.goto(file.as_uri()) and page
-    assert len(asked) == 1
 
 
 def test_a_citation_opens_its_passage(opened, tmp_path):

@@ -132,3 +132,9 @@ def test_a_store_that_cannot_be_used_is_named_without_its_password(tmp_path):
     with pytest.raises(ValueError, match="postgresql://") as raised:
         Runs("mysql://me:secret@host/db")
     assert "secret" not in str(raised.value)
+
+
+def test_a_run_that_stopped_has_a_page_of_its_finished_steps(released):
+    page = Runs(released).view("broke").html()
+    assert page.count("<details>") == 4
+    assert all(part in page for part in ("From after.", "No credit."))

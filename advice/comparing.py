@@ -1,0 +1,167 @@
+"""Runs several teams and a single agent on the same cases."""
+
+import hashlib
+import json
+import threading
+import time
+from collections.abc import Iterator, Mapping
+from concurrent.futures import ThreadPoolExecutor, as_completed
+from os import PathLike
+from pathlib import Path
+from typing import Any
+
+from ..models.model import name_of
+from ..nodes import Agent, Member, TeamGraph
+from ..nodes.arguments import whole_number
+from ..nodes.subgraph import NestedTeam
+from ..runs.targets import as_team
+from ..state import Settings, as_text
+from .cases import cases_in
+from .comparison import SINGLE, Comparison
+from .scoring import scorer_for
+
+_SINGLE = Agent(
+    SINGLE, 'Do the task. If you reason first, end with "Final answer:" and the answer alone.'
+)
+_DECIDING = (
+    "model",
+    "max_calls",
+    "max_total_tokens",
+    "max_cost",
+    "call_timeout",
+    "prices",
+    "cache",
+)
+
+
+def compare(
+    teams: Mapping[str, Any],
+    cases: Any,
+    *,
+    single: Any = None,
+    score: Any = "exact",
+    context: Any = None,
+    save: str | PathLike[str] | None = None,
+    at_once: int = 4,
+    progress: bool = True,
+) -> Comparison:
+    """Score `{name: team}` against a `single` agent, on a list of cases or a .jsonl or .csv file.
+
+    `score` is "exact", "contains", a function of the result and the expected answer, or a judge.
+    With `save`, each run is added to that file, and a later call runs only what is missing from it.
+    """
+    from rich.console import Console
+    from rich.progress import track
+
+    if not isinstance(teams, Mapping) or not teams or SINGLE in teams:
+        raise ValueError(f"teams is {{name: team}}, with at least one, and none named {SINGLE!r}.")
+    graphs = {name: as_team(team) for name, team in {SINGLE: single or _SINGLE, **teams}.items()}
+    listed = cases_in(cases, expected=isinstance(score, str))
+    scorer, settings = scorer_for(score, context), Settings.resolve(Settings.given_in(context))
+    for graph in graphs.values():
+        for case in listed:
+            graph.builder.check(settings, case["input"].get("vars") or {})
+    saved = _Saved(Path(save) if save else None)
+    setup = [name_of(settings.model or ""), *(settings.storable().get(name) for name in _DECIDING)]
+    makeup = {name: list(_makeup(NestedTeam(name, graph))) for name, graph in graphs.items()}
+    judge = (
+        list(_makeup(NestedTeam("", as_team(score))))
+        if isinstance(score, Member | TeamGraph)
+        else None
+    )
+
+    def attempt(name: str, at: int) -> dict[str, Any]:
+        key = [name, makeup[name], setup, at, listed[at]["input"]]
+        run = saved.get(key, lambda: _run(graphs[name], listed[at]["input"], context))
+        if run["result"] is None:
+            return run | {"team": name, "case": at, "score": 0.0}
+
+        def scored() -> dict[str, float]:
+            return {"score": scorer(run["result"], listed[at])}
+
+        # Only a judge's scores cost anything to make again.
+        verdict = (
+            saved.get([judge, setup, run["result"], listed[at]], scored) if judge else scored()
+        )
+        return run | {"team": name, "case": at, "score": verdict["score"]}
+
+    pool = ThreadPoolExecutor(whole_number("at_once", at_once, least=1))
+    try:
+        # Case by case, so that every team meets the provider in the same state.
+        attempts = [pool.submit(attempt, name, at) for at in range(len(listed)) for name in graphs]
+        console = Console(stderr=True)
+        for done in track(
+            as_completed(attempts),
+            "Comparing",
+            len(attempts),
+            console=console,
+            transient=True,
+            disable=not progress,
+        ):
+            done.result()
+    finally:
+        pool.shutdown(cancel_futures=True)
+    return Comparison([done.result() for done in attempts])
+
+
+def _run(graph: TeamGraph, input: dict[str, Any], context: Any) -> dict[str, Any]:
+    start = time.perf_counter()
+    run = graph.copy({"checkpointer": None}).invoke(input, context=context)
+    return {key: run[key] for key in ("result", "status", "issues", "usage")} | {
+        "seconds": time.perf_counter() - start
+    }
+
+
+def _makeup(member: Member) -> Iterator[Any]:
+    """What must be unchanged for a saved run to stand. A function is known by its name alone."""
+    yield member.name
+    if isinstance(member, NestedTeam):
+        team = member.graph.builder
+        yield [team.pattern, *((phase.least, phase.most) for phase in team.phases)]
+        for inner in team.roster:
+            yield from _makeup(inner)
+    elif isinstance(member, Agent):
+        schema = member.output and member.output.model_json_schema()
+        yield [
+            member.instructions,
+            name_of(member.model or ""),
+            member.temperature,
+            member.max_output_tokens,
+            schema,
+        ]
+        for tool in member.tools:
+            yield from _makeup(tool.member)
+
+
+class _Saved:
+    """JSON Lines, to which each entry is added as soon as it is paid for."""
+
+    def __init__(self, path: Path | None) -> None:
+        self._path = path
+        self._lock = threading.Lock()
+        self._entries: dict[str, Any] = {}
+        if path is None:
+            return
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.touch()
+        # A kill can leave half a line at the end.
+        *lines, half = path.read_bytes().split(b"\n")
+        try:
+            self._entries = {entry["key"]: entry["value"] for entry in map(json.loads, lines)}
+            if half and not half.startswith(b'{"key'[: len(half)]):
+                raise ValueError
+        except (KeyError, TypeError, ValueError):
+            raise ValueError(
+                f"{path} holds something other than saved runs. Choose another file."
+            ) from None
+        with path.open("r+b") as file:
+            file.truncate(path.stat().st_size - len(half))
+
+    def get(self, what: Any, make: Any) -> dict[str, Any]:
+        key = hashlib.sha256(as_text(what).encode(errors="replace")).hexdigest()
+        if key not in self._entries:
+            self._entries[key] = value = make()
+            if self._path:
+                with self._lock, self._path.open("a", encoding="utf-8", newline="\n") as file:
+                    file.write(json.dumps({"key": key, "value": value}) + "\n")
+        return self._entries[key]

@@ -1,0 +1,51 @@
+import json
+import os
+import pty
+import subprocess
+
+from command import BIN, ROOT, rolegraph
+
+
+def test_estimate():
+    done = rolegraph(
+        "estimate", "examples/patterns.py:review_loop", "Go.", "--model", "gpt-5-mini", cwd=ROOT
+    )
+    assert "calls   2 to 6" in done.stdout
+    assert "No request is repeated" in done.stdout
+
+
+def test_recommend_from_flags_and_at_a_terminal():
+    assert (
+        json.loads(rolegraph("recommend", "Go.", "--steps", "known", "--json").stdout)["pattern"]
+        == "pipeline"
+    )
+    keyboard, terminal = pty.openpty()
+    os.write(keyboard, b"n\n\nwhat\nno\n\nvote\n")
+    done = subprocess.run(
+        [BIN / "rolegraph", "recommend", "Go."],
+        stdin=terminal,
+        capture_output=True,
+        text=True,
+        timeout=120,
+    )
+    os.close(keyboard)
+    os.close(terminal)
+    assert done.stdout.startswith("vote:")
+
+
+def test_compare_twice_pays_once(provider, tmp_path):
+    provider.script("It is 43.")
+    words = [
+        "compare",
+        "examples/sums.jsonl",
+        "examples/sums.py:voted",
+        "--score",
+        "examples/sums.py:last_number",
+    ]
+    assert (
+        "voted is no better"
+        in rolegraph(*words, "--chart", tmp_path / "chart.svg", cwd=ROOT).stdout
+    )
+    rows = json.loads(rolegraph(*words, "--json", cwd=ROOT).stdout)["rows"]
+    assert ([row["quality"]["mean"] for row in rows], len(provider.requests)) == ([0.1, 0.1], 30)
+    assert "voted" in (tmp_path / "chart.svg").read_text()
