@@ -24,6 +24,10 @@ def cases_in(
     for number, row in rows.items():
         try:
             cases.append(_case(row, expected))
+        except json.JSONDecodeError as error:
+            raise ValueError(
+                f"{given}, line {number} is not one JSON object: {error.msg}."
+            ) from None
         except (TypeError, ValueError) as error:
             raise ValueError(
                 f"{f'{given}, line' if is_file else 'Case'} {number}: {error}"

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable
 from typing import Any
+from unicodedata import normalize
 
 from ..graphs import review_loop
 from ..nodes import Member, TeamGraph
@@ -37,7 +38,10 @@ def _is_exactly(result: Any, expected: Any) -> bool:
 
 def _contains(result: Any, expected: Any) -> bool:
     """As a whole word or number, so that 4 is not found in 42 or in 4.5."""
-    text, wanted = (" ".join(as_text(value).casefold().split()) for value in (result, expected))
+    text, wanted = (
+        " ".join(normalize("NFKC", as_text(value)).casefold().split())
+        for value in (result, expected)
+    )
     alone = rf"(?<![a-z0-9])(?<!\d[.,]){re.escape(wanted)}(?![a-z0-9])(?![.,]\d)"
     pattern = alone if wanted.isascii() else re.escape(wanted)
     return re.search(pattern, text) is not None or _is_exactly(result, expected)

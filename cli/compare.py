@@ -9,10 +9,13 @@ from typing import Annotated, Any
 import typer
 
 from . import options
+from .settings import with_settings
 from .terminal import plain_errors, say, say_json, warn
 
 
+@with_settings(but=("escalate", "cache"))
 def compare(
+    context: dict[str, Any],
     cases: Annotated[
         Path, typer.Argument(metavar="CASES", help="A .jsonl or .csv file of task and expected.")
     ],
@@ -28,17 +31,9 @@ def compare(
     ] = None,
     fresh: Annotated[bool, typer.Option("--fresh", help="Run again what was run before.")] = False,
     at_once: Annotated[int, typer.Option(min=1, help="Runs at a time.")] = 4,
-    model: options.Model = None,
-    max_calls: options.MaxCalls = None,
-    max_total_tokens: options.MaxTotalTokens = None,
-    max_cost: options.MaxCost = None,
-    max_concurrency: options.MaxConcurrency = None,
-    call_timeout: options.CallTimeout = None,
-    prices: options.Prices = None,
     as_json: options.AsJson = False,
 ) -> None:
     """Score teams against a single agent on your own cases. A budget is for each run."""
-    context = options.context_of(locals())
     from .. import advice
     from ..runs.targets import lookup
     from ..state.home import home_folder

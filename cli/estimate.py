@@ -1,15 +1,18 @@
 """`rolegraph estimate`"""
 
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 
 from . import options
 from .execution import load
+from .settings import with_settings
 from .terminal import plain_errors, say, say_json
 
 
+@with_settings("model", "prices")
 def estimate(
+    context: dict[str, Any],
     target: options.Target,
     task: options.Task,
     reply_tokens: Annotated[
@@ -17,12 +20,9 @@ def estimate(
     ] = None,
     variables: options.Variables = None,
     items: options.Items = None,
-    model: options.Model = None,
-    prices: options.Prices = None,
     as_json: options.AsJson = False,
 ) -> None:
     """Say what a run can cost, without sending a request."""
-    context = options.context_of(locals())
     from .. import advice
     from ..runs.targets import target_named
 

@@ -9,7 +9,6 @@ from typing import Any, NoReturn
 
 import typer
 
-from . import options
 from .endings import present
 from .progress import showing_progress
 from .questions import answers_to
@@ -20,19 +19,23 @@ _INTERRUPTED = 130
 
 
 def start(
-    name: str, input: dict[str, Any], arguments: dict[str, Any], **of_target: Any
+    name: str,
+    input: dict[str, Any],
+    context: dict[str, Any],
+    id: str | None,
+    store: str | None,
+    as_json: bool,
+    **of_target: Any,
 ) -> NoReturn:
-    """`arguments` are the command's, among which are the settings."""
-    context = options.context_of(arguments)
     from ..runs import Runs
     from ..runs.catalogue import new_id
     from ..runs.targets import target_named
 
-    target, id = target_named(name, **of_target), arguments["id"] or new_id()
+    target, id = target_named(name, **of_target), id or new_id()
     with plain_errors():
-        runs, team = Runs(arguments["store"]), load(target)
+        runs, team = Runs(store), load(target)
         output = carry_on(runs, id, team, partial(runs.begin, target, team, input, id, context))
-        present(target, output, as_json=arguments["as_json"])
+        present(target, output, as_json=as_json)
 
 
 def load(target: dict[str, Any]) -> Any:

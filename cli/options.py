@@ -1,4 +1,4 @@
-"""The flags of every command that runs a team."""
+"""Arguments and flags that several commands share."""
 
 import sys
 from pathlib import Path
@@ -35,23 +35,6 @@ Sources = Annotated[
 Instructions = Annotated[str | None, typer.Option(help="For the answer's language and style.")]
 Semantic = Annotated[bool, typer.Option("--semantic", help="Search by meaning as well.")]
 
-Model = Annotated[
-    str | None, typer.Option(help="For agents that name none. By default ROLEGRAPH_MODEL.")
-]
-MaxCalls = Annotated[int | None, typer.Option(min=0, help="Most requests to models.")]
-MaxTotalTokens = Annotated[int | None, typer.Option(min=0, help="Most tokens, in and out.")]
-MaxCost = Annotated[float | None, typer.Option(min=0, help="Most US dollars.")]
-MaxConcurrency = Annotated[int | None, typer.Option(min=1, help="Model calls in flight.")]
-CallTimeout = Annotated[float | None, typer.Option(min=0.001, help="Seconds for one model call.")]
-Prices = Annotated[
-    list[str] | None,
-    typer.Option("--price", metavar="MODEL=IN,OUT", help="Dollars for a million tokens."),
-]
-Escalate = Annotated[
-    bool | None,
-    typer.Option("--escalate", help="Ask a person at a round cap, a tie or low confidence."),
-]
-Cache = Annotated[bool | None, typer.Option("--cache", help="Reuse replies kept on disk.")]
 AsJson = Annotated[bool, typer.Option("--json", help="Print JSON and nothing else.")]
 Variables = Annotated[
     list[str] | None, typer.Option("--var", metavar="NAME=TEXT", help="Fills {{NAME}}.")
@@ -59,24 +42,6 @@ Variables = Annotated[
 Items = Annotated[
     list[str] | None, typer.Option("--item", metavar="TEXT", help="One item for map_reduce.")
 ]
-
-_SETTINGS = (
-    "model",
-    "max_calls",
-    "max_total_tokens",
-    "max_cost",
-    "max_concurrency",
-    "call_timeout",
-    "escalate",
-    "cache",
-)
-
-
-def context_of(arguments: dict[str, Any]) -> dict[str, Any]:
-    """The settings among a command's arguments, where they were given."""
-    context = {name: arguments[name] for name in _SETTINGS if arguments.get(name) is not None}
-    prices = arguments.get("prices")
-    return context | ({"prices": dict(map(_price, prices))} if prices else {})
 
 
 def input_of(task: str, variables: list[str] | None, items: list[str] | None) -> dict[str, Any]:
@@ -91,14 +56,3 @@ def vars_of(variables: list[str] | None) -> dict[str, str]:
     if not all(equals for _, equals, _ in pairs):
         raise typer.BadParameter("Give each as NAME=TEXT.", param_hint="--var")
     return {name: text for name, _, text in pairs}
-
-
-def _price(flag: str) -> tuple[str, dict[str, float]]:
-    model, _, numbers = flag.rpartition("=")
-    try:
-        read, written = map(float, numbers.split(","))
-    except ValueError:
-        model, read, written = "", 0, 0
-    if not model:
-        raise typer.BadParameter(f"{flag!r} is not like llama3=0.5,2", param_hint="--price")
-    return model, {"input": read, "output": written}

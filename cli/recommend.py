@@ -7,10 +7,13 @@ from typing import Annotated, Any, Literal, get_args
 import typer
 
 from . import options
+from .settings import with_settings
 from .terminal import plain_errors, say, say_json, warn
 
 
+@with_settings("model")
 def recommend(
+    context: dict[str, Any],
     task: options.Task,
     documents: Annotated[bool | None, typer.Option(help="It rests on your documents.")] = None,
     conversation: Annotated[bool | None, typer.Option(help="It is a conversation.")] = None,
@@ -19,7 +22,6 @@ def recommend(
     second_opinion: Annotated[
         Literal["none", "review", "vote", "debate"] | None, typer.Option()
     ] = None,
-    model: options.Model = None,
     as_json: options.AsJson = False,
 ) -> None:
     """Recommend a pattern, or one agent. A model, or else you, answers what the flags leave out."""
@@ -28,16 +30,14 @@ def recommend(
     from ..advice.recommending import Answers
 
     answers = {name: given[name] for name in Answers.model_fields}
-    if not (model or os.environ.get("ROLEGRAPH_MODEL")) and sys.stdin.isatty():
+    if not (context or os.environ.get("ROLEGRAPH_MODEL")) and sys.stdin.isatty():
         answers |= {
             name: _ask(field)
             for name, field in Answers.model_fields.items()
             if answers[name] is None
         }
     with plain_errors():
-        found = advice.recommend(
-            options.input_of(task, None, None)["task"], options.context_of(given), **answers
-        )
+        found = advice.recommend(options.input_of(task, None, None)["task"], context, **answers)
     if as_json:
         say_json(found)
         return

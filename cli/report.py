@@ -1,16 +1,19 @@
 """`rolegraph report`"""
 
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 
 from . import options
 from .endings import PAGES
 from .execution import start
+from .settings import with_settings
 
 
+@with_settings()
 def report(
+    context: dict[str, Any],
     topic: Annotated[str, typer.Argument(metavar="TOPIC")],
     paths: options.Paths,
     file: Annotated[Path, typer.Option("--output", "-o", help="The .html or .md file to write.")],
@@ -18,27 +21,27 @@ def report(
     sources: options.Sources = None,
     instructions: options.Instructions = None,
     semantic: options.Semantic = False,
-    model: options.Model = None,
-    max_calls: options.MaxCalls = None,
-    max_total_tokens: options.MaxTotalTokens = None,
-    max_cost: options.MaxCost = None,
-    max_concurrency: options.MaxConcurrency = None,
-    call_timeout: options.CallTimeout = None,
-    prices: options.Prices = None,
-    escalate: options.Escalate = None,
-    cache: options.Cache = None,
     id: options.Id = None,
     store: options.Store = None,
     as_json: options.AsJson = False,
 ) -> None:
     """Write a cited, checked report from your documents."""
-    arguments = dict(locals())
     if not topic.strip():
         raise typer.BadParameter("The topic is empty.", param_hint="TOPIC")
     _check_before_paying(file, paths)
-    chosen = {name: arguments[name] for name in ("max_sections", "sources", "instructions")}
+    chosen = {"max_sections": max_sections, "sources": sources, "instructions": instructions}
     library = {"paths": [*map(str, paths)], "semantic": semantic}
-    start("report", {"task": topic}, arguments, **library, options=chosen, file=str(file))
+    start(
+        "report",
+        {"task": topic},
+        context,
+        id,
+        store,
+        as_json,
+        **library,
+        options=chosen,
+        file=str(file),
+    )
 
 
 def _check_before_paying(file: Path, paths: list[Path]) -> None:

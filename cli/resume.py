@@ -11,24 +11,19 @@ from . import options
 from .endings import present
 from .execution import carry_on, load
 from .questions import show_questions
+from .settings import with_settings
 from .terminal import plain_errors, warn
 
 
+@with_settings()
 def resume(
+    context: dict[str, Any],
     id: options.RunId,
     answer: Annotated[str | None, typer.Option(help="For the first question that waits.")] = None,
-    model: options.Model = None,
-    max_calls: options.MaxCalls = None,
-    max_total_tokens: options.MaxTotalTokens = None,
-    max_cost: options.MaxCost = None,
-    max_concurrency: options.MaxConcurrency = None,
-    call_timeout: options.CallTimeout = None,
-    prices: options.Prices = None,
     store: options.Store = None,
     as_json: options.AsJson = False,
 ) -> None:
     """Carry a run on after a crash, a fault or a question. It keeps the settings not given here."""
-    context = options.context_of(locals())
     from ..runs import Runs
     from ..runs.catalogue import ENDED
 

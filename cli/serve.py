@@ -2,16 +2,19 @@
 
 import os
 from contextlib import suppress
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 
 from . import options
 from .execution import load
+from .settings import with_settings
 from .terminal import plain_errors, warn
 
 
+@with_settings(but=("cache",))
 def serve(
+    context: dict[str, Any],
     target: options.Target,
     host: Annotated[
         str, typer.Option(help="Any but loopback needs ROLEGRAPH_TOKEN.")
@@ -23,17 +26,9 @@ def serve(
     callers_answer: Annotated[
         bool, typer.Option("--callers-answer", help="Let callers answer in a person's place.")
     ] = False,
-    model: options.Model = None,
-    max_calls: options.MaxCalls = None,
-    max_total_tokens: options.MaxTotalTokens = None,
-    max_cost: options.MaxCost = None,
-    max_concurrency: options.MaxConcurrency = None,
-    call_timeout: options.CallTimeout = None,
-    prices: options.Prices = None,
     store: options.Store = None,
 ) -> None:
     """Serve a team as an A2A agent and as an MCP tool. A budget is for each run."""
-    context = options.context_of(locals())
     from ..runs import Runs
     from ..runs.service import Service
     from ..runs.targets import target_named

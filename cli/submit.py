@@ -8,12 +8,15 @@ from typing import Annotated, Any
 import typer
 
 from . import options
+from .settings import with_settings
 from .terminal import EXIT_CODES, plain_errors, say, warn
 
 _WORST_FIRST = ("stopped", "failed", "waiting", "partial", "success")
 
 
+@with_settings()
 def submit(
+    context: dict[str, Any],
     target: options.Target,
     task: Annotated[str | None, typer.Argument(metavar="[TASK]")] = None,
     file: Annotated[
@@ -21,21 +24,12 @@ def submit(
     ] = None,
     wait: Annotated[bool, typer.Option("--wait", help="Wait, and print each status.")] = False,
     variables: options.Variables = None,
-    model: options.Model = None,
-    max_calls: options.MaxCalls = None,
-    max_total_tokens: options.MaxTotalTokens = None,
-    max_cost: options.MaxCost = None,
-    max_concurrency: options.MaxConcurrency = None,
-    call_timeout: options.CallTimeout = None,
-    prices: options.Prices = None,
-    escalate: options.Escalate = None,
     id: options.Id = None,
     store: options.Store = None,
     temporal: options.Temporal = None,
     queue: options.QueueName = "rolegraph",
 ) -> None:
     """Queue runs for workers, and print their ids. A budget is for each run."""
-    context = options.context_of(locals())
     if (task is None) == (file is None):
         raise typer.BadParameter("Give either a TASK or --file.")
     from ..runs import Queue, Runs

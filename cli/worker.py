@@ -2,18 +2,20 @@
 
 import asyncio
 from contextlib import suppress
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 
 from . import options
+from .settings import with_settings
 from .terminal import plain_errors, warn
 
 
+@with_settings("model")
 def worker(
+    context: dict[str, Any],
     targets: Annotated[list[str], typer.Argument(metavar="TARGET...", help="All that it may run.")],
     max_runs: Annotated[int, typer.Option(min=1, help="Runs at once, for each target.")] = 16,
-    model: options.Model = None,
     store: options.Store = None,
     temporal: options.Temporal = None,
     queue: options.QueueName = "rolegraph",
@@ -25,4 +27,4 @@ def worker(
         shared = Queue(Runs(store), temporal, name=queue)
         from ..runs.worker import work
 
-        asyncio.run(work(shared, targets, max_runs=max_runs, model=model, log=warn))
+        asyncio.run(work(shared, targets, max_runs=max_runs, model=context.get("model"), log=warn))

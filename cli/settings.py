@@ -1,0 +1,68 @@
+"""The flags that make up a run's settings, declared once for every command that takes them."""
+
+import inspect
+from collections.abc import Callable
+from functools import wraps
+from typing import Annotated, Any
+
+import typer
+
+_FLAGS: dict[str, Any] = {
+    "model": Annotated[
+        str | None, typer.Option(help="For agents that name none. By default ROLEGRAPH_MODEL.")
+    ],
+    "prices": Annotated[
+        list[str] | None,
+        typer.Option("--price", metavar="MODEL=IN,OUT", help="Dollars for a million tokens."),
+    ],
+    "max_calls": Annotated[int | None, typer.Option(min=0, help="Most requests to models.")],
+    "max_total_tokens": Annotated[int | None, typer.Option(min=0, help="Most tokens, in and out.")],
+    "max_cost": Annotated[float | None, typer.Option(min=0, help="Most US dollars.")],
+    "max_concurrency": Annotated[int | None, typer.Option(min=1, help="Model calls in flight.")],
+    "call_timeout": Annotated[
+        float | None, typer.Option(min=0.001, help="Seconds for one model call.")
+    ],
+    "escalate": Annotated[
+        bool | None,
+        typer.Option("--escalate", help="Ask a person at a round cap, a tie or low confidence."),
+    ],
+    "cache": Annotated[bool | None, typer.Option("--cache", help="Reuse replies kept on disk.")],
+}
+
+Command = Callable[..., None]
+
+
+def with_settings(*names: str, but: tuple[str, ...] = ()) -> Callable[[Command], Command]:
+    """Gives a command these flags, or by default all, and passes it those given as `context`."""
+    flags = {name: _FLAGS[name] for name in names or _FLAGS if name not in but}
+
+    def decorate(command: Command) -> Command:
+        @wraps(command)
+        def with_context(**arguments: Any) -> None:
+            context = {name: value for name in flags if (value := arguments.pop(name)) is not None}
+            if "prices" in context:
+                context["prices"] = dict(map(_price, context["prices"]))
+            command(context, **arguments)
+
+        _, *parameters = inspect.signature(command).parameters.values()
+        parameters += [
+            inspect.Parameter(name, inspect.Parameter.KEYWORD_ONLY, default=None, annotation=flag)
+            for name, flag in flags.items()
+        ]
+        # Typer reads a command's flags from these two.
+        vars(with_context)["__signature__"] = inspect.Signature(parameters)
+        with_context.__annotations__ = {p.name: p.annotation for p in parameters}
+        return with_context
+
+    return decorate
+
+
+def _price(flag: str) -> tuple[str, dict[str, float]]:
+    model, _, numbers = flag.rpartition("=")
+    try:
+        read, written = map(float, numbers.split(","))
+    except ValueError:
+        model, read, written = "", 0, 0
+    if not model:
+        raise typer.BadParameter(f"{flag!r} is not like llama3=0.5,2", param_hint="--price")
+    return model, {"input": read, "output": written}
