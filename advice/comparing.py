@@ -4,7 +4,7 @@ import hashlib
 import json
 import threading
 import time
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from concurrent.futures import ThreadPoolExecutor, as_completed
 from os import PathLike
 from pathlib import Path
@@ -13,11 +13,11 @@ from typing import Any
 from ..models.model import name_of
 from ..nodes import Agent, Member, TeamGraph
 from ..nodes.arguments import whole_number
-from ..nodes.subgraph import NestedTeam
 from ..runs.targets import as_team
 from ..state import Settings, as_text
 from .cases import cases_in
 from .comparison import SINGLE, Comparison
+from .makeup import makeup_of
 from .scoring import scorer_for
 
 _SINGLE = Agent(
@@ -63,12 +63,8 @@ def compare(
             graph.builder.check(settings, case["input"].get("vars") or {})
     saved = _Saved(Path(save) if save else None)
     setup = [name_of(settings.model or ""), *(settings.storable().get(name) for name in _DECIDING)]
-    makeup = {name: list(_makeup(NestedTeam(name, graph))) for name, graph in graphs.items()}
-    judge = (
-        list(_makeup(NestedTeam("", as_team(score))))
-        if isinstance(score, Member | TeamGraph)
-        else None
-    )
+    makeup = {name: as_text(makeup_of(graph)) for name, graph in graphs.items()}
+    judge = as_text(makeup_of(score)) if isinstance(score, Member | TeamGraph) else None
 
     def attempt(name: str, at: int) -> dict[str, Any]:
         key = [name, makeup[name], setup, at, listed[at]["input"]]
@@ -107,30 +103,11 @@ def compare(
 def _run(graph: TeamGraph, input: dict[str, Any], context: Any) -> dict[str, Any]:
     start = time.perf_counter()
     run = graph.copy({"checkpointer": None}).invoke(input, context=context)
+    if run["status"] == "waiting":
+        raise ValueError(f"{graph.name!r} waits for a person, so it cannot be compared.")
     return {key: run[key] for key in ("result", "status", "issues", "usage")} | {
         "seconds": time.perf_counter() - start
     }
-
-
-def _makeup(member: Member) -> Iterator[Any]:
-    """What must be unchanged for a saved run to stand. A function is known by its name alone."""
-    yield member.name
-    if isinstance(member, NestedTeam):
-        team = member.graph.builder
-        yield [team.pattern, *((phase.least, phase.most) for phase in team.phases)]
-        for inner in team.roster:
-            yield from _makeup(inner)
-    elif isinstance(member, Agent):
-        schema = member.output and member.output.model_json_schema()
-        yield [
-            member.instructions,
-            name_of(member.model or ""),
-            member.temperature,
-            member.max_output_tokens,
-            schema,
-        ]
-        for tool in member.tools:
-            yield from _makeup(tool.member)
 
 
 class _Saved:

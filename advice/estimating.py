@@ -1,6 +1,6 @@
 """The least and most that a run can spend, from the members and caps that each graph records."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from math import ceil
 from typing import Any
 
@@ -43,7 +43,10 @@ def estimate(
     walk = _Walk(
         settings, reply_tokens, None if items is None else [as_text(item) for item in items]
     )
-    shown = tokens.at_most(messages, as_text(given["vars"]))
+    walk.longest_var = max(
+        (tokens.at_most([], as_text(v)) for v in given["vars"].values()), default=0
+    )
+    shown = tokens.at_most(messages)
     span = walk.team(team, _Prompt(min(tokens.at_least(messages), tokens.typical(messages)), shown))
 
     caps = {
@@ -93,6 +96,7 @@ class _Walk:
     settings: Settings
     reply_tokens: int | None
     items: list[str] | None
+    longest_var: int = 0
     unknown: dict[str, str] = field(default_factory=dict)
     unpriced: bool = False
 
@@ -117,6 +121,9 @@ class _Walk:
             self.unknown[team.name] = (
                 "It does not record its members with `expect`, and is left out."
             )
+        # Planners, choosers and moderators are told of the members.
+        described = "".join(member.description for member in team.roster)
+        prompt = replace(prompt, most=prompt.most + tokens.at_most([], described))
         spans: list[Span] = []
         overlapping: list[Amount] = []
         results = [0]
@@ -196,8 +203,16 @@ class _Walk:
             return Amount(1, read + written, prices(read, written, 0) if prices else 0, 1)
 
         schema = agent.output.model_json_schema() if agent.output else ""
-        own = as_text([agent.instructions, schema, [tool.offer for tool in agent.tools]])
+        own = as_text(
+            [
+                agent.instructions,
+                agent.not_responsible_for,
+                schema,
+                [tool.offer for tool in agent.tools],
+            ]
+        )
         read = prompt.most + tokens.at_most([], own) + _RULES_TOKENS
+        read += agent.instructions.count("{{") * self.longest_var
         turns = agent.max_turns if agent.tools else 1
         asked = _Prompt(0, read + reply, reply)
         uses = [self.member(tool.member, asked) for tool in agent.tools]

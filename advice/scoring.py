@@ -18,7 +18,7 @@ def scorer_for(score: Any, context: Any) -> Scorer:
     if isinstance(score, Member | TeamGraph):
         return lambda result, case: _judged(score, result, case, context)
     if callable(score):
-        return lambda result, case: _checked(score(result, case["expected"]))
+        return lambda result, case: _called(score, result, case["expected"])
     if score not in ("exact", "contains"):
         raise ValueError(f'score is "exact", "contains", a function or a judge, not {score!r}.')
     matches = _is_exactly if score == "exact" else _contains
@@ -47,7 +47,11 @@ def _contains(result: Any, expected: Any) -> bool:
     return re.search(pattern, text) is not None or _is_exactly(result, expected)
 
 
-def _checked(score: Any) -> float:
+def _called(function: Any, result: Any, expected: Any) -> float:
+    try:
+        score = function(result, expected)
+    except Exception as error:
+        raise ValueError(f"The score function raised {error!r} on {result!r:.200}.") from error
     if not (isinstance(score, int | float) and 0 <= score <= 1):
         raise ValueError(f"A score is a bool or a number from 0 to 1, not {score!r}.")
     return float(score)

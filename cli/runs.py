@@ -11,7 +11,9 @@ from .terminal import plain_errors, say, say_json, warn
 def runs(
     prune: Annotated[
         float | None,
-        typer.Option(min=0, metavar="DAYS", help="Delete runs that ended that long ago."),
+        typer.Option(
+            min=0, max=36_500, metavar="DAYS", help="Delete runs that ended that long ago."
+        ),
     ] = None,
     unfinished: Annotated[
         bool, typer.Option("--unfinished", help="Prune stopped and waiting runs too.")

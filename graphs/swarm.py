@@ -83,5 +83,8 @@ def swarm(
     for node in nodes.values():
         team.add_edge(node, hub)
 
-    team.expect(enrolled, 1, min(max_handoffs + 1, MOST_VISITS * len(names)), "one_of")
+    conditions = max(len(str(listed).encode()) for listed in targets.values())
+    team.expect(
+        enrolled, 1, min(max_handoffs + 1, MOST_VISITS * len(names)), "one_of", material=conditions
+    )
     return team.build(conclude, checkpointer=checkpointer)

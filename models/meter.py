@@ -89,11 +89,6 @@ class Meter:
             if settled.set_running_or_notify_cancel():
                 settled.set_result(None)
 
-    def catch_up(self, known: Tally) -> None:
-        """Count at least what a stored trace shows."""
-        with self._lock:
-            self.spent = Tally._make(map(max, self.spent, known))
-
     def overshoot(self) -> str | None:
         """Which cap was passed in spite of the reservations, if any was."""
         tokens, dollars = self._settings.max_total_tokens, self._settings.max_cost

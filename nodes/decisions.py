@@ -15,11 +15,24 @@ _NO = re.compile(
     r"(?:(?:n|no|reject(?:ed)?|false)\b|否|不同意|不行|拒绝)[\s:,.：，。]*(.*)", re.I | re.S
 )
 _EDIT = re.compile(r"(?:edit\b|修改)[\s:：]*(.+)", re.I | re.S)
+_YES_OR_NO = re.compile(
+    r"(y|yes|ok|okay|approved?|accept|true|n|no|reject(ed)?|false|sure|fine|looks good|lgtm)\b"
+    r"|是的?|好的?|同意|批准|通过|否|不同意|不行|拒绝",
+    re.I,
+)
 _DECISIONS = ("approve", "edit", "reject")
 
 
 def is_yes(text: str) -> bool:
     return _YES.fullmatch(text) is not None
+
+
+def _could_be_either(text: str, value: Any) -> bool:
+    """Words that open with a yes or a no may be a decision, or may be the new result."""
+    if text.casefold() in ("approve", "reject") or not _YES_OR_NO.match(text):
+        return False
+    is_plain = _YES_OR_NO.fullmatch(text.rstrip(".!。！")) is not None
+    return not is_plain or _YES_OR_NO.fullmatch(str(value).rstrip(".!。！")) is not None
 
 
 def decision_shape(
@@ -42,6 +55,10 @@ def decision_shape(
         return {"decision": decision, "value": chosen, "comment": comment}
 
     def typed(text: str) -> Any:
+        if text_is_edit and _could_be_either(text, value):
+            raise ValueError(
+                "That is unclear. Answer approve, reject, or edit and the result to use."
+            )
         if is_yes(text):
             return True
         if no := _NO.fullmatch(text):

@@ -42,6 +42,8 @@ async def ending_of(
             frame.outer.steps.extend(trace)
         if frame.checkpointed and (said := answer_turn(ending | {"trace": trace})):
             ending["history"] = _with_turn(state, said)
+    if frame.run.journal and not frame.outer:
+        await frame.run.journal.close()
     return ending | {"usage": meter.spent.usage()}
 
 

@@ -8,7 +8,7 @@ from pydantic_core import to_jsonable_python
 
 from ..models.prompt import Prompt
 from ..state import Content, Turn
-from ..state.content import text_of
+from ..state.content import storable, text_of
 from .brief import Brief
 
 _ROLES = {"human": "user", "ai": "assistant", "system": "system"}
@@ -30,7 +30,12 @@ def checked_input(given: Any) -> dict[str, Any]:
     variables = given.get("vars") or {}
     if not isinstance(variables, Mapping):
         raise TypeError(f"vars must be a dict, not {type(variables).__name__}.")
-    return {**given, "task": task, "messages": turns, "vars": plain_data(variables, "vars")}
+    return {
+        **given,
+        "task": task,
+        "messages": turns,
+        "vars": storable(plain_data(variables, "vars")),
+    }
 
 
 def checked_items(given: Mapping[str, Any], *, needed: bool) -> list[Any] | None:

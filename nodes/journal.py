@@ -1,5 +1,6 @@
 """A run's settings and spending, kept beside its checkpoints so that they survive a kill."""
 
+import hashlib
 from itertools import count
 from typing import Any
 
@@ -8,7 +9,7 @@ from langgraph.checkpoint.base import BaseCheckpointSaver, empty_checkpoint
 
 from ..models import bridge
 from ..models.meter import Tally
-from ..state import Settings
+from ..state import Settings, as_text
 
 FORMAT = 1
 _NAMESPACE = "rolegraph.journal"
@@ -22,10 +23,14 @@ class JournalError(bridge.Cancelled, OSError):
 class Journal:
     """One checkpoint in a namespace of its own for each run, and two writes for each request."""
 
-    def __init__(self, saver: BaseCheckpointSaver, thread_id: Any) -> None:
+    def __init__(self, saver: BaseCheckpointSaver, thread_id: Any, call: Any = None) -> None:
+        """`call` tells apart the runs that a user's graph makes on its own thread."""
         self._saver = saver
+        self._is_call = call is not None
+        digest = hashlib.sha256(as_text(call).encode(errors="replace")).hexdigest()[:32]
+        namespace = f"{_NAMESPACE}.{digest}" if self._is_call else _NAMESPACE
         self._at: RunnableConfig = {
-            "configurable": {"thread_id": str(thread_id), "checkpoint_ns": _NAMESPACE}
+            "configurable": {"thread_id": str(thread_id), "checkpoint_ns": namespace}
         }
         self._under_way: dict[str, bool] = {}
         self._marks = count()
@@ -45,11 +50,21 @@ class Journal:
             (entry for _, kind, entry in writes if kind == "mark"), key=lambda m: m["at"]
         )
         self._under_way = run["under_way"] | {mark["work"]: mark["under_way"] for mark in marks}
-        writes = sorted((w for w in writes if w[1] != "mark"), key=lambda w: w[1] == "settled")
+        writes = sorted((w for w in writes if "tally" in w[2]), key=lambda w: w[1] == "settled")
         spent = Tally(*run["spent"])
         for tally in {entry["request"]: entry["tally"] for _, _, entry in writes}.values():
             spent = spent.plus(Tally(*tally))
         return run["settings"], spent
+
+    async def has_unfinished_call(self) -> bool:
+        if not self._is_call:
+            return False
+        saved = await bridge.either(self._saver.get_tuple, self._saver.aget_tuple, self._at)
+        return saved is not None and all(w[1] != "ended" for w in saved.pending_writes or ())
+
+    async def close(self) -> None:
+        if self._is_call:
+            await self._write("ended", {}, "ended")
 
     async def open(self, settings: Settings, spent: Tally) -> None:
         checkpoint = empty_checkpoint()

@@ -18,7 +18,7 @@ _DECLINES = {
     "low_confidence": "you could only guess. Say why",
 }
 _TEXT = {"type": "string"}
-_ENVELOPE_KEY = re.compile(r'"(handoff_to|declined|message|result)"\s*:')
+_ENVELOPE_KEY = re.compile(r'"(handoff_to|declined)"\s*:|\A\s*(```(json)?\s*)?(\{|null\s*\Z)')
 
 
 def no_such_target(name: Any, targets: Collection[str]) -> str:
@@ -39,7 +39,7 @@ class Moves:
 
     @property
     def rule(self) -> Section:
-        lines = [f'To answer, leave the other fields as "{NO_MOVE}".']
+        lines = [f'To answer, write it in message, and set handoff_to or declined to "{NO_MOVE}".']
         if self.handoffs:
             lines.append(
                 "To pass the conversation on, set handoff_to, with your reason as message:"
@@ -113,8 +113,8 @@ class Moves:
             if code not in _DECLINES:
                 raise ValueError(f"declined must be one of {NO_MOVE}, {', '.join(_DECLINES)}.")
             return {"code": code, "message": message or code, "to": None if to == NO_MOVE else to}
-        if not inner and not message.strip():
-            raise ValueError("The message is empty.")
+        if not inner and message.strip() in ("", NO_MOVE):
+            raise ValueError("message must hold your answer.")
         try:
             return {"result": inner.read(given.get("result")) if inner else message.strip()}
         except Fault as fault:

@@ -21,7 +21,7 @@ class Node(RunnableLambda[Any, dict[str, Any]]):
 
     def __init__(self, name: str, body: NodeBody, member: Member | None, repeats: bool) -> None:
         super().__init__(self.invoke, afunc=self.ainvoke, name=name)  # pyright: ignore
-        self._body = body
+        self.body = body
         self.member = member
         self._saved_with_node = None if repeats else member
 
@@ -42,10 +42,8 @@ class Node(RunnableLambda[Any, dict[str, Any]]):
 
     async def _run(self, state: Any, scope: Scope) -> dict[str, Any]:
         bridge.raise_if_cancelled()
-        if self.name != BEGIN:
-            scope.frame.catch_up(state)
         try:
-            update = await self._body(state, scope)
+            update = await self.body(state, scope)
         except ModelError as error:
             # The run is over, unless a user's code catches this, so other branches must stop.
             if not scope.frame.in_function:

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any, Self
 from langchain_core.runnables import RunnableConfig
 from langchain_core.runnables.config import var_child_runnable_config
 from langgraph.checkpoint.base import BaseCheckpointSaver
+from langgraph.constants import CONFIG_KEY_CHECKPOINTER
 from langgraph.runtime import get_runtime
 from langgraph.types import Command
 
@@ -80,10 +81,10 @@ async def open_graph(
     own = {**(graph.config or {}).get("configurable", {}), **config.get("configurable", {})}
     # As in LangGraph, a call that names a thread leaves the enclosing graph's checkpoints.
     place = own if own.get("thread_id") else {**ambient.get("configurable", {}), **own}
-    saver = (
-        graph.checkpointer if place.get("thread_id") and not place.get("checkpoint_ns") else None
-    )
-    saver = saver if isinstance(saver, BaseCheckpointSaver) else None
+    enclosed = bool(place.get("checkpoint_ns"))
+    saver = place.get(CONFIG_KEY_CHECKPOINTER) if enclosed else graph.checkpointer
+    if not (isinstance(saver, BaseCheckpointSaver) and place.get("thread_id")):
+        saver = None
 
     if isinstance(graph.checkpointer, BaseCheckpointSaver) and not place.get("thread_id"):
         raise ValueError(
@@ -95,19 +96,23 @@ async def open_graph(
         run = outer.run
         await bridge.off_loop(lambda: graph.builder.check(run.settings, _vars(input)))
     else:
-        journal = Journal(saver, place["thread_id"]) if saver else None
+        journal = None
+        if saver:
+            # One node of a user's graph can call several teams, and each call is a run.
+            call = [place["checkpoint_ns"], graph.name, input] if enclosed else None
+            journal = Journal(saver, place["thread_id"], call)
         merged: RunnableConfig = {**ambient, **(graph.config or {}), **config}
         run = await _start_run(graph, input, merged, context, journal)
 
     path = (*(outer.path if outer else ()), *graph.builder.path)
     frame = Frame(run, path, checkpointed=bool(place.get("thread_id")), graph=graph, outer=outer)
     state = input
-    if resuming and saver:
+    if resuming and saver and not enclosed:
         state = (await bridge.either(graph.get_state, graph.aget_state, config)).values
     if isinstance(state, dict) and state.get("task"):
         frame.brief = opening_brief(state)
     # A user's graph keeps its own context, for its nodes that are nested in this graph.
-    keeps_context = outer or (context is None and place.get("checkpoint_ns"))
+    keeps_context = outer or (context is None and enclosed)
     context = None if keeps_context else run.settings
     return Opened(input, frame.placed_in(config, **NO_LANGGRAPH_LIMITS), context, frame, not outer)
 
@@ -117,7 +122,10 @@ async def _start_run(
 ) -> Run:
     given = _enclosing_settings() | Settings.given_in(context)
     stored, spent = {}, Tally()
-    if journal and not isinstance(input, dict):
+    resumed = not isinstance(input, dict)
+    # A user's graph calls this one with the same input again when it resumes.
+    if journal and (resumed or await journal.has_unfinished_call()):
+        resumed = True
         stored, spent = await journal.read()
         if journal.model_was_object and not given.get("model"):
             raise ValueError(
@@ -132,11 +140,7 @@ async def _start_run(
     await bridge.off_loop(lambda: graph.builder.check(settings, _vars(input)))
     if journal:
         await journal.open(settings, spent)
-    # With a thread but no journal, a new run cannot be told from a resumed one.
-    is_new = isinstance(input, dict) and bool(
-        journal or not config.get("configurable", {}).get("thread_id")
-    )
-    cache = ReplyCache(home_folder() / "replies", readable=is_new) if settings.cache else None
+    cache = ReplyCache(home_folder() / "replies", readable=not resumed) if settings.cache else None
     account = Account(settings, spent, journal.record if journal else None, cache)
     return Run(account, config.get("recursion_limit"), journal)
 

@@ -9,6 +9,7 @@ from langgraph.types import interrupt
 from ..models import Section
 from ..models.errors import Fault
 from ..models.prompt import Prompt
+from ..state.content import storable
 from .brief import Brief
 from .decisions import decision_shape
 from .member import Handoff, Member, Work
@@ -29,7 +30,7 @@ class Person(Member):
             "member": self.name,
             "kind": shape.name if shape else "answer",
             "question": replace(brief.prompt, sections=shown).transcript(),
-            "input": brief.input,
+            "input": storable(brief.input),
             "hint": (shape.hint or shape.instruction) if shape else "",
         }
         answer = interrupt(asked)

@@ -2,7 +2,6 @@
 
 from concurrent.futures import Future, InvalidStateError
 from contextlib import suppress
-from functools import reduce
 from typing import Any
 
 from langchain_core.runnables import RunnableConfig
@@ -10,7 +9,6 @@ from langchain_core.runnables import RunnableConfig
 from ..models import Shape
 from ..models.account import Account
 from ..models.limiter import Limiter
-from ..models.meter import Tally
 from ..state import Step
 from .brief import Brief
 from .journal import Journal
@@ -62,14 +60,6 @@ class Frame:
         """Around a user's code: the steps of the graphs that it called."""
         self.in_function: bool = outer.in_function if outer else False
         """A user's function or graph is around it, and holds one of the run's slots."""
-        self.caught_up = outer is not None or not checkpointed or run.journal is not None
-
-    def catch_up(self, state: Any) -> None:
-        """Inside a user's graph there is no journal, so a resumed run counts its stored steps."""
-        if not self.caught_up and state.get("status") == "waiting":
-            self.caught_up = True
-            spent = [Tally.of_usage(step) for step in state["trace"]]
-            self.run.account.meter.catch_up(reduce(Tally.plus, spent, Tally()))
 
     def placed_in(self, config: RunnableConfig, **changes: Any) -> RunnableConfig:
         configurable = {**config.get("configurable", {}), _FRAME: self}

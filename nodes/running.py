@@ -14,7 +14,7 @@ from ..models import ModelError, bridge
 from ..models.diagnosis import diagnose
 from ..models.errors import Fault, redacted
 from ..state import IssueCode, Outcome, Step, issue
-from ..state.content import abridged
+from ..state.content import abridged, storable
 from ..state.records import status_of
 from .brief import Brief
 from .member import Handoff, Member, Refusal, Work
@@ -58,7 +58,7 @@ async def run_member(member: Member, brief: Brief, scope: "Scope") -> Outcome:
             "path": path,
             "node": scope.config.get("metadata", {}).get("langgraph_node", ""),
             "status": outcome["status"],
-            "input": abridged(brief.input, _LONGEST_INPUT),
+            "input": storable(abridged(brief.input, _LONGEST_INPUT)),
             "output": outcome.get("handoff", outcome["result"]),
             "started": started.isoformat(),
             "seconds": time.perf_counter() - clock,
@@ -97,17 +97,8 @@ def _usable(work: Work, brief: Brief, *, stored: bool) -> Any:
         result = to_jsonable_python(result, inf_nan_mode="strings")
     except ValueError as error:
         raise Fault("bad_output", f"Its result is neither text nor data: {error}") from None
-    result = _storable(result) if stored else result
-    return brief.shape.read(result) if brief.shape else result
-
-
-def _storable(value: Any) -> Any:
-    """Checkpoints hold no integer of over 64 bits, so such a one goes on as its digits."""
-    if isinstance(value, dict):
-        return {key: _storable(part) for key, part in value.items()}
-    if isinstance(value, list):
-        return [_storable(part) for part in value]
-    return str(value) if isinstance(value, int) and value.bit_length() > 63 else value
+    result = brief.shape.read(result) if brief.shape else result
+    return storable(result) if stored else result
 
 
 def _refusal_for(error: Exception, member: Member) -> Refusal:

@@ -27,6 +27,9 @@ class NestedTeam(Member):
 
     def __init__(self, name: str, graph: TeamGraph) -> None:
         self.name = name
+        # Each call must have its own place in the enclosing graph's checkpoints.
+        if graph.checkpointer is not None:
+            graph = graph.copy({"checkpointer": None})
         self.subgraph = self.graph = graph
         members = [f"{m.name} ({m.description})" for m in graph.builder.roster if m.description]
         self.description = f"A team of {', '.join(members)}" if members else ""
@@ -94,9 +97,14 @@ class UserGraph(Member):
             asked = brief.shape.instruction if brief.shape else ""
             given = {"messages": replace(brief.prompt, system=asked).messages(system_role=False)}
         graph: Any = self.graph
+        # LangGraph fails a graph that saves nothing if it inherits the "sync" of a kept run.
+        opted_out = graph.checkpointer is False and scope.frame.checkpointed
+        unsaved = {"durability": "async"} if opted_out else {}
         limit = (self.graph.config or {}).get("recursion_limit")
         async with user_code(self.name, scope, work, recursion_limit=limit) as config:
-            output = await bridge.either(graph.invoke, graph.ainvoke, given, config) or {}
+            output = (
+                await bridge.either(graph.invoke, graph.ainvoke, given, config, **unsaved) or {}
+            )
         if self._takes_task:
             work.result = output.get("result")
             if output.get("status") in ("partial", "failed"):

@@ -70,7 +70,7 @@ class Tool:
             decision = await decide("tool call", question, arguments, self._checked, scope)
             if decision["decision"] == "reject":
                 return self._refused(f"A person rejected this call. {decision['comment']}".strip())
-            arguments = decision["value"]
+            arguments = decision["value"] if decision["decision"] == "edit" else arguments
         outcome = await scope.ask(self.member, self._brief(arguments, caller))
         if arguments != call["args"] and outcome["result"] is not None:
             edited = {"arguments as a person edited them": arguments, "result": outcome["result"]}

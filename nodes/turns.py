@@ -1,5 +1,6 @@
 """An agent's turns: ask the model, run the tools that it calls, and ask again, under a cap."""
 
+import json
 from collections.abc import Sequence
 from dataclasses import replace
 from functools import partial
@@ -46,7 +47,7 @@ class Turns:
             if "calls" not in reply:
                 self._answer_with(reply["value"])
                 return
-            message = AIMessage(**reply["calls"])
+            message = AIMessage(**json.loads(reply["calls"]))
             handoff = next(filter(None, map(self._moves.handoff_in, message.tool_calls)), None)
             if turn == max_turns and not handoff:
                 break
@@ -65,8 +66,9 @@ class Turns:
         if reply.fault:
             return saved | {"fault": [reply.fault.kind, reply.fault.message]}
         if isinstance(reply.value, AIMessage):
+            # As text, since an argument can be a number too long for a checkpoint.
             kept = {"content", "additional_kwargs", "response_metadata", "tool_calls"}
-            return saved | {"calls": reply.value.model_dump(include=kept)}
+            return saved | {"calls": json.dumps(reply.value.model_dump(include=kept), default=str)}
         return saved | {"value": reply.value}
 
     def _noted(self, reply: dict[str, Any]) -> dict[str, Any]:

@@ -26,3 +26,12 @@ def abridged(value: Any, length: int) -> Any:
         return value
     half = length // 2
     return f"{text[:half]} [… {len(text) - 2 * half:,} characters …] {text[-half:]}"
+
+
+def storable(value: Any) -> Any:
+    """Checkpoints hold no integer of over 64 bits, so such a one goes on as its digits."""
+    if isinstance(value, dict):
+        return {key: storable(part) for key, part in value.items()}
+    if isinstance(value, list):
+        return [storable(part) for part in value]
+    return str(value) if isinstance(value, int) and value.bit_length() > 63 else value

@@ -122,3 +122,13 @@ def test_a_bad_case_is_named_before_any_request(provider, tmp_path, text, cause)
     with pytest.raises(ValueError, match=cause):
         compare({"t": str}, tmp_path / "cases.csv")
     assert provider.requests == []
+
+
+def test_saved_runs_are_not_taken_for_a_team_with_other_arguments(tmp_path):
+    def winner(weight):
+        team = vote(right, half_right, weights={"right": weight})
+        return compare({"t": team}, CASES[1:2], single=str, save=tmp_path / "saved").runs[1][
+            "result"
+        ]
+
+    assert (winner(5), winner(0.2)) == (2, 3)

@@ -97,3 +97,16 @@ def test_runs_whose_replies_reach_their_limit_stay_inside_it(team):
         < usage["input_tokens"] + usage["output_tokens"]
         <= found["tokens"]["max"]
     )
+
+
+def test_all_that_an_agent_is_told_is_counted():
+    long, model = "word " * 4_000, ScriptedModel(lambda _: "a0")
+    teams = [
+        graphs.swarm(*five[:2], handoffs={"a0": {"a1": long}}),
+        graphs.router(Agent("a0", "Work.", description=long)),
+        Agent("a", "{{text}} " * 8, not_responsible_for=long),
+    ]
+    given = {"task": "Go.", "vars": {"text": long}}
+    for team in teams:
+        read = team.invoke(given, context={"model": model})["usage"]["input_tokens"]
+        assert 5_000 < read <= estimate(team, given, reply_tokens=20)["tokens"]["max"]

@@ -5,11 +5,12 @@ import asyncio
 import pytest
 from langgraph.checkpoint.memory import InMemorySaver
 from langgraph.graph import START, MessagesState, StateGraph
+from langgraph.types import Command
 
 from rolegraph import graphs
 from rolegraph.graphs import Withdrawn, as_node, astream_answer, stream_answer
 from rolegraph.knowledge import Library
-from rolegraph.nodes import Agent, Handoff, Person
+from rolegraph.nodes import Agent, Handoff, Person, Tool
 
 from members import broken, says
 from provider import Says, Stalls, calls
@@ -128,3 +129,43 @@ def test_research_makes_a_follow_up_stand_alone(thread, first, follow_up, answer
     run = team.invoke({"task": follow_up}, thread)
     assert answer in run["evidence"][0]["text"]
     assert answer in run["result"]
+
+
+def test_a_node_keeps_its_budget_across_pauses(provider, call, thread):
+    provider.script(lambda _: calls(("pay", {})))
+    clerk = Agent("clerk", "Pay.", tools=[Tool(lambda: "Paid.", name="pay", needs_approval=True)])
+    chat = chat_over(clerk).compile(InMemorySaver())
+    state = call(chat, {"messages": ["Pay."]}, thread, max_calls=2)
+    while "__interrupt__" in state:
+        state = call(chat, Command(resume="yes"), thread)
+    about = state["messages"][-1].response_metadata
+    assert (about["issues"][0]["code"], about["usage"]["calls"], len(provider.requests)) == (
+        "budget",
+        2,
+        2,
+    )
+
+
+def test_a_node_does_not_repeat_an_unsafe_call_that_was_cut_short(provider, thread):
+    payments = []
+
+    async def pay():
+        payments.append(True)
+        await asyncio.sleep(0 if len(payments) > 1 else 60)
+
+    async def cancel_and_resume():
+        first = asyncio.create_task(chat.ainvoke({"messages": ["Pay."]}, thread))
+        while not payments and not first.done():
+            await asyncio.sleep(0.01)
+        first.cancel()
+        await asyncio.wait([first])
+        return await chat.ainvoke(None, thread)
+
+    provider.script(calls(("pay", {})), "I will check.")
+    chat = chat_over(Agent("a", "Pay.", tools=[Tool(pay, repeatable=False)])).compile(
+        InMemorySaver()
+    )
+    assert (asyncio.run(cancel_and_resume())["messages"][-1].text, len(payments)) == (
+        "I will check.",
+        1,
+    )

@@ -55,3 +55,11 @@ def test_a_router_passes_the_task_to_whom_the_agent_names(provider):
     provider.script({"declined": "out_of_scope", "handoff_to": "lawyer", "message": "It is law."})
     run = router(careful, says("lawyer", "Sue."), choose=says("c", "careful")).invoke({"task": "?"})
     assert (run["status"], run["result"], run["route"]) == ("success", "Sue.", "lawyer")
+
+
+def test_junk_is_no_answer_and_prose_about_json_is_one(provider):
+    for junk in ("{}", "null", {"declined": "none", "message": "none"}):
+        provider.script(junk)
+        assert codes(careful.invoke({"task": "Go."})) == ["bad_output"]
+    provider.script(prose := 'It returns {"message": "ok"} on success.')
+    assert careful.invoke({"task": "Go."})["result"] == prose

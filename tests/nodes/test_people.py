@@ -148,3 +148,28 @@ def test_not_even_a_person_can_approve_an_unsupported_claim(answering):
     ]
     run = answering(team, "Tea is at four. [1]", task="When is tea?", escalate=True)
     assert (run["status"], run["claims"][0]["verdict"]) == ("success", "supported")
+
+
+def test_words_that_could_be_a_yes_do_not_become_the_result(answering):
+    team = graphs.review_loop(says("w", "Draft."), says("r", False))
+    run = answering(team, "yes please", "No refunds.", "edit No refunds.", escalate=True)
+    assert (run["status"], run["result"]) == ("success", "No refunds.")
+
+
+def test_a_nested_teams_own_checkpointer_does_not_mix_items_up(answering):
+    def label(answer, step):
+        return f"{step.task}: {answer}"
+
+    each = graphs.map_reduce(graphs.pipeline(Person(), label, checkpointer=True))
+    run = answering(each, "x", "x", task={"task": "Go.", "items": ["p", "q"]})
+    assert run["result"] == ["p: x", "q: x"]
+
+
+def test_a_long_number_in_a_tool_call_survives_a_pause(provider, answering):
+    def track(number: int):
+        return f"Found {number + 1}."
+
+    provider.script(calls(("track", {"number": 10**20})), "Done.")
+    clerk = Agent("clerk", "Track.", tools=[Tool(track, needs_approval=True)])
+    answering(clerk.graph, "yes")
+    assert tool_replies(provider.requests[1]) == [f"Found {10**20 + 1}."]

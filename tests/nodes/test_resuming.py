@@ -77,7 +77,7 @@ def test_a_call_before_a_pause_in_the_same_node_is_not_repeated(provider, call, 
     assert [step["member"] for step in run["trace"]] == ["writer", "person"]
 
 
-def test_inside_a_users_graph_finished_steps_still_count(provider, call, thread):
+def test_inside_a_users_graph_spending_still_counts(provider, call, thread):
     mine = StateGraph(TeamState).add_node("team", research(library, reviewer=person))
     graph = mine.add_edge(START, "team").compile(InMemorySaver())
     provider.script(PLAN, DRAFT)

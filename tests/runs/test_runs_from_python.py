@@ -4,11 +4,13 @@ import sqlite3
 from pathlib import Path
 
 import pytest
+from langgraph.graph import START, StateGraph
 
 from rolegraph.graphs import group_chat, parallel, pipeline, review_loop
 from rolegraph.models import ModelError
 from rolegraph.nodes import Agent, Person
 from rolegraph.runs import Runs
+from rolegraph.state import TeamState
 
 from crashing import TEAMS, asker
 from members import members
@@ -138,3 +140,10 @@ def test_a_run_that_stopped_has_a_page_of_its_finished_steps(released):
     page = Runs(released).view("broke").html()
     assert page.count("<details>") == 4
     assert all(part in page for part in ("From after.", "No credit."))
+
+
+@pytest.mark.filterwarnings("ignore:`durability`")
+def test_members_that_opt_out_of_checkpoints(runs):
+    mine = StateGraph(TeamState).add_node("work", lambda _: {"result": "Mine."})
+    mine = mine.add_edge(START, "work").compile(checkpointer=False)
+    assert runs.start(pipeline(mine, pipeline(len, checkpointer=False)), GO)["result"] == 5
