@@ -8,6 +8,7 @@ from typing import Any
 
 from ..models import Section, Shape
 from ..models.errors import Fault
+from ..state import as_text
 from .member import Handoff, Refusal
 
 NO_MOVE = "none"
@@ -99,7 +100,7 @@ class Moves:
         if isinstance(given, str) and _ENVELOPE_KEY.search(given):
             raise ValueError("It must be a JSON object with the fields that were asked for.")
         if not (isinstance(given, dict) and {"handoff_to", "declined", "message"} & given.keys()):
-            given = {"result" if inner else "message": given}
+            given = {"result": given} if inner else {"message": as_text(given or "")}
         to, code = (given.get(key) or NO_MOVE for key in ("handoff_to", "declined"))
         message = given.get("message") or ""
         if not all(isinstance(value, str) for value in (to, code, message)):
