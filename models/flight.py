@@ -91,6 +91,12 @@ class Flight(BaseCallbackHandler):
         for generation in response.generations[0][:1]:
             self._message_id = self._message_id or generation.message.id
 
+    def connected(self, connection: socket.socket | None) -> None:
+        self.connection = connection
+        # The caller may have gone before the reply's headers came.
+        if self._abandoned:
+            self._abandon()
+
     def _abandon(self) -> None:
         self._abandoned = True
         if self.connection:
@@ -101,4 +107,4 @@ class Flight(BaseCallbackHandler):
 def note_response(response: Any) -> None:
     """An HTTP client hook that lets a sync request be hung up on, so that the server stops."""
     if (flight := _current.get()) and (stream := response.extensions.get("network_stream")):
-        flight.connection = stream.get_extra_info("socket")
+        flight.connected(stream.get_extra_info("socket"))

@@ -67,8 +67,9 @@ def test_thinking_is_withdrawn(stream):
     assert shown(chunks) == "The answer."
 
 
-def test_closing_the_stream_hangs_up(provider):
-    provider.script(Stalls(trickle=True))
+@pytest.mark.parametrize("headers_after", [0, 0.3])
+def test_closing_the_stream_hangs_up(provider, headers_after):
+    provider.script(lambda _: provider.closing.wait(headers_after) or Stalls(trickle=True))
     chunks = writer.stream({"task": "Go."}, stream_mode=["custom", "messages"])
     next(chunks)
     while not provider.requests:
