@@ -1,8 +1,5 @@
 """Runs several teams and a single agent on the same cases."""
 
-import hashlib
-import json
-import threading
 import time
 from collections.abc import Mapping
 from concurrent.futures import ThreadPoolExecutor, as_completed
@@ -18,6 +15,7 @@ from ..state import Settings, as_text
 from .cases import cases_in
 from .comparison import SINGLE, Comparison
 from .makeup import makeup_of
+from .saved import Saved
 from .scoring import scorer_for
 
 _SINGLE = Agent(
@@ -61,7 +59,7 @@ def compare(
     for graph in graphs.values():
         for case in listed:
             graph.builder.check(settings, case["input"].get("vars") or {})
-    saved = _Saved(Path(save) if save else None)
+    saved = Saved(Path(save) if save else None)
     setup = [name_of(settings.model or ""), *(settings.storable().get(name) for name in _DECIDING)]
     makeup = {name: as_text(makeup_of(graph)) for name, graph in graphs.items()}
     judge = as_text(makeup_of(score)) if isinstance(score, Member | TeamGraph) else None
@@ -108,37 +106,3 @@ def _run(graph: TeamGraph, input: dict[str, Any], context: Any) -> dict[str, Any
     return {key: run[key] for key in ("result", "status", "issues", "usage")} | {
         "seconds": time.perf_counter() - start
     }
-
-
-class _Saved:
-    """JSON Lines, to which each entry is added as soon as it is paid for."""
-
-    def __init__(self, path: Path | None) -> None:
-        self._path = path
-        self._lock = threading.Lock()
-        self._entries: dict[str, Any] = {}
-        if path is None:
-            return
-        path.parent.mkdir(parents=True, exist_ok=True)
-        path.touch()
-        # A kill can leave half a line at the end.
-        *lines, half = path.read_bytes().split(b"\n")
-        try:
-            self._entries = {entry["key"]: entry["value"] for entry in map(json.loads, lines)}
-            if half and not half.startswith(b'{"key'[: len(half)]):
-                raise ValueError
-        except (KeyError, TypeError, ValueError):
-            raise ValueError(
-                f"{path} holds something other than saved runs. Choose another file."
-            ) from None
-        with path.open("r+b") as file:
-            file.truncate(path.stat().st_size - len(half))
-
-    def get(self, what: Any, make: Any) -> dict[str, Any]:
-        key = hashlib.sha256(as_text(what).encode(errors="replace")).hexdigest()
-        if key not in self._entries:
-            self._entries[key] = value = make()
-            if self._path:
-                with self._lock, self._path.open("a", encoding="utf-8", newline="\n") as file:
-                    file.write(json.dumps({"key": key, "value": value}) + "\n")
-        return self._entries[key]

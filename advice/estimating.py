@@ -7,7 +7,7 @@ from typing import Any
 from langchain_core.messages import HumanMessage
 
 from ..models import tokens
-from ..models.call import DEFAULT_REPLY_LIMIT
+from ..models.attempts import DEFAULT_REPLY_LIMIT
 from ..models.model import name_of, own_limit_of, price_list_of
 from ..nodes import Agent, Member, Person, Team
 from ..nodes.arguments import whole_number

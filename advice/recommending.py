@@ -1,10 +1,10 @@
 """Which pattern suits a task, from the answers to five questions."""
 
-import re
 from typing import Any, Literal
 
 from pydantic import BaseModel, Field, ValidationError
 
+from ..knowledge.reports import language_of
 from ..nodes import Agent
 from ..state import Settings
 from .starters import STARTERS
@@ -72,7 +72,7 @@ def recommend(task: str, context: Any = None, **answers: Any) -> dict[str, Any]:
             )
         decided, assumed = Answers(**run["result"] | given), []
 
-    chinese = re.search(r"[\u4e00-\u9fff]", task) is not None
+    chinese = language_of(task) == "zh"
     pattern = _pattern_for(decided)
     reason = STARTERS[pattern].reason(chinese)
     if assumed and not given:

@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from typing import Any
 
+from ..state.records import full_name
 from .terminal import harmless, warn
 
 
@@ -18,7 +19,7 @@ def showing_progress() -> Iterator[Callable[[Any], None]]:
 
     def on_event(event: Any) -> None:
         if isinstance(event, dict) and "rolegraph" in event:
-            name = "/".join([*event["path"][1:], event["member"]])
+            name = full_name(event)
             working[name] += 1 if event["rolegraph"] == "started" else -1
             if event["rolegraph"] == "finished":
                 warn(step_line(event["step"]))
@@ -29,7 +30,7 @@ def showing_progress() -> Iterator[Callable[[Any], None]]:
 
 
 def step_line(step: dict[str, Any]) -> str:
-    name = "/".join([*step["path"][1:], step["member"]])
+    name = full_name(step)
     item = f"[{step['item']}]" if "item" in step else ""
     tokens = f", {step['input_tokens'] + step['output_tokens']:,} tokens" if step["calls"] else ""
     said = "done" if step["status"] == "success" else step["status"]

@@ -47,7 +47,7 @@ def blackboard(
     seats = [Seat.of(spec, member) for spec, member in zip(specs, members, strict=True)]
     wanted = keys_in("goal", goal)
     check_reachable(seats, wanted)
-    judge = None if arbiter is None else team.enrol_role(arbiter)
+    arbiter = None if arbiter is None else team.enrol_role(arbiter)
 
     def board_in(state: BlackboardState) -> Board:
         return Board(seats, state["contributions"], state["rulings"])
@@ -63,9 +63,9 @@ def blackboard(
         return {"contributions": [{"round": board.rounds + 1, "outcome": outcome}]}
 
     async def rule(conflict: dict[str, Any], scope: Scope) -> dict[str, Any]:
-        assert judge is not None
+        assert arbiter is not None
         key = conflict["key"]
-        outcome = await arbitrate(judge, key, conflict["values"], shapes(scope).get(key), scope)
+        outcome = await arbitrate(arbiter, key, conflict["values"], shapes(scope).get(key), scope)
         return {"rulings": [{"round": conflict["round"], "key": key, "outcome": outcome}]}
 
     async def look(state: BlackboardState, scope: Scope) -> dict[str, Any]:
@@ -75,7 +75,7 @@ def blackboard(
         board = board_in(state)
         if board.out_of_budget:
             return FINISH
-        if judge and (conflicts := board.unheard_conflicts()):
+        if arbiter and (conflicts := board.unheard_conflicts()):
             cases = ({"round": board.rounds, "key": k, "values": v} for k, v in conflicts.items())
             return [Send(ruler, case) for case in cases]
         if board.has_reached(wanted) or board.rounds >= max_rounds:
@@ -101,8 +101,8 @@ def blackboard(
     nodes = {
         s.member.name: team.add_role(s.member.name, partial(contribute, s), s.member) for s in seats
     }
-    ruler = team.add_role(judge.name, rule, judge) if judge else FINISH
-    working = [*nodes.values(), *([ruler] if judge else [])]
+    ruler = team.add_role(arbiter.name, rule, arbiter) if arbiter else FINISH
+    working = [*nodes.values(), *([ruler] if arbiter else [])]
     for node in [BEGIN, *working]:
         team.add_edge(node, hub)
     team.add_route(hub, onward, [*working, FINISH])
@@ -110,8 +110,8 @@ def blackboard(
     for seat in seats:
         least, most = int({*seat.needs} <= {TASK}), 1 if {*seat.inputs} <= {TASK} else max_rounds
         team.expect([seat.member], least, most, "overlapping")
-    if judge:
+    if arbiter:
         keys = [key for seat in seats for key in seat.writes]
-        team.expect([judge], 0, max_rounds * len({key for key in keys if keys.count(key) > 1}))
+        team.expect([arbiter], 0, max_rounds * len({key for key in keys if keys.count(key) > 1}))
     start = {"board": {}, "writes": [], "rounds": 0}
     return team.build(conclude, start=start, checkpointer=checkpointer)

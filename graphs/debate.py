@@ -9,8 +9,8 @@ from ..models import Section
 from ..nodes import BEGIN, FINISH, Member, Scope, Team, TeamGraph
 from ..nodes.answers import ASK_FOR_FINAL_ANSWER
 from ..nodes.arguments import whole_number
-from ..nodes.ballots import Camp, camps_of
-from ..nodes.judge import Arbiter
+from ..nodes.ballots import camps_in, camps_of
+from ..nodes.judging import Judging
 from ..state import Outcome, Outcomes, TeamOutput, TeamState
 from ..state.records import has_code, issues_of, results_of
 
@@ -47,7 +47,7 @@ def debate(
     team = Team("debate", DebateState, DebateOutput, name=name)
     members = team.enrol(*debaters)
     whole_number("max_rounds", max_rounds, least=1)
-    arbiter = Arbiter(team, judge, combine)
+    judging = Judging(team, judge, combine)
 
     async def argue(debater: Member, state: DebateState, scope: Scope) -> dict[str, Any]:
         positions = results_of(state["speeches"])
@@ -65,7 +65,7 @@ def debate(
         return {"rounds": state["rounds"] + 1, "camps": camps}
 
     async def rule(state: DebateState, scope: Scope) -> dict[str, Any]:
-        return {"ruling": await arbiter.rule(_camps(state), standing(state), scope)}
+        return {"ruling": await judging.rule(camps_in(state["camps"]), standing(state), scope)}
 
     def standing(state: DebateState) -> list[Outcome]:
         """A debater who fails in a later round keeps the position last held."""
@@ -79,12 +79,12 @@ def debate(
         can_go_on = state["rounds"] < max_rounds and not has_code(failures(state), "budget")
         if len(state["camps"]) > 1 and can_go_on:
             return nodes
-        return last if arbiter.is_needed(_camps(state)) else FINISH
+        return last if judging.is_needed(camps_in(state["camps"])) else FINISH
 
     def conclude(state: DebateState) -> dict[str, Any]:
-        if not (camps := _camps(state)):
+        if not (camps := camps_in(state["camps"])):
             return {"result": None, "issues": failures(state)}
-        result, issues = arbiter.ending(camps, state["ruling"])
+        result, issues = judging.ending(camps, state["ruling"])
         ruled = state["ruling"] and state["ruling"]["result"]
         winner = next((camp for camp in camps if camp.best["result"] == ruled), camps[0])
         dissent = results_of(b for camp in camps if camp is not winner for b in camp.ballots)
@@ -92,18 +92,14 @@ def debate(
 
     comparer = team.add_step("compare", compare)
     nodes = [team.add_role(m.name, partial(argue, m), m) for m in members]
-    last = team.add_role(arbiter.member.name, rule, arbiter.member) if arbiter.member else FINISH
+    last = team.add_role(judging.member.name, rule, judging.member) if judging.member else FINISH
     for node in nodes:
         team.add_edge(BEGIN, node)
         team.add_edge(node, comparer)
     team.add_route(comparer, onward, [*nodes, last, FINISH])
 
     team.expect(members, 1, max_rounds, "together", reads=len(members))
-    if arbiter.member:
+    if judging.member:
         team.add_edge(last, FINISH)
-        team.expect([arbiter.member], int(arbiter.combines), 1, reads=len(members))
+        team.expect([judging.member], int(judging.combines), 1, reads=len(members))
     return team.build(conclude, start={"rounds": 0, "dissent": {}}, checkpointer=checkpointer)
-
-
-def _camps(state: DebateState) -> list[Camp]:
-    return [Camp(ballots) for ballots in state["camps"]]

@@ -7,9 +7,9 @@ from langgraph.types import Checkpointer
 
 from ..models import Section
 from ..nodes import BEGIN, FINISH, Scope, Stage, Team, TeamGraph
-from ..nodes.review import for_revision, for_verdict
+from ..nodes.review import at_round_cap, for_revision, for_verdict, may_revise, with_comment
 from ..nodes.reviewer import approves
-from ..state import APPEND_ONLY, Outcomes, TeamOutput, TeamState, issue
+from ..state import APPEND_ONLY, Outcomes, TeamOutput, TeamState
 from ..state.records import issues_of, results_of
 
 
@@ -67,10 +67,11 @@ def pipeline(*stages: Any, name: str | None = None, checkpointer: Checkpointer =
         review = outcome["result"]
         if review is None or approves(review, spec.threshold):
             return {"verdicts": [verdict]}
-        if sum(v["sent_back"] for v in state["verdicts"] if v["stage"] == at) < spec.max_rounds:
+        revisions = sum(v["sent_back"] for v in state["verdicts"] if v["stage"] == at)
+        if may_revise(revisions, spec.max_rounds):
             return {"verdicts": [verdict | {"sent_back": True}], "sent_back": review}
-        said = f"Not approved within max_rounds={spec.max_rounds}. {review['comment']}".strip()
-        return {"verdicts": [verdict | {"issues": [issue("round_cap", gates[at].name, said)]}]}
+        capped = with_comment(at_round_cap(gates[at], spec.max_rounds), review["comment"])
+        return {"verdicts": [verdict | {"issues": [capped]}]}
 
     def conclude(state: PipelineState) -> dict[str, Any]:
         issues = issues_of({outcome["member"]: outcome for outcome in state["done"]}.values())

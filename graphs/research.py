@@ -9,13 +9,13 @@ from langgraph.types import Checkpointer, Send
 from ..knowledge import Library
 from ..nodes import BEGIN, FINISH, Scope, Team, TeamGraph
 from ..nodes.cited_review import CitedReview, CitedState
-from ..nodes.limiting import checked_sources
 from ..nodes.planner import default_planner
 from ..nodes.retriever import Evidence, enrol_retriever, listed
 from ..nodes.review import Reviews
 from ..nodes.reviewer import ASK_FOR_FAITHFULNESS, default_reviewer
 from ..nodes.reviser import default_reviser
 from ..nodes.searching import Searching
+from ..nodes.sources import checked_sources
 from ..nodes.writer import REMINDER, RULES, as_draft, default_writer
 from ..state import TeamOutput
 
@@ -92,13 +92,24 @@ def research(
     async def write(state: ResearchState, scope: Scope) -> dict[str, Any]:
         return loop.first_draft(await scope.ask(writer, await loop.for_writer(state, scope)))
 
+    def each_search(state: ResearchState) -> list[Send]:
+        return [Send(searchers[one["retriever"]], one) for one in state["pending"] or ()]
+
+    def after_plan(state: ResearchState) -> list[Send] | str:
+        return each_search(state) or ("writer" if state["evidence"] else FINISH)
+
+    def after_rank(state: ResearchState) -> list[Send] | str:
+        if state["draft"]:
+            return "reviser"
+        return "planner" if search.wants_another_plan(state) else after_plan(state)
+
     def after_review(state: ResearchState) -> list[Send] | str:
         if loop.after_review(state) == "finish":
             return FINISH
-        return search.each_search(state) or "reviser"
+        return each_search(state) or "reviser"
 
     team.add_role("planner", plan, planner)
-    search.nodes = [team.add_role("retriever", search.retrieve_with(r), r) for r in retrievers]
+    searchers = [team.add_role("retriever", search.retrieve_with(r), r) for r in retrievers]
     team.add_step("rank", search.rank)
     team.add_role("writer", write, writer)
     team.add_step("check", loop.check)
@@ -106,14 +117,13 @@ def research(
     team.add_role("reviser", loop.revise, reviser)
 
     team.add_edge(BEGIN, "planner")
-    team.add_route("planner", search.after_plan, [*search.nodes, "writer", FINISH])
-    for node in search.nodes:
+    team.add_route("planner", after_plan, [*searchers, "writer", FINISH])
+    for node in searchers:
         team.add_edge(node, "rank")
-    after_rank = ["planner", *search.nodes, "writer", "reviser", FINISH]
-    team.add_route("rank", search.after_rank, after_rank)
+    team.add_route("rank", after_rank, ["planner", *searchers, "writer", "reviser", FINISH])
     team.add_route("writer", loop.after_draft, {"review": "check", "finish": FINISH})
     team.add_edge("check", "reviewer")
-    team.add_route("reviewer", after_review, [*search.nodes, "reviser", FINISH])
+    team.add_route("reviewer", after_review, [*searchers, "reviser", FINISH])
     team.add_route("reviser", loop.after_draft, {"review": "check", "finish": FINISH})
 
     evidence: Any = {"reads": 2, "material": _EVIDENCE_TOKENS}

@@ -9,8 +9,8 @@ from langgraph.types import Checkpointer, Send
 from ..nodes import BEGIN, FINISH, Member, Scope, Team, TeamGraph, TrackRecord
 from ..nodes.answers import ASK_FOR_FINAL_ANSWER
 from ..nodes.arguments import number_between, whole_number
-from ..nodes.ballots import Camp, camps_of, draws_to_settle, leaders, tally_of
-from ..nodes.judge import Arbiter
+from ..nodes.ballots import camps_in, camps_of, draws_to_settle, leaders, tally_of
+from ..nodes.judging import Judging
 from ..state import Outcome, Outcomes, TeamOutput, TeamState
 from ..state.records import has_code, issues_of
 
@@ -46,7 +46,7 @@ def vote(
     members = team.enrol(*voters)
     names = [member.name for member in members]
     turns = names * whole_number("samples", samples, least=1)
-    arbiter = Arbiter(team, judge, combine)
+    judging = Judging(team, judge, combine)
     weight_of = weights.weight if isinstance(weights, TrackRecord) else _fixed(weights, names)
     # A record learns only of those who vote, and a combiner uses every answer.
     fewest = len(names) if isinstance(weights, TrackRecord) else 0
@@ -69,25 +69,27 @@ def vote(
         return {"ballots": [await scope.ask(voter, brief)]}
 
     async def rule(state: VoteState, scope: Scope) -> dict[str, Any]:
-        return {"ruling": await arbiter.rule(_contenders(state), state["ballots"], scope)}
+        return {
+            "ruling": await judging.rule(camps_in(state["contenders"]), state["ballots"], scope)
+        }
 
     def onward(state: VoteState) -> list[Send] | str:
         if state["wave"]:
             return [Send(nodes[voter], {}) for voter in state["wave"]]
-        return last if arbiter.is_needed(_contenders(state)) else FINISH
+        return last if judging.is_needed(camps_in(state["contenders"])) else FINISH
 
     def conclude(state: VoteState) -> dict[str, Any]:
         abstentions = issues_of(b for b in state["ballots"] if b["result"] is None)
         if not state["contenders"]:
             return {"result": None, "issues": abstentions}
-        result, issues = arbiter.ending(_contenders(state), state["ruling"])
+        result, issues = judging.ending(camps_in(state["contenders"]), state["ruling"])
         if not has_code(issues, "no_consensus"):
             abstentions = [found for found in abstentions if found["code"] == "budget"]
         return {"result": result, "issues": issues + abstentions}
 
     counter = team.add_step("count", count)
     nodes = {m.name: team.add_role(m.name, partial(cast, m), m) for m in members}
-    last = team.add_role(arbiter.member.name, rule, arbiter.member) if arbiter.member else FINISH
+    last = team.add_role(judging.member.name, rule, judging.member) if judging.member else FINISH
     team.add_edge(BEGIN, counter)
     team.add_route(counter, onward, [*nodes.values(), last, FINISH])
     for node in nodes.values():
@@ -96,14 +98,10 @@ def vote(
     # Weights can let one voter settle it. Otherwise the quickest vote is one in which all agree.
     unanimous = 1 if weights else draws_to_settle([], [1] * len(turns), len(names))
     team.expect(members, max(fewest, unanimous), len(turns), "in_waves", reads=0)
-    if arbiter.member:
+    if judging.member:
         team.add_edge(last, FINISH)
-        team.expect([arbiter.member], int(arbiter.combines), 1)
+        team.expect([judging.member], int(judging.combines), 1)
     return team.build(conclude, start={"tally": {}}, checkpointer=checkpointer)
-
-
-def _contenders(state: VoteState) -> list[Camp]:
-    return [Camp(ballots) for ballots in state["contenders"]]
 
 
 def _fixed(weights: Mapping[str, float] | None, names: list[str]) -> Any:

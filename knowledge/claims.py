@@ -12,6 +12,7 @@ from .terms import reading_length
 from .verdicts import Verdict, judge, judge_lead_in
 
 MAX_CHARACTERS = 200_000
+UNSUPPORTED_MARK = " [unsupported]"
 _LONGEST_LEAD_IN = 120
 _QUOTED_CONTEXT = 12
 
@@ -55,7 +56,7 @@ def mark_unsupported(text: str, claims: Sequence[Mapping[str, Any]]) -> str:
         if claim["verdict"] == "unsupported":
             # In a table, the mark goes inside the last cell.
             end = done + len(text[done : sentence.end].rstrip("| "))
-            marked += [text[done:end], " [unsupported]"]
+            marked += [text[done:end], UNSUPPORTED_MARK]
             done = end
     return "".join(marked) + text[done:]
 

@@ -9,7 +9,7 @@ from typing import Any, TypeVar
 
 from .library import Library
 from .questions import find_keywords
-from .relevance import Relevance, Vocabulary
+from .relevance import Relevance, Vocabulary, headings_above
 from .terms import CJK, index_terms, is_cjk, pairs, stem, words_and_runs
 
 MOST_LEADS = 3
@@ -121,7 +121,7 @@ def in_linked_order(
 
 def _page(item: Mapping[str, Any], library: Library | None) -> Page:
     source, text = str(item.get("source", "")), item["text"]
-    known = library._index.headings_at(source, str(item.get("location"))) if library else ()
+    known = headings_above(item, library)
     headings = known or (PurePath(source).stem,)
     # Below the file's name and its first heading, headings name parts and not subjects.
     titles = frozenset(filter(str.strip, (_wording(_QUALIFIER.sub("", h)) for h in headings[:2])))

@@ -65,14 +65,14 @@ def find_numerals(text: str) -> Iterator[Numeral]:
 def _values(found: re.Match[str]) -> list[str]:
     if found["english"]:
         in_digits = alpha2digit(found["english"].replace("-", " "), "en", threshold=0)
-        return [_plain(Decimal(number)) for number in re.findall(r"\d+(?:\.\d+)?", in_digits)]
+        return [plain_number(Decimal(number)) for number in re.findall(r"\d+(?:\.\d+)?", in_digits)]
     if found["chinese"]:
         return _chinese_values(found["chinese"], bool(found["percent"]))
     digits = found["digits"].replace(",", "")
     if digits.count(".") > 1:  # a version or a date
         return [digits]
     zeros = sum(_SCALES[scale] for scale in re.findall(_SCALE, found["scale"] or ""))
-    return [_plain(Decimal(f"{digits}e{zeros}"))]
+    return [plain_number(Decimal(f"{digits}e{zeros}"))]
 
 
 def _chinese_values(written: str, is_percent: bool) -> list[str]:
@@ -84,12 +84,12 @@ def _chinese_values(written: str, is_percent: bool) -> list[str]:
     # 两三天 is "two or three days", not twenty-three.
     parts = written if re.fullmatch("[一二两三四五六七八九]{2}", written) else [written]
     try:
-        return [_plain(Decimal(str(cn2an(part, "smart")))) for part in parts]
+        return [plain_number(Decimal(str(cn2an(part, "smart")))) for part in parts]
     except (ValueError, LookupError):  # a word, such as 千万 or 百姓
         return []
 
 
-def _plain(number: Decimal) -> str:
+def plain_number(number: Decimal) -> str:
     written = f"{number:f}"
     return written.rstrip("0").rstrip(".") if "." in written else written
 

@@ -13,7 +13,7 @@ from .layout import Sentence, find_sentences
 from .library import Library
 from .links import Links
 from .questions import find_keywords, plan_queries
-from .relevance import Relevance, Vocabulary
+from .relevance import Relevance, Vocabulary, headings_above
 from .terms import index_terms, reading_length
 
 _ENOUGH_TO_ANSWER = 0.51
@@ -90,7 +90,7 @@ def quote_answer(
 
 def _read(number: int, item: Mapping[str, Any], library: Library | None) -> _Excerpt:
     source, text = str(item.get("source", "")), item["text"]
-    known = library._index.headings_at(source, str(item.get("location"))) if library else ()
+    known = headings_above(item, library)
     sentences = find_sentences(defuse_citations(text))
     titles = {s for s in sentences if s.kind == "heading" or s.text in known[1:]}
     headings = known or (PurePath(source).stem, *(title.text for title in titles))

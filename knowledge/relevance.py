@@ -2,8 +2,9 @@
 
 import math
 from collections import Counter
-from collections.abc import Callable, Sequence, Set
+from collections.abc import Callable, Mapping, Sequence, Set
 from dataclasses import dataclass
+from typing import Any
 
 from .library import Library
 from .questions import Keywords
@@ -19,6 +20,12 @@ class _Clue:
 
     terms: frozenset[str]
     weight: float
+
+
+def headings_above(item: Mapping[str, Any], library: Library | None) -> tuple[str, ...]:
+    """The title and headings over an item of evidence, if it came from this library."""
+    source, location = str(item.get("source", "")), str(item.get("location"))
+    return library._index.headings_at(source, location) if library else ()
 
 
 class Vocabulary:

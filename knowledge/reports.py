@@ -8,7 +8,6 @@ from typing import Any
 from .citations import CITATION, cited_numbers, defuse_citations, without_citations
 from .terms import CJK
 
-UNSUPPORTED_MARK = " [unsupported]"
 _WORDS = {
     "en": {
         "sources": "Sources",

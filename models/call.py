@@ -1,63 +1,16 @@
-"""Asks a model until it gives a usable reply, or until asking again cannot help."""
+"""The one way to call a model: from the cache, or from the first of its models that answers."""
 
-import random
-from collections import Counter
-from collections.abc import Sequence
-from dataclasses import dataclass, field, replace
-from typing import Any, NoReturn
+from functools import partial
 
-from langchain_core.messages import AIMessage, HumanMessage
 from langchain_core.runnables import RunnableConfig
 from langchain_core.runnables.config import var_child_runnable_config
 
-from ..state.content import abridged
-from . import bridge
 from .account import Account
-from .cache import ReplyCache
+from .attempts import MOST_REQUESTS, Attempts
 from .errors import Fault, ModelError, redacted
-from .flight import ANSWER, METERED, Flight
-from .meter import Tally
-from .model import Model, ModelSpec, Options, connect, name_of, price_list_of, url_of
-from .prompt import Prompt, Section
-from .quirks import room_beside_prompt
-from .replies import answer_in, raise_if_prompt_was_dropped, with_whole_calls
-from .request import Requester
-from .shapes import Shape
-
-DEFAULT_REPLY_LIMIT = 4_096
-MOST_ROOM = 16_384
-MOST_REQUESTS = 5
-"""For bad replies over all of an agent's models, and for each model that is busy."""
-_TRIES = {"empty_reply": 3, "cut_off": 3, "bad_output": 2}
-_FIRST_BACKOFF = 0.5
-_LONGEST_WAIT = 120
-
-
-@dataclass(frozen=True)
-class Call:
-    member: str
-    models: Sequence[ModelSpec]
-    """The model to ask, and then its fallbacks."""
-    prompt: Prompt
-    shape: Shape | None = None
-    temperature: float | None = None
-    reply_limit: int | None = None
-    tools: Sequence[dict[str, Any]] = ()
-    """In OpenAI's form. A reply that calls any has its `AIMessage` for a value."""
-    gives_answer: bool = False
-    """Its text is the run's result, so a reader can be shown it as it comes."""
-
-
-@dataclass
-class Reply:
-    """A whole answer in `value`, or else the `fault` that stood in the way."""
-
-    value: Any = None
-    fault: Fault | None = None
-    model: str | None = None
-    spent: Tally = field(default_factory=Tally)
-    notes: list[str] = field(default_factory=list)
-    bad_replies: int = 0
+from .exchange import Call, Reply
+from .flight import ANSWER, METERED
+from .model import ModelSpec, connect, name_of, url_of
 
 
 async def call_model(call: Call, account: Account, config: RunnableConfig) -> Reply:
@@ -67,35 +20,10 @@ async def call_model(call: Call, account: Account, config: RunnableConfig) -> Re
     config = {**config, "metadata": metadata, "run_name": call.member}
     token = var_child_runnable_config.set(config)
     try:
-        if account.cache:
-            return await _through(account.cache, call, account, config)
-        return await _first_that_answers(call, account, config)
+        ask = partial(_first_that_answers, call, account, config)
+        return await (account.cache.reply_to(call, ask) if account.cache else ask())
     finally:
         var_child_runnable_config.reset(token)
-
-
-async def _through(
-    cache: ReplyCache, call: Call, account: Account, config: RunnableConfig
-) -> Reply:
-    models = [
-        (name_of(m), url_of(m), getattr(m, "temperature", None), getattr(m, "kwargs", None))
-        for m in call.models
-    ]
-    said = [(m.type, m.content, getattr(m, "tool_calls", None)) for m in call.prompt.messages()]
-    schema = call.shape and call.shape.schema
-    entry = cache.entry_for(
-        [call.member, models, said, schema, call.temperature, call.reply_limit, call.tools]
-    )
-    if kept := await bridge.off_loop(lambda: cache.read(entry)):
-        value = AIMessage(**kept["value"]) if kept["calls_tools"] else kept["value"]
-        return Reply(value, model=kept["model"], notes=["Answered from the reply cache."])
-    reply = await _first_that_answers(call, account, config)
-    if reply.fault is None:
-        calls_tools = isinstance(reply.value, AIMessage)
-        value = reply.value.model_dump() if calls_tools else reply.value
-        fresh = {"value": value, "calls_tools": calls_tools, "model": reply.model}
-        await bridge.off_loop(lambda: cache.write(entry, fresh))
-    return reply
 
 
 async def _first_that_answers(call: Call, account: Account, config: RunnableConfig) -> Reply:
@@ -103,7 +31,7 @@ async def _first_that_answers(call: Call, account: Account, config: RunnableConf
     outages: list[str] = []
     for spec in call.models:
         try:
-            attempts = _Attempts(call, spec, await connect(spec), account, reply)
+            attempts = Attempts(call, spec, await connect(spec), account, reply)
             reply.value, reply.fault = await attempts.until_usable(config), None
             return reply
         except Fault as fault:
@@ -122,190 +50,3 @@ async def _first_that_answers(call: Call, account: Account, config: RunnableConf
 def _described(spec: ModelSpec) -> str:
     url = (url_of(spec) or "").partition("?")[0]
     return redacted(f"model {name_of(spec)!r}{f' at {url}' if url else ''}")
-
-
-class _Attempts:
-    """The requests to one model. Each fault is either mended for the next request, or raised."""
-
-    def __init__(
-        self, call: Call, spec: ModelSpec, model: Model, account: Account, reply: Reply
-    ) -> None:
-        self._call = call
-        self._model = model
-        self._account = account
-        self._reply = reply
-        self._requester = Requester(model, price_list_of(spec, account.settings), account)
-        self._faults: Counter[str] = Counter()
-        self._limit = call.reply_limit or model.own_limit or DEFAULT_REPLY_LIMIT
-        self._schema_is_suspect = False
-        self._may_stream = True
-        self._prompt = call.prompt
-        if call.shape:
-            asked = Section.rule("How to reply", call.shape.instruction)
-            self._prompt = replace(call.prompt, sections=(*call.prompt.sections, asked))
-        self._answered_before = account.answered[model.key]
-        self._too_long: int | None = None
-        if ceiling := account.prompt_ceilings.get(model.key):
-            self._shorten(ceiling)
-
-    @property
-    def _schema(self) -> Shape | None:
-        """Many servers enforce a schema in a way that rules tool calls out, so it comes late."""
-        may_call_tools = self._call.tools and not self._faults["bad_output"]
-        return None if self._schema_is_suspect or may_call_tools else self._call.shape
-
-    async def until_usable(self, config: RunnableConfig) -> Any:
-        self._reply.model = self._model.name
-        try:
-            while True:
-                self._limit = min(self._limit, self._model.quirks.reply_ceiling or self._limit)
-                timeout = self._account.settings.call_timeout
-                call = self._call
-                options = Options(
-                    self._limit,
-                    call.temperature,
-                    self._schema,
-                    timeout,
-                    self._may_stream,
-                    call.tools,
-                )
-                flight = Flight(config, has_tools=bool(call.tools))
-                try:
-                    return await self._ask(options, flight)
-                except Fault as fault:
-                    flight.discard(fault.kind)
-                    self._faults[fault.kind] += 1
-                    await self._mend(fault, options, flight)
-        finally:
-            self._reply.spent = self._reply.spent.plus(self._requester.spent)
-
-    async def _ask(self, options: Options, flight: Flight) -> Any:
-        quirks, shape = self._model.quirks, self._call.shape
-        options.used |= {"system_role"} - quirks.refused
-        messages = self._prompt.messages(system_role="system_role" in options.used)
-        message = await self._requester.send(messages, options, flight)
-        if shape and self._schema_is_suspect:
-            # It worked without the schema, so the schema was what the endpoint refused.
-            quirks.refused_schemas.add(shape.instruction)
-        if self._model.may_drop_prompt:
-            raise_if_prompt_was_dropped(message, messages)
-        if self._too_long and isinstance(self._prompt.task, str):
-            self._account.prompt_ceilings[self._model.key] = int(self._too_long * 0.8)
-        answer = answer_in(message, options.reply_limit, may_call_tools=bool(options.tools))
-        if options.tools and (message.tool_calls or message.invalid_tool_calls):
-            calls = with_whole_calls(message, answer, flight.streamed_arguments)
-            flight.discard("tool_call")
-            return calls
-        try:
-            value = shape.read(answer) if shape else answer
-        except Fault as fault:
-            correction = HumanMessage(f"{fault}\nReply again, with the corrected JSON alone.")
-            since = (*self._prompt.since, AIMessage(abridged(answer, 2_000)), correction)
-            self._prompt = replace(self._prompt, since=since)
-            raise
-        if answer != message.text.strip():
-            flight.discard("reasoning", replacement=answer)
-        return value
-
-    async def _mend(self, fault: Fault, options: Options, flight: Flight) -> None:
-        match fault.kind:
-            case "busy":
-                await self._back_off(fault, options)
-            case "stale" if self._faults["stale"] < MOST_REQUESTS:
-                pass
-            case "rejected":
-                self._do_without(fault, options)
-            case "too_long":
-                self._make_fit(fault, options)
-            case "empty_reply" | "cut_off" | "bad_output":
-                self._ask_again(fault, options, flight)
-            case "timeout":
-                message = f"No whole reply came within call_timeout={options.timeout:g} seconds."
-                raise Fault("timeout", message)
-            case _:
-                raise fault
-
-    async def _back_off(self, fault: Fault, options: Options) -> None:
-        # Some servers answer 500 to an option that they lack.
-        if "response_format" in fault.message and self._learn(fault, options):
-            return
-        tries = self._faults["busy"]
-        asked = max(fault.retry_after or 0, 0)
-        if asked > _LONGEST_WAIT:
-            self._give_up(f"{fault} It asks for a wait of {asked:.0f} seconds.")
-        if tries >= MOST_REQUESTS or self._model.retries_itself:
-            # A server that fails on this request while it answers others is not down.
-            serving = self._account.answered[self._model.key] > self._answered_before
-            if serving and "HTTP 500" in fault.message:
-                raise Fault("error", fault.message)
-            self._give_up(fault.message)
-        backoff = _FIRST_BACKOFF * 2 ** (tries - 1)
-        jitter = random.uniform(0, backoff / 2)
-        wait = (backoff / 2 if fault.retry_after is None else asked) + jitter
-        self._reply.notes.append(f"{fault} Waited {wait:.1f} seconds.")
-        await bridge.sleep(wait)
-
-    def _give_up(self, message: str) -> NoReturn:
-        outage = Fault("fatal", message)
-        self._account.out_of_service[self._model.key] = outage
-        raise outage
-
-    def _learn(self, fault: Fault, options: Options) -> bool:
-        learnt = self._model.quirks.learn(fault.message, options.used, self._schema, self._limit)
-        if learnt:
-            self._reply.notes.append(f"The endpoint refused {learnt}. Asked again without it.")
-        return learnt is not None
-
-    def _do_without(self, fault: Fault, options: Options) -> None:
-        if self._faults["rejected"] < MOST_REQUESTS:
-            if self._learn(fault, options):
-                return
-            if "json_schema" in options.used:
-                self._schema_is_suspect = True
-                return
-        raise Fault("error", fault.message)
-
-    def _make_fit(self, fault: Fault, options: Options) -> None:
-        self._reply.bad_replies += 1
-        if self._reply.bad_replies >= MOST_REQUESTS:
-            raise fault
-        if (room := room_beside_prompt(fault.message)) and room < options.reply_limit:
-            self._limit = room
-            return
-        size = self._too_long = self._prompt.size()
-        last_try = self._reply.bad_replies == MOST_REQUESTS - 1
-        if not self._shorten(0 if last_try else size // (1 + self._faults["too_long"])):
-            raise fault
-        self._reply.notes.append(fault.message)
-
-    def _shorten(self, size: int) -> bool:
-        before = self._prompt.size()
-        self._prompt = self._prompt.within(size)
-        if (after := self._prompt.size()) < before:
-            self._reply.notes.append(
-                f"Shortened the prompt from {before:,} to {after:,} characters, by dropping "
-                "old turns, the weakest evidence or parts of tools' results."
-            )
-        return after < before
-
-    def _ask_again(self, fault: Fault, options: Options, flight: Flight) -> None:
-        self._reply.bad_replies += 1
-        if fault.needs_room and options.reply_limit < self._limit:
-            message = f"The budget left room for only {options.reply_limit} tokens. {fault}"
-            raise Fault("budget", message)
-        shape = self._call.shape
-        if (
-            self._faults[fault.kind] >= _TRIES[fault.kind]
-            or self._reply.bad_replies >= MOST_REQUESTS
-            or (fault.kind == "bad_output" and shape and not shape.corrected)
-        ):
-            raise fault
-        if fault.needs_room:
-            most = self._model.quirks.reply_ceiling or max(MOST_ROOM, self._limit)
-            if self._limit >= most:
-                raise fault
-            self._limit = min(most, max(4 * self._limit, DEFAULT_REPLY_LIMIT))
-        elif fault.lost and not flight.streamed:
-            # Nothing came that was a stream. A plain request shows what the server does send.
-            self._may_stream = False
-        self._reply.notes.append(f"{fault} Asked again.")

@@ -94,8 +94,9 @@ class Meter:
         tokens, dollars = self._settings.max_total_tokens, self._settings.max_cost
         if tokens is not None and self.spent.tokens > tokens:
             return f"{self.spent.tokens:,} tokens were used, past max_total_tokens={tokens}"
-        if dollars is not None and self.spent.dollars > dollars and not _same(self.spent, dollars):
-            return f"${self.spent.dollars:.6f} was spent, past max_cost={dollars}"
+        paid = self.spent.dollars
+        if dollars is not None and paid > dollars and not math.isclose(paid, dollars):
+            return f"${paid:.6f} was spent, past max_cost={dollars}"
         return None
 
     def _has_call_left(self) -> bool:
@@ -128,7 +129,3 @@ class Meter:
         share = Tally.of_request(input_tokens, room, cost)
         self._shares.append(share)
         return share
-
-
-def _same(spent: Tally, dollars: float) -> bool:
-    return math.isclose(spent.dollars, dollars)

@@ -9,7 +9,7 @@ from langchain_core.runnables import Runnable, RunnableConfig
 from pydantic import BaseModel
 
 from ..models import Shape
-from ..models.call import Call
+from ..models.exchange import Call
 from ..models.model import ModelSpec, name_of, price_list_of
 from ..state import Settings
 from .arguments import whole_number

@@ -7,7 +7,7 @@ from decimal import Decimal
 from fractions import Fraction
 from typing import Any
 
-from ..knowledge.numerals import find_numerals
+from ..knowledge.numerals import find_numerals, plain_number
 from ..models import Section
 
 ASK_FOR_FINAL_ANSWER = Section.rule(
@@ -67,10 +67,9 @@ def _key(answer: Any) -> str:
         if text[0].isalpha() and (numeral.start, numeral.end) == (0, len(text)):
             text = numeral.value + "%" * numeral.is_percent
             break
-    text = _SPACE_NOT_BETWEEN_DIGITS.sub("", _NUMBER.sub(_plain_number, text))
+    text = _SPACE_NOT_BETWEEN_DIGITS.sub("", _NUMBER.sub(_without_separators, text))
     return str(Fraction(text)) if _ONE_NUMBER.fullmatch(text) else text
 
 
-def _plain_number(found: re.Match[str]) -> str:
-    digits = f"{Decimal(re.sub('[, ]', '', found[0])):f}"
-    return digits.rstrip("0").rstrip(".") if "." in digits else digits
+def _without_separators(found: re.Match[str]) -> str:
+    return plain_number(Decimal(re.sub("[, ]", "", found[0])))

@@ -38,6 +38,11 @@ def camps_of(
     return sorted(camps.values(), key=lambda camp: -camp.weight)
 
 
+def camps_in(stored: Iterable[list[Outcome]]) -> list[Camp]:
+    """From a state, which keeps only each camp's ballots."""
+    return [Camp(ballots) for ballots in stored]
+
+
 def leaders(camps: Sequence[Camp]) -> list[Camp]:
     return [camp for camp in camps if isclose(camp.weight, camps[0].weight)]
 

@@ -138,7 +138,6 @@ class _OutOfTime(Member):
 
     def __init__(self, name: str, seconds: float, spent: Tally) -> None:
         self.name = name
-        self.description = ""
         self._seconds = seconds
         self._spent = spent
 

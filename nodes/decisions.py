@@ -7,6 +7,7 @@ from typing import Any
 
 from ..models import Shape
 from ..models.errors import Fault
+from .forms import TEXT
 
 _YES = re.compile(
     r"(y|yes|ok|okay|approved?|accept|true|是的?|好的?|同意|批准|通过)[.!。！]?", re.I
@@ -70,6 +71,6 @@ def decision_shape(
         return text if text.startswith("{") else {"decision": "reject", "comment": text}
 
     other = "give the result to use" if text_is_edit else "edit followed by the JSON to use"
-    fields = {"decision": {"enum": list(_DECISIONS)}, "value": {}, "comment": {"type": "string"}}
+    fields = {"decision": {"enum": list(_DECISIONS)}, "value": {}, "comment": TEXT}
     schema = {"type": "object", "properties": fields, "required": ["decision"]}
     return Shape(name, schema, parse, hint=f"Answer yes, or no and why, or {other}.", typed=typed)

@@ -1,4 +1,4 @@
-"""Parts for shapes that wrap a member's own result, as a message or a board's entry does."""
+"""Parts for shapes, such as those that wrap a member's result in a message or a board's entry."""
 
 import re
 from collections.abc import Callable

@@ -4,6 +4,7 @@ from typing import Any
 
 from ..models import Shape
 from .brief import Brief
+from .forms import TEXT
 
 
 def list_in(given: Any) -> list[Any] | None:
@@ -27,4 +28,4 @@ def _items(given: Any) -> Any:
     return given["items"] if isinstance(given, dict) and given.keys() == {"items"} else given
 
 
-ITEMS = Shape.with_fields("list", _items, items={"type": "array", "items": {"type": "string"}})
+ITEMS = Shape.with_fields("list", _items, items={"type": "array", "items": TEXT})

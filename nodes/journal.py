@@ -1,6 +1,5 @@
 """A run's settings and spending, kept beside its checkpoints so that they survive a kill."""
 
-import hashlib
 from itertools import count
 from typing import Any
 
@@ -9,7 +8,8 @@ from langgraph.checkpoint.base import BaseCheckpointSaver, empty_checkpoint
 
 from ..models import bridge
 from ..models.meter import Tally
-from ..state import Settings, as_text
+from ..state import Settings
+from ..state.content import digest_of
 
 FORMAT = 1
 _NAMESPACE = "rolegraph.journal"
@@ -27,8 +27,7 @@ class Journal:
         """`call` tells apart the runs that a user's graph makes on its own thread."""
         self._saver = saver
         self._is_call = call is not None
-        digest = hashlib.sha256(as_text(call).encode(errors="replace")).hexdigest()[:32]
-        namespace = f"{_NAMESPACE}.{digest}" if self._is_call else _NAMESPACE
+        namespace = f"{_NAMESPACE}.{digest_of(call)[:32]}" if self._is_call else _NAMESPACE
         self._at: RunnableConfig = {
             "configurable": {"thread_id": str(thread_id), "checkpoint_ns": namespace}
         }

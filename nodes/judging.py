@@ -10,6 +10,7 @@ from ..state.records import issues_of
 from .answers import key_of, stated
 from .ballots import Camp
 from .combiner import for_combiner
+from .forms import TEXT
 from .member import Member
 from .scope import Scope
 from .team import Team
@@ -17,7 +18,7 @@ from .team import Team
 _ASK = Section.rule("How to judge", "Choose the candidate that best does the task, by its number.")
 
 
-class Arbiter:
+class Judging:
     """The `judge` or the `combine` of a pattern, if it has either."""
 
     def __init__(self, team: Team, judge: Any, combine: Any) -> None:
@@ -73,7 +74,7 @@ def _one_of(answers: list[Any]) -> Shape:
         raise ValueError(f"It must be one of the candidates, or a choice from 1 to {len(answers)}.")
 
     number = {"type": "integer", "enum": list(range(1, len(answers) + 1))}
-    shape = Shape.with_fields("choice", chosen, reason={"type": "string"}, choice=number)
+    shape = Shape.with_fields("choice", chosen, reason=TEXT, choice=number)
 
     def typed(text: str) -> Any:
         is_number = text.isdecimal() and key_of(text) not in by_key

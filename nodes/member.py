@@ -56,7 +56,8 @@ class Member(ABC):
     """An agent, a function or a graph, as a pattern sees it."""
 
     name: str
-    description: str
+    description: str = ""
+    """What planners, choosers and moderators are told of it."""
     subgraph: Runnable | None = None
     """Shown inside the member's node in drawings."""
     is_team: bool = False

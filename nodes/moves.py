@@ -9,6 +9,7 @@ from typing import Any
 from ..models import Section, Shape
 from ..models.errors import Fault
 from ..state import as_text
+from .forms import NULL, TEXT
 from .member import Handoff, Refusal
 
 NO_MOVE = "none"
@@ -18,7 +19,6 @@ _DECLINES = {
     "out_of_scope": "the task is not yours. Say whose it is",
     "low_confidence": "you could only guess. Say why",
 }
-_TEXT = {"type": "string"}
 _ENVELOPE_KEY = re.compile(r'"(handoff_to|declined)"\s*:|\A\s*(```(json)?\s*)?(\{|null\s*\Z)')
 
 
@@ -57,14 +57,14 @@ class Moves:
         """The shape of a reply that is either a move or an answer of the inner shape."""
         fields: dict[str, Any] = {}
         if self.may_decline:
-            fields["declined"] = _TEXT | {"enum": [NO_MOVE, *_DECLINES]}
+            fields["declined"] = TEXT | {"enum": [NO_MOVE, *_DECLINES]}
         if targets := [*self.handoffs] or self.colleagues:
-            fields["handoff_to"] = _TEXT | {"enum": [NO_MOVE, *targets]}
-        fields["message"] = _TEXT
+            fields["handoff_to"] = TEXT | {"enum": [NO_MOVE, *targets]}
+        fields["message"] = TEXT
         shared = {}
         if inner:
             result = {key: value for key, value in inner.schema.items() if key != "$defs"}
-            fields["result"] = {"anyOf": [result, {"type": "null"}]}
+            fields["result"] = {"anyOf": [result, NULL]}
             shared = {"$defs": inner.schema["$defs"]} if "$defs" in inner.schema else {}
         schema = {"type": "object", "properties": fields, "required": [*fields], **shared}
         corrected = inner.corrected if inner else True
@@ -80,7 +80,7 @@ class Moves:
 
     def as_tools(self) -> list[dict[str, Any]]:
         """An agent that has tools is offered its handoffs among them too."""
-        parameters = {"type": "object", "properties": {"reason": _TEXT}, "required": ["reason"]}
+        parameters = {"type": "object", "properties": {"reason": TEXT}, "required": ["reason"]}
         described = [
             {
                 "name": tool,

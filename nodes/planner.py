@@ -11,10 +11,11 @@ from ..state import Turn
 from ..state.content import text_of
 from .agent import Agent
 from .default_role import DefaultRole
+from .forms import TEXT
 from .function import StepContext
 
 MOST_QUERIES = 12
-_SEARCHED_CHARACTERS = 2_000
+SEARCHED_CHARACTERS = 2_000
 
 _FOLLOW_UP = re.compile(
     r"^\W*(and|but|so|then|also|what about|how about|what if)\b"
@@ -57,7 +58,7 @@ def standing_alone(question: str, conversation: Sequence[Turn]) -> str:
 
 def keyword_queries(question: str) -> list[str]:
     """What to search for whatever a planner says. A task of images alone has no keywords."""
-    opening = question.strip()[:_SEARCHED_CHARACTERS]
+    opening = question.strip()[:SEARCHED_CHARACTERS]
     return plan_queries(opening)[:MOST_QUERIES] if opening else [opening]
 
 
@@ -82,7 +83,7 @@ def _plan(given: Any, *, least: int) -> Any:
 
 
 def _plan_shape(least: int) -> Shape:
-    queries = {"type": "array", "items": {"type": "string"}, "minItems": least, "maxItems": 4}
+    queries = {"type": "array", "items": TEXT, "minItems": least, "maxItems": 4}
     parse = partial(_plan, least=least)
     return Shape.with_fields("plan", parse, queries=queries, enough={"type": "boolean"})
 

@@ -14,10 +14,9 @@ from ..state.records import has_code
 from .agent import Agent
 from .brief import Brief
 from .chooser import introductions
+from .forms import TEXT
 from .member import Member
 from .scope import Scope
-
-_TEXT = {"type": "string"}
 
 
 class PlannedStep(TypedDict):
@@ -74,16 +73,16 @@ def how_to_plan(workers: Sequence[Member], max_steps: int) -> list[Section]:
 
 def plan_shape(workers: Sequence[str], max_steps: int, done: Collection[str] = ()) -> Shape:
     """With no `workers`, the plan describes its own. Steps may wait for those already `done`."""
-    worker = _TEXT | ({"enum": list(workers)} if workers else {})
+    worker = TEXT | ({"enum": list(workers)} if workers else {})
     step = {
-        "id": _TEXT,
+        "id": TEXT,
         "worker": worker,
-        "task": _TEXT,
-        "after": {"type": "array", "items": _TEXT},
+        "task": TEXT,
+        "after": {"type": "array", "items": TEXT},
     }
     fields = {"steps": _list_of(step, max_steps), "review": {"type": "boolean"}}
     if not workers:
-        fields = {"roles": _list_of({"name": _TEXT, "instructions": _TEXT}, max_steps), **fields}
+        fields = {"roles": _list_of({"name": TEXT, "instructions": TEXT}, max_steps), **fields}
     shape = Shape.with_fields(
         "plan", lambda given: _checked(given, workers, max_steps, done), **fields
     )

@@ -13,10 +13,11 @@ from typing_extensions import TypedDict
 from ..knowledge import Library, Passage
 from ..models import Shape, bridge
 from .brief import Brief
+from .forms import TEXT
 from .function import call_function
-from .limiting import held_by, sources_of_run
 from .member import Member, Work
 from .scope import Scope
+from .sources import held_by, sources_of_run
 from .team import Team
 from .user_code import user_code
 
@@ -55,7 +56,6 @@ class LibraryRetriever(Member):
 
     def __init__(self, library: Library, sources: Sequence[str] | None) -> None:
         self.name = "retriever"
-        self.description = ""
         self.library = library
         self._sources = sources
 
@@ -74,7 +74,6 @@ class LibraryRetriever(Member):
 class _LangChainRetriever(Member):
     def __init__(self, retriever: BaseRetriever | Runnable) -> None:
         self.name = "retriever"
-        self.description = ""
         self._retriever = retriever
 
     async def perform(self, brief: Brief, scope: Scope, work: Work) -> None:
@@ -123,12 +122,11 @@ def _evidence(given: Any) -> Evidence:
     return {"source": str(given["source"]), "location": location, "text": given["text"]}
 
 
-_TEXT = {"type": "string"}
 PASSAGES = Shape.with_fields(
     "list of passages",
     _passages,
     passages={
         "type": "array",
-        "items": {"type": "object", "properties": {"source": _TEXT, "text": _TEXT}},
+        "items": {"type": "object", "properties": {"source": TEXT, "text": TEXT}},
     },
 )

@@ -57,6 +57,21 @@ def for_revision(brief: Brief, draft: Any, review: Mapping[str, Any]) -> Brief:
     )
 
 
+def may_revise(revisions: int, max_rounds: int) -> bool:
+    """The stop rule: `max_rounds` counts revisions, and each of them is reviewed."""
+    return revisions < max_rounds
+
+
+def at_round_cap(reviewer: Member, max_rounds: int) -> Issue:
+    return issue(
+        "round_cap", reviewer.name, f"No draft was approved within max_rounds={max_rounds}."
+    )
+
+
+def with_comment(found: Issue, comment: str) -> Issue:
+    return {**found, "message": f"{found['message']} Still open: {comment}"} if comment else found
+
+
 def _task_alone(state: Any, scope: Scope) -> Brief:
     return scope.brief
 
@@ -136,7 +151,7 @@ class ReviewLoop:
     def after_review(self, state: Any) -> Literal["revise", "finish"]:
         if state["stopped"] or state["reviews"][-1]["approved"]:
             return "finish"
-        return "revise" if len(state["reviews"]) <= self.max_rounds else "finish"
+        return "revise" if may_revise(len(state["reviews"]) - 1, self.max_rounds) else "finish"
 
     def conclude(self, state: ReviewState) -> dict[str, Any]:
         """The approved draft, or else the best one with all that is open about it."""
@@ -149,13 +164,8 @@ class ReviewLoop:
         if not reviews or reviews[-1]["draft"] != state["draft"]["result"]:
             reviews.append(_unreviewed(state))
         best = max(reviews, key=lambda r: (-len(r["issues"]), r["score"] or 0, r["round"]))
-        issues = [*best["issues"], *stopped]
-        if not stopped:
-            message = f"No draft was approved within max_rounds={self.max_rounds}."
-            issues.append(issue("round_cap", self.reviewer.name, message))
-        if comment := _reviewers_words(best):
-            last = issues.pop()
-            issues.append({**last, "message": f"{last['message']} Still open: {comment}"})
+        *before, last = stopped or [at_round_cap(self.reviewer, self.max_rounds)]
+        issues = [*best["issues"], *before, with_comment(last, _reviewers_words(best))]
         return {"result": best["draft"], "issues": issues}
 
     def _about_draft(self, state: ReviewState, scope: Scope) -> Brief:

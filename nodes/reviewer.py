@@ -8,6 +8,7 @@ from ..models import Section, Shape
 from .agent import Agent
 from .decisions import is_yes
 from .default_role import DefaultRole
+from .forms import TEXT
 from .member import Refusal
 from .planner import queries_in
 
@@ -93,19 +94,19 @@ def verdict_shape(threshold: float, *, scored: bool) -> Shape:
     score = {"score": {"type": "integer", "minimum": 1, "maximum": 10}}
     verdict = score if scored else {"approved": {"type": "boolean"}}
     # The comment comes first, so that a model has reasons before it has a verdict.
-    shape = Shape.with_fields("review", _verdict, comment={"type": "string"}, **verdict)
+    shape = Shape.with_fields("review", _verdict, comment=TEXT, **verdict)
     hint = "Answer yes to approve, give a score from 1 to 10, or say what must change."
     return replace(shape, gist=lambda given: approves(given, threshold), hint=hint, typed=_typed)
 
 
 def cited_verdict_shape(threshold: float, *, judges_claims: bool) -> Shape:
     """A verdict that can also ask for searches and judge claims. Neither has to be given."""
-    text, yes_or_no = {"type": "string"}, {"type": "boolean"}
-    judged = {"claim": {"type": "integer"}, "reason": text, "supported": yes_or_no}
+    yes_or_no = {"type": "boolean"}
+    judged = {"claim": {"type": "integer"}, "reason": TEXT, "supported": yes_or_no}
     claim = {"type": "object", "properties": judged, "required": [*judged]}
     fields: dict[str, Any] = {"claims": {"type": "array", "items": claim}} if judges_claims else {}
-    search = {"type": "array", "items": text, "maxItems": MOST_SEARCHES}
-    fields |= {"comment": text, "approved": yes_or_no, "search": search}
+    search = {"type": "array", "items": TEXT, "maxItems": MOST_SEARCHES}
+    fields |= {"comment": TEXT, "approved": yes_or_no, "search": search}
     shape = Shape.with_fields("review", _cited_verdict, **fields)
     return replace(verdict_shape(threshold, scored=False), schema=shape.schema, parse=shape.parse)
 

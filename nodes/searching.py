@@ -1,11 +1,10 @@
 """The search loop of `research`: plan, retrieve, rank, and search again from what was found."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from itertools import chain, zip_longest
 from typing import Any
 
-from langgraph.types import Send
 from typing_extensions import TypedDict
 
 from ..knowledge.links import MOST_LEADS, Links, in_linked_order
@@ -15,7 +14,7 @@ from ..state.content import text_of
 from ..state.records import issues_of
 from .arguments import whole_number
 from .member import Member
-from .node import FINISH, NodeBody
+from .node import NodeBody
 from .planner import (
     ASK_WHAT_IS_MISSING,
     FURTHER_QUERIES,
@@ -54,8 +53,6 @@ class Searching:
     retrievers: Sequence[Member]
     max_hops: int
     plans_itself: bool
-    nodes: list[str] = field(default_factory=list)
-    """Each retriever's node."""
 
     def __post_init__(self) -> None:
         whole_number("max_hops", self.max_hops, least=0)
@@ -105,19 +102,9 @@ class Searching:
             evidence = await bridge.off_loop(lambda: self._linked(state, found))
         return {"evidence": evidence, "pending": leads}
 
-    def each_search(self, state: SearchState) -> list[Send]:
-        return [Send(self.nodes[search["retriever"]], search) for search in state["pending"] or ()]
-
-    def after_plan(self, state: SearchState) -> list[Send] | str:
-        return self.each_search(state) or _write_or_finish(state)
-
-    def after_rank(self, state: SearchState) -> list[Send] | str:
-        if state["draft"]:
-            return "reviser"
+    def wants_another_plan(self, state: SearchState) -> bool:
         _, wants_more = read_plan(state["plans"][-1]["result"])
-        if wants_more and len(state["plans"]) <= self.max_hops:
-            return "planner"
-        return self.after_plan(state)
+        return wants_more and len(state["plans"]) <= self.max_hops
 
     def issues(self, state: SearchState) -> list[Issue]:
         nothing = issue("no_evidence", self.retrievers[0].name, "No passage matches the question.")
@@ -154,7 +141,3 @@ class Searching:
 
 def _keywords(state: SearchState) -> list[str]:
     return keyword_queries(text_of(state.get("task", "")))
-
-
-def _write_or_finish(state: SearchState) -> str:
-    return "writer" if state["evidence"] else FINISH

@@ -80,7 +80,6 @@ class UserGraph(Member):
 
     def __init__(self, name: str, graph: Pregel) -> None:
         self.name = name
-        self.description = ""
         self.subgraph = self.graph = graph
         self._takes_task = "task" in graph.channels and "result" in graph.channels
         self.reads_prompt = not self._takes_task

@@ -17,11 +17,11 @@ from .ending import Amend, ending_of
 from .graph import TeamGraph
 from .inputs import checked_items, opening_brief
 from .items import ITEMS
-from .limiting import checked_sources
 from .member import Member
 from .node import BEGIN, FINISH, Node, NodeBody, Route
 from .roster import Roster
 from .scope import Scope, node_name
+from .sources import checked_sources
 from .variables import filled
 
 __all__ = ["BEGIN", "FINISH", "Phase", "Team"]

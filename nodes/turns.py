@@ -8,8 +8,9 @@ from typing import Any
 
 from langchain_core.messages import AIMessage, ToolMessage
 
-from ..models.call import Call, call_model
+from ..models.call import call_model
 from ..models.errors import Fault
+from ..models.exchange import Call
 from ..models.meter import Tally
 from ..state import Outcome, as_text
 from ..state.content import abridged

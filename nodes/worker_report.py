@@ -4,13 +4,13 @@ from typing import Annotated, Any, Literal
 
 from pydantic import BaseModel, Field, WithJsonSchema
 
+from .forms import TEXT
 from .member import Refusal
 
-_TEXT = {"type": "string"}
 # Any data is accepted, but strict mode has no free dicts, so agents are asked for pairs.
 _PAIRS = {
     "type": "array",
-    "items": {"type": "object", "properties": {"name": _TEXT, "value": _TEXT}},
+    "items": {"type": "object", "properties": {"name": TEXT, "value": TEXT}},
 }
 
 

@@ -4,6 +4,7 @@ from collections.abc import Collection, Sequence
 from pathlib import PurePath
 
 from ..knowledge import Library, defuse_citations, quote_answer
+from ..knowledge.claims import MAX_CHARACTERS
 from ..models import Section
 from ..state import Outcome, as_text, issue
 from ..state.content import text_of
@@ -15,7 +16,6 @@ from .planner import standing_alone
 from .retriever import Evidence
 
 _CANNOT_ANSWER = "NO_EVIDENCE"
-_LONGEST_DRAFT = 200_000
 _NOT_ANSWERED = "The passages that were found do not answer the question."
 
 # Part of the brief and not of the instructions, so that users' own writers are told as well.
@@ -61,8 +61,8 @@ def as_draft(outcome: Outcome) -> Outcome:
     text = as_text(outcome["result"])
     if _CANNOT_ANSWER in text and "[" not in text:
         fault = issue("no_evidence", outcome["member"], _NOT_ANSWERED)
-    elif len(text) > _LONGEST_DRAFT:
-        message = f"A draft of over {_LONGEST_DRAFT:,} characters cannot be checked."
+    elif len(text) > MAX_CHARACTERS:
+        message = f"A draft of over {MAX_CHARACTERS:,} characters cannot be checked."
         fault = issue("bad_output", outcome["member"], message)
     else:
         return {**outcome, "result": text}

@@ -13,7 +13,8 @@ from ..nodes import TeamGraph
 from ..state import Settings
 from . import catalogue
 from .database import Database, StoreError
-from .shapes import difference, shape_of
+from .orders import pauses_of
+from .structure import difference, structure_of
 from .wiring import wiring_of
 
 OnEvent = Callable[[Any], None]
@@ -28,14 +29,14 @@ async def carry(
     context: Any,
     on_event: OnEvent | None,
 ) -> dict[str, Any]:
-    id, shape = run["id"], shape_of(team)
-    if changed := run["shape"] and difference(run["shape"], shape):
+    id, structure = run["id"], structure_of(team)
+    if changed := run["shape"] and difference(run["shape"], structure):
         raise ValueError(f"The run {id!r} cannot go on, as its graph has changed. {changed}.")
     config: Any = {"configurable": {"thread_id": id, "checkpoint_ns": ""}}
     note = partial(catalogue.update, database, id)
     begun = await bridge.off_loop(lambda: database.saver.get_tuple(config))
     await bridge.off_loop(
-        lambda: note(status="running", shape=shape, wiring=wiring_of(team), error=None)
+        lambda: note(status="running", shape=structure, wiring=wiring_of(team), error=None)
     )
     input = run["input"] if begun is None else Command(resume=dict(answers)) if answers else None
     if begun is None:
@@ -56,10 +57,6 @@ async def carry(
         lambda: note(status=output["status"], usage=output["usage"], output=stored)
     )
     return output | {"run_id": id}
-
-
-def pauses_of(run: Mapping[str, Any]) -> list[dict[str, Any]]:
-    return run["output"].get("__interrupt__", []) if run["status"] == "waiting" else []
 
 
 def _is_mistake(error: BaseException) -> bool:

@@ -9,18 +9,16 @@ from pathlib import Path
 from typing import Any
 
 from ..models import bridge
-from ..models.meter import Tally
-from ..nodes.inputs import checked_input, plain_data
 from ..nodes.journal import Journal
-from ..state import Settings, issue
-from ..state.content import abridged, text_of
 from ..state.extras import needs_extra
 from ..state.home import home_folder
 from . import catalogue
-from .carrying import OnEvent, carry, pauses_of
+from .carrying import OnEvent, carry
 from .database import Database
+from .orders import answers_for, new_run
 from .run_page import RunView
 from .sqlite import Sqlite
+from .standing import as_it_stands, output_so_far
 from .targets import Target, as_team, target_named, team_for
 
 _POSTGRES = ("postgresql://", "postgres://")
@@ -96,12 +94,12 @@ class Runs:
     def all(self) -> list[dict[str, Any]]:
         """Newest first: id, status, target, task, created, updated, usage and error."""
         with closing(self.connect()) as database:
-            return [_as_it_stands(database, run) for run in catalogue.summaries(database)]
+            return [as_it_stands(database, run) for run in catalogue.summaries(database)]
 
     def get(self, id: str) -> dict[str, Any]:
         """As in `all`, with the run's `input`, `settings`, and `output` if it has one yet."""
         with closing(self.connect()) as database:
-            run = _as_it_stands(database, catalogue.read(database, id))
+            run = as_it_stands(database, catalogue.read(database, id))
             settings, _ = bridge.drive(Journal(database.saver, id).read())
         return {k: v for k, v in run.items() if k not in ("shape", "turn", "wiring")} | {
             "settings": settings
@@ -110,17 +108,8 @@ class Runs:
     def view(self, id: str) -> RunView:
         """The run as a page, with the steps that have finished."""
         with closing(self.connect()) as database:
-            run = _as_it_stands(database, catalogue.read(database, id))
-            output = run["output"] or {
-                "result": None,
-                "issues": [],
-                "trace": [],
-                "usage": run["usage"] or Tally().usage(),
-            }
-            if run["status"] in ("running", "stopped"):
-                output |= {"trace": finished_steps(database, id), "usage": run["usage"]}
-        stopped = [issue("error", "run", run["error"])] if run["error"] else []
-        output |= {"status": run["status"], "issues": output["issues"] + stopped}
+            run = as_it_stands(database, catalogue.read(database, id))
+            output = output_so_far(database, run)
         return RunView(output, run["wiring"], title=f"Run {id}: {run['task']}")
 
     def delete(self, id: str) -> None:
@@ -199,47 +188,6 @@ class Runs:
             return await carry(database, run, team, answers, context, on_event)
 
 
-def new_run(target: Target | None, input: Mapping[str, Any], context: Any) -> dict[str, Any]:
-    """The fields of a new run, from which it starts again if killed before its first step."""
-    checked = checked_input(input)
-    kept = {key: checked[key] for key in ("task", "vars")}
-    kept["messages"] = [(turn["speaker"], turn["content"]) for turn in checked["messages"]]
-    for key in checked.keys() - kept.keys():
-        kept[key] = plain_data(checked[key], key)
-    settings = storable(context, "model")
-    task = abridged(" ".join(text_of(checked["task"]).split()), 200)
-    return {"target": target, "task": task, "input": kept, "orders": {"settings": settings}}
-
-
-def storable(context: Any, *defaults: str) -> dict[str, Any]:
-    """The settings that were given and are plain data, with the values of these defaults."""
-    given = Settings.given_in(context)
-    stored = Settings.resolve(given).storable()
-    return {name: value for name, value in stored.items() if name in {*given, *defaults}}
-
-
-def answers_for(run: Mapping[str, Any], answer: Any) -> dict[str, Any]:
-    if answer is None:
-        return {}
-    pauses = [pause["id"] for pause in pauses_of(run)]
-    if not pauses:
-        raise ValueError(f"The run {run['id']!r} is not waiting for an answer.")
-    by_id = isinstance(answer, Mapping) and bool(answer) and answer.keys() <= set(pauses)
-    return dict(answer) if by_id else {pauses[0]: answer}
-
-
-def finished_steps(database: Database, id: str) -> list[Any]:
-    """Of a run that has no output yet, read from what each of its graphs has written."""
-    steps: dict[tuple[str, ...], Any] = {}
-    for saved in [*database.saver.list({"configurable": {"thread_id": id}})]:
-        for _, channel, written in saved.pending_writes or ():
-            # A nested graph's steps are written again by the graph around it.
-            for step in written if channel == "trace" and isinstance(written, list) else ():
-                key = (step["started"], *step["path"], step["member"])
-                steps[key] = steps.get(key, {}) | step
-    return [steps[key] for key in sorted(steps)]
-
-
 def _target_and_team(given: Any) -> tuple[Target | None, Any]:
     if isinstance(given, str):
         target = target_named(given)
@@ -250,11 +198,3 @@ def _target_and_team(given: Any) -> tuple[Target | None, Any]:
 def _claim(database: Database, id: str) -> None:
     if not database.claim(id):
         raise ValueError(f"The run {id!r} is still going, in another process or call.")
-
-
-def _as_it_stands(database: Database, run: dict[str, Any]) -> dict[str, Any]:
-    if run["status"] == "running" and not database.is_claimed(run["id"]):
-        run["status"] = "stopped"
-    if run["status"] in ("running", "stopped") and run["format"] <= catalogue.FORMAT:
-        run["usage"] = bridge.drive(Journal(database.saver, run["id"]).read())[1].usage()
-    return run

@@ -7,7 +7,8 @@ from typing import Any
 from ..models import bridge
 from ..state.extras import needs_extra
 from . import catalogue
-from .kept import Runs, answers_for, new_run, storable
+from .kept import Runs
+from .orders import answers_for, given_settings, new_run
 from .targets import target_named
 
 TRIES_IN_A_SUBMISSION = 1_000
@@ -52,7 +53,12 @@ class Queue:
             if run["status"] in catalogue.ENDED:
                 return
             turn = (run["turn"] // TRIES_IN_A_SUBMISSION + 1) * TRIES_IN_A_SUBMISSION
-            order = {"id": id, "turn": turn, "answers": answers, "settings": storable(context)}
+            order = {
+                "id": id,
+                "turn": turn,
+                "answers": answers,
+                "settings": given_settings(context),
+            }
             client, queue = await self.client(), self.task_queue(run["target"]["name"])
             try:
                 await client.start_workflow(

@@ -18,6 +18,7 @@ from ..nodes.ballots import camps_of
 from ..nodes.drawing import svg_of
 from ..state import as_text
 from ..state.content import abridged
+from ..state.records import full_name
 from .targets import as_team
 from .wiring import Wiring, mermaid_with_path, wiring_of
 
@@ -74,12 +75,8 @@ class RunView:
         # As an image, in which nothing can run.
         encoded = b64encode(svg.encode()).decode()
         picture = f'<img alt="The graph" src="data:image/svg+xml;base64,{encoded}">'
-        path = abridged(" → ".join(map(_name, _in_order(trace))), 1_000)
+        path = abridged(" → ".join(map(full_name, _in_order(trace))), 1_000)
         return f'{picture}<p class="path">{escape(path)}</p>'
-
-
-def _name(step: Mapping[str, Any]) -> str:
-    return "/".join([*step["path"][1:], step["member"]])
 
 
 def _in_order(trace: Sequence[Any]) -> list[Any]:
@@ -130,7 +127,7 @@ def _step(step: Mapping[str, Any], start: float, share: float) -> str:
     notes = "".join(f"<li>{escape(note)}</li>" for note in step["notes"])
     about = ", ".join(filter(None, [step["status"], step["model"]]))
     return (
-        f'<details><summary><b>{escape(_name(step) + item)}</b><span class="lane">{bar}</span>'
+        f'<details><summary><b>{escape(full_name(step) + item)}</b><span class="lane">{bar}</span>'
         f"<span>{step['seconds']:.2f} s</span></summary><p>{escape(about)}</p><ul>{notes}</ul>"
         f"<h3>Input</h3>{_text(step['input'])}<h3>Output</h3>{_text(step['output'])}</details>"
     )
@@ -197,7 +194,7 @@ def _votes(trace: Sequence[Any]) -> str:
 def _spending(trace: Sequence[Any], usage: Mapping[str, Any]) -> str:
     by_member: dict[str, list[Any]] = {}
     for step in trace:
-        by_member.setdefault(_name(step), []).append(step)
+        by_member.setdefault(full_name(step), []).append(step)
     totals = [
         (n, len(s), reduce(Tally.plus, map(Tally.of_usage, s)).usage())
         for n, s in by_member.items()

@@ -1,6 +1,5 @@
 """Runs in one SQLite file, each claimed through a lock that the system frees on a kill."""
 
-import hashlib
 import sqlite3
 from pathlib import Path
 from typing import Any
@@ -8,6 +7,7 @@ from typing import Any
 from filelock import FileLock, Timeout
 from langgraph.checkpoint.sqlite import SqliteSaver
 
+from ..state.content import digest_of
 from .catalogue import TABLE
 from .database import AlsoAsync, Database, StoreError
 
@@ -73,6 +73,4 @@ class Sqlite(Database):
 
     def _lock(self, id: str) -> Any:
         # Hashed, since some file systems take two ids that differ in case for one name.
-        return FileLock(
-            self._locks / hashlib.sha256(id.encode()).hexdigest()[:32], thread_local=False
-        )
+        return FileLock(self._locks / digest_of(id)[:32], thread_local=False)

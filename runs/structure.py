@@ -1,4 +1,4 @@
-"""A graph's shape. Checkpoints fit only the shape that wrote them."""
+"""A graph's members and nodes. Checkpoints fit only the structure that wrote them."""
 
 from collections.abc import Iterator
 from typing import Any
@@ -7,7 +7,7 @@ from ..nodes import Member, TeamGraph
 from ..nodes.subgraph import NestedTeam
 
 
-def shape_of(graph: TeamGraph) -> list[str]:
+def structure_of(graph: TeamGraph) -> list[str]:
     """A line for each graph in the nest. Instructions, models and caps are free to change."""
     return list(_lines(graph, graph.name or ""))
 

@@ -1,5 +1,6 @@
 """Tasks and results as text."""
 
+import hashlib
 import json
 from typing import Any
 
@@ -10,6 +11,11 @@ Content = str | list[dict[str, Any]]
 def as_text(value: Any) -> str:
     """Text as it is, and data as JSON."""
     return value if isinstance(value, str) else json.dumps(value, ensure_ascii=False, default=str)
+
+
+def digest_of(value: Any) -> str:
+    """A name for the value. Stored runs and replies are found by it, so it must never change."""
+    return hashlib.sha256(as_text(value).encode(errors="replace")).hexdigest()
 
 
 def text_of(content: Content) -> str:

@@ -1,6 +1,6 @@
 """The records that a run keeps. All are plain data, so any checkpointer can store them."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from typing import Any, Literal, NotRequired
 
 from typing_extensions import TypedDict
@@ -107,6 +107,11 @@ def issues_of(outcomes: Iterable[Outcome]) -> list[Issue]:
 def results_of(outcomes: Iterable[Outcome]) -> dict[str, Any]:
     """Each member's latest result."""
     return {o["member"]: o["result"] for o in outcomes if o["result"] is not None}
+
+
+def full_name(step: Mapping[str, Any]) -> str:
+    """A member's name after those of the graphs around it, less the outermost."""
+    return "/".join([*step["path"][1:], step["member"]])
 
 
 def status_of(result: Any, issues: list[Issue]) -> Status:
