@@ -10,6 +10,7 @@ from .passages import Passage
 from .sources import Source
 from .terms import reading_length
 from .verdicts import Verdict, judge, judge_lead_in
+from .wording import Wording
 
 MAX_CHARACTERS = 200_000
 UNSUPPORTED_MARK = " [unsupported]"
@@ -111,6 +112,9 @@ def _judge_cited(
     claim: str, cites: list[int], sources: list[Source], kind: Kind
 ) -> tuple[Verdict, str]:
     if not cites:
+        phrase = Wording.of(claim).phrase
+        if quoted := next((source for source in sources if phrase in source.phrase), None):
+            return "unsupported", f"It has no citation: end it with [{quoted.number}]."
         return "unsupported", "It has no citation: add the [n] of its source, or remove it."
     if missing := [number for number in cites if not 0 < number <= len(sources)]:
         choice = f"[1] to [{len(sources)}]" if len(sources) > 1 else "[1]"

@@ -32,6 +32,7 @@ _LIGHT_KEYS = frozenset(map(stem, _LIGHT.split()))
 _FILE_KEYS = frozenset(map(stem, _KINDS_OF_FILE.split()))
 _PRONOUN = re.compile(r"\W*(?:(?:it|its|he|his|she|her|they|their)\b|[它他她其该])", re.IGNORECASE)
 _DEFINITE = re.compile(r"\W*(?:the|this|these|there|as of|in|at)\b", re.IGNORECASE)
+_FULL_STOP = re.compile(r"[.!。！]\W{0,3}$")
 _FLOOR = re.compile(r"\b(?:at least|more than|over|above|from)\b|至少|以上", re.IGNORECASE)
 _CONDITION = re.compile(
     r"\b(?:if|unless|except|after|before|for|when|with|without|outside)\b|[后前外若]|如果|超过",
@@ -42,6 +43,7 @@ _CONDITION = re.compile(
 @dataclass(frozen=True)
 class _Statement:
     cite: int
+    file: str
     wording: Wording
     words: list[Token]
     subject: frozenset[str]
@@ -70,7 +72,7 @@ def find_conflicts(
     ]
     conflicts: dict[frozenset[str], dict[str, Any]] = {}
     for first, second in combinations(statements[:MAX_SENTENCES], 2):
-        if first.cite != second.cite and _are_alike(first, second):
+        if _may_disagree(first, second) and _are_alike(first, second):
             sentences = [first.wording.text, second.wording.text]
             if reason := _difference(first, second):
                 found = {"cites": [first.cite, second.cite], "sentences": sentences}
@@ -100,7 +102,7 @@ def _statements(
             unsaid |= _title_keys(headings)
         unsaid -= {*index_terms(text), *wording.keys}
         if words and (unsaid or not _PRONOUN.match(text)):
-            yield _Statement(cite, wording, words, frozenset(unsaid))
+            yield _Statement(cite, str(file or ""), wording, words, frozenset(unsaid))
 
 
 def _title_keys(titles: list[str]) -> set[str]:
@@ -119,6 +121,14 @@ def _names(wording: Wording) -> set[str]:
     names = {token.key for token in tokens if token.is_content and token.written[0].isupper()}
     defined = re.match(r"(\w{2,12}?)(?:[（(]|是一|位于)", wording.text)
     return names | set(index_terms(defined[1]) if defined else ())
+
+
+def _may_disagree(first: _Statement, second: _Statement) -> bool:
+    """Within one file, lines that are no sentences are page headers or the rows of a table."""
+    if first.cite == second.cite:
+        return False
+    in_one_file = first.file and first.file == second.file
+    return not in_one_file or all(_FULL_STOP.search(s.wording.text) for s in (first, second))
 
 
 def _are_alike(first: _Statement, second: _Statement) -> bool:

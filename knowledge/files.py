@@ -7,7 +7,7 @@ from collections.abc import Iterable, Iterator, Set
 from dataclasses import dataclass
 from pathlib import Path
 
-from .reading import refusal
+from .reading import reader_revision, refusal
 
 _HIDDEN = (".", "~$", "__MACOSX")
 _FOLDER_SETTINGS = {"thumbs.db", "desktop.ini"}
@@ -90,6 +90,7 @@ def _look_at(path: str) -> File:
     if not stat.S_ISREG(state.st_mode):
         return File(path, "unreadable: it is not a regular file")
     # Copying tools can put back the time of modification, but not the time of change.
-    stamp = f"{state.st_size} {state.st_mtime_ns} {state.st_ctime_ns}"
+    suffix = os.path.splitext(path)[1]
+    stamp = f"{state.st_size} {state.st_mtime_ns} {state.st_ctime_ns} {reader_revision(suffix)}"
     changed = max(state.st_mtime_ns, state.st_ctime_ns)
-    return File(path, refusal(os.path.splitext(path)[1], state.st_size), stamp, changed)
+    return File(path, refusal(suffix, state.st_size), stamp.rstrip(), changed)

@@ -23,7 +23,7 @@ from .index import IndexWriter, KeywordIndex, open_index
 from .passages import split_document
 from .reading import EMPTY, read_file
 
-# Raise it with any change to what is stored, or to how files are read, split or made into terms.
+# Raise it with any change to what is stored, or to how text is split or made into terms.
 FORMAT_VERSION = 1
 # Work is saved so that a kill loses little, but less and less often, as saves must be merged.
 _FIRST_SAVE_FILES = 500

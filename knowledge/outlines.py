@@ -15,6 +15,7 @@ _SURVEYED = 24
 _NEAR_THE_BEST = 0.4
 _HEADING_WORDS = 3
 _WORD = re.compile(r"[A-Za-z]{4,}")
+_PLACE = re.compile(r"(?:page|slide|lines?) (\d+)")
 _LONGEST_RUN = 6
 _LIST_OF_TOPICS = re.compile(r",|;|\band\b|[，；、和与及]")
 
@@ -35,7 +36,7 @@ def sections_from(passages: Sequence[Passage], most: int) -> list[dict[str, str]
     headings = [_heading(passage) for passage in passages]
     firsts = {heading: at for at, heading in reversed(list(enumerate(headings)))}
     others = [at for at in range(len(passages)) if at not in firsts.values()]
-    chosen = sorted([*sorted(firsts.values()), *others][:most])
+    chosen = _in_reading_order(sorted([*sorted(firsts.values()), *others][:most]), passages)
     shared = Counter(headings[at] for at in chosen)
     spread = Counter(word.casefold() for passage in passages for word in set(_words(passage)))
     sections = []
@@ -46,6 +47,17 @@ def sections_from(passages: Sequence[Passage], most: int) -> list[dict[str, str]
             heading, question = f"{heading}: {', '.join(words)}", " ".join([heading, *words])
         sections.append({"heading": heading, "question": question})
     return sections
+
+
+def _in_reading_order(chosen: list[int], passages: Sequence[Passage]) -> list[int]:
+    """The best document first, and within each by page, slide or line."""
+    files = [passages[at].source for at in chosen]
+
+    def place(at: int) -> tuple[int, int]:
+        number = _PLACE.match(passages[at].location)
+        return files.index(passages[at].source), int(number[1]) if number else 0
+
+    return sorted(chosen, key=place)
 
 
 def _heading(passage: Passage) -> str:

@@ -26,6 +26,12 @@ _ANOTHER_QUESTION = re.compile(
     re.IGNORECASE,
 )
 
+_HOW_MUCH = re.compile(
+    r"\bhow (?:many|much|long|old|far|often)\b|^\W*when\b|\b(?:what|which) (?:year|date|time)\b"
+    r"|多[少久长]|几[个天年月次点]|什么时候|何时|哪一?年",
+    re.IGNORECASE,
+)
+
 # Words that carry the grammar of a question, and say nothing of its subject.
 _GRAMMAR_EN = """
     a about after all also am an and any anything are as at be been before being by called can could
@@ -111,6 +117,10 @@ def find_keywords(query: str, respell: Callable[[str], str] = str) -> Keywords:
         subject=[item if is_cjk(item) else respell(stem(item)) for item in subject],
         aspects=[item if is_cjk(item) else stem(item) for item in aspects],
     )
+
+
+def asks_for_number(query: str) -> bool:
+    return _HOW_MUCH.search(query) is not None
 
 
 def _without_grammar(text: str) -> list[str]:

@@ -12,13 +12,15 @@ from .claims import check_claims
 from .layout import Sentence, find_sentences
 from .library import Library
 from .links import Links
-from .questions import find_keywords, plan_queries
+from .numerals import find_numerals
+from .questions import asks_for_number, find_keywords, plan_queries
 from .relevance import Relevance, Vocabulary, headings_above
-from .terms import index_terms, reading_length
+from .terms import fold, index_terms, reading_length
 
 _ENOUGH_TO_ANSWER = 0.51
 _ENOUGH_FROM_TWO = 0.6
 _NAMES_A_HEADING = 0.2
+_FOR_A_NUMBER = 0.5
 # The share of the best score that a sentence needs: from the same passage, and from another.
 _NEAR_BEST = 0.45
 _RIVALS_BEST = 0.6
@@ -50,10 +52,13 @@ class _Quote:
     terms: frozenset[str]
     own_coverage: float
     passage_coverage: float
+    gives_number: bool
+    """It has one of its own, and the question asks for one."""
 
     @property
     def score(self) -> float:
-        return (2 * self.own_coverage + self.passage_coverage) / 3
+        own = self.own_coverage * (1 + _FOR_A_NUMBER * self.gives_number)
+        return (2 * own + self.passage_coverage) / 3
 
     @property
     def opens(self) -> bool:
@@ -74,7 +79,7 @@ def quote_answer(
     for query in plan_queries(question):
         keywords = find_keywords(query, known.respell)
         relevance = Relevance(keywords, known.count, known.total)
-        quotes = [quote for excerpt in excerpts for quote in _score(excerpt, relevance)]
+        quotes = [quote for excerpt in excerpts for quote in _score(excerpt, relevance, query)]
         answering = _from_two_documents(quotes, relevance, Links(query, evidence, library))
         if answering or _any_answers(quotes, relevance, set(keywords.wanted_terms)):
             answering += _choose(quotes, relevance, bool(keywords.aspects), beside=answering)
@@ -101,11 +106,17 @@ def _read(number: int, item: Mapping[str, Any], library: Library | None) -> _Exc
     return _Excerpt(number, source, body, topics, heading_terms, terms)
 
 
-def _score(excerpt: _Excerpt, relevance: Relevance) -> Iterator[_Quote]:
+def _score(excerpt: _Excerpt, relevance: Relevance, query: str) -> Iterator[_Quote]:
+    wants_number, given = asks_for_number(query), _numbers_in(query)
     of_passage = relevance.coverage(excerpt.terms)
     for read, quoted in _with_context(excerpt.sentences):
         terms = excerpt.heading_terms.union(*(index_terms(sentence.text) for sentence in read))
-        yield _Quote(excerpt, quoted, terms, relevance.coverage(terms), of_passage)
+        gives_number = wants_number and bool(_numbers_in(read[-1].text) - given)
+        yield _Quote(excerpt, quoted, terms, relevance.coverage(terms), of_passage, gives_number)
+
+
+def _numbers_in(text: str) -> set[str]:
+    return {found.value for found in find_numerals(fold(text)) if found.kind == "number"}
 
 
 def _with_context(sentences: list[Sentence]) -> Iterator[tuple[list[Sentence], list[Sentence]]]:

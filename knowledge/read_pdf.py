@@ -8,6 +8,7 @@ import pypdfium2
 from pypdfium2 import raw
 
 from .document import Contents, Part, UnreadableError, with_plain_line_ends
+from .margins import without_margins
 
 _PDFIUM = Lock()  # It is not thread-safe, even across documents.
 # PDFium leaves one of these where it has joined a word that was hyphenated across lines.
@@ -16,19 +17,21 @@ _MOST_PAGES_NAMED = 10
 
 
 def read_pdf(path: Path) -> Contents:
-    parts: list[Part] = []
+    pages: dict[int, list[str]] = {}
     scanned: list[int] = []
     with _PDFIUM, closing(_open(path)) as pdf:
         for number, page in enumerate(pdf, 1):
             with closing(page), closing(page.get_textpage()) as layer:
                 text = with_plain_line_ends(layer.get_text_range()).translate(_HYPHENATION)
                 if any(map(str.isalnum, text)):
-                    lines = (line.rstrip() for line in text.strip().split("\n"))
-                    parts.append(Part("\n".join(lines), f"page {number}"))
+                    pages[number] = [line.rstrip() for line in text.strip().split("\n")]
                 elif any(True for _ in page.get_objects([raw.FPDF_PAGEOBJ_IMAGE])):
                     scanned.append(number)
-    if scanned and not parts:
+    if scanned and not pages:
         raise UnreadableError("scanned: its pages are pictures with no text, so run OCR on it")
+    parts = [
+        Part("\n".join(lines), f"page {n}") for n, lines in without_margins(pages).items() if lines
+    ]
     return Contents(parts, _gap(scanned) if scanned else "")
 
 

@@ -29,11 +29,13 @@ def _read_html(path: Path) -> Contents:
 class _Format:
     read: Callable[[Path], Contents]
     most_mb: int
+    revision: str = ""
+    """Changed with the reader, so that an index reads these files again and keeps the rest."""
 
 
 _FORMATS = {
     **dict.fromkeys((".md", ".markdown", ".txt"), _Format(read_text, MAX_TEXT_MB)),
-    ".pdf": _Format(_read_pdf, MAX_BINARY_MB),
+    ".pdf": _Format(_read_pdf, MAX_BINARY_MB, revision="2"),
     ".docx": _Format(read_docx, MAX_BINARY_MB),
     ".pptx": _Format(read_pptx, MAX_BINARY_MB),
     ".xlsx": _Format(read_xlsx, MAX_BINARY_MB),
@@ -52,6 +54,11 @@ def refusal(suffix: str, size: int) -> str:
     if size > known.most_mb * 1_000_000:
         return f"too large: the limit is {known.most_mb} MB, so split it"
     return "" if size else EMPTY
+
+
+def reader_revision(suffix: str) -> str:
+    known = _FORMATS.get(suffix.lower())
+    return known.revision if known else ""
 
 
 def read_file(path: Path) -> Contents:

@@ -97,3 +97,9 @@ def test_one_run_can_be_limited_to_some_sources():
         "success",
         ["Cake"],
     )
+
+
+def test_with_no_model_a_documents_sections_keep_their_order():
+    text = "# Sowing\n\nSow tea in spring.\n\n# Picking\n\nPick tea, and dry tea as tea is dried."
+    run = report(Library.from_texts({"Farm": text})).invoke({"task": "Tea"})
+    assert [section["heading"] for section in run["sections"]] == ["Sowing", "Picking"]

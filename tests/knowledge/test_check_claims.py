@@ -213,3 +213,11 @@ def test_bad_input_names_its_cause():
         check_claims("a" * 200_001, SOURCES)
     with pytest.raises(ValueError, match="not the next sentence"):
         mark_unsupported("Other text.", check_claims(RULE, SOURCES))
+
+
+def test_a_quotation_with_no_citation_is_told_which_to_add():
+    [claim] = check_claims("Cake is free.", ["Tea is at four.", "Cake is free. Come early."])
+    assert (claim["verdict"], claim["reason"]) == (
+        "unsupported",
+        "It has no citation: end it with [2].",
+    )

@@ -78,3 +78,11 @@ def test_bad_input_names_its_cause():
         find_conflicts("Refunds?", WEEK)
     with pytest.raises(TypeError, match="dict with text"):
         find_conflicts("Refunds?", [{"body": WEEK}])
+
+
+def test_page_headers_of_one_file_are_no_conflict_though_its_sentences_can_be():
+    def in_one_file(*texts):
+        return find_conflicts("Refunds?", [{"source": "a.pdf", "text": text} for text in texts])
+
+    assert in_one_file("Refunds and returns guide 14", "Refunds and returns guide 3") == []
+    assert len(in_one_file(WEEK, MONTH)) == 1

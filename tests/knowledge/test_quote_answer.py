@@ -172,3 +172,26 @@ def test_whatever_is_quoted_passes_the_check(seed):
             assert {(c["verdict"], len(c["cites"])) for c in claims} == {("supported", 1)}
             answered += 1
     assert answered >= 8
+
+
+def test_a_question_of_how_long_prefers_a_sentence_with_a_number():
+    filler = " ".join(
+        f"Visitors may borrow {thing} from the desk by signing the book that lies there."
+        for thing in [
+            "pens",
+            "maps",
+            "mugs",
+            "keys",
+            "hats",
+            "bags",
+            "cups",
+            "fans",
+            "lamps",
+            "rugs",
+            "pads",
+            "pins",
+        ]
+    )
+    library = Library.from_texts({"Rules": f"{filler} What visitors borrow is due in nine days."})
+    question = "How long may visitors borrow?"
+    assert "nine days" in quote_answer(question, retrieve(library, question), library)
