@@ -12,6 +12,7 @@ from ..nodes import Agent, Member, TeamGraph
 from ..nodes.arguments import whole_number
 from ..runs.targets import as_team
 from ..state import Settings, as_text
+from ..state.settings import BUDGET
 from .cases import cases_in
 from .comparison import SINGLE, Comparison
 from .makeup import makeup_of
@@ -21,15 +22,7 @@ from .scoring import scorer_for
 _SINGLE = Agent(
     SINGLE, 'Do the task. If you reason first, end with "Final answer:" and the answer alone.'
 )
-_DECIDING = (
-    "model",
-    "max_calls",
-    "max_total_tokens",
-    "max_cost",
-    "call_timeout",
-    "prices",
-    "cache",
-)
+_DECIDING = ("model", *BUDGET, "call_timeout", "prices", "cache")
 
 
 def compare(
@@ -40,13 +33,15 @@ def compare(
     score: Any = "exact",
     context: Any = None,
     save: str | PathLike[str] | None = None,
-    at_once: int = 4,
+    max_runs: int = 4,
     progress: bool = True,
+    at_once: int | None = None,
 ) -> Comparison:
     """Score `{name: team}` against a `single` agent, on a list of cases or a .jsonl or .csv file.
 
     `score` is "exact", "contains", a function of the result and the expected answer, or a judge.
     With `save`, each run is added to that file, and a later call runs only what is missing from it.
+    `max_runs` go at once, and `at_once` is another name for that.
     """
     from rich.console import Console
     from rich.progress import track
@@ -59,6 +54,7 @@ def compare(
     for graph in graphs.values():
         for case in listed:
             graph.builder.check(settings, case["input"].get("vars") or {})
+    max_runs = whole_number("max_runs", max_runs if at_once is None else at_once, least=1)
     saved = Saved(Path(save) if save else None)
     setup = [name_of(settings.model or ""), *(settings.storable().get(name) for name in _DECIDING)]
     makeup = {name: as_text(makeup_of(graph)) for name, graph in graphs.items()}
@@ -79,7 +75,7 @@ def compare(
         )
         return run | {"team": name, "case": at, "score": verdict["score"]}
 
-    pool = ThreadPoolExecutor(whole_number("at_once", at_once, least=1))
+    pool = ThreadPoolExecutor(max_runs)
     try:
         # Case by case, so that every team meets the provider in the same state.
         attempts = [pool.submit(attempt, name, at) for at in range(len(listed)) for name in graphs]

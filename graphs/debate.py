@@ -14,6 +14,7 @@ from ..nodes.judging import Judging
 from ..state import Outcome, Outcomes, TeamOutput, TeamState
 from ..state.records import has_code, issues_of, results_of
 
+_OWN = "Your position"
 _RECONSIDER = Section.rule(
     "This round",
     "Answer the others' arguments. Change your answer only if they have shown it to be wrong, "
@@ -53,9 +54,9 @@ def debate(
         positions = results_of(state["speeches"])
         brief = scope.brief.plus(results={**scope.brief.results, **positions}, shape=scope.shape)
         if positions:
-            titles = {n: f"Position of {n}" for n in positions} | {debater.name: "Your position"}
+            titles = {n: f"Position of {n}" for n in positions} | {debater.name: _OWN}
             brief = brief.plus(*(Section.of(titles[n], p) for n, p in positions.items()))
-            brief = brief.plus(_RECONSIDER, input=brief.input)
+            brief = brief.plus(_RECONSIDER, input=brief.input, label=_OWN)
         if not scope.shape:
             brief = brief.plus(ASK_FOR_FINAL_ANSWER, input=brief.input)
         return {"speeches": [await scope.ask(debater, brief)]}

@@ -8,12 +8,13 @@ from langgraph.types import Checkpointer
 from ..models import Section
 from ..nodes import BEGIN, FINISH, Brief, Member, Scope, Team, TeamGraph
 from ..nodes.arguments import whole_number
-from ..nodes.chooser import introductions, name_among
+from ..nodes.chooser import choices_in, name_among
 from ..state import Outcome, Outcomes, TeamOutput, TeamState, as_text, issue
 from ..state.content import abridged
 from ..state.records import has_code, issues_of, results_of
 
 DONE = "done"
+_SPEAK = "Give your next message alone, with something new in it."
 _MODERATE = Section.rule(
     "How to moderate", f'Name who speaks next, or "{DONE}" if the task is done.'
 )
@@ -65,7 +66,7 @@ def group_chat(
         speaker = names[(names.index(turns[-1]["member"]) + 1) % len(names)] if turns else names[0]
         choices: list[Outcome] = []
         if chair:
-            brief = heard(state, scope, introductions("Members", speakers), _MODERATE)
+            brief = heard(state, scope, choices_in(speakers), _MODERATE)
             choices = [await scope.ask(chair, brief.plus(shape=name_among(speakers, DONE)))]
             chosen = choices[0]["result"]
             if has_code(choices[0]["issues"], "budget") or (chosen == DONE and results_of(turns)):
@@ -74,8 +75,8 @@ def group_chat(
         return {"speaker": speaker if len(turns) < max_turns else None, "choices": choices}
 
     async def speak(member: Member, state: ChatState, scope: Scope) -> dict[str, Any]:
-        rule = Section.rule("How to speak", f"You are {member.name}. Give your next message alone.")
-        brief = heard(state, scope, rule).plus(shape=scope.shape)
+        rule = Section.rule("How to speak", f"You are {member.name}. {_SPEAK}")
+        brief = heard(state, scope, rule).plus(shape=scope.shape, label=member.name)
         return {"conversation": [await scope.ask(member, brief)]}
 
     def conclude(state: ChatState) -> dict[str, Any]:

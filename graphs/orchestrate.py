@@ -147,7 +147,7 @@ def orchestrate(
     team.expect(enrolled, 1, max_steps, "one_of")
     team.expect([combiner], 1, 1 + max_rounds)
     team.expect([reviewer], 0, 1 + max_rounds)
-    return team.build(conclude, start={"results": {}}, checkpointer=checkpointer)
+    return team.build(conclude, start={"results": {}}, backstop=None, checkpointer=checkpointer)
 
 
 def _finished(attempts: list[Attempt]) -> dict[str, Attempt]:

@@ -7,7 +7,7 @@ from langgraph.types import Checkpointer
 
 from ..models import Section
 from ..nodes import BEGIN, FINISH, Member, Scope, Team, TeamGraph
-from ..nodes.chooser import default_chooser, introductions, name_among
+from ..nodes.chooser import choices_in, default_chooser, name_among
 from ..state import Outcome, Outcomes, TeamOutput, TeamState, issue
 from ..state.records import has_code
 
@@ -43,7 +43,7 @@ def router(
     shape = name_among(choices, NOBODY, lenient=spare is not None)
 
     async def pick(state: RouterState, scope: Scope) -> dict[str, Any]:
-        brief = scope.brief.plus(introductions("Members", choices), _ASK, input=scope.brief.input)
+        brief = scope.brief.plus(choices_in(choices), _ASK, input=scope.brief.input)
         choice = await scope.ask(chooser, brief.plus(shape=shape))
         route = choice["result"] if choice["result"] in answerers else spare and spare.name
         return {"choice": choice, "route": route}

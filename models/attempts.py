@@ -17,9 +17,9 @@ from .flight import Flight
 from .model import Model, ModelSpec, Options, price_list_of
 from .prompt import Section
 from .quirks import room_beside_prompt
-from .replies import answer_in, raise_if_prompt_was_dropped, with_whole_calls
+from .replies import answer_in, raise_if_echo, raise_if_prompt_was_dropped, with_whole_calls
 from .request import Requester
-from .shapes import Shape
+from .shapes import CORRECT_IT, Shape
 
 DEFAULT_REPLY_LIMIT = 4_096
 MOST_ROOM = 16_384
@@ -102,10 +102,11 @@ class Attempts:
             calls = with_whole_calls(message, answer, flight.streamed_arguments)
             flight.discard("tool_call")
             return calls
+        raise_if_echo(answer, self._prompt.rules)
         try:
             value = shape.read(answer) if shape else answer
         except Fault as fault:
-            correction = HumanMessage(f"{fault}\nReply again, with the corrected JSON alone.")
+            correction = HumanMessage(f"{fault}\n{CORRECT_IT}")
             since = (*self._prompt.since, AIMessage(abridged(answer, 2_000)), correction)
             self._prompt = replace(self._prompt, since=since)
             raise

@@ -22,6 +22,10 @@ T = TypeVar("T")
 _stop: ContextVar[Future[None] | None] = ContextVar("rolegraph_stop", default=None)
 
 
+NO_EVENT_LOOP = (
+    "A node awaited the event loop, which a sync run does not have. Run members side by side as "
+    "nodes of their own and wait in a function member, or call the graph with ainvoke."
+)
 _MOST_IDLE_THREADS = 64
 _idle: list[SimpleQueue[Callable[[], None]]] = []
 if hasattr(os, "register_at_fork"):
@@ -45,7 +49,7 @@ def drive(work: Coroutine[Any, Any, T], stop: Future[None] | None = None) -> T:
     finally:
         _stop.reset(token)
         work.close()
-    raise RuntimeError("A node awaited the event loop in a sync run. Call the graph with ainvoke.")
+    raise RuntimeError(NO_EVENT_LOOP)
 
 
 async def suspending(work: Awaitable[T]) -> T:

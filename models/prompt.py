@@ -24,6 +24,8 @@ class Section:
     source: Any = field(default=None, compare=False, repr=False)
     """The value that it shows."""
     is_rule: bool = False
+    is_background: bool = False
+    """The same for every task, so an agent reads it in its system message."""
 
     @classmethod
     def of(cls, title: str, value: Any) -> Self:
@@ -56,13 +58,23 @@ class Prompt:
     sections: tuple[Section, ...] = ()
     since: tuple[BaseMessage, ...] = ()
     """What followed the task within one step, such as a reply and the request to correct it."""
+    example: tuple[str, ...] = ()
+    """A task and a good reply to it, which a model is shown first."""
+
+    @property
+    def rules(self) -> list[str]:
+        return [section.parts[0] for section in self.sections if section.is_rule]
 
     def text(self) -> str:
         """The task and its sections, as a function member reads them."""
         return "\n\n".join([text_of(self.task), *map(str, self.sections)])
 
     def content(self) -> Any:
-        shown = [str(section) for section in self.sections if not section.is_rule]
+        shown = [
+            str(section)
+            for section in self.sections
+            if not (section.is_rule or section.is_background)
+        ]
         if isinstance(self.task, str):
             return "\n\n".join([self.task, *shown])
         return [*self.task, *({"type": "text", "text": text} for text in shown)]
@@ -70,13 +82,15 @@ class Prompt:
     def messages(self, *, system_role: bool = True) -> list[BaseMessage]:
         # Many chat templates allow one system message, and only in first place.
         rules = [text_of(turn["content"]) for turn in self.earlier if turn["speaker"] == "system"]
-        rules += [section.parts[0] for section in self.sections if section.is_rule]
-        system = "\n\n".join(filter(None, [self.system, *rules]))
+        rules += [str(section) for section in self.sections if section.is_background]
+        system = "\n\n".join(filter(None, [self.system, *rules, *self.rules]))
         turns: list[BaseMessage] = [
             _MESSAGE_TYPES[turn["speaker"]](turn["content"])
             for turn in self.earlier
             if turn["speaker"] != "system"
         ]
+        if self.example:
+            turns[:0] = [HumanMessage(self.example[0]), AIMessage(self.example[1])]
         content: Any = self.content()
         if system and system_role:
             turns.insert(0, SystemMessage(system))
@@ -89,14 +103,16 @@ class Prompt:
     def size(self) -> int:
         """Its length in characters."""
         texts = [self.system, text_of(self.task), *(text_of(t["content"]) for t in self.earlier)]
+        texts += self.example
         texts += [part for section in self.sections for part in section.parts]
         return sum(map(len, texts)) + sum(len(message.text) for message in self.since)
 
     def within(self, size: int) -> Self:
-        """As near to `size` as dropping old turns, spare parts and tools' results brings it."""
+        """As near to `size` as dropping the example, old turns and spare parts brings it."""
         excess = self.size() - size
         if excess <= 0:
             return self
+        excess -= sum(map(len, self.example))
         earlier: list[Turn] = []
         opened = False
         for turn in self.earlier:
@@ -120,7 +136,8 @@ class Prompt:
                     excess - length + len(text),
                 )
             since.append(message)
-        return replace(self, earlier=tuple(earlier), sections=tuple(sections), since=tuple(since))
+        kept = replace(self, earlier=tuple(earlier), sections=tuple(sections), since=tuple(since))
+        return replace(kept, example=())
 
     def transcript(self) -> str:
         """As `text`, with the turns before the task."""

@@ -2,7 +2,7 @@
 
 import json
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 from uuid import uuid4
 
@@ -11,6 +11,7 @@ from langchain_core.messages import AIMessage, BaseMessage
 from . import tokens
 from .errors import Fault
 
+ECHOED = "The reply only repeated the rules in its prompt."
 _REASON_KEYS = ("normalized_finish_reason", "finish_reason", "stop_reason", "done_reason")
 _WHOLE = {"stop", "end_turn", "stop_sequence", "eos", "eos_token", "complete", "completed"}
 _WHOLE |= {"tool_call", "tool_calls", "tool_use", "function_call"}
@@ -23,6 +24,8 @@ _THOUGHT_END = re.compile(r"(?<![`\"'])</think>")
 
 # No real context window is smaller, so a lower count is a server that does not count.
 _SMALLEST_WINDOW = 256
+# A rule may well name a word to reply with.
+_SHORTEST_ECHO = 40
 
 
 def answer_in(reply: AIMessage, reply_limit: int | None, *, may_call_tools: bool = False) -> str:
@@ -87,6 +90,13 @@ def raise_if_prompt_was_dropped(reply: AIMessage, sent: Sequence[BaseMessage]) -
             f"The server read only {read:,} tokens of a prompt of over {least:,}. Raise its "
             "context length (in Ollama, OLLAMA_CONTEXT_LENGTH or num_ctx).",
         )
+
+
+def raise_if_echo(answer: str, rules: Iterable[str]) -> None:
+    """A weak model may give back lines of the rules that it was set, which answers nothing."""
+    told = {"", *"\n".join(rules).splitlines()}
+    if len(answer) >= _SHORTEST_ECHO and all(line.strip() in told for line in answer.splitlines()):
+        raise Fault("empty_reply", ECHOED)
 
 
 def _refusal(reply: AIMessage) -> str | None:

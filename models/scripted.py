@@ -15,6 +15,7 @@ from pydantic import PrivateAttr
 
 from ..state import as_text
 from .errors import ModelError
+from .shapes import CORRECT_IT
 
 
 class ScriptedRequest(NamedTuple):
@@ -89,10 +90,19 @@ class ScriptedModel(BaseChatModel):
             self._requests.append(request)
             script = self._scripts.get(member, self._scripts.get(None))
             if not script:
-                raise ModelError(f"The script has no reply left for {member!r}. Add one.")
+                raise ModelError(f"The script has no reply left for {member!r}. {_cure(messages)}")
             reply = script if callable(script) else script.popleft()
         if callable(reply):
-            reply = reply(request)
+            try:
+                reply = reply(request)
+            except AssertionError as error:
+                # As a failed step, it would leave the test that it belongs to green.
+                raise ModelError(f"An assertion in the script failed: {error}") from error
         if isinstance(reply, BaseException):
             raise reply
         return reply.model_copy() if isinstance(reply, AIMessage) else AIMessage(as_text(reply))
+
+
+def _cure(messages: Sequence[BaseMessage]) -> str:
+    fault, asked_again, _ = messages[-1].text.partition(CORRECT_IT)
+    return f"Its last one was refused. {fault.strip()}" if asked_again else "Add one."

@@ -11,6 +11,7 @@ from pydantic import BaseModel, ValidationError
 
 from .errors import Fault
 
+CORRECT_IT = "Reply again, with the corrected JSON alone."
 _OPENER = re.compile(r"[{\[]")
 _JSON_START = re.compile(r'\{\s*"|\[\s*["{]')
 _DECODER = json.JSONDecoder(strict=False)

@@ -106,7 +106,8 @@ class Agent(Member, Runnable[Any, Any]):  # pyright: ignore[reportIncompatibleVa
                 name = name_of(model)
                 raise ValueError(
                     f"max_cost needs the price of {name!r}, which is not known. Give it in dollars "
-                    f"for a million tokens: prices={{{name!r}: {{'input': 0.5, 'output': 2}}}}."
+                    f"for a million tokens: prices={{{name!r}: {{'input': 0.5, 'output': 2}}}}, "
+                    f"or --price {name}=0.5,2."
                 )
 
     async def perform(self, brief: Brief, scope: Scope, work: Work) -> None:

@@ -1,5 +1,6 @@
 """What a member is asked, in a form that serves a function, an agent and a graph alike."""
 
+import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any, Literal, Self
@@ -41,9 +42,19 @@ class Brief:
     """A nested graph's input, where the conversation that a function gets would not suit it."""
     gives_answer: bool = False
     """Its result will be the run's as it stands, so it can be streamed to a reader."""
+    label: str | None = None
+    """What the prompt puts before the member's earlier words, which a model tends to copy."""
+
+    def unlabelled(self, reply: Any) -> Any:
+        if not (self.label and isinstance(reply, str)):
+            return reply
+        labels = rf"\A(?:[*#\s]*{re.escape(self.label)}(?:\*\*[:：]|[:：](?:\*\*)?)\s*)+"
+        return re.sub(labels, "", reply, flags=re.IGNORECASE)
 
     def plus(self, *sections: Section, **changes: Any) -> Self:
         """With more for an agent to read. Unless `input` is given, a function gets it as text."""
+        if not all(isinstance(section, Section) for section in sections):
+            raise TypeError("plus takes sections, such as Section.of(title, value).")
         if sections:
             prompt = replace(self.prompt, sections=(*self.prompt.sections, *sections))
             changes["prompt"] = prompt

@@ -21,6 +21,11 @@ def introductions(title: str, members: Sequence[Member]) -> Section:
     return Section.of(title, "\n".join(lines))
 
 
+def choices_in(members: Sequence[Member]) -> Section:
+    """With the list after the task, a small model chooses no better than chance."""
+    return replace(introductions("Members", members), is_background=True)
+
+
 def name_among(members: Sequence[Member], otherwise: str, *, lenient: bool = False) -> Shape:
     """A member's name or `otherwise`, which if `lenient` any other bare name or `None` means."""
     names = list(dict.fromkeys([*(member.name for member in members), otherwise]))

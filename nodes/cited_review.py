@@ -53,7 +53,7 @@ class CitedReview(ReviewLoop):
         if doubted:
             listed = Section("Claims to judge", tuple(map(_to_judge, doubted.items())))
             brief = brief.plus(listed, ASK_ABOUT_CLAIMS, input=brief.input)
-        shape = cited_verdict_shape(self.threshold, judges_claims=bool(doubted))
+        shape = cited_verdict_shape(self.threshold, claims=len(doubted))
         outcome = await scope.ask(self.reviewer, brief.plus(shape=shape))
         verdict = outcome["result"] or {}
         update: dict[str, Any] = {}

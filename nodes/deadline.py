@@ -37,7 +37,7 @@ async def ask_within(seconds: float | None, member: Member, brief: Brief, scope:
     started, clock = datetime.now(UTC), time.perf_counter()
     part = _PartOfRun(scope.frame.run)
     frame = copy(scope.frame)
-    frame.run = part.run
+    frame.run, frame.backstop = part.run, None
     wait = _wait_blocking if bridge.blocking() else _wait_suspending
     try:
         asked = await wait(
@@ -64,7 +64,7 @@ def _graph_asking(member: Member, brief: Brief) -> Any:
     async def ask(state: Any, scope: Scope) -> dict[str, Any]:
         return {"outcome": await scope.ask(member, brief), "trace": []}
 
-    graph = StateGraph(_Asked).add_node("timed", Node("timed", ask, member, False))
+    graph = StateGraph(_Asked).add_node("timed", Node("timed", ask, _Asked.__annotations__, member))
     return graph.add_edge(START, "timed").compile()
 
 

@@ -1,7 +1,31 @@
 """Pictures of a graph, drawn on this machine."""
 
 import re
+from collections import Counter
 from typing import Any
+
+from langchain_core.runnables.graph import Graph
+
+
+class Drawable(Graph):
+    """LangChain refuses to draw two nested graphs of one name, so those are told apart by place."""
+
+    def draw_mermaid(self, **options: Any) -> str:  # pyright: ignore[reportIncompatibleMethodOverride]
+        places = {tuple(id.split(":")) for id in self.nodes}
+        boxes = {place[:depth] for place in places for depth in range(1, len(place))}
+        uses = Counter(place[-1] for place in boxes | {p for p in places if len(p) == 1})
+
+        def renamed(id: str) -> str:
+            *around, name = id.split(":")
+            titles = [
+                " in ".join(around[depth::-1]) if uses[box] > 1 else box
+                for depth, box in enumerate(around)
+            ]
+            return ":".join([*titles, name])
+
+        nodes = {renamed(id): node.copy(id=renamed(id)) for id, node in self.nodes.items()}
+        edges = [e.copy(source=renamed(e.source), target=renamed(e.target)) for e in self.edges]
+        return Graph(nodes, edges).draw_mermaid(**options)
 
 
 def mermaid_of(graph: Any, *, nested: bool = True) -> str:

@@ -1,16 +1,17 @@
 """The compiled graph that every factory returns."""
 
-from collections.abc import AsyncGenerator, AsyncIterator, Generator, Iterator
+from collections.abc import AsyncGenerator, AsyncIterator, Generator, Iterator, Mapping
 from contextlib import aclosing, closing, contextmanager
 from typing import TYPE_CHECKING, Any, cast
 
 from langchain_core.runnables import RunnableConfig
+from langchain_core.runnables.graph import Graph
 from langgraph.errors import GraphInterrupt
 from langgraph.graph.state import CompiledStateGraph
 from langgraph.types import Interrupt, StreamMode
 
 from ..models import bridge
-from .drawing import mermaid_of, svg_of
+from .drawing import Drawable, mermaid_of, svg_of
 from .opening import Opened, open_for_sync, open_graph
 
 if TYPE_CHECKING:
@@ -30,12 +31,12 @@ class TeamGraph(CompiledStateGraph[Any, Any, Any, Any]):
         context: Any = None,
         **kwargs: Any,
     ) -> Any:
-        with closing(open_for_sync(self, input, config, context)) as opened:
+        with closing(open_for_sync(self, input, config, context, kwargs)) as opened:
             with _each_pause_once():
                 output = super().invoke(
                     opened.input, opened.config, context=opened.context, **kwargs
                 )
-            return _with_usage_so_far(output, opened)
+            return self._checked(output, opened, kwargs)
 
     async def ainvoke(  # pyright: ignore[reportIncompatibleMethodOverride]
         self,
@@ -45,10 +46,12 @@ class TeamGraph(CompiledStateGraph[Any, Any, Any, Any]):
         context: Any = None,
         **kwargs: Any,
     ) -> Any:
-        with closing(await bridge.suspending(open_graph(self, input, config, context))) as opened:
+        with closing(
+            await bridge.suspending(open_graph(self, input, config, context, kwargs))
+        ) as opened:
             run = super().ainvoke(opened.input, opened.config, context=opened.context, **kwargs)
             with _each_pause_once():
-                return _with_usage_so_far(await run, opened)
+                return self._checked(await run, opened, kwargs)
 
     def stream(  # pyright: ignore[reportIncompatibleMethodOverride]
         self,
@@ -58,7 +61,7 @@ class TeamGraph(CompiledStateGraph[Any, Any, Any, Any]):
         context: Any = None,
         **kwargs: Any,
     ) -> Iterator[Any]:
-        opened = open_for_sync(self, input, config, context)
+        opened = open_for_sync(self, input, config, context, kwargs)
         chunks = super().stream(opened.input, opened.config, context=opened.context, **kwargs)
         # The run is cancelled first, since closing LangGraph's stream waits for its nodes.
         with closing(cast(Any, chunks)), closing(opened):
@@ -73,7 +76,7 @@ class TeamGraph(CompiledStateGraph[Any, Any, Any, Any]):
         context: Any = None,
         **kwargs: Any,
     ) -> AsyncIterator[Any]:
-        opened = await bridge.suspending(open_graph(self, input, config, context))
+        opened = await bridge.suspending(open_graph(self, input, config, context, kwargs))
         chunks = super().astream(opened.input, opened.config, context=opened.context, **kwargs)
         async with aclosing(cast(Any, chunks)):
             with closing(opened):
@@ -89,14 +92,14 @@ class TeamGraph(CompiledStateGraph[Any, Any, Any, Any]):
         **kwargs: Any,
     ) -> Generator[tuple[str, Any]]:
         """One stream mode's chunks from every depth, and last `("output", what invoke gives)`."""
-        opened, output = open_for_sync(self, input, config, context), _Output()
+        opened, output = open_for_sync(self, input, config, context, kwargs), _Output()
         chunks = super().stream(
             opened.input, opened.config, **self._following(opened, mode), **kwargs
         )
         with closing(cast(Any, chunks)), closing(opened):
             for chunk in chunks:
                 yield from output.take(*chunk)
-        yield "output", _with_usage_so_far(output.whole(), opened)
+        yield "output", self._checked(output.whole(), opened, kwargs)
 
     async def afollow(
         self,
@@ -106,7 +109,7 @@ class TeamGraph(CompiledStateGraph[Any, Any, Any, Any]):
         mode: StreamMode,
         **kwargs: Any,
     ) -> AsyncGenerator[tuple[str, Any]]:
-        opened = await bridge.suspending(open_graph(self, input, config, context))
+        opened = await bridge.suspending(open_graph(self, input, config, context, kwargs))
         output = _Output()
         chunks = super().astream(
             opened.input, opened.config, **self._following(opened, mode), **kwargs
@@ -116,7 +119,23 @@ class TeamGraph(CompiledStateGraph[Any, Any, Any, Any]):
                 async for chunk in chunks:
                     for passed_on in output.take(*chunk):
                         yield passed_on
-        yield "output", _with_usage_so_far(output.whole(), opened)
+        yield "output", self._checked(output.whole(), opened, kwargs)
+
+    def get_graph(self, config: RunnableConfig | None = None, *, xray: int | bool = False) -> Graph:
+        graph = super().get_graph(config, xray=xray)
+        return Drawable(graph.nodes, graph.edges)
+
+    def _checked(self, output: Any, opened: Opened, keywords: Mapping[str, Any]) -> Any:
+        if not (isinstance(output, dict) and output.get("status") == "waiting"):
+            return output
+        paused = "__interrupt__" in output or {"interrupt_before", "interrupt_after"} & {*keywords}
+        if not paused and (loose := self.builder.loose_ends):
+            raise ValueError(
+                f"{self.name} stopped without reaching FINISH, at {' or '.join(loose)}. "
+                "Add an edge from there, and lead to FINISH and not to END."
+            )
+        # A paused run has not reached the node that writes its usage.
+        return output | {"usage": opened.frame.run.account.meter.spent.usage()}
 
     def _following(self, opened: Opened, mode: StreamMode) -> dict[str, Any]:
         return {
@@ -157,10 +176,3 @@ def _each_pause_once() -> Iterator[None]:
         yield
     except GraphInterrupt as paused:
         raise GraphInterrupt([*{pause.id: pause for pause in paused.args[0]}.values()]) from None
-
-
-def _with_usage_so_far(output: Any, opened: Opened) -> Any:
-    """A paused run has not reached the node that writes its usage."""
-    if isinstance(output, dict) and output.get("status") == "waiting":
-        return output | {"usage": opened.frame.run.account.meter.spent.usage()}
-    return output

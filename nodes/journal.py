@@ -34,6 +34,8 @@ class Journal:
         self._under_way: dict[str, bool] = {}
         self._marks = count()
         self.model_was_object = False
+        self.unsettled = 0
+        """Requests that `read` found were sent and never answered."""
 
     async def read(self) -> tuple[dict[str, Any], Tally]:
         """The latest run's settings and spending. A request that never settled counts in full."""
@@ -51,8 +53,10 @@ class Journal:
         self._under_way = run["under_way"] | {mark["work"]: mark["under_way"] for mark in marks}
         writes = sorted((w for w in writes if "tally" in w[2]), key=lambda w: w[1] == "settled")
         spent = Tally(*run["spent"])
-        for tally in {entry["request"]: entry["tally"] for _, _, entry in writes}.values():
+        latest = {entry["request"]: (stage, entry["tally"]) for _, stage, entry in writes}
+        for _, tally in latest.values():
             spent = spent.plus(Tally(*tally))
+        self.unsettled = sum(stage == "sent" for stage, _ in latest.values())
         return run["settings"], spent
 
     async def has_unfinished_call(self) -> bool:

@@ -78,3 +78,9 @@ class Member(ABC):
     @abstractmethod
     async def perform(self, brief: Brief, scope: "Scope", work: Work) -> None:
         """Fill in `work` as it goes, so that what was spent is known even if this raises."""
+
+
+def checked_member(given: Any) -> Member:
+    if not isinstance(given, Member):
+        raise TypeError(f"{given!r} is not a member yet. Use what team.enrol(...) gives for it.")
+    return given

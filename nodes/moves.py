@@ -39,8 +39,17 @@ class Moves:
         return bool(self.handoffs) or self.may_decline
 
     @property
+    def _move_fields(self) -> dict[str, Any]:
+        fields: dict[str, Any] = {}
+        if self.may_decline:
+            fields["declined"] = TEXT | {"enum": [NO_MOVE, *_DECLINES]}
+        if targets := [*self.handoffs] or self.colleagues:
+            fields["handoff_to"] = TEXT | {"enum": [NO_MOVE, *targets]}
+        return fields
+
+    @property
     def rule(self) -> Section:
-        lines = [f'To answer, write it in message, and set handoff_to or declined to "{NO_MOVE}".']
+        lines: list[str] = []
         if self.handoffs:
             lines.append(
                 "To pass the conversation on, set handoff_to, with your reason as message:"
@@ -51,16 +60,15 @@ class Moves:
         if self.may_decline:
             lines.append("To decline, set declined, and explain in message:")
             lines += [f"- {code}: {meaning}." for code, meaning in _DECLINES.items()]
+        unused = " and ".join(self._move_fields)
+        lines.append(
+            f'To answer yourself, set {unused} to "{NO_MOVE}", with your answer as message.'
+        )
         return Section.rule("How to pass or decline", "\n".join(lines))
 
     def around(self, inner: Shape | None) -> Shape:
         """The shape of a reply that is either a move or an answer of the inner shape."""
-        fields: dict[str, Any] = {}
-        if self.may_decline:
-            fields["declined"] = TEXT | {"enum": [NO_MOVE, *_DECLINES]}
-        if targets := [*self.handoffs] or self.colleagues:
-            fields["handoff_to"] = TEXT | {"enum": [NO_MOVE, *targets]}
-        fields["message"] = TEXT
+        fields = self._move_fields | {"message": TEXT}
         shared = {}
         if inner:
             result = {key: value for key, value in inner.schema.items() if key != "$defs"}
@@ -68,7 +76,7 @@ class Moves:
             shared = {"$defs": inner.schema["$defs"]} if "$defs" in inner.schema else {}
         schema = {"type": "object", "properties": fields, "required": [*fields], **shared}
         corrected = inner.corrected if inner else True
-        return Shape("reply", schema, lambda given: self._read(given, inner), corrected=corrected)
+        return Shape("answer", schema, lambda given: self._read(given, inner), corrected=corrected)
 
     @cached_property
     def _by_tool_name(self) -> dict[str, str]:
@@ -115,7 +123,8 @@ class Moves:
                 raise ValueError(f"declined must be one of {NO_MOVE}, {', '.join(_DECLINES)}.")
             return {"code": code, "message": message or code, "to": None if to == NO_MOVE else to}
         if not inner and message.strip() in ("", NO_MOVE):
-            raise ValueError("message must hold your answer.")
+            otherwise = f", or set handoff_to to one of {', '.join(self.handoffs)}"
+            raise ValueError(f"Write your answer in message{otherwise * bool(self.handoffs)}.")
         try:
             return {"result": inner.read(given.get("result")) if inner else message.strip()}
         except Fault as fault:

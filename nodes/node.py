@@ -1,6 +1,7 @@
 """Makes a LangGraph node, sync and async, of one coroutine function."""
 
-from collections.abc import Awaitable, Callable
+from collections.abc import Awaitable, Callable, Collection, Mapping
+from inspect import isawaitable
 from typing import Any
 
 from langchain_core.runnables import Runnable, RunnableConfig, RunnableLambda
@@ -8,21 +9,27 @@ from langchain_core.runnables import Runnable, RunnableConfig, RunnableLambda
 from ..models import ModelError, bridge
 from .member import Member
 from .scope import Scope
+from .soundness import checked_update
 
-BEGIN = "begin"
-FINISH = "finish"
-
-NodeBody = Callable[[Any, Scope], Awaitable[dict[str, Any]]]
+NodeBody = Callable[[Any, Scope], Awaitable[dict[str, Any] | None] | dict[str, Any] | None]
 """Takes the state and a scope, and gives an update. It may await only the scope's methods."""
 
 
 class Node(RunnableLambda[Any, dict[str, Any]]):
     """A `RunnableLambda` since that is where LangGraph looks for nested graphs."""
 
-    def __init__(self, name: str, body: NodeBody, member: Member | None, repeats: bool) -> None:
+    def __init__(
+        self,
+        name: str,
+        body: NodeBody,
+        channels: Mapping[str, Any],
+        member: Member | None = None,
+        repeats: bool = False,
+    ) -> None:
         super().__init__(self.invoke, afunc=self.ainvoke, name=name)  # pyright: ignore
         self.body = body
         self.member = member
+        self._channels = channels
         self._saved_with_node = None if repeats else member
 
     @property
@@ -42,25 +49,38 @@ class Node(RunnableLambda[Any, dict[str, Any]]):
 
     async def _run(self, state: Any, scope: Scope) -> dict[str, Any]:
         bridge.raise_if_cancelled()
+        scope.frame.note_step(scope.config.get("metadata", {}).get("langgraph_step", 0))
         try:
-            update = await self.body(state, scope)
+            update = self.body(state, scope)
+            update = await update if isawaitable(update) else update
+        except RuntimeError as error:
+            if bridge.blocking() and "no running event loop" in str(error):
+                raise RuntimeError(bridge.NO_EVENT_LOOP) from error
+            raise
         except ModelError as error:
             # The run is over, unless a user's code catches this, so other branches must stop.
             if not scope.frame.in_function:
                 scope.frame.run.account.ended_by = str(error)
             raise
+        update = checked_update(update, self.name or "", self._channels)
         return update | {"trace": scope.steps} if scope.steps else update
 
 
 class Route(Runnable[Any, Any]):
     """A conditional edge's function, called in place. LangGraph would send it to a thread."""
 
-    def __init__(self, choose: Callable[[Any], Any]) -> None:
+    def __init__(self, choose: Callable[[Any], Any], targets: Collection[str] | None) -> None:
         self.name = getattr(choose, "__name__", None)
         self._choose = choose
+        self._targets = targets
 
     def invoke(self, input: Any, config: RunnableConfig | None = None, **_: Any) -> Any:
-        return self._choose(input)
+        chosen = self._choose(input)
+        for one in chosen if isinstance(chosen, list) else [chosen]:
+            if self._targets and isinstance(one, str) and one not in self._targets:
+                choices = ", ".join(map(repr, self._targets))
+                raise ValueError(f"A route chose {one!r}, but its targets are {choices}.")
+        return chosen
 
     async def ainvoke(self, input: Any, config: RunnableConfig | None = None, **_: Any) -> Any:
-        return self._choose(input)
+        return self.invoke(input)

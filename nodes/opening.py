@@ -3,6 +3,7 @@
 import signal
 import sys
 import threading
+from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any, Self
 
@@ -19,6 +20,7 @@ from ..models.cache import ReplyCache
 from ..models.meter import Tally
 from ..state import Settings
 from ..state.home import home_folder
+from ..state.settings import BUDGET
 from .inputs import checked_input, opening_brief
 from .journal import Journal
 from .run import Frame, Run, frame_in
@@ -61,14 +63,16 @@ def _on_main_thread() -> bool:
     return threading.current_thread() is threading.main_thread()
 
 
-def open_for_sync(
-    graph: "TeamGraph", input: Any, config: RunnableConfig | None, context: Any
-) -> Opened:
-    return bridge.drive(open_graph(graph, input, config, context)).cancelled_by_ctrl_c()
+def open_for_sync(graph: "TeamGraph", *call: Any) -> Opened:
+    return bridge.drive(open_graph(graph, *call)).cancelled_by_ctrl_c()
 
 
 async def open_graph(
-    graph: "TeamGraph", input: Any, config: RunnableConfig | None, context: Any
+    graph: "TeamGraph",
+    input: Any,
+    config: RunnableConfig | None,
+    context: Any,
+    keywords: Mapping[str, Any],
 ) -> Opened:
     config = config or {}
     if (frame := frame_in(config)) and frame.graph is graph:
@@ -96,6 +100,8 @@ async def open_graph(
         run = outer.run
         await bridge.off_loop(lambda: graph.builder.check(run.settings, _vars(input)))
     else:
+        # The state of a user's graph is not ours to judge.
+        _refuse_budget_in(keywords, input if isinstance(input, dict) and not enclosed else {})
         journal = None
         if saver:
             # One node of a user's graph can call several teams, and each call is a run.
@@ -106,6 +112,7 @@ async def open_graph(
 
     path = (*(outer.path if outer else ()), *graph.builder.path)
     frame = Frame(run, path, checkpointed=bool(place.get("thread_id")), graph=graph, outer=outer)
+    frame.backstop = graph.builder.backstop
     state = input
     if resuming and saver and not enclosed:
         state = (await bridge.either(graph.get_state, graph.aget_state, config)).values
@@ -120,7 +127,7 @@ async def open_graph(
 async def _start_run(
     graph: "TeamGraph", input: Any, config: RunnableConfig, context: Any, journal: Journal | None
 ) -> Run:
-    given = _enclosing_settings() | Settings.given_in(context)
+    given = _budget_in(config) | _enclosing_settings() | Settings.given_in(context)
     stored, spent = {}, Tally()
     resumed = not isinstance(input, dict)
     # A user's graph calls this one with the same input again when it resumes.
@@ -143,6 +150,19 @@ async def _start_run(
     cache = ReplyCache(home_folder() / "replies", readable=not resumed) if settings.cache else None
     account = Account(settings, spent, journal.record if journal else None, cache)
     return Run(account, config.get("recursion_limit"), journal)
+
+
+def _refuse_budget_in(*misplaced: Mapping[str, Any]) -> None:
+    """LangGraph ignores what it does not know, and the run would spend without its cap."""
+    for name in BUDGET:
+        if any(place.get(name) is not None for place in misplaced):
+            raise ValueError(f"{name} is a setting. Pass it as context={{{name!r}: ...}}.")
+
+
+def _budget_in(config: RunnableConfig) -> dict[str, Any]:
+    """Where LangGraph's older guides put settings."""
+    given = {**config.get("configurable", {}), **config}
+    return {name: given[name] for name in BUDGET if given.get(name) is not None}
 
 
 def _vars(input: Any) -> dict[str, Any] | None:

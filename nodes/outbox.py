@@ -57,7 +57,8 @@ class Outbox:
         addresses = self._directory.addresses_for(self._name)
         inner = self._result_shape if USER in addresses else None
 
-        # No timeout, since a model cannot know how long another member needs.
+        # No timeout, since a model cannot know how long another member needs. The list has an end,
+        # since a weak model would go on adding to it.
         def fields(content: dict[str, Any]) -> dict[str, Any]:
             message = {
                 "to": TEXT | {"enum": addresses},
@@ -66,7 +67,7 @@ class Outbox:
                 "priority": {"type": "integer"},
             }
             item = {"type": "object", "properties": message, "required": ["to", "kind", "content"]}
-            return {"messages": {"type": "array", "items": item}}
+            return {"messages": {"type": "array", "items": item, "maxItems": len(addresses) + 1}}
 
         return replace(form_around("outbox", self._read, inner, fields), optional=True, hint=_HINT)
 

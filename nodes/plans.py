@@ -64,7 +64,8 @@ def how_to_plan(workers: Sequence[Member], max_steps: int) -> list[Section]:
     rules = (
         f"{'' if workers else roles}Use as few steps as will do, and {max_steps} at most. "
         "Give each a short id, a worker, and a task that says all that its worker must know. "
-        "In `after` list the ids of the steps whose results it needs: the others run at once. "
+        "In `after` list the ids of the earlier steps whose results it needs, or give [] if it "
+        "needs none: such steps run at once. "
         "Set `review` to true only if a mistake in the final result would be costly."
     )
     asked = Section.rule("How to plan", rules)
@@ -78,7 +79,7 @@ def plan_shape(workers: Sequence[str], max_steps: int, done: Collection[str] = (
         "id": TEXT,
         "worker": worker,
         "task": TEXT,
-        "after": {"type": "array", "items": TEXT},
+        "after": {"type": "array", "items": TEXT, "maxItems": max_steps},
     }
     fields = {"steps": _list_of(step, max_steps), "review": {"type": "boolean"}}
     if not workers:

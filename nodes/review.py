@@ -16,6 +16,8 @@ from .reviewer import ASK_FOR_SCORE, approves, verdict_shape
 from .reviser import ASK_FOR_REVISION
 from .scope import Scope
 
+_DRAFT = "Draft"
+
 
 class Review(TypedDict):
     """A draft and what was said of it. Round 0 is the first draft."""
@@ -52,9 +54,11 @@ def for_verdict(brief: Brief, threshold: float, ask: Section | None = None) -> B
 def for_revision(brief: Brief, draft: Any, review: Mapping[str, Any]) -> Brief:
     score = "" if review["score"] is None else f"Score: {review['score']} out of 10.\n"
     said = Section.of("Review", f"{score}{review['comment']}".strip() or "Not approved.")
-    return brief.plus(
-        Section.of("Draft", draft), said, ASK_FOR_REVISION, draft=draft, review=review
+    brief = brief.plus(
+        Section.of(_DRAFT, draft), said, ASK_FOR_REVISION, draft=draft, review=review
     )
+    is_its_own_word = as_text(draft).lstrip("*# ").casefold().startswith(_DRAFT.casefold())
+    return brief.plus(label=None if is_its_own_word else _DRAFT)
 
 
 def may_revise(revisions: int, max_rounds: int) -> bool:

@@ -99,12 +99,14 @@ def verdict_shape(threshold: float, *, scored: bool) -> Shape:
     return replace(shape, gist=lambda given: approves(given, threshold), hint=hint, typed=_typed)
 
 
-def cited_verdict_shape(threshold: float, *, judges_claims: bool) -> Shape:
-    """A verdict that can also ask for searches and judge claims. Neither has to be given."""
+def cited_verdict_shape(threshold: float, *, claims: int) -> Shape:
+    """A verdict that can also ask for searches, and judge so many claims. Both are optional."""
     yes_or_no = {"type": "boolean"}
     judged = {"claim": {"type": "integer"}, "reason": TEXT, "supported": yes_or_no}
     claim = {"type": "object", "properties": judged, "required": [*judged]}
-    fields: dict[str, Any] = {"claims": {"type": "array", "items": claim}} if judges_claims else {}
+    fields: dict[str, Any] = (
+        {"claims": {"type": "array", "items": claim, "maxItems": claims}} if claims else {}
+    )
     search = {"type": "array", "items": TEXT, "maxItems": MOST_SEARCHES}
     fields |= {"comment": TEXT, "approved": yes_or_no, "search": search}
     shape = Shape.with_fields("review", _cited_verdict, **fields)

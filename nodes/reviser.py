@@ -3,11 +3,10 @@
 from ..knowledge import Library
 from ..models import Section
 from ..state.content import text_of
-from .agent import Agent
 from .default_role import DefaultRole
 from .function import StepContext
 from .member import Refusal
-from .writer import quoted
+from .writer import CitingAgent, quoted
 
 ASK_FOR_REVISION = Section.rule(
     "How to revise",
@@ -24,5 +23,5 @@ def default_reviser(library: Library | None) -> DefaultRole:
         wanted = [text_of(step.task), review.get("comment", ""), *searched]
         return quoted("\n".join(wanted), step, library)
 
-    agent = Agent("reviser", "You correct cited answers, using the user's documents alone.")
+    agent = CitingAgent("reviser", "You correct cited answers, using the user's documents alone.")
     return DefaultRole(agent, quote_again)

@@ -12,7 +12,7 @@ from langgraph.func import task
 from ..models import Shape, bridge
 from ..state import Outcome, Settings, Step
 from .brief import Brief
-from .member import Member
+from .member import Member, checked_member
 from .run import Frame, frame_in
 from .running import run_member
 
@@ -55,6 +55,9 @@ class Scope:
 
     async def ask(self, member: Member, brief: Brief) -> Outcome:
         """Run a member and trace it. If the node is run again on resume, this is not."""
+        checked_member(member)
+        if not isinstance(brief, Brief):
+            raise TypeError("A member is asked with scope.brief, or with scope.brief.plus(...).")
         if member.is_team or member is self._saved_with_node or not self.frame.checkpointed:
             self._saved_with_node = None
             return await run_member(member, brief, self)

@@ -1,11 +1,12 @@
 """The builder that patterns are written with: a `StateGraph` that knows its members."""
 
+import warnings
 from collections.abc import Callable, Mapping, Sequence
 from copy import deepcopy
 from dataclasses import dataclass
-from typing import Any, Literal, cast
+from typing import Any, Literal, Self, cast, get_args
 
-from langgraph.channels import DeltaChannel
+from langgraph.channels import BinaryOperatorAggregate, DeltaChannel
 from langgraph.graph import END, START, StateGraph
 from langgraph.types import Checkpointer, Overwrite
 
@@ -13,14 +14,16 @@ from ..knowledge import Library
 from ..models import Shape
 from ..state import Settings, TeamInput, TeamOutput, TeamState
 from ..state.team import FullInput, ItemsInput, SourcesInput
+from .arguments import whole_number
 from .ending import Amend, ending_of
 from .graph import TeamGraph
 from .inputs import checked_items, opening_brief
 from .items import ITEMS
-from .member import Member
-from .node import BEGIN, FINISH, Node, NodeBody, Route
+from .member import Member, checked_member
+from .node import Node, NodeBody, Route
 from .roster import Roster
 from .scope import Scope, node_name
+from .soundness import BEGIN, FINISH, checked_ending, loose_ends_of
 from .sources import checked_sources
 from .variables import filled
 
@@ -31,6 +34,9 @@ Order = Literal["in_turn", "together", "one_of", "in_waves", "each_item", "overl
 
 Conclude = Callable[[Any], dict[str, Any]]
 """Gives `result` and `issues`, and any output keys of the pattern's own, from the last state."""
+
+BACKSTOP = 1_000
+_EMPTIABLE = (list, dict, set, str, int, float)
 
 # By whether a graph takes `items`, and whether it takes `sources`.
 _WIDER_INPUTS = {(True, False): ItemsInput, (False, True): SourcesInput, (True, True): FullInput}
@@ -81,6 +87,8 @@ class Team(StateGraph[Any, Any, Any, Any]):
         """What it searches, if it is a pattern that searches."""
         self.instructions = ""
         """The user's, for the whole team. The input's `vars` must fill them."""
+        self.backstop: int | None = None
+        self.loose_ends: list[str] = []
 
     @property
     def searchers(self) -> list["Team"]:
@@ -116,11 +124,16 @@ class Team(StateGraph[Any, Any, Any, Any]):
         **shown: Any,
     ) -> None:
         """Record how many times these members run, and what they are `shown`, as in `Phase`."""
+        if order not in get_args(Order):
+            said = (
+                f"order={order!r} is taken as in_turn. The orders are {', '.join(get_args(Order))}."
+            )
+            warnings.warn(said, stacklevel=2)
         self.phases.append(Phase(tuple(members), least, most, order, **shown))
 
     def add_role(self, name: str, body: NodeBody, member: Member, *, repeats: bool = False) -> str:
         """Add a node that asks `member` once, or more often if it `repeats`. Gives its name."""
-        return self._add(name, body, member, repeats)
+        return self._add(name, body, checked_member(member), repeats)
 
     def add_step(self, name: str, body: NodeBody) -> str:
         """Add a node that is no one member's. Gives its name."""
@@ -128,11 +141,7 @@ class Team(StateGraph[Any, Any, Any, Any]):
 
     def add_junction(self, name: str) -> str:
         """Add a node that does nothing, so that many nodes can share one route. Gives its name."""
-
-        async def pass_on(state: Any, scope: Scope) -> dict[str, Any]:
-            return {}
-
-        return self.add_step(name, pass_on)
+        return self.add_step(name, lambda state, scope: None)
 
     def add_drawn(self, member: Member, inside: str) -> None:
         """Draw a member that the node `inside` asks, since a node can show only one graph."""
@@ -144,9 +153,16 @@ class Team(StateGraph[Any, Any, Any, Any]):
 
         self._drawn.setdefault(inside, []).append(self.add_role(member.name, never, member))
 
+    def add_edge(self, start_key: str | list[str], end_key: str) -> Self:
+        if end_key == FINISH and not isinstance(start_key, str):
+            # LangGraph wants the target of a join to exist already, and `build` adds this one.
+            end_key = self.add_junction("join")
+            super().add_edge(end_key, FINISH)
+        return super().add_edge(start_key, end_key)
+
     def add_route(self, source: str, choose: Callable[[Any], Any], targets: Any) -> None:
         """A conditional edge. `targets` lists the nodes to choose from, or maps labels to them."""
-        self.add_conditional_edges(source, Route(choose), targets)
+        self.add_conditional_edges(source, Route(choose, targets), targets)
 
     def build(
         self,
@@ -154,9 +170,16 @@ class Team(StateGraph[Any, Any, Any, Any]):
         *,
         start: Mapping[str, Any] = {},
         amend: Amend | None = None,
+        backstop: int | None = BACKSTOP,
         checkpointer: Checkpointer = None,
     ) -> TeamGraph:
-        """Each run begins with the pattern's lists empty, and its other keys `None` or `start`."""
+        """Each run begins as in `start`, or else with growing keys empty and the others `None`.
+
+        A run that goes `backstop` steps past what `expect` records has lost its cap, and raises.
+        """
+        if backstop is not None:
+            expected = len(self.nodes) * (1 + sum(phase.most for phase in self.phases))
+            self.backstop = whole_number("backstop", backstop, least=1) + expected
         if schema := _WIDER_INPUTS.get((self.takes_items, bool(self.searchers))):
             self.schemas[schema] = {key: self.channels[key] for key in schema.__annotations__}
             self.input_schema = schema
@@ -168,7 +191,7 @@ class Team(StateGraph[Any, Any, Any, Any]):
         channels = {key: c for key, c in self.schemas[self.state_schema].items() if key not in kept}
 
         async def begin(state: Any, scope: Scope) -> dict[str, Any]:
-            update = _clean_slate(channels, state) | deepcopy(dict(start)) | _waiting(scope)
+            update = _clean_slate(channels, state, deepcopy(dict(start))) | _waiting(scope)
             if not scope.frame.briefed_by_pattern:
                 scope.frame.brief = opening_brief(state | {"given": []})
             if state.get("items") is not None:
@@ -176,12 +199,14 @@ class Team(StateGraph[Any, Any, Any, Any]):
             return update
 
         async def finish(state: Any, scope: Scope) -> dict[str, Any]:
-            return await ending_of(self.name, conclude(state), state, scope, amend)
+            ending = checked_ending(conclude(state), self.pattern, self.schemas[self.output_schema])
+            return await ending_of(self.name, ending, state, scope, amend)
 
-        self.add_node(BEGIN, Node(BEGIN, begin, None, False))
-        self.add_node(FINISH, Node(FINISH, finish, None, False))
+        self.add_node(BEGIN, Node(BEGIN, begin, self.channels))
+        self.add_node(FINISH, Node(FINISH, finish, self.channels))
         self.add_edge(START, BEGIN)
         self.add_edge(FINISH, END)
+        self.loose_ends = loose_ends_of(self, self.pattern)
         graph = self.compile(checkpointer, name=self.name)
         # `compile` takes no class to make, and the subclass adds no fields.
         graph.__class__ = TeamGraph
@@ -205,7 +230,7 @@ class Team(StateGraph[Any, Any, Any, Any]):
         name = node_name(name)
         while name in self.nodes or name in (BEGIN, FINISH, START, END):
             name += "_"
-        self.add_node(name, Node(name, body, member, repeats))
+        self.add_node(name, Node(name, body, self.channels, member, repeats))
         return name
 
 
@@ -213,12 +238,20 @@ def _nowhere(state: Any) -> list[str]:
     return []
 
 
-def _clean_slate(channels: Mapping[str, Any], state: Mapping[str, Any]) -> dict[str, Any]:
-    return {
-        key: Overwrite([]) if isinstance(channel, DeltaChannel) else None
-        for key, channel in channels.items()
-        if state.get(key) != [] or not isinstance(channel, DeltaChannel)
-    }
+def _clean_slate(
+    channels: Mapping[str, Any], state: Mapping[str, Any], start: Mapping[str, Any]
+) -> dict[str, Any]:
+    slate = dict(start)
+    for key, channel in channels.items():
+        held = state.get(key)
+        if isinstance(channel, DeltaChannel):
+            if held != [] or key in start:
+                slate[key] = Overwrite(start.get(key, []))
+        elif isinstance(channel, BinaryOperatorAggregate) and type(held) in _EMPTIABLE:
+            slate[key] = Overwrite(start.get(key, type(held)()))
+        else:
+            slate.setdefault(key, None)
+    return slate
 
 
 def _waiting(scope: Scope) -> dict[str, Any]:

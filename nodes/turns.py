@@ -81,7 +81,9 @@ class Turns:
         return reply
 
     def _answer_with(self, value: Any) -> None:
-        self._work.result = self._moves.made(value) if self._moves else value
+        self._work.result = self._brief.unlabelled(
+            self._moves.made(value) if self._moves else value
+        )
 
     async def _run_tools(self, calls: Sequence[Any], scope: Scope) -> list[ToolMessage]:
         """Every call gets its reply, whether or not it could be run."""

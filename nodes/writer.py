@@ -1,19 +1,24 @@
 """The writer, who answers from the evidence alone."""
 
 from collections.abc import Collection, Sequence
+from dataclasses import replace
 from pathlib import PurePath
 
 from ..knowledge import Library, defuse_citations, quote_answer
 from ..knowledge.claims import MAX_CHARACTERS
+from ..knowledge.reports import language_of
 from ..models import Section
+from ..models.replies import ECHOED
 from ..state import Outcome, as_text, issue
 from ..state.content import text_of
 from .agent import Agent
+from .brief import Brief
 from .default_role import DefaultRole
 from .function import StepContext
-from .member import Refusal
+from .member import Refusal, Work
 from .planner import standing_alone
 from .retriever import Evidence
+from .scope import Scope
 
 _CANNOT_ANSWER = "NO_EVIDENCE"
 _NOT_ANSWERED = "The passages that were found do not answer the question."
@@ -31,13 +36,39 @@ If the evidence does not answer the task, reply {_CANNOT_ANSWER} and nothing els
 
 # Small models forget the citations unless that is the last thing that they read.
 REMINDER = Section.of("Remember", "End every sentence with its passage's number, like this: [1]")
+# Copied into a draft, the lines that end in [1] would pass for cited claims.
+_ECHOES = {*RULES.parts[0].split("\n"), *str(REMINDER).split("\n")}
+
+
+_EXAMPLES = {
+    "en": (
+        "When does the ferry sail?\n\nEvidence:\n[1] Island\n> The island has no cars.\n\n"
+        "[2] Ferry\n> The ferry sails at dawn. In winter it sails at noon.",
+        "The ferry sails at dawn. [2] In winter it sails at noon. [2]",
+    ),
+    "zh": (
+        "渡轮什么时候开？\n\nEvidence:\n[1] 小岛\n> 岛上没有汽车。\n\n"
+        "[2] 渡轮\n> 渡轮清晨开船。冬季中午开船。",
+        "渡轮清晨开船。[2] 冬季中午开船。[2]",
+    ),
+}
+
+
+class CitingAgent(Agent):
+    """It is shown one cited answer, which a small model follows where it ignores the rules."""
+
+    async def perform(self, brief: Brief, scope: Scope, work: Work) -> None:
+        example = _EXAMPLES[language_of(text_of(brief.task))]
+        await super().perform(
+            brief.plus(prompt=replace(brief.prompt, example=example)), scope, work
+        )
 
 
 def default_writer(library: Library | None) -> DefaultRole:
     def quote(_: str, step: StepContext) -> str | Refusal:
         return quoted(text_of(step.task), step, library)
 
-    agent = Agent("writer", "You answer questions from a user's documents, and cite them.")
+    agent = CitingAgent("writer", "You answer questions from a user's documents, and cite them.")
     return DefaultRole(agent, quote)
 
 
@@ -58,8 +89,11 @@ def as_draft(outcome: Outcome) -> Outcome:
     """The outcome with text for a result, or a failure if the writer said that it cannot answer."""
     if outcome["result"] is None:
         return outcome
-    text = as_text(outcome["result"])
-    if _CANNOT_ANSWER in text and "[" not in text:
+    lines = as_text(outcome["result"]).split("\n")
+    text = "\n".join(line for line in lines if line.strip() not in _ECHOES).rstrip()
+    if not text:
+        fault = issue("empty_reply", outcome["member"], ECHOED)
+    elif _CANNOT_ANSWER in text and "[" not in text:
         fault = issue("no_evidence", outcome["member"], _NOT_ANSWERED)
     elif len(text) > MAX_CHARACTERS:
         message = f"A draft of over {MAX_CHARACTERS:,} characters cannot be checked."

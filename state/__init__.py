@@ -4,7 +4,19 @@ from importlib import import_module
 from typing import TYPE_CHECKING
 
 from .content import Content, as_text
-from .records import Issue, IssueCode, Outcome, Status, Step, Turn, Usage, issue
+from .records import (
+    Issue,
+    IssueCode,
+    Outcome,
+    Status,
+    Step,
+    Turn,
+    Usage,
+    has_code,
+    issue,
+    issues_of,
+    results_of,
+)
 
 if TYPE_CHECKING:
     from .settings import Settings
@@ -26,7 +38,10 @@ __all__ = [
     "Turn",
     "Usage",
     "as_text",
+    "has_code",
     "issue",
+    "issues_of",
+    "results_of",
 ]
 
 

@@ -9,6 +9,8 @@ from langchain_core.runnables import Runnable
 from pydantic import BaseModel, ConfigDict, Field, ValidationError, WithJsonSchema
 from pydantic.json_schema import SkipJsonSchema
 
+BUDGET = ("max_calls", "max_total_tokens", "max_cost")
+
 
 class Price(BaseModel):
     """US dollars for a million tokens."""

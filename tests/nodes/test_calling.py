@@ -8,7 +8,7 @@ from langchain_core.messages import AIMessage, HumanMessage
 from langgraph.graph import START, StateGraph
 from langgraph.graph.state import CompiledStateGraph
 
-from rolegraph.graphs import research
+from rolegraph.graphs import parallel, pipeline, research, review_loop
 from rolegraph.knowledge import Library
 from rolegraph.models import ModelError, ScriptedModel
 from rolegraph.nodes import Agent
@@ -118,3 +118,34 @@ def test_a_scripted_model_is_strict():
 def test_a_notebook_gets_a_picture_drawn_here():
     picture = research(library)._repr_mimebundle_()["image/svg+xml"]
     assert all(role in picture for role in ("planner", "retriever", "writer", "reviser"))
+
+
+def test_nested_graphs_of_one_name_are_drawn():
+    team = parallel(pipeline(review_loop(len, str), repr), review_loop(int, float))
+    assert "subgraph review_loop_1 in pipeline_1" in team.get_graph(xray=True).draw_mermaid()
+    picture = team._repr_mimebundle_()["image/svg+xml"]
+    assert all(f">{name}<" in picture for name in ("len", "str", "repr", "int", "float"))
+
+
+def test_a_budget_in_the_wrong_place_is_never_ignored(provider):
+    team = pipeline(writer, Agent("editor", "Edit."))
+    with pytest.raises(ValueError, match=r"context=\{'max_calls'"):
+        team.invoke({"task": "Go.", "max_calls": 1})
+    with pytest.raises(ValueError, match=r"context=\{'max_cost'"):
+        team.invoke({"task": "Go."}, max_cost=1)
+    assert provider.requests == []
+    for config in ({"max_calls": 1}, {"configurable": {"max_calls": 1}}):
+        assert team.invoke({"task": "Go."}, config)["issues"][0]["code"] == "budget"
+        assert team.invoke({"task": "Go."}, config, context={"max_calls": 2})["issues"] == []
+
+
+def test_a_script_says_why_it_was_asked_again_and_lets_no_assertion_be_swallowed():
+    def checking(request):
+        assert "tea" in request.text
+
+    with pytest.raises(ModelError, match="assertion in the script failed"):
+        writer.invoke({"task": "Go."}, context={"model": ScriptedModel(checking)})
+    with pytest.raises(ModelError, match="not a valid review"):
+        review_loop(str, writer).invoke(
+            {"task": "Go."}, context={"model": ScriptedModel(["Good."])}
+        )

@@ -1,0 +1,78 @@
+"""The mistakes that are easily made in a new pattern, caught and told by name."""
+
+import warnings
+from collections.abc import Collection, Mapping
+from typing import Any
+
+from langgraph.channels import DeltaChannel
+from langgraph.graph import END, START, StateGraph
+
+BEGIN = "begin"
+FINISH = "finish"
+_ISSUE_KEYS = {"code", "member", "message"}
+
+
+def loose_ends_of(graph: StateGraph[Any, Any, Any, Any], pattern: str) -> list[str]:
+    """The nodes at which a run could stop short of `FINISH`. Raises if it always would."""
+    # Each way onward, as the nodes that must all have run and those that can follow.
+    ways = [({source}, {target}) for source, target in graph.edges]
+    ways += [({*sources}, {target}) for sources, target in graph.waiting_edges]
+    for source, branches in graph.branches.items():
+        ways += [
+            ({source}, {*(b.ends.values() if b.ends else graph.nodes)}) for b in branches.values()
+        ]
+    ways += [({name}, {*spec.ends}) for name, spec in graph.nodes.items() if spec.ends]
+    if not any(BEGIN in sources for sources, _ in ways):
+        warnings.warn(
+            f"Nothing follows BEGIN in {pattern}. Start there, not at START.", stacklevel=3
+        )
+    reached, unseen = {START}, [START]
+    onward: dict[str, list[tuple[set[str], set[str]]]] = {}
+    for sources, targets in ways:
+        for source in sources:
+            onward.setdefault(source, []).append((sources, targets))
+    while unseen:
+        for sources, targets in onward.get(unseen.pop(), ()):
+            if sources <= reached:
+                unseen += targets - reached
+                reached |= targets
+    loose = [
+        name
+        for name in graph.nodes
+        if name in reached
+        and name != FINISH
+        and (name not in onward or any(END in targets for _, targets in onward[name]))
+    ]
+    if FINISH not in reached:
+        unreached = [name for name in graph.nodes if name not in reached and name != FINISH]
+        causes = [f"No edge leads on from {', '.join(loose)}."] if loose else []
+        causes += [f"Nothing leads to {', '.join(unreached)}."] if unreached else []
+        raise ValueError(" ".join([f"No run of {pattern} could reach FINISH.", *causes]))
+    return loose
+
+
+def checked_update(update: Any, node: str, channels: Mapping[str, Any]) -> Any:
+    for key, value in update.items() if isinstance(update, dict) else ():
+        if key not in channels:
+            said = f"The node {node!r} gave {key!r}, which is dropped: the state has no such key."
+            warnings.warn(said, stacklevel=1)
+        elif isinstance(value, dict | str) and isinstance(channels[key], DeltaChannel):
+            raise TypeError(f"The node {node!r} must give {key!r} a list of the entries to add.")
+    return {} if update is None else update
+
+
+def checked_ending(ending: Any, pattern: str, keys: Collection[str]) -> dict[str, Any]:
+    if not (isinstance(ending, Mapping) and {"result", "issues"} <= ending.keys()):
+        raise TypeError(f'The conclude of {pattern} must give {{"result": ..., "issues": [...]}}.')
+    issues = ending["issues"]
+    if not all(isinstance(found, Mapping) and found.keys() >= _ISSUE_KEYS for found in issues):
+        raise TypeError(
+            f"Make each issue of {pattern} with rolegraph.state.issue(code, member, message)."
+        )
+    if unknown := [key for key in ending if key not in keys]:
+        warnings.warn(
+            f"The output of {pattern} leaves out {unknown[0]!r}. Add that key to a subclass of "
+            "TeamOutput, and give the class to Team as output=.",
+            stacklevel=1,
+        )
+    return dict(ending)

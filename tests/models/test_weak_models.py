@@ -1,0 +1,112 @@
+"""What small models really do with the prompts that patterns give them."""
+
+import pytest
+
+from rolegraph.graphs import (
+    debate,
+    event_bus,
+    group_chat,
+    orchestrate,
+    research,
+    review_loop,
+    router,
+    vote,
+)
+from rolegraph.knowledge import Library
+from rolegraph.nodes import Agent
+
+from members import codes, says
+from provider import cooperative
+
+writer, other = Agent("writer", "Write."), Agent("other", "Write too.")
+library = Library.from_texts({"Tea": "Tea is served at four."})
+
+
+def last_rule(request):
+    return request["messages"][0]["content"].rpartition("\n")[2]
+
+
+def test_a_reply_that_only_repeats_a_rule_is_asked_for_again(provider, call):
+    provider.script(last_rule, "Seven.")
+    assert call(vote(writer))["result"] == "Seven."
+    provider.script(last_rule)
+    assert codes(call(vote(writer))) == ["empty_reply"]
+
+
+def test_an_agent_may_repeat_its_own_instructions(provider, call):
+    provider.script(last_rule)
+    notice = "Say: this desk is closed until nine on Monday morning."
+    assert call(Agent("desk", notice))["result"] == notice
+
+
+def test_a_copied_reminder_to_cite_is_no_cited_claim(provider, call):
+    def with_reminder(request):
+        reminder = request["messages"][-1]["content"].rpartition("\n\n")[2]
+        assert reminder.endswith("[1]")
+        return f"{answer}\n\n{reminder}"
+
+    team = research(library, planner=lambda _: ["tea"], reviewer=lambda _: True)
+    provider.script(with_reminder)
+    answer = "Tea is served at four. [1]"
+    assert call(team, "When is tea?")["result"] == answer
+    answer = ""
+    assert codes(call(team, "When is tea?")) == ["empty_reply"]
+
+
+@pytest.mark.parametrize("label", ["writer: ", "**Writer:** ", "writer：", "writer: writer:\n"])
+def test_a_speakers_copied_name_is_left_out(provider, call, label):
+    provider.script(f"{label}Ask the writer: it knows.")
+    assert call(group_chat(writer, max_turns=1))["result"] == "Ask the writer: it knows."
+
+
+def test_a_copied_label_does_not_keep_debaters_from_agreeing(provider, call):
+    provider.script("Yes.", "No.", "Your position:\nYes.", "Yes.")
+    run = call(debate(writer, other))
+    assert (run["result"], run["rounds"]) == ("Yes.", 2)
+
+
+@pytest.mark.parametrize(
+    ("first", "result"), [("Dear Bo", "Dear Al"), ("Draft: Bo", "Draft: Dear Al")]
+)
+def test_a_revision_is_labelled_a_draft_only_if_its_writer_did_that(provider, call, first, result):
+    provider.script(first, "Draft: Dear Al")
+    assert call(review_loop(writer, says("editor", False, True)))["result"] == result
+
+
+def endless_lists(schema):
+    if not isinstance(schema, dict | list):
+        return []
+    parts = schema.values() if isinstance(schema, dict) else schema
+    is_endless = (
+        isinstance(schema, dict) and schema.get("type") == "array" and "maxItems" not in schema
+    )
+    return [schema] * is_endless + [found for part in parts for found in endless_lists(part)]
+
+
+@pytest.mark.parametrize("team", [orchestrate(writer), event_bus(writer), research(library)])
+def test_no_role_is_asked_for_a_list_without_an_end(provider, team):
+    provider.script(cooperative)
+    team.invoke({"task": "When is tea?"})
+    schemas = [
+        request["response_format"] for request in provider.requests if "response_format" in request
+    ]
+    assert schemas
+    assert endless_lists(schemas) == []
+
+
+@pytest.mark.parametrize(("question", "word"), [("When is tea?", "ferry"), ("tea 几点？", "渡轮")])
+def test_the_default_writer_is_shown_a_cited_answer_in_the_questions_language(
+    provider, question, word
+):
+    provider.script("Tea is served at four. [1]")
+    research(library, planner=lambda _: ["tea"], reviewer=lambda _: True).invoke({"task": question})
+    _, _, shown, asked = provider.requests[0]["messages"]
+    assert (shown["role"], word in shown["content"]) == ("assistant", True)
+    assert asked["content"].startswith(question)
+
+
+def test_a_chooser_reads_the_task_last(provider):
+    provider.script(cooperative)
+    router(writer, other).invoke({"task": "Go."})
+    system, asked = provider.requests[0]["messages"]
+    assert ("other: Write too." in system["content"], asked["content"]) == (True, "Go.")
