@@ -2,6 +2,7 @@
 
 import sys
 from io import TextIOWrapper
+from typing import Annotated
 
 import typer
 
@@ -21,6 +22,7 @@ from .worker import worker
 
 app = typer.Typer(
     add_completion=False,
+    context_settings={"help_option_names": ["-h", "--help"]},
     no_args_is_help=True,
     pretty_exceptions_enable=False,
     rich_markup_mode=None,
@@ -43,8 +45,21 @@ for command in (
     app.command()(command)
 
 
+def _say_version(asked: bool) -> None:
+    if asked:
+        from importlib.metadata import version
+
+        typer.echo(f"rolegraph {version('rolegraph')}")
+        raise typer.Exit
+
+
+_VERSION = typer.Option(
+    "--version", callback=_say_version, is_eager=True, help="Show the version and exit."
+)
+
+
 @app.callback()
-def _about() -> None:
+def _about(version: Annotated[bool, _VERSION] = False) -> None:
     """Teams of AI agents that nest, stay within budget and check their claims."""
 
 

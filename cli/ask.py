@@ -12,12 +12,13 @@ from .settings import with_settings
 @with_settings()
 def ask(
     context: dict[str, Any],
-    question: Annotated[str, typer.Argument(metavar="QUESTION")],
+    question: Annotated[str, typer.Argument(metavar="QUESTION", help="In English or Chinese.")],
     paths: options.Paths,
     sources: options.Sources = None,
     instructions: options.Instructions = None,
     semantic: options.Semantic = False,
-    max_rounds: Annotated[int, typer.Option(min=0, help="Most revisions of the answer.")] = 2,
+    max_rounds: options.MaxRounds = 2,
+    max_hops: options.MaxHops = 2,
     id: options.Id = None,
     store: options.Store = None,
     as_json: options.AsJson = False,
@@ -25,7 +26,8 @@ def ask(
     """Give a cited, checked answer from your documents."""
     if not question.strip():
         raise typer.BadParameter("The question is empty.", param_hint="QUESTION")
-    chosen = {"max_rounds": max_rounds, "sources": sources, "instructions": instructions}
+    chosen: dict[str, Any] = {"sources": sources, "instructions": instructions}
+    chosen |= {"max_rounds": max_rounds, "max_hops": max_hops}
     start(
         "ask",
         {"task": question},

@@ -9,8 +9,9 @@ from typing import Annotated, Any
 import typer
 
 from . import options
+from .errors import plain_errors
 from .settings import with_settings
-from .terminal import plain_errors, say, say_json, warn
+from .terminal import say, say_json, warn
 
 
 @with_settings(but=("escalate", "cache"))
@@ -30,7 +31,9 @@ def compare(
         Path | None, typer.Option(help="An .svg file, for quality against cost.")
     ] = None,
     fresh: Annotated[bool, typer.Option("--fresh", help="Run again what was run before.")] = False,
-    at_once: Annotated[int, typer.Option(min=1, help="Runs at a time.")] = 4,
+    max_runs: Annotated[
+        int, typer.Option("--max-runs", "--at-once", min=1, help="Runs at once.")
+    ] = 4,
     as_json: options.AsJson = False,
 ) -> None:
     """Score teams against a single agent on your own cases. A budget is for each run."""
@@ -61,7 +64,7 @@ def compare(
                 score=found(score) if ":" in score else score,
                 context=context,
                 save=saved,
-                at_once=at_once,
+                max_runs=max_runs,
             )
         if as_json:
             say_json({"rows": comparison.rows, "runs": comparison.runs})

@@ -6,8 +6,9 @@ from typing import Annotated
 import typer
 
 from . import options
+from .errors import plain_errors
 from .execution import load
-from .terminal import plain_errors, say
+from .terminal import say
 
 
 def draw(

@@ -5,12 +5,13 @@ from typing import Annotated, Any
 import typer
 
 from . import options
+from .errors import plain_errors
 from .execution import load
 from .settings import with_settings
-from .terminal import plain_errors, say, say_json
+from .terminal import say, say_json
 
 
-@with_settings("model", "prices")
+@with_settings("model", "prices", "max_calls", "max_total_tokens", "max_cost")
 def estimate(
     context: dict[str, Any],
     target: options.Target,

@@ -10,9 +10,10 @@ from typing import Any, NoReturn
 import typer
 
 from .endings import present
+from .errors import plain_errors
 from .progress import showing_progress
 from .questions import answers_to
-from .terminal import plain_errors, warn
+from .terminal import warn
 
 Carry = Callable[..., Coroutine[Any, Any, dict[str, Any]]]
 _INTERRUPTED = 130

@@ -18,7 +18,7 @@ Target = Annotated[
     typer.Argument(metavar="TARGET", help="file.py:name or module:name", callback=_like_a_target),
 ]
 Task = Annotated[str, typer.Argument(metavar="TASK", help="Text, or - for standard input.")]
-RunId = Annotated[str, typer.Argument(metavar="ID")]
+RunId = Annotated[str, typer.Argument(metavar="ID", help="As `rolegraph runs` lists it.")]
 Id = Annotated[str | None, typer.Option(help="The run's name.")]
 Store = Annotated[
     str | None,
@@ -30,9 +30,12 @@ Temporal = Annotated[
 QueueName = Annotated[str, typer.Option(help="Keeps apart the workers of different stores.")]
 Paths = Annotated[list[Path], typer.Argument(metavar="PATH...", help="Files and folders.")]
 Sources = Annotated[
-    list[str] | None, typer.Option("--only", metavar="FILE", help="Search only these documents.")
+    list[str] | None,
+    typer.Option("--source", "--only", metavar="FILE", help="Search only these documents."),
 ]
 Instructions = Annotated[str | None, typer.Option(help="For the answer's language and style.")]
+MaxRounds = Annotated[int, typer.Option(min=0, help="Most revisions of a draft.")]
+MaxHops = Annotated[int, typer.Option(min=0, help="Most times to search again.")]
 Semantic = Annotated[bool, typer.Option("--semantic", help="Search by meaning as well.")]
 
 AsJson = Annotated[bool, typer.Option("--json", help="Print JSON and nothing else.")]

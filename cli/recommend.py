@@ -7,8 +7,9 @@ from typing import Annotated, Any, Literal, get_args
 import typer
 
 from . import options
+from .errors import plain_errors
 from .settings import with_settings
-from .terminal import plain_errors, say, say_json, warn
+from .terminal import say, say_json, warn
 
 
 @with_settings("model")
@@ -18,9 +19,11 @@ def recommend(
     documents: Annotated[bool | None, typer.Option(help="It rests on your documents.")] = None,
     conversation: Annotated[bool | None, typer.Option(help="It is a conversation.")] = None,
     side_by_side: Annotated[bool | None, typer.Option(help="Its parts can run at once.")] = None,
-    steps: Annotated[Literal["one", "known", "unknown"] | None, typer.Option()] = None,
+    steps: Annotated[
+        Literal["one", "known", "unknown"] | None, typer.Option(help="One step, or several.")
+    ] = None,
     second_opinion: Annotated[
-        Literal["none", "review", "vote", "debate"] | None, typer.Option()
+        Literal["none", "review", "vote", "debate"] | None, typer.Option(help="What kind it needs.")
     ] = None,
     as_json: options.AsJson = False,
 ) -> None:

@@ -14,13 +14,15 @@ from .settings import with_settings
 @with_settings()
 def report(
     context: dict[str, Any],
-    topic: Annotated[str, typer.Argument(metavar="TOPIC")],
+    topic: Annotated[str, typer.Argument(metavar="TOPIC", help="Its first line is the title.")],
     paths: options.Paths,
     file: Annotated[Path, typer.Option("--output", "-o", help="The .html or .md file to write.")],
     max_sections: Annotated[int, typer.Option(min=1, help="Most sections.")] = 6,
     sources: options.Sources = None,
     instructions: options.Instructions = None,
     semantic: options.Semantic = False,
+    max_rounds: options.MaxRounds = 2,
+    max_hops: options.MaxHops = 2,
     id: options.Id = None,
     store: options.Store = None,
     as_json: options.AsJson = False,
@@ -30,6 +32,7 @@ def report(
         raise typer.BadParameter("The topic is empty.", param_hint="TOPIC")
     _check_before_paying(file, paths)
     chosen = {"max_sections": max_sections, "sources": sources, "instructions": instructions}
+    chosen |= {"max_rounds": max_rounds, "max_hops": max_hops}
     library = {"paths": [*map(str, paths)], "semantic": semantic}
     start(
         "report",

@@ -9,10 +9,11 @@ import typer
 
 from . import options
 from .endings import present
+from .errors import plain_errors
 from .execution import carry_on, load
 from .questions import show_questions
 from .settings import with_settings
-from .terminal import plain_errors, warn
+from .terminal import warn, warn_of_lost_requests
 
 
 @with_settings()
@@ -30,7 +31,12 @@ def resume(
     with plain_errors():
         runs = Runs(store)
         run = runs.get(id)
+        warn_of_lost_requests(run)
         if run["status"] in ENDED:
+            if context:
+                warn(
+                    "This run has ended, so new settings change nothing. Start a new run with them."
+                )
             output = runs.resume(id, answer)
         elif "queue" in run["orders"]:
             output = asyncio.run(_on_a_worker(runs, run, answer, context))

@@ -3,9 +3,9 @@
 from typing import Any
 
 from . import options
+from .errors import plain_errors
 from .execution import start
 from .settings import with_settings
-from .terminal import plain_errors
 
 
 @with_settings()

@@ -5,7 +5,8 @@ from typing import Annotated
 import typer
 
 from . import options
-from .terminal import plain_errors, say, say_json, warn
+from .errors import plain_errors
+from .terminal import say, say_json, warn
 
 
 def runs(

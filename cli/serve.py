@@ -7,9 +7,10 @@ from typing import Annotated, Any
 import typer
 
 from . import options
+from .errors import plain_errors
 from .execution import load
 from .settings import with_settings
-from .terminal import plain_errors, warn
+from .terminal import warn
 
 
 @with_settings(but=("cache",))

@@ -7,9 +7,10 @@ import typer
 
 from . import options
 from .endings import say_result
+from .errors import plain_errors
 from .progress import step_line
 from .questions import show_questions
-from .terminal import plain_errors, say, say_json, usage_line, warn
+from .terminal import say, say_json, usage_line, warn, warn_of_lost_requests
 
 
 def show(
@@ -18,7 +19,7 @@ def show(
     store: options.Store = None,
     as_json: options.AsJson = False,
 ) -> None:
-    """Print a kept run: its steps, its result, and what is still open."""
+    """Print a kept run's steps, result and open issues."""
     from ..runs import Runs
 
     with plain_errors():
@@ -28,21 +29,22 @@ def show(
             html.write_text(runs.view(id).html(), "utf-8", errors="replace")
             warn(f"Wrote {html}.")
             return
-    if as_json:
-        say_json(run)
-        return
+        if as_json:
+            say_json(run)
+            return
+        output = runs.output(id)
     target = run["target"]["name"] if run["target"] else "a team"
     say(f"Run {id} of {target}: {run['status']}\nTask: {run['task']}\n")
-    if output := run["output"]:
-        for step in output["trace"]:
-            say(step_line(step))
-        say()
-        say_result(output, cited=target == "ask")
-        for found in output["issues"]:
-            say(f"{found['code']} ({found['member']}): {found['message']}")
-        if run["status"] == "waiting":
-            show_questions(output)
+    for step in output["trace"]:
+        say(step_line(step))
+    say()
+    say_result(output, cited=target == "ask")
+    for found in run["output"]["issues"] if run["output"] else ():
+        say(f"{found['code']} ({found['member']}): {found['message']}")
+    if run["status"] == "waiting":
+        show_questions(output)
     if run["error"]:
         say(f"It stopped: {run['error']}")
     if run["usage"]:
         say(usage_line(run["usage"]))
+    warn_of_lost_requests(run)

@@ -8,8 +8,9 @@ from typing import Annotated, Any
 import typer
 
 from . import options
+from .errors import plain_errors
 from .settings import with_settings
-from .terminal import EXIT_CODES, plain_errors, say, warn
+from .terminal import EXIT_CODES, say, warn
 
 _WORST_FIRST = ("stopped", "failed", "waiting", "partial", "success")
 
@@ -18,7 +19,9 @@ _WORST_FIRST = ("stopped", "failed", "waiting", "partial", "success")
 def submit(
     context: dict[str, Any],
     target: options.Target,
-    task: Annotated[str | None, typer.Argument(metavar="[TASK]")] = None,
+    task: Annotated[
+        str | None, typer.Argument(metavar="[TASK]", help="Text, or - for standard input.")
+    ] = None,
     file: Annotated[
         Path | None, typer.Option(help="Tasks, one a line: text, or inputs in a .jsonl file.")
     ] = None,

@@ -2,8 +2,7 @@
 
 import json
 import re
-from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
+from collections.abc import Mapping
 from typing import Any, NoReturn
 
 import typer
@@ -42,6 +41,15 @@ def warn_of_issues(output: Mapping[str, Any]) -> None:
         warn(f"  {found['code']} ({found['member']}{item}): {found['message']}")
 
 
+def warn_of_lost_requests(run: Mapping[str, Any]) -> None:
+    is_capped = any(run["settings"].get(cap) for cap in ("max_total_tokens", "max_cost"))
+    if run["status"] == "stopped" and is_capped and (lost := run.get("in_flight")):
+        warn(
+            f"{lost} request{'s' * (lost > 1)} in flight when it stopped count{'s' * (lost == 1)} "
+            "against the budget in full. If too little is left, resume with a larger one."
+        )
+
+
 def usage_line(usage: Mapping[str, Any]) -> str:
     cost = "price unknown" if usage["cost"] is None else f"${usage['cost']:.4f}"
     tokens = f"{usage['input_tokens']:,} tokens in, {usage['output_tokens']:,} out"
@@ -50,15 +58,3 @@ def usage_line(usage: Mapping[str, Any]) -> str:
 
 def exit_with(output: Mapping[str, Any]) -> NoReturn:
     raise typer.Exit(EXIT_CODES[output["status"]])
-
-
-@contextmanager
-def plain_errors() -> Iterator[None]:
-    """Mistakes and outages become a line on standard error, with no traceback."""
-    from ..models import ModelError
-
-    try:
-        yield
-    except (ImportError, ModelError, OSError, TypeError, ValueError) as error:
-        warn(f"Error: {error}")
-        raise typer.Exit(1) from None

@@ -7,8 +7,9 @@ from typing import Annotated, Any
 import typer
 
 from . import options
+from .errors import plain_errors
 from .settings import with_settings
-from .terminal import plain_errors, warn
+from .terminal import warn
 
 
 @with_settings("model")

@@ -49,7 +49,7 @@ async def carry(
         with suppress(StoreError):
             said = redacted(str(error)) or "It was interrupted."
             note(
-                status="waiting" if _is_mistake(error) and pauses_of(run) else "stopped", error=said
+                status="waiting" if is_mistake(error) and pauses_of(run) else "stopped", error=said
             )
         raise
     stored = output | {"__interrupt__": _plain(output)} if "__interrupt__" in output else output
@@ -59,7 +59,7 @@ async def carry(
     return output | {"run_id": id}
 
 
-def _is_mistake(error: BaseException) -> bool:
+def is_mistake(error: BaseException) -> bool:
     """Mistakes in a call are raised before anything runs."""
     return isinstance(error, TypeError | ValueError)
 

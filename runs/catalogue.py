@@ -37,7 +37,8 @@ def add(database: Database, id: str, **fields: Any) -> None:
     marks = ", ".join("?" * len(row))
     sql = f"INSERT INTO rolegraph_runs ({', '.join(row)}) VALUES ({marks})"
     if not database.rows(f"{sql} ON CONFLICT DO NOTHING RETURNING id", *row.values()):
-        raise ValueError(f"There is a run {id!r} already. Resume it, or choose another id.")
+        cure = "Choose" if read(database, id)["status"] in ENDED else "Resume it, or choose"
+        raise ValueError(f"There is a run {id!r} already. {cure} another id.")
 
 
 def update(database: Database, id: str, **fields: Any) -> None:

@@ -8,12 +8,14 @@ from os import PathLike
 from pathlib import Path
 from typing import Any
 
+from langchain_core.runnables import Runnable
+
 from ..models import bridge
 from ..nodes.journal import Journal
 from ..state.extras import needs_extra
 from ..state.home import home_folder
 from . import catalogue
-from .carrying import OnEvent, carry
+from .carrying import OnEvent, carry, is_mistake
 from .database import Database
 from .orders import answers_for, new_run
 from .run_page import RunView
@@ -21,6 +23,7 @@ from .sqlite import Sqlite
 from .standing import as_it_stands, output_so_far
 from .targets import Target, as_team, target_named, team_for
 
+KEPT_AS = "The run is kept as"
 _POSTGRES = ("postgresql://", "postgres://")
 
 
@@ -105,6 +108,11 @@ class Runs:
             "settings": settings
         }
 
+    def output(self, id: str) -> dict[str, Any]:
+        """Its output, or if it has none yet, its usage and the steps that have finished."""
+        with closing(self.connect()) as database:
+            return output_so_far(database, as_it_stands(database, catalogue.read(database, id)))
+
     def view(self, id: str) -> RunView:
         """The run as a page, with the steps that have finished."""
         with closing(self.connect()) as database:
@@ -164,18 +172,20 @@ class Runs:
             run = await bridge.off_loop(lambda: add(database))
             try:
                 return await carry(database, run, team, {}, context, on_event)
-            except (TypeError, ValueError):
-                # A mistake in the call: nothing was done, so the id is free for the corrected one.
-                if database.saver.get_tuple({"configurable": {"thread_id": id}}) is None:
-                    catalogue.remove(database, id)
-                raise
             except BaseException as error:
-                error.add_note(f"The run is kept as {id!r}, and can be resumed.")
+                thread: Any = {"configurable": {"thread_id": id}}
+                if is_mistake(error) and database.saver.get_tuple(thread) is None:
+                    # Nothing was done, so the id is free for the corrected call.
+                    catalogue.remove(database, id)
+                else:
+                    error.add_note(f"{KEPT_AS} {id!r}, and can be resumed.")
                 raise
 
     async def _resume(
         self, id: str, answer: Any, team: Any, context: Any, on_event: OnEvent | None
     ) -> dict[str, Any]:
+        if isinstance(answer, Runnable):
+            raise TypeError("The second argument is a person's answer. Pass the team as team=.")
         async with self.connected() as database:
             await bridge.off_loop(lambda: _claim(database, id))
             run = await bridge.off_loop(lambda: catalogue.read(database, id))

@@ -15,7 +15,9 @@ def as_it_stands(database: Database, run: dict[str, Any]) -> dict[str, Any]:
     if run["status"] == "running" and not database.is_claimed(run["id"]):
         run["status"] = "stopped"
     if run["status"] in ("running", "stopped") and run["format"] <= catalogue.FORMAT:
-        run["usage"] = bridge.drive(Journal(database.saver, run["id"]).read())[1].usage()
+        journal = Journal(database.saver, run["id"])
+        run["usage"] = bridge.drive(journal.read())[1].usage()
+        run["in_flight"] = journal.unsettled
     return run
 
 

@@ -3,6 +3,8 @@
 import importlib
 import importlib.util
 import sys
+import sysconfig
+import traceback
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any
@@ -62,12 +64,23 @@ def lookup(target: str, cwd: Path) -> Any:
     try:
         names = _run_file(file) if file else vars(importlib.import_module(place))
     except Exception as error:
-        raise ValueError(f"Cannot load {place}: {type(error).__name__}: {error}") from None
+        said = f"{type(error).__name__}: {error}{place_in_users_code(error)}"
+        raise ValueError(f"Cannot load {place}: {said}") from error
     if name not in names:
         teams = [key for key, value in names.items() if hasattr(value, "astream")]
         teams = [key for key in teams if not isinstance(names[key], type)]
         raise ValueError(f"{place} has no {name!r}. Its teams are: {', '.join(teams) or 'none'}.")
     return names[name]
+
+
+def place_in_users_code(error: BaseException) -> str:
+    """The last line of theirs that the error passed through, in brackets, if there is one."""
+    installed = [sysconfig.get_path(kind) for kind in ("stdlib", "purelib", "platlib", "scripts")]
+    for frame, line in reversed([*traceback.walk_tb(error.__traceback__)]):
+        file, module = frame.f_code.co_filename, frame.f_globals.get("__name__", "")
+        if not (module.startswith("rolegraph.") or file.startswith(("<", *installed))):
+            return f" ({Path(file).name}, line {line})"
+    return ""
 
 
 def _run_file(path: Path) -> dict[str, Any]:

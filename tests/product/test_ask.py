@@ -81,5 +81,5 @@ def test_help_loads_neither_langgraph_nor_a_client():
 
 
 def test_a_question_can_be_limited_to_some_files():
-    assert rolegraph("ask", QUESTION, HANDBOOK, "--only", "certificates.md").returncode == 1
+    assert rolegraph("ask", QUESTION, HANDBOOK, "--source", "certificates.md").returncode == 1
     assert "nothing.md" in rolegraph("ask", QUESTION, HANDBOOK, "--only", "nothing.md").stderr

@@ -94,3 +94,22 @@ def test_with_nobody_there_it_exits_with_4(tmp_path):
     done = rolegraph("run", "asking.py:graph", "hello", "--json", cwd=tmp_path)
     [pause] = json.loads(done.stdout)["__interrupt__"]
     assert (done.returncode, pause["value"]["input"]) == (4, "HELLO")
+
+
+FAULTY = """
+from rolegraph.nodes import BEGIN, FINISH, Team
+
+graph = Team("mine").add_edge(BEGIN, FINISH).build(lambda state: state["missing"])
+"""
+
+
+def test_a_bug_in_the_users_code_is_told_with_its_line(folder):
+    (folder / "faulty.py").write_text(FAULTY)
+    done = rolegraph("run", "faulty.py:graph", "Go.", "--id", "job", cwd=folder)
+    assert (done.returncode, len(done.stderr.strip().splitlines())) == (1, 2)
+    assert "KeyError: 'missing' (faulty.py, line 4)\nThe run is kept as 'job'" in done.stderr
+    assert "Traceback" in rolegraph("resume", "job", ROLEGRAPH_DEBUG="1").stderr
+
+    (folder / "faulty.py").write_text("from rolegraph.graphs import vote\ngraph = vote()")
+    done = rolegraph("draw", "faulty.py:graph", cwd=folder)
+    assert "at least one member. (faulty.py, line 2)" in done.stderr

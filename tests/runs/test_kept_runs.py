@@ -73,3 +73,13 @@ def test_a_tool_that_is_unsafe_to_repeat_is_not_repeated_after_a_kill(provider, 
     assert rolegraph("resume", "job", **payments).returncode == 0
     assert (tmp_path / "payments").read_text() == "paid\n"
     assert "may have been carried out" in tool_replies(provider.requests[-1])[0]
+
+
+def test_a_killed_run_shows_its_steps_and_what_the_lost_request_costs_it(provider):
+    with begin(provider, "join", "--max-total-tokens", "4000") as process:
+        process.kill()
+    shown = rolegraph("show", "job")
+    assert [line.split()[0] for line in shown.stdout.splitlines()[3:4]] == ["first"]
+    assert "1 request in flight when it stopped counts against the budget" in shown.stderr
+    assert rolegraph("resume", "job", "--max-total-tokens", "9000").returncode == 0
+    assert "has ended" in rolegraph("resume", "job", "--max-calls", "99").stderr

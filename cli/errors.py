@@ -1,0 +1,36 @@
+"""Turns an error into a line on standard error, with no traceback."""
+
+import os
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+import typer
+
+from .terminal import warn
+
+_SELF_EXPLAINING = (ImportError, OSError, TypeError, ValueError)
+
+
+@contextmanager
+def plain_errors() -> Iterator[None]:
+    from ..models import ModelError
+    from ..models.errors import redacted
+    from ..runs.kept import KEPT_AS
+    from ..runs.targets import place_in_users_code
+
+    try:
+        yield
+    except (typer.Exit, typer.Abort, typer.BadParameter):
+        raise
+    except Exception as error:
+        if os.environ.get("ROLEGRAPH_DEBUG"):
+            raise
+        explains_itself = isinstance(error, (ModelError, *_SELF_EXPLAINING))
+        kind = "" if explains_itself else f"{type(error).__name__}: "
+        warn(redacted(f"Error: {kind}{error}{place_in_users_code(error)}"))
+        hints = [note for note in getattr(error, "__notes__", ()) if note.startswith(KEPT_AS)]
+        if not explains_itself:
+            hints.append("Set ROLEGRAPH_DEBUG=1 for the traceback.")
+        if hints:
+            warn(" ".join(hints))
+        raise typer.Exit(1) from None
