@@ -14,8 +14,8 @@ from ..nodes.arguments import whole_number
 from ..nodes.default_role import DefaultRole
 from ..nodes.function import Function
 from ..nodes.inputs import checked_input, opening_brief
+from ..nodes.phases import Phase
 from ..nodes.subgraph import NestedTeam
-from ..nodes.team import Phase
 from ..nodes.tool_calls import ToolCall
 from ..runs.targets import as_team
 from ..state import Settings, as_text

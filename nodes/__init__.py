@@ -10,9 +10,10 @@ from .message import Message
 from .person import Person
 from .remote import RemoteAgent
 from .scope import Scope
+from .soundness import BEGIN, FINISH
 from .specialist import Specialist
 from .stage import Stage
-from .team import BEGIN, FINISH, Team
+from .team import Team
 from .tools import Tool
 from .track_record import TrackRecord
 from .worker_report import WorkerReport

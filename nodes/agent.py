@@ -18,7 +18,8 @@ from .graph import TeamGraph
 from .member import Member, Work
 from .moves import Moves
 from .scope import Scope
-from .team import BEGIN, FINISH, Team
+from .soundness import BEGIN, FINISH
+from .team import Team
 from .tools import toolbox
 from .turns import Turns
 from .variables import filled

@@ -3,10 +3,8 @@
 import warnings
 from collections.abc import Callable, Mapping, Sequence
 from copy import deepcopy
-from dataclasses import dataclass
-from typing import Any, Literal, Self, cast, get_args
+from typing import Any, Self, cast, get_args
 
-from langgraph.channels import BinaryOperatorAggregate, DeltaChannel
 from langgraph.graph import END, START, StateGraph
 from langgraph.types import Checkpointer, Overwrite
 
@@ -21,43 +19,21 @@ from .inputs import checked_items, opening_brief
 from .items import ITEMS
 from .member import Member, checked_member
 from .node import Node, NodeBody, Route
+from .phases import Order, Phase
 from .roster import Roster
 from .scope import Scope, node_name
+from .slate import clean_slate
 from .soundness import BEGIN, FINISH, checked_ending, loose_ends_of
 from .sources import checked_sources
 from .variables import filled
-
-__all__ = ["BEGIN", "FINISH", "Phase", "Team"]
-
-Order = Literal["in_turn", "together", "one_of", "in_waves", "each_item", "overlapping"]
-"""With `one_of` and `in_waves` the counts are for the group, and otherwise for each member."""
 
 Conclude = Callable[[Any], dict[str, Any]]
 """Gives `result` and `issues`, and any output keys of the pattern's own, from the last state."""
 
 BACKSTOP = 1_000
-_EMPTIABLE = (list, dict, set, str, int, float)
 
 # By whether a graph takes `items`, and whether it takes `sources`.
 _WIDER_INPUTS = {(True, False): ItemsInput, (False, True): SourcesInput, (True, True): FullInput}
-
-
-@dataclass(frozen=True)
-class Phase:
-    """How often some members can run when none fails: what a cost is estimated from."""
-
-    members: tuple[Member, ...]
-    least: int
-    most: int
-    order: Order
-    reads: int | None = None
-    """The most of this graph's other results that one of them is shown. By default all."""
-    material: int = 0
-    """The most tokens that it is shown beside those, such as evidence."""
-    items: int | None = None
-    """With `each_item`: their cap, if the graph has one."""
-    group_characters: int | None = None
-    """It reduces this much at a time, and so may run more often."""
 
 
 class Team(StateGraph[Any, Any, Any, Any]):
@@ -191,7 +167,7 @@ class Team(StateGraph[Any, Any, Any, Any]):
         channels = {key: c for key, c in self.schemas[self.state_schema].items() if key not in kept}
 
         async def begin(state: Any, scope: Scope) -> dict[str, Any]:
-            update = _clean_slate(channels, state, deepcopy(dict(start))) | _waiting(scope)
+            update = clean_slate(channels, state, deepcopy(dict(start))) | _waiting(scope)
             if not scope.frame.briefed_by_pattern:
                 scope.frame.brief = opening_brief(state | {"given": []})
             if state.get("items") is not None:
@@ -236,22 +212,6 @@ class Team(StateGraph[Any, Any, Any, Any]):
 
 def _nowhere(state: Any) -> list[str]:
     return []
-
-
-def _clean_slate(
-    channels: Mapping[str, Any], state: Mapping[str, Any], start: Mapping[str, Any]
-) -> dict[str, Any]:
-    slate = dict(start)
-    for key, channel in channels.items():
-        held = state.get(key)
-        if isinstance(channel, DeltaChannel):
-            if held != [] or key in start:
-                slate[key] = Overwrite(start.get(key, []))
-        elif isinstance(channel, BinaryOperatorAggregate) and type(held) in _EMPTIABLE:
-            slate[key] = Overwrite(start.get(key, type(held)()))
-        else:
-            slate.setdefault(key, None)
-    return slate
 
 
 def _waiting(scope: Scope) -> dict[str, Any]:
