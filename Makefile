@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: demo test test-servers lint studio pictures
+.PHONY: demo test test-servers lint studio pictures commands
 
 demo: .venv/.base
 	$(BIN)/rolegraph ask "What is the refund policy?" examples/handbook
@@ -21,6 +21,9 @@ lint: .venv/.lint .venv/.test
 
 studio: .venv/.studio
 	$(BIN)/langgraph dev
+
+commands: .venv/.base
+	$(BIN)/python docs/write_commands.py > docs/commands.md
 
 pictures: .venv/.base
 	for name in pipeline parallel map_reduce review_loop vote debate orchestrate router swarm group_chat; do \

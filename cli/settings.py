@@ -7,7 +7,7 @@ from typing import Annotated, Any
 
 import typer
 
-_FLAGS: dict[str, Any] = {
+FLAGS: dict[str, Any] = {
     "model": Annotated[
         str | None, typer.Option(help="For agents that name none. By default ROLEGRAPH_MODEL.")
     ],
@@ -34,7 +34,7 @@ Command = Callable[..., None]
 
 def with_settings(*names: str, but: tuple[str, ...] = ()) -> Callable[[Command], Command]:
     """Gives a command these flags, or by default all, and passes it those given as `context`."""
-    flags = {name: _FLAGS[name] for name in names or _FLAGS if name not in but}
+    flags = {name: FLAGS[name] for name in names or FLAGS if name not in but}
 
     def decorate(command: Command) -> Command:
         @wraps(command)
