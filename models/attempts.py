@@ -102,7 +102,6 @@ class Attempts:
             calls = with_whole_calls(message, answer, flight.streamed_arguments)
             flight.discard("tool_call")
             return calls
-        raise_if_echo(answer, self._prompt.rules)
         try:
             value = shape.read(answer) if shape else answer
         except Fault as fault:
@@ -110,6 +109,7 @@ class Attempts:
             since = (*self._prompt.since, AIMessage(abridged(answer, 2_000)), correction)
             self._prompt = replace(self._prompt, since=since)
             raise
+        raise_if_echo(answer, self._prompt.rules)
         if answer != message.text.strip():
             flight.discard("reasoning", replacement=answer)
         return value

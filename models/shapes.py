@@ -71,6 +71,7 @@ class Shape:
         problems: list[str] = []
         for candidate in _readings(result):
             try:
+                self._refuse_own_schema(candidate)
                 return self.parse(candidate)
             except ValidationError as error:
                 problems.append("; ".join(map(_told, error.errors()[:5])))
@@ -78,6 +79,13 @@ class Shape:
                 problems.append(str(error))
         # What is wrong with the likeliest JSON in a text says more than that it is text.
         raise Fault("bad_output", f"The reply is not a valid {self.name}: {problems[:2][-1]}")
+
+    def _refuse_own_schema(self, given: Any) -> None:
+        """A weak model copies it back, and a role that takes any data would pass that on."""
+        fields = given.get("properties") if isinstance(given, dict) else None
+        own = self.schema.get("properties", {}).keys()
+        if own and isinstance(fields, dict) and fields.keys() >= own and "properties" not in own:
+            raise ValueError(f"That is its schema. Give the values of {', '.join(own)}.")
 
 
 class _NeverStrict(Exception):

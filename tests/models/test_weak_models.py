@@ -10,6 +10,7 @@ from rolegraph.graphs import (
     research,
     review_loop,
     router,
+    swarm,
     vote,
 )
 from rolegraph.knowledge import Library
@@ -110,3 +111,11 @@ def test_a_chooser_reads_the_task_last(provider):
     router(writer, other).invoke({"task": "Go."})
     system, asked = provider.requests[0]["messages"]
     assert ("other: Write too." in system["content"], asked["content"]) == (True, "Go.")
+
+
+@pytest.mark.parametrize("team", [swarm(writer, other), event_bus(writer)])
+def test_a_schema_that_is_copied_back_is_no_answer(provider, call, team):
+    provider.script(last_rule)
+    run = call(team)
+    assert (run["result"], codes(run)[0]) == (None, "bad_output")
+    assert "That is its schema" in provider.requests[1]["messages"][-1]["content"]
