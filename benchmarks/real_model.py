@@ -121,7 +121,13 @@ def try_case(name: str, given: argparse.Namespace) -> bool:
     started = time.monotonic()
     with tempfile.TemporaryDirectory() as home, relay(exchanges) as url:
         command = [word.format(home=home) for word in CASES[name]]
-        command += ["--json", "--model", given.model, "--max-concurrency", str(given.at_once)]
+        command += [
+            "--json",
+            "--model",
+            given.model,
+            "--max-concurrency",
+            str(given.max_concurrency),
+        ]
         command += ["--call-timeout", str(given.call_timeout)]
         try:
             process = subprocess.run(
@@ -156,7 +162,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("cases", nargs="*", help=f"by default all: {', '.join(CASES)}")
     parser.add_argument("--model", required=True)
-    parser.add_argument("--at-once", type=int, default=1, help="the server's slots")
+    parser.add_argument("--max-concurrency", type=int, default=1, help="the server's slots")
     parser.add_argument("--call-timeout", type=float, default=300)
     parser.add_argument("--patience", type=float, default=3600, help="seconds for one run")
     parser.add_argument("--keep", type=Path, help="a folder for each run's prompts and replies")
