@@ -2,6 +2,7 @@
 
 import csv
 import io
+import re
 from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
@@ -13,6 +14,8 @@ from .tables import NumberedRow, numbered_table
 _ENCODINGS = ["utf_16", "utf_16_le", "utf_16_be", "gb18030", "cp932", "big5", "cp1252"]
 _DELIMITERS = ",;\t|"
 _LINES_TO_SNIFF = 50
+# A first line for Excel, which names the delimiter and is no part of the table.
+_EXCEL_HINT = re.compile(r'\A"?sep=([^"\n])"?$', re.MULTILINE)
 
 
 def read_plain_text(path: Path, declared_encoding: str | None = None) -> str:
@@ -48,7 +51,9 @@ def read_csv(path: Path) -> Contents:
 
 
 def _rows(text: str) -> Iterator[NumberedRow]:
-    reader = csv.reader(io.StringIO(text), delimiter=_delimiter(text), skipinitialspace=True)
+    delimiter = hint[1] if (hint := _EXCEL_HINT.match(text)) else _delimiter(text)
+    table = io.StringIO(_EXCEL_HINT.sub("", text))
+    reader = csv.reader(table, delimiter=delimiter, skipinitialspace=True)
     first_line = 1
     for row in reader:
         yield first_line, row

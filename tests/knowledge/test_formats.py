@@ -102,6 +102,16 @@ def test_csv_rows_keep_their_header_and_their_line(tmp_path, delimiter, encoding
     assert "| 课程 | 两行, 文字 |" in best(tmp_path, "课程").text
 
 
+@pytest.mark.parametrize("hint", ["sep=;", '"sep=;"'])
+def test_excels_hint_names_the_delimiter_and_is_not_text(tmp_path, hint):
+    (tmp_path / "a.csv").write_text(
+        f"{hint}\r\nItem, size;Price, net\r\nTea, large;1,50", "utf-8-sig"
+    )
+    passage = best(tmp_path, "tea")
+    assert passage.text == "| Item, size | Price, net |\n| --- | --- |\n| Tea, large | 1,50 |"
+    assert passage.location == "lines 2-3"
+
+
 def test_a_long_markdown_table_repeats_its_header_only_for_its_own_rows():
     table = "| Name | Size |\n|---|---|\n" + "".join(f"| row{n} | {n} |\n" for n in range(400))
     library = Library.from_texts({"t": f"{table}\n{'Closing words. ' * 60}"})
