@@ -32,7 +32,7 @@ _LIGHT_KEYS = frozenset(map(stem, _LIGHT.split()))
 _FILE_KEYS = frozenset(map(stem, _KINDS_OF_FILE.split()))
 _PRONOUN = re.compile(r"\W*(?:(?:it|its|he|his|she|her|they|their)\b|[它他她其该])", re.IGNORECASE)
 _DEFINITE = re.compile(r"\W*(?:the|this|these|there|as of|in|at)\b", re.IGNORECASE)
-_FULL_STOP = re.compile(r"[.!。！]\W{0,3}$")
+_FULL_STOP = re.compile(r"[.!;。！；]\W{0,3}(?:⟦\d+⟧)*$")
 _FLOOR = re.compile(r"\b(?:at least|more than|over|above|from)\b|至少|以上", re.IGNORECASE)
 _CONDITION = re.compile(
     r"\b(?:if|unless|except|after|before|for|when|with|without|outside)\b|[后前外若]|如果|超过",
@@ -124,11 +124,11 @@ def _names(wording: Wording) -> set[str]:
 
 
 def _may_disagree(first: _Statement, second: _Statement) -> bool:
-    """Within one file, lines that are no sentences are page headers or the rows of a table."""
+    """Within one PDF, lines that are no sentences are page headers or the rows of a table."""
     if first.cite == second.cite:
         return False
-    in_one_file = first.file and first.file == second.file
-    return not in_one_file or all(_FULL_STOP.search(s.wording.text) for s in (first, second))
+    in_one_pdf = first.file == second.file and first.file.lower().endswith(".pdf")
+    return not in_one_pdf or all(_FULL_STOP.search(s.wording.text) for s in (first, second))
 
 
 def _are_alike(first: _Statement, second: _Statement) -> bool:

@@ -2,14 +2,21 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import dataclass
+from itertools import pairwise
+from math import inf
+from statistics import median
 from typing import Any
 
-Pages = Mapping[int, list[str]]
-"""The lines of each page that has any, by its number in the file."""
+Band = tuple[float, float]
+"""The bottom and top of some text, measured from the foot of its page."""
 
 _FEWEST_PAGES = 3
-_MARGIN_LINES = 2
+_MARGIN_SHARE = 0.2
+# A gap sets a line apart if it is this many times the line's height, or the page's usual gap.
+_HEIGHTS, _USUAL_GAPS = 2, 3
+_OUTER_LINES = 2
 _LONGEST_HEADER = 120
 _PAGE_NUMBER = re.compile(
     r"[-–— ]*(?:page |第 ?)?(\d{1,4})(?: ?页|(?: of | ?/ ?)\d{1,4})?[-–— ]*", re.IGNORECASE
@@ -18,34 +25,71 @@ _PAGE_NUMBER = re.compile(
 _MOST_OFFSET = 30
 
 
-def without_margins(pages: Pages) -> Pages:
-    """Page numbers are dropped, and a running header becomes the heading of its page."""
-    numbers = {page: dict(_page_numbers(page, lines)) for page, lines in pages.items()}
-    offsets = Counter(offset for found in numbers.values() for offset in found)
-    offset = _on_most_pages(offsets, pages)
-    pages = {
-        page: [line for at, line in enumerate(lines) if at != numbers[page].get(offset)]
-        for page, lines in pages.items()
+@dataclass(frozen=True)
+class Page:
+    lines: list[str]
+    margins: Mapping[str, str]
+    """The text that is set apart at its `head` and `foot`."""
+
+    def has_in(self, margin: str, line: str) -> bool:
+        return (
+            f" {' '.join(line.split())} " in f" {' '.join(self.margins.get(margin, '').split())} "
+        )
+
+
+def margins_among(texts: Iterable[Band], page: Band) -> dict[str, Band]:
+    """The outermost lines, where they are near the edge and well away from the rest."""
+    rows: list[Band] = []
+    for bottom, top in sorted(texts):
+        if rows and bottom < rows[-1][1]:
+            rows[-1] = (rows[-1][0], max(top, rows[-1][1]))
+        else:
+            rows.append((bottom, top))
+    if len(rows) < 2:
+        return {}
+    gaps = [above[0] - below[1] for below, above in pairwise(rows)]
+    usual = median(gaps[1:-1] or [inf])
+    ends = {
+        "foot": (rows[0], gaps[0], rows[0][1] - page[0]),
+        "head": (rows[-1], gaps[-1], page[1] - rows[-1][0]),
     }
-    header = _on_most_pages(Counter(lines[0] for lines in pages.values() if lines), pages)
-    if header is None or len(header) > _LONGEST_HEADER:
-        return pages
     return {
-        page: [f"# {header}", *lines[1:]] if lines[:1] == [header] else lines
-        for page, lines in pages.items()
+        margin: row
+        for margin, (row, gap, inset) in ends.items()
+        if gap >= min(_HEIGHTS * (row[1] - row[0]), _USUAL_GAPS * usual)
+        and inset <= _MARGIN_SHARE * (page[1] - page[0])
     }
 
 
-def _page_numbers(page: int, lines: list[str]) -> Iterator[tuple[int, int]]:
-    """For each line that could be one: how far it is from the page's place, and where it stands."""
-    places = range(len(lines))
-    for at in (*places[:_MARGIN_LINES], *places[-_MARGIN_LINES:]):
-        if (found := _PAGE_NUMBER.fullmatch(lines[at])) and abs(
-            int(found[1]) - page
-        ) <= _MOST_OFFSET:
-            yield int(found[1]) - page, at
+def without_margins(pages: Mapping[int, Page]) -> Iterator[tuple[int, list[str]]]:
+    """Page numbers are dropped, and a running header becomes the heading of its page."""
+    numbers = {n: dict(_page_numbers(n, page)) for n, page in pages.items()}
+    numbering = _on_most_pages((way for found in numbers.values() for way in found), len(pages))
+    kept = {
+        n: [line for at, line in enumerate(page.lines) if at != numbers[n].get(numbering)]
+        for n, page in pages.items()
+    }
+    headers = {n: lines[0] for n, lines in kept.items() if lines and _is_header(lines[0], pages[n])}
+    running = _on_most_pages(headers.values(), len(pages))
+    for n, lines in kept.items():
+        yield n, [f"# {running}", *lines[1:]] if running and headers.get(n) == running else lines
 
 
-def _on_most_pages(counts: Counter[Any], pages: Pages) -> Any:
-    needed = max(_FEWEST_PAGES, len(pages) // 2 + 1)
-    return next((value for value, count in counts.most_common(1) if count >= needed), None)
+def _page_numbers(number: int, page: Page) -> Iterator[tuple[tuple[str, int], int]]:
+    """For each line that could be one: its margin and offset, and its place among the lines."""
+    places = range(len(page.lines))
+    for at in (*places[:_OUTER_LINES], *places[-_OUTER_LINES:]):
+        found = _PAGE_NUMBER.fullmatch(page.lines[at])
+        if found and abs(offset := int(found[1]) - number) <= _MOST_OFFSET:
+            yield from (((m, offset), at) for m in page.margins if page.has_in(m, found[0]))
+
+
+def _is_header(line: str, page: Page) -> bool:
+    """A heading is never quoted, so a notice that is a sentence stays text."""
+    is_title = len(line) <= _LONGEST_HEADER and not line.endswith((".", "!", "。", "！"))
+    return is_title and page.has_in("head", line)
+
+
+def _on_most_pages(values: Iterable[Any], pages: int) -> Any:
+    needed = max(_FEWEST_PAGES, pages // 2 + 1)
+    return next((value for value, count in Counter(values).most_common(1) if count >= needed), None)

@@ -8,7 +8,7 @@ import pypdfium2
 from pypdfium2 import raw
 
 from .document import Contents, Part, UnreadableError, with_plain_line_ends
-from .margins import without_margins
+from .margins import Page, margins_among, without_margins
 
 _PDFIUM = Lock()  # It is not thread-safe, even across documents.
 # PDFium leaves one of these where it has joined a word that was hyphenated across lines.
@@ -17,21 +17,20 @@ _MOST_PAGES_NAMED = 10
 
 
 def read_pdf(path: Path) -> Contents:
-    pages: dict[int, list[str]] = {}
+    pages: dict[int, Page] = {}
     scanned: list[int] = []
     with _PDFIUM, closing(_open(path)) as pdf:
         for number, page in enumerate(pdf, 1):
             with closing(page), closing(page.get_textpage()) as layer:
                 text = with_plain_line_ends(layer.get_text_range()).translate(_HYPHENATION)
                 if any(map(str.isalnum, text)):
-                    pages[number] = [line.rstrip() for line in text.strip().split("\n")]
+                    lines = [line.rstrip() for line in text.strip().split("\n")]
+                    pages[number] = Page(lines, _margins(page, layer))
                 elif any(True for _ in page.get_objects([raw.FPDF_PAGEOBJ_IMAGE])):
                     scanned.append(number)
     if scanned and not pages:
         raise UnreadableError("scanned: its pages are pictures with no text, so run OCR on it")
-    parts = [
-        Part("\n".join(lines), f"page {n}") for n, lines in without_margins(pages).items() if lines
-    ]
+    parts = [Part("\n".join(lines), f"page {n}") for n, lines in without_margins(pages) if lines]
     return Contents(parts, _gap(scanned) if scanned else "")
 
 
@@ -42,6 +41,16 @@ def _open(path: Path) -> pypdfium2.PdfDocument:
         if error.err_code in (raw.FPDF_ERR_PASSWORD, raw.FPDF_ERR_SECURITY):
             raise UnreadableError("locked: it needs a password, so save a copy without") from None
         raise
+
+
+def _margins(page: pypdfium2.PdfPage, layer: pypdfium2.PdfTextPage) -> dict[str, str]:
+    _, foot, _, head = page.get_bbox()
+    boxes = map(layer.get_rect, range(layer.count_rects()))
+    bands = margins_among(((bottom, top) for _, bottom, _, top in boxes), (foot, head))
+    return {
+        margin: layer.get_text_bounded(bottom=bottom, top=top)
+        for margin, (bottom, top) in bands.items()
+    }
 
 
 def _gap(pages: list[int]) -> str:

@@ -80,9 +80,15 @@ def test_bad_input_names_its_cause():
         find_conflicts("Refunds?", [{"body": WEEK}])
 
 
-def test_page_headers_of_one_file_are_no_conflict_though_its_sentences_can_be():
+def test_page_headers_of_one_pdf_are_no_conflict_though_its_sentences_can_be():
     def in_one_file(*texts):
         return find_conflicts("Refunds?", [{"source": "a.pdf", "text": text} for text in texts])
 
     assert in_one_file("Refunds and returns guide 14", "Refunds and returns guide 3") == []
     assert len(in_one_file(WEEK, MONTH)) == 1
+    assert len(in_one_file("Refunds take 7 days;", "Refunds take 30 days.[4]")) == 1
+
+
+def test_a_list_item_can_conflict_with_its_own_file():
+    texts = ["- Refunds take 30 days", "Refunds take 7 days."]
+    assert len(find_conflicts("Refunds?", [{"source": "a.md", "text": t} for t in texts])) == 1

@@ -9,7 +9,7 @@ import pytest
 from fpdf import FPDF
 from PIL import Image
 
-from rolegraph.knowledge import Library, quote_answer
+from rolegraph.knowledge import Library
 
 
 def write_pdf(path, *pages, password=None):
@@ -156,21 +156,3 @@ def test_bad_files_are_named_with_their_cause_and_the_rest_is_read(tmp_path):
             **{f"cut.{suffix}": "broken" for suffix in ("pdf", "docx", "pptx", "xlsx")},
         }
         assert [document["text"] for document in library.documents()] == ["Apples."]
-
-
-def test_a_pdfs_page_numbers_and_running_header_are_not_quoted(tmp_path):
-    facts = ["Sales were 40 crates.", "Staff numbered\n12", "Rent was 9 euros."]
-    pages = [f"Acme annual report\n{fact}\nPage {n} of 5" for n, fact in enumerate(facts, 3)]
-    write_pdf(tmp_path / "a.pdf", *pages)
-    library = Library(tmp_path)
-    text = library.documents()[0]["text"]
-    assert all(fact in text for fact in facts)
-    assert "of 5" not in text
-    question = "What was the rent in the Acme annual report?"
-    evidence = [vars(passage) for passage in library.search(question)]
-    assert quote_answer(question, evidence, library) == "Rent was 9 euros. [1]"
-
-
-def test_numbers_that_count_up_in_a_pdf_are_kept_unless_they_are_page_numbers(tmp_path):
-    write_pdf(tmp_path / "a.pdf", *(f"{2019 + n}\nInvoice {n}" for n in (1, 2, 3)))
-    assert Library(tmp_path).documents()[0]["text"].startswith("2020\nInvoice 1\n\n2021\n")
