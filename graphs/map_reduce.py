@@ -116,4 +116,4 @@ def map_reduce(
         team.add_edge("reduce", "regroup")
         team.add_route("regroup", onward, ["reduce", FINISH])
         team.expect([reducer], 1, 1, group_characters=size)
-    return team.build(conclude, backstop=None, checkpointer=checkpointer)
+    return team.build(conclude, checkpointer=checkpointer)

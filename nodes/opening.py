@@ -3,6 +3,7 @@
 import signal
 import sys
 import threading
+import warnings
 from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any, Self
@@ -101,7 +102,7 @@ async def open_graph(
         await bridge.off_loop(lambda: graph.builder.check(run.settings, _vars(input)))
     else:
         # The state of a user's graph is not ours to judge.
-        _refuse_budget_in(keywords, input if isinstance(input, dict) and not enclosed else {})
+        _warn_of_budget_in(keywords, input if isinstance(input, dict) and not enclosed else {})
         journal = None
         if saver:
             # One node of a user's graph can call several teams, and each call is a run.
@@ -152,11 +153,12 @@ async def _start_run(
     return Run(account, config.get("recursion_limit"), journal)
 
 
-def _refuse_budget_in(*misplaced: Mapping[str, Any]) -> None:
-    """LangGraph ignores what it does not know, and the run would spend without its cap."""
+def _warn_of_budget_in(*misplaced: Mapping[str, Any]) -> None:
+    """LangGraph ignores what it does not know, and the run spends without its cap."""
     for name in BUDGET:
         if any(place.get(name) is not None for place in misplaced):
-            raise ValueError(f"{name} is a setting. Pass it as context={{{name!r}: ...}}.")
+            said = f"{name} limits nothing here. As a budget, pass it in context={{{name!r}: ...}}."
+            warnings.warn(said, stacklevel=1)
 
 
 def _budget_in(config: RunnableConfig) -> dict[str, Any]:

@@ -1,6 +1,7 @@
 """What a pattern records of how its members run."""
 
 from dataclasses import dataclass
+from math import inf
 from typing import Literal
 
 from .member import Member
@@ -25,3 +26,9 @@ class Phase:
     """With `each_item`: their cap, if the graph has one."""
     group_characters: int | None = None
     """It reduces this much at a time, and so may run more often."""
+
+    @property
+    def most_runs(self) -> float:
+        """An upper bound, over all its members."""
+        items = (self.items or inf) if self.order == "each_item" else 1
+        return self.most and self.most * len(self.members) * items

@@ -12,6 +12,7 @@ from ..models.limiter import Limiter
 from ..state import Step
 from .brief import Brief
 from .journal import Journal
+from .soundness import Backstop
 
 # LangGraph passes a key that starts with two underscores down, but neither stores nor traces it.
 _FRAME = "__rolegraph_frame"
@@ -60,19 +61,15 @@ class Frame:
         """Around a user's code: the steps of the graphs that it called."""
         self.in_function: bool = outer.in_function if outer else False
         """A user's function or graph is around it, and holds one of the run's slots."""
-        self.backstop: int | None = None
-        """The most steps that the graph may take in this call."""
+        self.backstop: Backstop | None = None
         self._first_step: int | None = None
 
     def note_step(self, step: int) -> None:
         # A thread's steps are numbered on from its earlier runs.
         if self._first_step is None:
             self._first_step = step
-        if self.backstop is not None and step - self._first_step > self.backstop:
-            raise ValueError(
-                f"{'/'.join(self.path)} took {self.backstop:,} steps without reaching FINISH. Give "
-                "its loop a cap, and record a long one with team.expect or build(backstop=...)."
-            )
+        if self.backstop:
+            self.backstop.check(step - self._first_step, self.path)
 
     def placed_in(self, config: RunnableConfig, **changes: Any) -> RunnableConfig:
         configurable = {**config.get("configurable", {}), _FRAME: self}

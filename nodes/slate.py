@@ -1,6 +1,6 @@
 """The update that leaves a run nothing of the one before it on its thread."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from typing import Any
 
 from langgraph.channels import BinaryOperatorAggregate, DeltaChannel
@@ -19,7 +19,19 @@ def clean_slate(
             if held != [] or key in start:
                 slate[key] = Overwrite(start.get(key, []))
         elif isinstance(channel, BinaryOperatorAggregate) and type(held) in _EMPTIABLE:
-            slate[key] = Overwrite(start.get(key, type(held)()))
+            if key in start or not _takes_none(channel.operator, type(held)()):
+                slate[key] = Overwrite(start.get(key, type(held)()))
+            else:
+                slate[key] = None
         else:
             slate.setdefault(key, None)
     return slate
+
+
+def _takes_none(reducer: Callable[[Any, Any], Any], empty: Any) -> bool:
+    """One that does decides for itself what a new run starts with."""
+    try:
+        reducer(empty, None)
+    except Exception:
+        return False
+    return True

@@ -1,7 +1,8 @@
 """The mistakes that are easily made in a new pattern, caught and told by name."""
 
 import warnings
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import dataclass
 from typing import Any
 
 from langgraph.channels import DeltaChannel
@@ -12,8 +13,29 @@ FINISH = "finish"
 _ISSUE_KEYS = {"code", "member", "message"}
 
 
+@dataclass(frozen=True)
+class Backstop:
+    """Stops a loop that has lost its cap, and warns of it a tenth of the way there."""
+
+    expected: float
+    more: int
+
+    def check(self, steps: int, path: Sequence[str]) -> None:
+        if steps == self.expected + self.more // 10 + 1:
+            warnings.warn(_still_going(path, steps), stacklevel=1)
+        if steps > self.expected + self.more:
+            raise ValueError(_still_going(path, steps))
+
+
+def _still_going(path: Sequence[str], steps: int) -> str:
+    return (
+        f"{'/'.join(path)} took {steps:,} steps without reaching FINISH. Give its loop a cap, "
+        "and record a long one with team.expect or build(backstop=...)."
+    )
+
+
 def loose_ends_of(graph: StateGraph[Any, Any, Any, Any], pattern: str) -> list[str]:
-    """The nodes at which a run could stop short of `FINISH`. Raises if it always would."""
+    """The nodes at which a run could stop short of `FINISH`. Warns if no edges lead there."""
     # Each way onward, as the nodes that must all have run and those that can follow.
     ways = [({source}, {target}) for source, target in graph.edges]
     ways += [({*sources}, {target}) for sources, target in graph.waiting_edges]
@@ -41,13 +63,17 @@ def loose_ends_of(graph: StateGraph[Any, Any, Any, Any], pattern: str) -> list[s
         for name in graph.nodes
         if name in reached
         and name != FINISH
-        and (name not in onward or any(END in targets for _, targets in onward[name]))
+        and (
+            not any(sources <= reached for sources, _ in onward.get(name, ()))
+            or any(END in targets for _, targets in onward[name])
+        )
     ]
     if FINISH not in reached:
         unreached = [name for name in graph.nodes if name not in reached and name != FINISH]
         causes = [f"No edge leads on from {', '.join(loose)}."] if loose else []
         causes += [f"Nothing leads to {', '.join(unreached)}."] if unreached else []
-        raise ValueError(" ".join([f"No run of {pattern} could reach FINISH.", *causes]))
+        # No error, since a node can also go there with a `Command`.
+        warnings.warn(" ".join([f"No edges of {pattern} reach FINISH.", *causes]), stacklevel=3)
     return loose
 
 
@@ -64,7 +90,7 @@ def checked_update(update: Any, node: str, channels: Mapping[str, Any]) -> Any:
 def checked_ending(ending: Any, pattern: str, keys: Collection[str]) -> dict[str, Any]:
     if not (isinstance(ending, Mapping) and {"result", "issues"} <= ending.keys()):
         raise TypeError(f'The conclude of {pattern} must give {{"result": ..., "issues": [...]}}.')
-    issues = ending["issues"]
+    issues = list(ending["issues"])
     if not all(isinstance(found, Mapping) and found.keys() >= _ISSUE_KEYS for found in issues):
         raise TypeError(
             f"Make each issue of {pattern} with rolegraph.state.issue(code, member, message)."
@@ -75,4 +101,4 @@ def checked_ending(ending: Any, pattern: str, keys: Collection[str]) -> dict[str
             "TeamOutput, and give the class to Team as output=.",
             stacklevel=1,
         )
-    return dict(ending)
+    return {**ending, "issues": issues}

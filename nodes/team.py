@@ -23,14 +23,15 @@ from .phases import Order, Phase
 from .roster import Roster
 from .scope import Scope, node_name
 from .slate import clean_slate
-from .soundness import BEGIN, FINISH, checked_ending, loose_ends_of
+from .soundness import BEGIN, FINISH, Backstop, checked_ending, loose_ends_of
 from .sources import checked_sources
 from .variables import filled
 
 Conclude = Callable[[Any], dict[str, Any]]
 """Gives `result` and `issues`, and any output keys of the pattern's own, from the last state."""
 
-BACKSTOP = 1_000
+# About what LangGraph allows a graph by default.
+BACKSTOP = 10_000
 
 # By whether a graph takes `items`, and whether it takes `sources`.
 _WIDER_INPUTS = {(True, False): ItemsInput, (False, True): SourcesInput, (True, True): FullInput}
@@ -63,7 +64,7 @@ class Team(StateGraph[Any, Any, Any, Any]):
         """What it searches, if it is a pattern that searches."""
         self.instructions = ""
         """The user's, for the whole team. The input's `vars` must fill them."""
-        self.backstop: int | None = None
+        self.backstop: Backstop | None = None
         self.loose_ends: list[str] = []
 
     @property
@@ -154,8 +155,8 @@ class Team(StateGraph[Any, Any, Any, Any]):
         A run that goes `backstop` steps past what `expect` records has lost its cap, and raises.
         """
         if backstop is not None:
-            expected = len(self.nodes) * (1 + sum(phase.most for phase in self.phases))
-            self.backstop = whole_number("backstop", backstop, least=1) + expected
+            expected = len(self.nodes) * (1 + sum(phase.most_runs for phase in self.phases))
+            self.backstop = Backstop(expected, whole_number("backstop", backstop, least=1))
         if schema := _WIDER_INPUTS.get((self.takes_items, bool(self.searchers))):
             self.schemas[schema] = {key: self.channels[key] for key in schema.__annotations__}
             self.input_schema = schema

@@ -127,13 +127,12 @@ def test_nested_graphs_of_one_name_are_drawn():
     assert all(f">{name}<" in picture for name in ("len", "str", "repr", "int", "float"))
 
 
-def test_a_budget_in_the_wrong_place_is_never_ignored(provider):
+def test_a_budget_in_the_wrong_place_is_kept_or_warned_of(provider):
     team = pipeline(writer, Agent("editor", "Edit."))
-    with pytest.raises(ValueError, match=r"context=\{'max_calls'"):
+    with pytest.warns(UserWarning, match=r"context=\{'max_calls'"):
         team.invoke({"task": "Go.", "max_calls": 1})
-    with pytest.raises(ValueError, match=r"context=\{'max_cost'"):
+    with pytest.warns(UserWarning, match=r"context=\{'max_cost'"):
         team.invoke({"task": "Go."}, max_cost=1)
-    assert provider.requests == []
     for config in ({"max_calls": 1}, {"configurable": {"max_calls": 1}}):
         assert team.invoke({"task": "Go."}, config)["issues"][0]["code"] == "budget"
         assert team.invoke({"task": "Go."}, config, context={"max_calls": 2})["issues"] == []

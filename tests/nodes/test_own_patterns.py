@@ -7,10 +7,11 @@ from typing import Annotated
 import pytest
 from langgraph.checkpoint.memory import InMemorySaver
 from langgraph.graph import END, START
+from langgraph.types import Command
 
-from rolegraph.graphs import pipeline
+from rolegraph.graphs import group_chat, pipeline
 from rolegraph.nodes import BEGIN, FINISH, Team
-from rolegraph.state import Outcomes, TeamState
+from rolegraph.state import Outcomes, TeamState, issue
 
 
 class State(TeamState):
@@ -61,10 +62,23 @@ def test_a_body_can_give_nothing(call):
 
 
 def test_a_loop_that_lost_its_cap_is_stopped_at_any_depth(call):
-    with pytest.raises(ValueError, match=r"mine took 1,001 steps without reaching FINISH"):
-        call(counting_to(None))
-    with pytest.raises(ValueError, match=r"pipeline/mine_1 took"):
-        call(pipeline(counting_to(None, backstop=20)))
+    endless = counting_to(None, backstop=100)
+    for graph, path in [(endless, "mine"), (pipeline(endless), "pipeline/mine_1")]:
+        with (
+            pytest.raises(ValueError, match=f"{path} took 102 steps without reaching FINISH"),
+            pytest.warns(UserWarning, match=f"{path} took 12 steps"),
+        ):
+            call(graph)
+
+
+def test_a_long_loop_that_is_not_declared_is_only_warned_of():
+    with pytest.warns(UserWarning, match="mine took 1,002 steps"):
+        assert counting_to(1_010).invoke({"task": "Go."})["result"] == 1_010
+
+
+def test_a_long_chat_is_not_taken_for_a_loop_without_a_cap():
+    run = group_chat(lambda _: "Yes.", lambda _: "No.", max_turns=510).invoke({"task": "Go."})
+    assert len(run["trace"]) == 510
 
 
 @pytest.mark.parametrize("how", [{"expected": 50, "backstop": 5}, {"backstop": None}])
@@ -73,7 +87,7 @@ def test_a_long_loop_that_is_declared_runs(call, how):
 
 
 def test_the_backstop_is_for_one_run_of_a_thread(call, thread):
-    graph = counting_to(8, backstop=10, checkpointer=InMemorySaver())
+    graph = counting_to(8, backstop=100, checkpointer=InMemorySaver())
     assert [call(graph, "Go.", thread)["result"] for _ in range(3)] == [8, 8, 8]
 
 
@@ -90,8 +104,35 @@ def test_a_missing_edge_is_named_when_the_graph_is_built(edges, told):
     team.add_junction("a"), team.add_junction("b")
     for edge in edges:
         team.add_edge(*edge)
-    with pytest.raises(ValueError, match=told):
-        team.build(done)
+    with pytest.warns(UserWarning, match=told):
+        graph = team.build(done)
+    with pytest.raises(ValueError, match="without reaching FINISH"):
+        graph.invoke({"task": "Go."})
+
+
+def test_a_node_can_go_to_finish_with_a_command(call):
+    team = Team("mine")
+    team.add_edge(BEGIN, team.add_step("jump", lambda state, scope: Command(goto=FINISH)))
+    with pytest.warns(UserWarning, match="No edge leads on from jump"):
+        graph = team.build(done)
+    assert call(graph)["status"] == "success"
+
+
+def test_issues_can_be_any_iterable(call):
+    def conclude(state):
+        return done(state) | {"issues": iter([issue("error", "work", "Late.")])}
+
+    assert call(one_step(lambda state, scope: None, conclude))["status"] == "partial"
+
+
+def test_a_reducer_that_takes_none_starts_from_that(call):
+    class Lowest(TeamState):
+        low: Annotated[int, lambda held, new: new if None in (held, new) else min(held, new)]
+
+    team = Team("mine", Lowest)
+    team.add_edge(BEGIN, team.add_step("work", lambda state, scope: {"low": 5}))
+    graph = team.add_edge("work", FINISH).build(lambda s: {"result": s["low"], "issues": []})
+    assert call(graph)["result"] == 5
 
 
 def test_a_dead_end_is_an_error_only_for_a_run_that_ends_in_it(call):
