@@ -1,6 +1,7 @@
 """Runs several teams and a single agent on the same cases."""
 
 import time
+import warnings
 from collections.abc import Mapping
 from concurrent.futures import ThreadPoolExecutor, as_completed
 from os import PathLike
@@ -21,6 +22,10 @@ from .scoring import scorer_for
 
 _SINGLE = Agent(
     SINGLE, 'Do the task. If you reason first, end with "Final answer:" and the answer alone.'
+)
+_ALL_AGAIN = (
+    "The saved runs were made with other cases, settings or code, or another version of rolegraph. "
+    "They stay in the file, and every run is made again."
 )
 _DECIDING = ("model", *BUDGET, "call_timeout", "prices", "cache")
 
@@ -60,9 +65,17 @@ def compare(
     makeup = {name: as_text(makeup_of(graph)) for name, graph in graphs.items()}
     judge = as_text(makeup_of(score)) if isinstance(score, Member | TeamGraph) else None
 
+    # Case by case, so that every team meets the provider in the same state.
+    keys = {
+        (name, at): [name, makeup[name], setup, at, case["input"]]
+        for at, case in enumerate(listed)
+        for name in graphs
+    }
+    if saved.holds_none_of(keys.values()):
+        warnings.warn(_ALL_AGAIN, stacklevel=2)
+
     def attempt(name: str, at: int) -> dict[str, Any]:
-        key = [name, makeup[name], setup, at, listed[at]["input"]]
-        run = saved.get(key, lambda: _run(graphs[name], listed[at]["input"], context))
+        run = saved.get(keys[name, at], lambda: _run(graphs[name], listed[at]["input"], context))
         if run["result"] is None:
             return run | {"team": name, "case": at, "score": 0.0}
 
@@ -77,8 +90,7 @@ def compare(
 
     pool = ThreadPoolExecutor(max_runs)
     try:
-        # Case by case, so that every team meets the provider in the same state.
-        attempts = [pool.submit(attempt, name, at) for at in range(len(listed)) for name in graphs]
+        attempts = [pool.submit(attempt, name, at) for name, at in keys]
         console = Console(stderr=True)
         for done in track(
             as_completed(attempts),

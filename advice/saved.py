@@ -2,6 +2,7 @@
 
 import json
 import threading
+from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
@@ -31,6 +32,10 @@ class Saved:
             ) from None
         with path.open("r+b") as file:
             file.truncate(path.stat().st_size - len(half))
+
+    def holds_none_of(self, wanted: Iterable[Any]) -> bool:
+        """Whether it has entries, and all of them are for something else."""
+        return bool(self._entries) and self._entries.keys().isdisjoint(map(digest_of, wanted))
 
     def get(self, what: Any, make: Any) -> dict[str, Any]:
         key = digest_of(what)

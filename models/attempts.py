@@ -109,7 +109,7 @@ class Attempts:
             since = (*self._prompt.since, AIMessage(abridged(answer, 2_000)), correction)
             self._prompt = replace(self._prompt, since=since)
             raise
-        raise_if_echo(answer, self._prompt.rules)
+        raise_if_echo(answer, self._prompt.patterns_rules)
         if answer != message.text.strip():
             flight.discard("reasoning", replacement=answer)
         return value

@@ -24,6 +24,8 @@ class Section:
     source: Any = field(default=None, compare=False, repr=False)
     """The value that it shows."""
     is_rule: bool = False
+    is_users: bool = False
+    """A rule in the user's words, which may dictate a reply."""
     is_background: bool = False
     """The same for every task, so an agent reads it in its system message."""
 
@@ -64,6 +66,10 @@ class Prompt:
     @property
     def rules(self) -> list[str]:
         return [section.parts[0] for section in self.sections if section.is_rule]
+
+    @property
+    def patterns_rules(self) -> list[str]:
+        return [s.parts[0] for s in self.sections if s.is_rule and not s.is_users]
 
     def text(self) -> str:
         """The task and its sections, as a function member reads them."""

@@ -71,7 +71,8 @@ class Shape:
         problems: list[str] = []
         for candidate in _readings(result):
             try:
-                self._refuse_own_schema(candidate)
+                if isinstance(result, str):
+                    self._refuse_own_schema(candidate)
                 return self.parse(candidate)
             except ValidationError as error:
                 problems.append("; ".join(map(_told, error.errors()[:5])))
@@ -82,9 +83,10 @@ class Shape:
 
     def _refuse_own_schema(self, given: Any) -> None:
         """A weak model copies it back, and a role that takes any data would pass that on."""
-        fields = given.get("properties") if isinstance(given, dict) else None
-        own = self.schema.get("properties", {}).keys()
-        if own and isinstance(fields, dict) and fields.keys() >= own and "properties" not in own:
+        if not (isinstance(given, dict) and given.get("type") == "object"):
+            return
+        fields, own = given.get("properties"), self.schema.get("properties", {}).keys()
+        if own and isinstance(fields, dict) and fields.keys() == own and own.isdisjoint(given):
             raise ValueError(f"That is its schema. Give the values of {', '.join(own)}.")
 
 

@@ -8,6 +8,7 @@ from typing import Any, Literal, Self
 from ..models import Section, Shape
 from ..models.prompt import Prompt
 from ..state import Content
+from ..state.content import text_of
 
 
 @dataclass(frozen=True)
@@ -48,8 +49,10 @@ class Brief:
     def unlabelled(self, reply: Any) -> Any:
         if not (self.label and isinstance(reply, str)):
             return reply
-        labels = rf"\A(?:[*#\s]*{re.escape(self.label)}(?:\*\*[:：]|[:：](?:\*\*)?)\s*)+"
-        return re.sub(labels, "", reply, flags=re.IGNORECASE)
+        name = "|".join(map(re.escape, (self.label, self.label.capitalize())))
+        label = rf"(?:{name})[:：]|\*\*(?:{name})(?:\*\*[:：]|[:：]\*\*)"
+        asked = f"{text_of(self.task)}\n{(self.review or {}).get('comment')}"
+        return reply if re.search(label, asked) else re.sub(rf"\A(?:(?:{label})\s*)+", "", reply)
 
     def plus(self, *sections: Section, **changes: Any) -> Self:
         """With more for an agent to read. Unless `input` is given, a function gets it as text."""

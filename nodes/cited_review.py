@@ -92,7 +92,7 @@ class CitedReview(ReviewLoop):
         if self.instructions:
             wanted = filled(self.instructions, scope.brief.vars, "research")
             told = f"The user asks this of the answer, over any other rule of style:\n{wanted}"
-            sections.append(Section.rule("Language and style", told))
+            sections.append(Section("Language and style", (told,), is_rule=True, is_users=True))
         return scope.brief.plus(*sections, evidence=evidence)
 
 

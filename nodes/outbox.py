@@ -12,6 +12,7 @@ from .forms import TEXT, form_around, is_blank, refuse_unread_form
 from .message import ANSWERS, BUS, EVERYONE, KINDS, TASK, USER, Message, Posted
 
 _FIELDS = Message.__dataclass_fields__.keys()
+_MORE_MESSAGES = 20
 _HOW = """\
 You are {name}, in a team that works by messages. Handle your new message, and list the messages \
 that you send, or none. A request asks for an answer, a response gives one, a broadcast informs, \
@@ -56,6 +57,7 @@ class Outbox:
     def _shape(self) -> Shape:
         addresses = self._directory.addresses_for(self._name)
         inner = self._result_shape if USER in addresses else None
+        most = len(addresses) + _MORE_MESSAGES
 
         # No timeout, since a model cannot know how long another member needs. The list has an end,
         # since a weak model would go on adding to it.
@@ -67,7 +69,7 @@ class Outbox:
                 "priority": {"type": "integer"},
             }
             item = {"type": "object", "properties": message, "required": ["to", "kind", "content"]}
-            return {"messages": {"type": "array", "items": item, "maxItems": len(addresses) + 1}}
+            return {"messages": {"type": "array", "items": item, "maxItems": most}}
 
         return replace(form_around("outbox", self._read, inner, fields), optional=True, hint=_HINT)
 

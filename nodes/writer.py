@@ -37,7 +37,7 @@ If the evidence does not answer the task, reply {_CANNOT_ANSWER} and nothing els
 # Small models forget the citations unless that is the last thing that they read.
 REMINDER = Section.of("Remember", "End every sentence with its passage's number, like this: [1]")
 # Copied into a draft, the lines that end in [1] would pass for cited claims.
-_ECHOES = {*RULES.parts[0].split("\n"), *str(REMINDER).split("\n")}
+_ECHOES = {*RULES.parts[0].split("\n"), *REMINDER.parts}
 
 
 _EXAMPLES = {
@@ -89,7 +89,7 @@ def as_draft(outcome: Outcome) -> Outcome:
     """The outcome with text for a result, or a failure if the writer said that it cannot answer."""
     if outcome["result"] is None:
         return outcome
-    lines = as_text(outcome["result"]).split("\n")
+    lines = as_text(outcome["result"]).replace(str(REMINDER), "").split("\n")
     text = "\n".join(line for line in lines if line.strip() not in _ECHOES).rstrip()
     if not text:
         fault = issue("empty_reply", outcome["member"], ECHOED)

@@ -95,6 +95,15 @@ def test_it_resumes_and_runs_again_only_a_team_that_changed(provider, tmp_path):
     assert len(provider.requests) == 10
 
 
+def test_saved_runs_that_fit_nothing_are_kept_and_told_of(tmp_path):
+    saved = tmp_path / "saved.jsonl"
+    compare({"t": str}, CASES[:1], single=str, save=saved)
+    before = saved.read_text()
+    with pytest.warns(UserWarning, match="every run is made again"):
+        compare({"t": str}, CASES[1:2], single=str, save=saved)
+    assert saved.read_text().startswith(before)
+
+
 @pytest.mark.parametrize(
     ("name", "text", "encoding"),
     [

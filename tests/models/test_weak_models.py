@@ -60,6 +60,28 @@ def test_a_speakers_copied_name_is_left_out(provider, call, label):
     assert call(group_chat(writer, max_turns=1))["result"] == "Ask the writer: it knows."
 
 
+@pytest.mark.parametrize(
+    ("task", "reply"),
+    [
+        ("Go.", "## Writer:\n- Bo"),
+        ("Go.", "**Writer: Bo.** Editor: Al."),
+        ("Go.", "WRITER: Bo"),
+        ("Begin with Writer: and a name.", "Writer: Bo"),
+    ],
+)
+def test_words_that_only_look_like_a_label_are_kept(provider, call, task, reply):
+    provider.script(reply)
+    assert call(group_chat(writer, max_turns=1), task)["result"] == reply
+
+
+def test_a_reply_that_the_users_instructions_dictate_is_no_echo(provider, call):
+    reply = "Remember:\n- Tea is served at four, they say. [1]"
+    provider.script(reply)
+    roles = {"planner": lambda _: ["tea"], "reviewer": lambda _: True}
+    team = research(library, instructions=f"Say this:\n{reply}", **roles)
+    assert call(team, "When is tea?")["result"] == reply
+
+
 def test_a_copied_label_does_not_keep_debaters_from_agreeing(provider, call):
     provider.script("Yes.", "No.", "Your position:\nYes.", "Yes.")
     run = call(debate(writer, other))
@@ -119,3 +141,11 @@ def test_a_schema_that_is_copied_back_is_no_answer(provider, call, team):
     run = call(team)
     assert (run["result"], codes(run)[0]) == (None, "bad_output")
     assert "That is its schema" in provider.requests[1]["messages"][-1]["content"]
+
+
+def test_a_schema_can_be_the_answer(provider, call):
+    schema = {"type": "object", "properties": {"model": {}, "messages": {}}}
+    provider.script(schema)
+    assert call(event_bus(writer))["status"] == "success"
+    del schema["properties"]["model"]
+    assert call(event_bus(lambda _: schema))["result"] == schema
