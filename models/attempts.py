@@ -17,7 +17,7 @@ from .flight import Flight
 from .model import Model, ModelSpec, Options, price_list_of
 from .prompt import Section
 from .quirks import room_beside_prompt
-from .replies import answer_in, raise_if_echo, raise_if_prompt_was_dropped, with_whole_calls
+from .replies import answer_in, copies, raise_if_echo, raise_if_prompt_was_dropped, with_whole_calls
 from .request import Requester
 from .shapes import CORRECT_IT, Shape
 
@@ -110,6 +110,9 @@ class Attempts:
             self._prompt = replace(self._prompt, since=since)
             raise
         raise_if_echo(answer, self._prompt.patterns_rules)
+        if self._prompt.example and copies(answer, self._prompt.example[1]):
+            self._prompt = replace(self._prompt, example=())
+            raise Fault("empty_reply", "The reply copied the example in its prompt.")
         if answer != message.text.strip():
             flight.discard("reasoning", replacement=answer)
         return value

@@ -26,6 +26,7 @@ _THOUGHT_END = re.compile(r"(?<![`\"'])</think>")
 _SMALLEST_WINDOW = 256
 # A rule may well name a word to reply with.
 _SHORTEST_ECHO = 40
+_CLAUSE = re.compile(r"\w[\w ]{5,}")
 
 
 def answer_in(reply: AIMessage, reply_limit: int | None, *, may_call_tools: bool = False) -> str:
@@ -97,6 +98,11 @@ def raise_if_echo(answer: str, rules: Iterable[str]) -> None:
     told = {"", *"\n".join(rules).splitlines()}
     if len(answer) >= _SHORTEST_ECHO and all(line.strip() in told for line in answer.splitlines()):
         raise Fault("empty_reply", ECHOED)
+
+
+def copies(answer: str, example: str) -> bool:
+    """Whether it has a clause of the example, which a weak model takes for a fact."""
+    return any(clause in answer for clause in _CLAUSE.findall(example))
 
 
 def _refusal(reply: AIMessage) -> str | None:

@@ -128,6 +128,17 @@ def test_the_default_writer_is_shown_a_cited_answer_in_the_questions_language(
     assert asked["content"].startswith(question)
 
 
+@pytest.mark.parametrize("question", ["When is tea?", "tea 几点？"])
+def test_a_writer_that_copies_the_example_is_asked_again_without_it(provider, call, question):
+    def copying(request):
+        shown = [m["content"] for m in request["messages"] if m["role"] == "assistant"]
+        return shown[0].replace("[2]", "[1]") if shown else "Tea is served at four. [1]"
+
+    provider.script(copying)
+    run = call(research(library, planner=lambda _: ["tea"], reviewer=lambda _: True), question)
+    assert (run["result"], run["usage"]["calls"]) == ("Tea is served at four. [1]", 2)
+
+
 def test_a_chooser_reads_the_task_last(provider):
     provider.script(cooperative)
     router(writer, other).invoke({"task": "Go."})
