@@ -79,7 +79,7 @@ def quote_answer(
     for query in plan_queries(question):
         keywords = find_keywords(query, known.respell)
         relevance = Relevance(keywords, known.count, known.total)
-        quotes = [quote for excerpt in excerpts for quote in _score(excerpt, relevance, query)]
+        quotes = list(_score(excerpts, relevance, query))
         answering = _from_two_documents(quotes, relevance, Links(query, evidence, library))
         if answering or _any_answers(quotes, relevance, set(keywords.wanted_terms)):
             answering += _choose(quotes, relevance, bool(keywords.aspects), beside=answering)
@@ -106,13 +106,15 @@ def _read(number: int, item: Mapping[str, Any], library: Library | None) -> _Exc
     return _Excerpt(number, source, body, topics, heading_terms, terms)
 
 
-def _score(excerpt: _Excerpt, relevance: Relevance, query: str) -> Iterator[_Quote]:
+def _score(excerpts: list[_Excerpt], relevance: Relevance, query: str) -> Iterator[_Quote]:
     wants_number, given = asks_for_number(query), _numbers_in(query)
-    of_passage = relevance.coverage(excerpt.terms)
-    for read, quoted in _with_context(excerpt.sentences):
-        terms = excerpt.heading_terms.union(*(index_terms(sentence.text) for sentence in read))
-        gives_number = wants_number and bool(_numbers_in(read[-1].text) - given)
-        yield _Quote(excerpt, quoted, terms, relevance.coverage(terms), of_passage, gives_number)
+    for excerpt in excerpts:
+        of_passage = relevance.coverage(excerpt.terms)
+        for read, quoted in _with_context(excerpt.sentences):
+            terms = excerpt.heading_terms.union(*(index_terms(sentence.text) for sentence in read))
+            own = relevance.coverage(terms)
+            gives_number = wants_number and bool(_numbers_in(read[-1].text) - given)
+            yield _Quote(excerpt, quoted, terms, own, of_passage, gives_number)
 
 
 def _numbers_in(text: str) -> set[str]:

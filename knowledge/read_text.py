@@ -51,9 +51,9 @@ def read_csv(path: Path) -> Contents:
 
 
 def _rows(text: str) -> Iterator[NumberedRow]:
-    delimiter = hint[1] if (hint := _EXCEL_HINT.match(text)) else _delimiter(text)
-    table = io.StringIO(_EXCEL_HINT.sub("", text))
-    reader = csv.reader(table, delimiter=delimiter, skipinitialspace=True)
+    hint = _EXCEL_HINT.match(text)
+    delimiter, table = (hint[1], text[hint.end() :]) if hint else (_delimiter(text), text)
+    reader = csv.reader(io.StringIO(table), delimiter=delimiter, skipinitialspace=True)
     first_line = 1
     for row in reader:
         yield first_line, row

@@ -142,8 +142,9 @@ class Prompt:
                     excess - length + len(text),
                 )
             since.append(message)
-        kept = replace(self, earlier=tuple(earlier), sections=tuple(sections), since=tuple(since))
-        return replace(kept, example=())
+        return replace(
+            self, earlier=tuple(earlier), sections=tuple(sections), since=tuple(since), example=()
+        )
 
     def transcript(self) -> str:
         """As `text`, with the turns before the task."""

@@ -64,8 +64,14 @@ def _on_main_thread() -> bool:
     return threading.current_thread() is threading.main_thread()
 
 
-def open_for_sync(graph: "TeamGraph", *call: Any) -> Opened:
-    return bridge.drive(open_graph(graph, *call)).cancelled_by_ctrl_c()
+def open_for_sync(
+    graph: "TeamGraph",
+    input: Any,
+    config: RunnableConfig | None,
+    context: Any,
+    keywords: Mapping[str, Any],
+) -> Opened:
+    return bridge.drive(open_graph(graph, input, config, context, keywords)).cancelled_by_ctrl_c()
 
 
 async def open_graph(
@@ -113,7 +119,6 @@ async def open_graph(
 
     path = (*(outer.path if outer else ()), *graph.builder.path)
     frame = Frame(run, path, checkpointed=bool(place.get("thread_id")), graph=graph, outer=outer)
-    frame.backstop = graph.builder.backstop
     state = input
     if resuming and saver and not enclosed:
         state = (await bridge.either(graph.get_state, graph.aget_state, config)).values

@@ -54,11 +54,10 @@ def for_verdict(brief: Brief, threshold: float, ask: Section | None = None) -> B
 def for_revision(brief: Brief, draft: Any, review: Mapping[str, Any]) -> Brief:
     score = "" if review["score"] is None else f"Score: {review['score']} out of 10.\n"
     said = Section.of("Review", f"{score}{review['comment']}".strip() or "Not approved.")
-    brief = brief.plus(
-        Section.of(_DRAFT, draft), said, ASK_FOR_REVISION, draft=draft, review=review
-    )
-    is_its_own_word = as_text(draft).lstrip("*# ").casefold().startswith(_DRAFT.casefold())
-    return brief.plus(label=None if is_its_own_word else _DRAFT)
+    shown = Section.of(_DRAFT, draft)
+    is_its_own_word = shown.parts[0].lstrip("*# ").casefold().startswith(_DRAFT.casefold())
+    label = None if is_its_own_word else _DRAFT
+    return brief.plus(shown, said, ASK_FOR_REVISION, draft=draft, review=review, label=label)
 
 
 def may_revise(revisions: int, max_rounds: int) -> bool:

@@ -2,7 +2,7 @@
 
 from concurrent.futures import Future, InvalidStateError
 from contextlib import suppress
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from langchain_core.runnables import RunnableConfig
 
@@ -12,7 +12,9 @@ from ..models.limiter import Limiter
 from ..state import Step
 from .brief import Brief
 from .journal import Journal
-from .soundness import Backstop
+
+if TYPE_CHECKING:
+    from .graph import TeamGraph
 
 # LangGraph passes a key that starts with two underscores down, but neither stores nor traces it.
 _FRAME = "__rolegraph_frame"
@@ -44,7 +46,7 @@ class Frame:
         path: tuple[str, ...],
         *,
         checkpointed: bool,
-        graph: object = None,
+        graph: "TeamGraph | None" = None,
         outer: "Frame | None" = None,
     ) -> None:
         self.run = run
@@ -61,7 +63,7 @@ class Frame:
         """Around a user's code: the steps of the graphs that it called."""
         self.in_function: bool = outer.in_function if outer else False
         """A user's function or graph is around it, and holds one of the run's slots."""
-        self.backstop: Backstop | None = None
+        self.backstop = graph.builder.backstop if graph else None
         self._first_step: int | None = None
 
     def note_step(self, step: int) -> None:

@@ -62,7 +62,7 @@ class NestedTeam(Member):
             subtask=None,
             gives_answer=False,
         )
-        frame.briefed_by_pattern, frame.backstop = True, self.graph.builder.backstop
+        frame.briefed_by_pattern = True
         # Members read the brief. The state, which is stored at every step, need only show the task.
         shown = {"task": abridged(text_of(task), _LONGEST_SHOWN)}
         output = await bridge.either(
