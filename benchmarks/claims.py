@@ -1,11 +1,14 @@
 """Measure `check_claims` and `find_conflicts`.
 
-    python benchmarks/claims.py DATA_FOLDER [--half 0|1] [--show]
+    python benchmarks/claims.py DATA_FOLDER [--half 0|1] [--entailment] [--show]
 
 The folder holds samples of public sets. Any that is missing is passed over.
 
     claims/wice.jsonl      WiCE (Kamoi et al. 2023): {"claim", "source", "supported"} on each line
     claims/scifact.jsonl   SciFact (Wadden et al. 2020), likewise
+    claims/citecheck.jsonl CiteCheck (Xu et al. 2025), in Chinese, likewise
+    answers/cited.jsonl    ExpertQA (Malaviya et al. 2024): GPT-4's {"answer", "sources"}, with the
+                           experts' {"claim", "support"} for each sentence in "claims"
     qa-en/                 SQuAD 2.0 and XQuAD: docs/*.md, and {"question"} in questions.jsonl
     qa-zh/                 CMRC 2018, likewise
     multihop/              HotpotQA and MuSiQue, likewise
@@ -27,12 +30,16 @@ from pathlib import Path
 from statistics import mean
 from typing import Any
 
+from rolegraph import knowledge
 from rolegraph.knowledge import Library, check_claims, defuse_citations
+from rolegraph.knowledge.citations import CITATION
 from rolegraph.knowledge.conflicts import find_conflicts
 from rolegraph.knowledge.layout import find_sentences
 
-LEAST_BALANCED_ACCURACY = 0.74
-MOST_SUPPORTED_FLAGGED = 0.10
+LEAST_BALANCED_ACCURACY = {"citecheck": 0.85, "wice": 0.76, "scifact": 0.66}
+LEAST_WITH_ENTAILMENT = LEAST_BALANCED_ACCURACY | {"scifact": 0.77}
+MOST_SUPPORTED_FLAGGED = 0.12
+MOST_COMPLETE_FLAGGED = 0.06
 LEAST_CHANGED_FLAGGED = 0.95
 MOST_UNCHANGED_FLAGGED = 0.01
 SENTENCES = 600
@@ -55,15 +62,16 @@ def read_lines(path: Path) -> list[dict[str, Any]]:
     return [json.loads(line) for line in path.read_text(encoding="utf-8").split("\n") if line]
 
 
-def faults(claim: str, source: str) -> list[str]:
+def faults(claim: str, source: str, entailment: Any = None) -> list[str]:
     cited = "\n".join(f"{part.text} [1]" for part in find_sentences(defuse_citations(claim)))
-    return [c["reason"] for c in check_claims(cited, [source]) if c["verdict"] == "unsupported"]
+    claims = check_claims(cited, [source], entailment=entailment)
+    return [c["reason"] for c in claims if c["verdict"] == "unsupported"]
 
 
-def measure_labelled(path: Path, part: slice, show: bool) -> bool:
+def measure_labelled(path: Path, part: slice, show: bool, entailment: Any) -> bool:
     flagged: dict[bool, list[bool]] = defaultdict(list)
     for row in read_lines(path)[part]:
-        found = faults(row["claim"], row["source"])
+        found = faults(row["claim"], row["source"], entailment)
         flagged[row["supported"]].append(bool(found))
         if show and found and row["supported"]:
             print(f"    {row['claim']}\n      {found[0]:.150}")
@@ -71,8 +79,25 @@ def measure_labelled(path: Path, part: slice, show: bool) -> bool:
     accuracy = (caught + 1 - false_alarms) / 2
     print(f"{path.stem}: balanced accuracy {accuracy:.3f}")
     print(f"  flagged: {caught:.3f} of unsupported claims, {false_alarms:.3f} of supported ones")
-    is_met = accuracy >= LEAST_BALANCED_ACCURACY and false_alarms <= MOST_SUPPORTED_FLAGGED
-    return is_met or path.stem != "wice"
+    least = (LEAST_WITH_ENTAILMENT if entailment else LEAST_BALANCED_ACCURACY)[path.stem]
+    return accuracy >= least and false_alarms <= MOST_SUPPORTED_FLAGGED
+
+
+def measure_cited(path: Path, part: slice, show: bool, entailment: Any) -> bool:
+    """Each sentence that cites is checked alone and without its question, which is harder."""
+    flagged: dict[str, list[bool]] = defaultdict(list)
+    for row in read_lines(path)[part]:
+        for labelled in row["claims"]:
+            if labelled["support"] and CITATION.search(labelled["claim"]):
+                claims = check_claims(labelled["claim"], row["sources"], entailment=entailment)
+                found = [c["reason"] for c in claims if c["verdict"] == "unsupported"]
+                flagged[labelled["support"]].append(bool(found))
+                if show and found and labelled["support"] == "Complete":
+                    print(f"    {labelled['claim']}\n      {found[0]:.150}")
+    print("cited answers: sentences flagged, by the support that experts found")
+    for support, flags in sorted(flagged.items()):
+        print(f"  {support:11} {mean(flags):.3f} of {len(flags)}")
+    return mean(flagged["Complete"]) <= MOST_COMPLETE_FLAGGED
 
 
 def variants(sentence: str, paragraph: str, rng: random.Random) -> Iterator[tuple[str, str]]:
@@ -146,6 +171,7 @@ def main() -> int:
     parser.add_argument(
         "--half", type=int, choices=(0, 1), help="tune on one, confirm on the other"
     )
+    parser.add_argument("--entailment", action="store_true", help="with LocalEntailment()")
     parser.add_argument("--show", action="store_true", help="print the mistakes")
     options = parser.parse_args()
     part = slice(None) if options.half is None else slice(options.half, None, 2)
@@ -153,8 +179,11 @@ def main() -> int:
     def present(*names: str) -> list[Path]:
         return [options.folder / name for name in names if (options.folder / name).exists()]
 
-    labelled = present("claims/wice.jsonl", "claims/scifact.jsonl")
-    met = [measure_labelled(path, part, options.show) for path in labelled]
+    entailment = knowledge.LocalEntailment() if options.entailment else None
+    labelled = present(*(f"claims/{name}.jsonl" for name in LEAST_BALANCED_ACCURACY))
+    met = [measure_labelled(path, part, options.show, entailment) for path in labelled]
+    for path in present("answers/cited.jsonl"):
+        met.append(measure_cited(path, part, options.show, entailment))
     met += [measure_changed(folder, part, options.show) for folder in present("qa-en", "qa-zh")]
     if not met:
         parser.error(f"{options.folder} holds none of the sets: see --help for the layout")

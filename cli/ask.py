@@ -17,6 +17,7 @@ def ask(
     sources: options.Sources = None,
     instructions: options.Instructions = None,
     semantic: options.Semantic = False,
+    entailment: options.Entailment = False,
     max_rounds: options.MaxRounds = 2,
     max_hops: options.MaxHops = 2,
     id: options.Id = None,
@@ -27,7 +28,7 @@ def ask(
     if not question.strip():
         raise typer.BadParameter("The question is empty.", param_hint="QUESTION")
     chosen: dict[str, Any] = {"sources": sources, "instructions": instructions}
-    chosen |= {"max_rounds": max_rounds, "max_hops": max_hops}
+    chosen |= {"max_rounds": max_rounds, "max_hops": max_hops, "entailment": entailment}
     start(
         "ask",
         {"task": question},

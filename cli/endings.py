@@ -1,5 +1,6 @@
 """Prints a run's output as its command does, whether it has just begun or was resumed."""
 
+from collections import Counter
 from pathlib import Path
 from typing import Any, NoReturn
 
@@ -7,6 +8,13 @@ from .terminal import exit_with, harmless, say, say_json, usage_line, warn, warn
 
 PAGES = (".html", ".htm")
 _EXTRACTIVE = "Extractive answer: no model is set, so these are quotations. --model writes one."
+_VOUCHED = {
+    "code": "matched word for word by code",
+    "entailment": "vouched for by the entailment model",
+    "reviewer": "vouched for by the reviewer",
+    None: "with no fault found",
+    "unsupported": "unsupported",
+}
 
 
 def present(target: dict[str, Any] | None, output: dict[str, Any], *, as_json: bool) -> NoReturn:
@@ -42,7 +50,17 @@ def say_result(output: dict[str, Any], *, cited: bool) -> None:
         for number, passage in enumerate(output["evidence"], 1):
             if number in numbers:
                 say(f"  [{number}] {passage['source']}, {passage['location']}")
-        say(f"\n{_EXTRACTIVE}" if output["mode"] == "extractive" else "")
+        is_extractive = output["mode"] == "extractive"
+        say(f"\n{_EXTRACTIVE if is_extractive else _who_vouched(output['claims'])}")
+
+
+def _who_vouched(claims: list[dict[str, Any]]) -> str:
+    counts = Counter(
+        "unsupported" if claim["verdict"] == "unsupported" else claim.get("vouched_by")
+        for claim in claims
+    )
+    told = (f"{counts[who]} {words}" for who, words in _VOUCHED.items() if counts[who])
+    return f"Claims: {', '.join(told)}."
 
 
 def _write_report(output: dict[str, Any], file: Path) -> None:

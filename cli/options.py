@@ -37,6 +37,9 @@ Instructions = Annotated[str | None, typer.Option(help="For the answer's languag
 MaxRounds = Annotated[int, typer.Option(min=0, help="Most revisions of a draft.")]
 MaxHops = Annotated[int, typer.Option(min=0, help="Most times to search again.")]
 Semantic = Annotated[bool, typer.Option("--semantic", help="Search by meaning as well.")]
+Entailment = Annotated[
+    bool, typer.Option("--entailment", help="Check what claims mean, with a local model.")
+]
 
 AsJson = Annotated[bool, typer.Option("--json", help="Print JSON and nothing else.")]
 Variables = Annotated[

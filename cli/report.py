@@ -21,6 +21,7 @@ def report(
     sources: options.Sources = None,
     instructions: options.Instructions = None,
     semantic: options.Semantic = False,
+    entailment: options.Entailment = False,
     max_rounds: options.MaxRounds = 2,
     max_hops: options.MaxHops = 2,
     id: options.Id = None,
@@ -32,7 +33,7 @@ def report(
         raise typer.BadParameter("The topic is empty.", param_hint="TOPIC")
     _check_before_paying(file, paths)
     chosen = {"max_sections": max_sections, "sources": sources, "instructions": instructions}
-    chosen |= {"max_rounds": max_rounds, "max_hops": max_hops}
+    chosen |= {"max_rounds": max_rounds, "max_hops": max_hops, "entailment": entailment}
     library = {"paths": [*map(str, paths)], "semantic": semantic}
     start(
         "report",

@@ -7,6 +7,8 @@ from typing import Any, Literal
 from langgraph.types import Checkpointer, Send
 
 from ..knowledge import Library
+from ..knowledge.verify.checker import Entailment
+from ..knowledge.verify.claims import checked_entailment
 from ..nodes import BEGIN, FINISH, Scope, Team, TeamGraph
 from ..nodes.cited_review import CitedReview, CitedState
 from ..nodes.planner import default_planner
@@ -44,6 +46,7 @@ def research(
     reviser: Any = None,
     sources: Iterable[str | PathLike[str]] | None = None,
     instructions: str | None = None,
+    entailment: Entailment | None = None,
     max_hops: int = 2,
     max_rounds: int = 2,
     name: str | None = None,
@@ -54,7 +57,8 @@ def research(
     Each role has a default: an agent when the run has a model, and otherwise code that quotes
     the documents. A writer of your own also revises, unless you give a reviser. `sources` limits
     a library to some documents, `instructions` set language and style, and `max_hops` caps how
-    often the search goes on from what it found.
+    often the search goes on from what it found. `entailment`, such as `LocalEntailment()`, checks
+    what a paraphrase means.
     """
     if not isinstance(instructions, str | None):
         raise TypeError(f"instructions must be text, not {type(instructions).__name__}.")
@@ -83,6 +87,8 @@ def research(
         as_draft=as_draft,
         searching=search,
         instructions=team.instructions,
+        libraries=team.libraries,
+        entailment=checked_entailment(entailment),
     )
 
     async def plan(state: ResearchState, scope: Scope) -> dict[str, Any]:

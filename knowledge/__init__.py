@@ -3,12 +3,13 @@
 from typing import TYPE_CHECKING
 
 from .citations import defuse_citations
-from .claims import check_claims, mark_unsupported
 from .conflicts import find_conflicts
 from .library import Library
+from .local_entailment import LocalEntailment
 from .passages import Passage
 from .questions import plan_queries
 from .quoting import quote_answer
+from .verify.claims import check_claims, mark_unsupported
 
 if TYPE_CHECKING:
     from .local_embeddings import LocalEmbeddings
@@ -16,6 +17,7 @@ if TYPE_CHECKING:
 __all__ = [
     "Library",
     "LocalEmbeddings",
+    "LocalEntailment",
     "Passage",
     "check_claims",
     "defuse_citations",

@@ -12,8 +12,8 @@ from .layout import find_sentences
 from .passages import Passage
 from .quantities import are_equal
 from .questions import find_keywords
-from .sources import text_of
 from .terms import index_terms, is_cjk, stem
+from .verify.sources import text_of
 from .wording import Token, Wording
 
 MAX_SENTENCES = 1000

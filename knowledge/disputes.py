@@ -3,10 +3,10 @@
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from .claims import MAX_CHARACTERS, check_claims
 from .layout import find_sentences
 from .quoting import cited
 from .terms import index_terms
+from .verify.claims import MAX_CHARACTERS, check_claims
 
 _SAME_STATEMENT = 0.5
 

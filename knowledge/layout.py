@@ -150,6 +150,8 @@ def _continues(block: Block, above: str, line: str) -> bool:
     ending = above[-40:]
     if _ENDS_IN_CITATION.search(ending):
         return False
+    if "=" in above and "=" in line:  # the steps of a calculation
+        return False
     if line[0].islower() or _UNFINISHED.search(ending):
         return True
     return reading_length(above) >= _WRAPPED_LINE and not _FINISHED.search(ending)

@@ -9,8 +9,19 @@ from typing import Literal
 from text_to_num import alpha2digit
 
 _SCALES = {"hundred": 2, "thousand": 3, "million": 6, "billion": 9, "trillion": 12}
-_SCALES |= {"百": 2, "千": 3, "万": 4, "萬": 4, "亿": 8, "億": 8}
-_SCALE = "hundred|thousand|million|billion|trillion|[百千万萬亿億](?![分克米瓦卡])"
+_SCALES |= {"百": 2, "千": 3, "万": 4, "萬": 4, "亿": 8, "億": 8, "mn": 6, "bn": 9, "tn": 12}
+_SCALE = (
+    "hundred|thousand|million|billion|trillion|[mbt]n(?![a-z])|[百千万萬亿億](?![分克米瓦卡伏帕赫])"
+)
+# A letter is a scale only on a sum of money: "3M" is a company, and "5m" a length.
+_LETTER_SCALES = {"k": 3, "m": 6, "mm": 6, "b": 9, "t": 12}
+_LETTER_SCALE = re.compile(r" ?(mm|[kmbt])(?![a-z])")
+_CURRENCY_BEFORE = re.compile(r"(?:[$€£¥]|usd|eur|gbp|rmb) ?\Z")
+# As much of Europe writes them: 1.000, 1.234.567 and 1.234,56.
+_DOTTED_THOUSANDS = (
+    r"[1-9]\d{0,2}(?:(?:\.\d{3}){1,5},\d{1,2}|(?:\.\d{3}){2,5}|\.000|\.\d{3}(?= ?(?:€|eur)))"
+    rf"(?![\d%]|\.\d| ?(?:{_SCALE}))|\d{{1,9}},\d\d?(?= ?(?:€|eur))"
+)
 _ORDINAL = (
     "first|second|third|fifth|eighth|ninth|twelfth|(?:four|six|seven|ten|eleven)th"
     "|(?:thir|four|fif|six|seven|eigh|nine)teenth|(?:twen|thir|for|fif|six|seven|eigh|nine)tieth"
@@ -24,8 +35,9 @@ _ENGLISH = rf"(?:{_CARDINAL}|{_ORDINAL})(?![a-z])"
 _HAN = "[零〇一二两兩三四五六七八九十廿百千万萬亿億壹贰叁肆伍陆柒捌玖拾佰仟]"
 _NUMBER = re.compile(
     r"(?P<percent>百分之)?(?:"
-    rf"(?P<digits>\d{{1,40}}(?:,\d{{3}}(?!\d)){{0,12}}(?:\.\d{{1,40}}){{0,9}})"
-    rf"(?:(?:st|nd|rd|th)(?![a-z])|(?P<scale>(?: ?(?:{_SCALE})){{1,2}}))?"
+    rf"(?P<dotted>{_DOTTED_THOUSANDS})"
+    rf"|(?P<digits>\d{{1,40}}(?:,\d{{3}}(?!\d)){{0,12}}(?:\.\d{{1,40}}){{0,9}})"
+    rf"(?:(?:st|nd|rd|th)(?![a-z])|(?P<scale>(?:\s{{0,2}}(?:{_SCALE})){{1,2}}))?"
     rf"|(?<![a-z])(?P<english>{_ENGLISH}(?:(?:[ -]| and | point ){_ENGLISH}){{0,12}})"
     rf"|(?P<chinese>{_HAN}{{1,24}}(?:点[零一二三四五六七八九]{{1,12}}(?![十刻]))?))"
 )
@@ -34,7 +46,10 @@ _MEASURE = re.compile(
     r"|天|日|周|星期|个?(?:月|小时|星期|工作日)|年|分钟|秒|元|块|美元|岁|倍|折)"
 )
 _COUNTER = re.compile("[个次名位人门节章课项条份张件种本台家场届级号层米]|公[里斤]|分(?![之钟])")
-_OWN_NUMBERING = re.compile(r"(?:\b(?:step|source|document|passage) |来源 ?|资料 ?|步骤 ?)$")
+_OWN_NUMBERING = re.compile(
+    r"(?:\b(?:step|source|document|passage|quarter) |来源 ?|资料 ?|步骤 ?)\Z"
+)
+_PRECISION = re.compile(r"[ -]?(?:decimal|significant|位小数)")
 _OWN_POINTS = re.compile(
     r" ?(?:(?:key|main) )?(?:conditions|requirements|criteria|things|steps|rules)"
     r"| (?:key|main) points"
@@ -52,27 +67,44 @@ class Numeral:
     start: int
     end: int
     value: str
+    """In plain digits with its scale applied, or as written for a version such as 1.2.3."""
     is_percent: bool
     kind: NumberKind
+    digits: str = ""
+    """As written, less separators: "3.10". Empty for a number in words."""
+    scale: int = 0
+    """The power of ten that is written after the digits: 6 for "million"."""
 
 
 def find_numerals(text: str) -> Iterator[Numeral]:
     for found in _NUMBER.finditer(text):
-        for value in _values(found):
-            yield Numeral(*found.span(), value, bool(found["percent"]), _kind(found, value))
+        if found["english"] or found["chinese"]:
+            for value in _spelt_values(found):
+                yield Numeral(*found.span(), value, bool(found["percent"]), _kind(found, value))
+        else:
+            yield _in_digits(found)
 
 
-def _values(found: re.Match[str]) -> list[str]:
-    if found["english"]:
-        in_digits = alpha2digit(found["english"].replace("-", " "), "en", threshold=0)
-        return [plain_number(Decimal(number)) for number in re.findall(r"\d+(?:\.\d+)?", in_digits)]
+def _in_digits(found: re.Match[str]) -> Numeral:
+    text, (start, end) = found.string, found.span()
+    if found["dotted"]:
+        digits = found["dotted"].replace(".", "").replace(",", ".")
+    else:
+        digits = found["digits"].replace(",", "")
+    scale = sum(_SCALES[word] for word in re.findall(_SCALE, found["scale"] or ""))
+    letter = None if scale else _LETTER_SCALE.match(text, end)
+    if letter and _CURRENCY_BEFORE.search(text, max(start - 4, 0), start):
+        scale, end = _LETTER_SCALES[letter[1]], letter.end()
+    is_version = digits.count(".") > 1
+    value = digits if is_version else plain_number(Decimal(f"{digits}e{scale}"))
+    return Numeral(start, end, value, bool(found["percent"]), _kind(found, value), digits, scale)
+
+
+def _spelt_values(found: re.Match[str]) -> list[str]:
     if found["chinese"]:
         return _chinese_values(found["chinese"], bool(found["percent"]))
-    digits = found["digits"].replace(",", "")
-    if digits.count(".") > 1:  # a version or a date
-        return [digits]
-    zeros = sum(_SCALES[scale] for scale in re.findall(_SCALE, found["scale"] or ""))
-    return [plain_number(Decimal(f"{digits}e{zeros}"))]
+    in_digits = alpha2digit(found["english"].replace("-", " "), "en", threshold=0)
+    return [plain_number(Decimal(number)) for number in re.findall(r"\d+(?:\.\d+)?", in_digits)]
 
 
 def _chinese_values(written: str, is_percent: bool) -> list[str]:
@@ -107,9 +139,13 @@ def _is_firm(found: re.Match[str], value: str) -> bool:
         return not before.endswith(("同", "统", "这", "那", "每"))
     if _OWN_NUMBERING.search(text, max(found.start() - 10, 0), found.start()):
         return False
+    if _PRECISION.match(text, end):
+        return False
     if before.endswith("第") and text.startswith("步", end):
         return False
     if found["english"]:
+        if written in _SCALES:  # "a million" is a number, and "$ million" is a unit
+            return before.endswith(" a ") or before == "a "
         return written not in ("one", "first", "second", "third")
     if found["chinese"]:
         is_counted = _COUNTER.match(text, end) and value != "1" and written + text[end] != "十分"

@@ -1,38 +1,29 @@
-"""Whether a source bears out a number and its unit."""
+"""Whether two numbers state the same quantity, exactly or after rounding."""
 
 from decimal import Decimal
 
-from .sources import Source
 from .terms import stem
-from .units import DAYS, PERCENT
+from .units import PERCENT, may_be_same
 from .wording import Token, Wording
 
-_ABOUT = "about around approximately roughly nearly almost some 约 近"
-_ABOVE = "over more above least 超 逾"
+_ABOUT = "about around approximately approx roughly nearly almost some circa 约 近 左右"
+_ABOVE = "over more above least exceed 超 逾"
 _BELOW = "under less fewer below"
 _HEDGES = {
     stem(word): direction
     for direction, words in ((0, _ABOUT), (1, _ABOVE), (-1, _BELOW))
     for word in words.split()
 }
-_ROUNDING_ERROR = Decimal("0.1")
-
-
-def bears_out(source: Source, claim: Wording, number: Token) -> bool:
-    """Whether it gives the number with the same unit or none, an equal quantity, or one near it."""
-    if number.key in source.implied_numbers and (number.unit is None or "50" in number.key):
-        return True
-    return any(
-        are_equal(number, stated) or is_rounded(claim, number, stated)
-        for stated in source.stated_numbers
-    )
+_MOST_ROUNDING = Decimal("0.05")
+_MOST_HEDGED_ROUNDING = Decimal("0.1")
 
 
 def are_equal(number: Token, stated: Token) -> bool:
+    if number.is_version or stated.is_version:
+        return _is_same_version(number, stated)
     return (
         number.amount == stated.amount
-        or (number.key == stated.key and not (number.unit and stated.unit))
-        or (number.key == stated.key and {number.unit, stated.unit} == DAYS)
+        or (number.key == stated.key and units_agree(number, stated))
         or _is_same_hour(number, stated)
         or _is_fraction(stated, number)
         or _is_short_year(number, stated)
@@ -40,18 +31,54 @@ def are_equal(number: Token, stated: Token) -> bool:
     )
 
 
-def is_rounded(claim: Wording, number: Token, exact: Token) -> bool:
-    """Whether the claim says "about 1.5 million" or "over 1.4 million" of 1,487,000."""
-    if number.unit != exact.unit or number.is_year:
+def units_agree(number: Token, stated: Token) -> bool:
+    is_yen = {token.unit.measures for token in (number, stated) if token.unit} == {"yuan", "yen"}
+    return may_be_same(number.unit, stated.unit) or (
+        is_yen and "¥" in number.written + stated.written
+    )
+
+
+def step_of(number: Token) -> Decimal:
+    """The size of one in its last digit: 10,000 for "4.49 million"."""
+    decimals = (number.digits or number.key).partition(".")[2]
+    return Decimal(1).scaleb(number.scale - len(decimals))
+
+
+def is_rounded(claim: Wording, number: Token, exact: Decimal | int) -> bool:
+    """Whether the claim says "1.49 million", "about 1.5 million" or "over 1.4" of 1,487,000."""
+    value = number.value
+    if value is None or number.is_year or number.is_version or number.is_in_name:
         return False
+    error = exact - value
+    if abs(error) > exact * _MOST_HEDGED_ROUNDING:
+        return False
+    if (direction := _hedge(claim, number)) is None:
+        return abs(error) <= min(step_of(number) / 2, exact * _MOST_ROUNDING)
+    # After "about", the zeros of 1,500 only hold places.
+    step = step_of(number) if "." in number.digits else _last_nonzero_place(value)
+    return abs(error) < step and error * direction >= 0
+
+
+def _last_nonzero_place(value: Decimal) -> Decimal:
+    return Decimal(1).scaleb(int(value.normalize().as_tuple().exponent))
+
+
+def _hedge(claim: Wording, number: Token) -> int | None:
     at = claim.places[number]
     directions = [_HEDGES[key] for key in claim.keys[max(at - 2, 0) : at] if key in _HEDGES]
-    if not directions or number.key.count(".") > 1 or exact.key.count(".") > 1:
-        return False
-    rounded, value = Decimal(number.key).normalize(), Decimal(exact.key)
-    step = Decimal(1).scaleb(int(rounded.as_tuple().exponent))
-    is_near = abs(value - rounded) < min(step, value * _ROUNDING_ERROR)
-    return is_near and (value - rounded) * directions[-1] >= 0
+    if directions:
+        return directions[-1]
+    before, after = claim.plain[: number.start].rstrip("* "), claim.plain[number.end :]
+    return 0 if before.endswith(("~", "≈")) or after.startswith(("左右", "多", "余")) else None
+
+
+def _is_same_version(number: Token, stated: Token) -> bool:
+    """Python 3.10 is a Python 3, and is not Python 3.1."""
+    if number.unit or stated.unit:
+        return number.key == stated.key
+    return f"{stated.digits}.".startswith(f"{number.digits or number.key}.") or (
+        number.digits == f"{stated.digits}.0"
+    )
 
 
 def _is_same_hour(number: Token, stated: Token) -> bool:
@@ -62,8 +89,8 @@ def _is_same_hour(number: Token, stated: Token) -> bool:
 
 def _is_fraction(stated: Token, number: Token) -> bool:
     """A spreadsheet's 20% is read as 0.2."""
-    is_bare = stated.unit is None and stated.key.startswith("0.") and stated.key.count(".") == 1
-    return is_bare and number.unit == PERCENT and Decimal(stated.key) * 100 == Decimal(number.key)
+    is_bare = stated.unit is None and stated.value is not None and stated.value < 1
+    return is_bare and number.unit == PERCENT and Decimal(stated.key) * 100 == number.value
 
 
 def _is_short_year(short: Token, full: Token) -> bool:

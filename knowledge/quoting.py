@@ -8,7 +8,6 @@ from pathlib import PurePath
 from typing import Any
 
 from .citations import defuse_citations, without_citations
-from .claims import check_claims
 from .layout import Sentence, find_sentences
 from .library import Library
 from .links import Links
@@ -16,6 +15,7 @@ from .numerals import find_numerals
 from .questions import asks_for_number, find_keywords, plan_queries
 from .relevance import Relevance, Vocabulary, headings_above
 from .terms import fold, index_terms, reading_length
+from .verify.claims import check_claims
 
 _ENOUGH_TO_ANSWER = 0.51
 _ENOUGH_FROM_TWO = 0.6
@@ -90,7 +90,13 @@ def quote_answer(
         for number, sentences in chosen.items()
         for sentence in sorted(sentences, key=lambda sentence: sentence.start)
     ]
-    return "\n".join(dict.fromkeys(filter(None, lines))) or None
+    return _standing_alone([*dict.fromkeys(filter(None, lines))], evidence) or None
+
+
+def _standing_alone(lines: list[str], evidence: Sequence[Mapping[str, Any]]) -> str:
+    """The lines, less any item whose lead-in could not be quoted with it."""
+    doubted = [c["claim"] for c in check_claims("\n".join(lines), evidence) if c["suspected"]]
+    return "\n".join(line for line in lines if not any(claim in line for claim in doubted))
 
 
 def _read(number: int, item: Mapping[str, Any], library: Library | None) -> _Excerpt:
@@ -224,6 +230,8 @@ def cited(sentence: Sentence, number: int, source: Mapping[str, Any]) -> str:
     # Out of its paragraph a sentence may split differently, and each part needs a citation.
     parts = [without_citations(part.text) for part in find_sentences(f"{sentence.text} [1]")]
     claims = check_claims("\n".join(f"{bullet}{part} [1]" for part in parts), [source])
-    if {claim["verdict"] for claim in claims} != {"supported"}:
+    # An item may be true only under its lead-in, which is quoted with it.
+    awaits_lead_in = sentence.is_entry and all(claim["suspected"] for claim in claims)
+    if not claims or not (awaits_lead_in or all(c["verdict"] == "supported" for c in claims)):
         return ""
     return "\n".join(f"{bullet}{part} [{number}]" for part in parts)

@@ -7,9 +7,9 @@ from pathlib import Path
 from typing import Any
 
 from .citations import without_citations
-from .claims import UNSUPPORTED_MARK
 from .layout import find_sentences
 from .reports import language_of, one_line, place_of, words_for
+from .verify.claims import UNSUPPORTED_MARK
 
 # Private-use characters carry the marks through the Markdown renderer, which escapes all HTML.
 _OPEN, _NUMBERED, _CLOSE = "\ue000", "\ue001", "\ue002"

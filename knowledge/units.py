@@ -9,7 +9,7 @@ _TABLE = """
     time 1 seconds? secs? 秒钟?
     time 60 minutes? mins? 分钟
     time 3600 hours? hrs? h 个?小时
-    time 86400 (?:calendar.)?days? 天 日 个?自然日
+    time 86400 (?:calendar.)?days? 天 日(?![元圆]) 个?自然日
     time 604800 weeks? 周(?![年岁]) 个?星期
     workdays 1 (?:business|working).days? 个?工作日
     months 1 months? 个月
@@ -22,24 +22,50 @@ _TABLE = """
     length 25.4 inch(?:es)? 英寸
     length 304.8 f(?:oo|ee)t ft 英尺
     length 1609344 miles? mi 英里
+    mass 0.001 micrograms? mcg μg 微克
     mass 1 milligrams? mg 毫克
-    mass 1000 grams? g 克
+    mass 1000 grams? (?-i:g) 克
     mass 1000000 kilo(?:gram)?s? kg 公斤 千克
     mass 1000000000 ton(?:ne)?s? 吨
+    mass 453592.37 lbs? 磅
     volume 1 millilit(?:er|re)s? ml 毫升
     volume 1000 lit(?:er|re)s? 升
     data 1 kilobytes? kb
     data 1000 megabytes? mb
     data 1000000 gigabytes? gb
     data 1000000000 terabytes? tb
-    share 1 per.?cent(?:age)? %
+    share 1 percentage.points? 个?百分点 per.?cent(?:age)? %
+    share 0.01 basis.points? 个?基点
     dollars 1 (?:us.)?dollars? usd 美元 美金
-    euros 1 euros? eur 欧元
-    pounds 1 pounds? gbp lbs? 英镑 磅
-    yuan 1 yuan rmb cny yen 元(?:人民币)? 块钱? 日元
+    hk-dollars 1 hkd 港[元币]
+    euros 1 euros? eur € 欧元
+    sterling 1 pounds?.sterling gbp 英镑
+    pounds 1 pounds?
+    yuan 1 yuan rmb cny 元(?:人民币)? 块钱?
+    yen 1 yen jpy 日[元圆]
     celsius 1 °.?c (?:degrees?.)?celsius 摄氏度
     fahrenheit 1 °.?f (?:degrees?.)?fahrenheit 华氏度
 """
+# Case tells these apart: 5 mW is a billionth of 5 MW.
+_PREFIXES = [
+    ("μ", "micro", "微", -6),
+    ("m", "milli", "毫", -3),
+    ("", "", "", 0),
+    ("[kK]", "kilo", "千", 3),
+    ("M", "mega", "兆", 6),
+    ("G", "giga", "吉", 9),
+    ("T", "tera", "太", 12),
+]
+_PREFIXED = [
+    ("energy", "W[hH]", "watt.?hours?", "瓦时"),
+    ("power", "[Ww]", "watts?", "瓦"),
+    ("voltage", "V", "volts?", "伏"),
+    ("charge", "Ah", "amp(?:ere)?.?hours?", "安时"),
+    ("frequency", "H[zZ]", "hertz", "赫兹"),
+    ("pressure", "Pa", "pascals?", "帕"),
+    ("bit-rate", "bit/s", "bits?.per.second", "比特每秒"),
+]
+CURRENCIES = frozenset(["dollars", "hk-dollars", "euros", "sterling", "pounds", "yuan", "yen"])
 
 
 @dataclass(frozen=True)
@@ -56,21 +82,45 @@ class Unit:
         return self.measures, value * self.size
 
 
-_ROWS = [line.split() for line in _TABLE.strip().splitlines()]
+_ROWS = [line.split() for line in _TABLE.strip().splitlines()] + [
+    [measures, f"1e{power}", f"(?-i:{letter}{symbol})", prefix + name, chinese_prefix + chinese]
+    for measures, symbol, name, chinese in _PREFIXED
+    for letter, prefix, chinese_prefix, power in _PREFIXES
+]
 _UNITS = [Unit(measures, Decimal(size)) for measures, size, *_ in _ROWS]
 _SPELLINGS = "|".join(f"({'|'.join(row[2:])})" for row in _ROWS)
-_AFTER = re.compile(rf"[ *_-]{{0,3}}(?:{_SPELLINGS})(?!(?<=[a-z])[a-z])")
-_BEFORE = re.compile(r"(?:(?:us)?(\$)|([€£¥])|\b(usd|eur|gbp|rmb|cny)) ?$")
-_SIGNS = {"$": "usd", "€": "eur", "£": "gbp", "¥": "cny"}
-DAYS = {Unit("time", Decimal(86400)), Unit("workdays", Decimal(1))}
+# A unit may wrap to the next line, where a capital would begin something else.
+_AFTER = re.compile(
+    rf"(?:[ *_-]{{0,3}}| ?\n(?-i:(?=[a-z%])))(?:{_SPELLINGS})(?!(?<=[a-z])[a-z])", re.IGNORECASE
+)
+_BEFORE = re.compile(
+    r"(?:(hk\$)|(?:us)?(\$)|([€£¥])|\b(usd|eur|gbp|rmb|cny|jpy|hkd))\s{0,3}\Z", re.I
+)
+_SIGNS = {"$": "usd", "hk$": "hkd", "£": "gbp", "¥": "cny"}
 PERCENT = Unit("share", Decimal(1))
 
 
+def unit_named(name: str) -> Unit | None:
+    found = _AFTER.match(_SIGNS.get(name.lower(), name))
+    return _UNITS[found.lastindex - 1] if found and found.lastindex else None
+
+
+# Writers use one word for both units of a pair.
+_CONFUSED = [
+    {unit_named(first), unit_named(second)}
+    for first, second in [("days", "working days"), ("pounds", "gbp"), ("pounds", "lb")]
+]
+
+
+def may_be_same(first: Unit | None, second: Unit | None) -> bool:
+    """Whether a number means the same with either unit. With none, it may have any."""
+    return first is None or second is None or first == second or {first, second} in _CONFUSED
+
+
 def unit_around(text: str, start: int, end: int) -> tuple[Unit | None, int, int]:
-    """The unit of the number at `text[start:end]`, in lower case text, and the span of both."""
-    if sign := _BEFORE.search(text, max(start - 4, 0), start):
-        written = sign[sign.lastindex or 0]
-        return unit_around(_SIGNS.get(written, written), 0, 0)[0], sign.start(), end
+    """The unit of the number at `text[start:end]`, and the span of both."""
+    if sign := _BEFORE.search(text, max(start - 6, 0), start):
+        return unit_named(sign[sign.lastindex or 0]), sign.start(), end
     if (found := _AFTER.match(text, end)) and found.lastindex:
         return _UNITS[found.lastindex - 1], start, found.end()
     return None, start, end

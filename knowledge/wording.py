@@ -9,7 +9,8 @@ from functools import cached_property
 from typing import Literal
 
 from .citations import DEFUSED, defuse_citations
-from .numerals import NumberKind, find_numerals
+from .notation import plain_notation
+from .numerals import NumberKind, Numeral, find_numerals
 from .terms import CJK, stem
 from .units import PERCENT, Unit, unit_around
 
@@ -17,15 +18,19 @@ _URL = re.compile(r"(?:https?://|www\.)[!#-&*-;=?-Z\\^_a-z~]+", re.IGNORECASE)
 _CONTRACTION = re.compile(r"\b(?:(can)(?:not|'t)|(won)'t|([a-z]{2,6})n't)\b", re.IGNORECASE)
 _WORD = re.compile(
     rf"不[仅但过同断少错久论管]|[无未]论|非常|非洲|除非|未来|禁止|可以|至[少多]|[{CJK}]"
-    rf"|not only|(?:[a-z]\.){{1,5}}[a-z]\b|[^\W\d_{CJK}]+(?:'s\b)?"
-    r"|[%$€£¥<>≤≥=≠+]|(?<![\w%)])[-−]$"
+    rf"|not only|(?:[a-z]\.){{1,5}}[a-z]\b|[a-z]{{1,2}}&[a-z]\b|[^\W\d_{CJK}]+(?:'s\b)?"
+    r"|[%$€£¥<>≤≥=≠+]|(?<![\w%)])[-−]\Z"
 )
 _YEAR = re.compile(r"(?:1\d{3}|20\d\d)年?")
 _NO_MEASURE = re.compile(r"(?:19|20)\d\d[-–/]\d{2,4} year")
 _BARE_NUMBER = re.compile(r"[$€£¥]?(\d{1,9}(?:\.\d{1,8})?)(?![\d,])")
 _RANGE = re.compile(r" ?(?:[-–~至到]|to) ?")
 _PM = re.compile(r"(?::\d\d)? ?p\.?m\b")
-_SAME_WORD = {"可以": "可"}
+_SAME_WORD = {"可以": "可", "fy": "fiscal"}
+_VERSION_WORDS = frozenset(map(stem, ["v", "version", "release", "section", "clause", "本"]))
+# Letters that make digits part of a name: IL-4, H1N1, 10-K, 5G, 12(b).
+_LETTERS_BEFORE = re.compile(r"(?:[A-Za-z]|[A-Z][A-Za-z]{0,8}-)\Z")
+_LETTERS_AFTER = re.compile(r"(?!(?:s|x|[ap]\.?m|[AP]\.?M)\b)[A-Za-z]|-[A-Z]\b|\([a-z]\)")
 _NEGATION = re.compile("no|not|never|none?|nobody|nothing|neither|nor|without|[不没无未非勿]|禁止")
 _FILLERS = frozenset(["a", "an", "the", "do", "does", "did", "的", "了"])
 _MONTHS = "january february march april may june july august september october november december"
@@ -52,19 +57,36 @@ class Token:
     kind: Literal["word", "negation", "unit"] | NumberKind
     gap: str = " "
     """The spaces, punctuation and articles before it."""
+    start: int = 0
+    end: int = 0
+    """Its place in the wording's `plain` text."""
+    form: str = ""
+    """A word with its ending, which the key drops."""
     unit: Unit | None = None
+    digits: str = ""
+    scale: int = 0
+    """As a `Numeral` has them."""
     is_afternoon: bool = False
+    is_in_name: bool = False
+    """Whether a number is joined to letters, as in "IL-4" and "5G"."""
+    is_version: bool = False
+    """Whether a dotted number labels something, so that "Python 3.10" is not "Python 3.1"."""
 
     @property
     def is_number(self) -> bool:
         return self.kind not in ("word", "negation", "unit")
 
-    @property
+    @cached_property
+    def value(self) -> Decimal | None:
+        """A number's size, unless it has several dots."""
+        return Decimal(self.key) if self.is_number and self.key.count(".") < 2 else None
+
+    @cached_property
     def amount(self) -> object:
         """Equal for two numbers that state the same quantity, in any unit."""
         return self.unit.quantity(Decimal(self.key)) if self.unit else self.key
 
-    @property
+    @cached_property
     def is_year(self) -> bool:
         return _YEAR.fullmatch(self.written) is not None
 
@@ -76,15 +98,23 @@ class Token:
 @dataclass(frozen=True, eq=False)
 class Wording:
     text: str
+    plain: str
+    """The text with one spelling for each notation, and without its URLs and footnotes."""
     tokens: list[Token]
+    """Words, numbers, units and negations. Punctuation and articles are left out."""
 
     @classmethod
     def of(cls, text: str) -> "Wording":
-        return cls(text, tokenize(text))
+        plain = _plain(text)
+        return cls(text, plain, _tokenize(plain))
 
     @cached_property
     def keys(self) -> list[str]:
         return [token.key for token in self.tokens]
+
+    @cached_property
+    def numbers(self) -> list[Token]:
+        return [token for token in self.tokens if token.is_number]
 
     @cached_property
     def places(self) -> dict[Token, int]:
@@ -108,36 +138,63 @@ def find_urls(text: str) -> list[str]:
     return [url.rstrip(".,;:!?*_") for url in _URL.findall(text)]
 
 
-def tokenize(sentence: str) -> list[Token]:
-    """Words, numbers, units and negations. Punctuation, articles and footnotes are left out."""
+def _plain(text: str) -> str:
     # A Chinese comma between two numbers must not fold into a thousands separator.
-    text = re.sub(r"(?<![０-９])，|，(?![０-９]{3})", ", ", defuse_citations(sentence))
+    text = re.sub(r"(?<![０-９])，|，(?![０-９]{3})", ", ", defuse_citations(text))
     text = unicodedata.normalize("NFKC", _URL.sub(" ", re.sub(DEFUSED, " ", text)))
     text = text.replace("’", "'").replace("İ", "I")  # İ alone is longer in lower case
     text = _CONTRACTION.sub(lambda short: f"{short[1] or short[3] or 'will'} not", text)
+    return plain_notation(text)
+
+
+def _tokenize(text: str) -> list[Token]:
     lower = text.lower()
     tokens: list[Token] = []
-    done = 0
+    done = last_number = 0
     for numeral in find_numerals(lower):
-        unit, start, end = unit_around(lower, numeral.start, numeral.end)
-        # A version, a date or "the 2018-19 year" measures nothing.
-        if numeral.value.count(".") > 1 or _NO_MEASURE.match(lower, max(numeral.start - 5, 0)):
-            unit, start, end = None, numeral.start, numeral.end
-        unit = PERCENT if numeral.is_percent else unit
-        tokens += _words(text, lower, done, start)
-        gap = text[max(start - 1, 0) : start]
-        is_afternoon = numeral.value.isdigit() and bool(
-            _PM.match(lower, end) or lower.endswith(("下午", "晚上"), 0, start)
-        )
-        number = Token(numeral.value, text[start:end], numeral.kind, gap, unit, is_afternoon)
-        if done and _RANGE.fullmatch(lower, done, start):
-            at = next(at for at in range(len(tokens) - 1, -1, -1) if tokens[at].is_number)
-            tokens[at] = _start_of_range(tokens[at], number)
+        number = _number(text, lower, numeral, done)
+        tokens += _words(text, lower, done, number.start)
+        if done and _RANGE.fullmatch(lower, done, number.start):
+            tokens[last_number] = _start_of_range(tokens[last_number], number)
+        if tokens and _labels(tokens[-1], number, text):
+            number = replace(number, is_version=True)
+        last_number, done = len(tokens), number.end
         tokens.append(number)
-        if unit:
-            tokens.append(Token(unit.key, "", "unit", ""))
-        done = end
+        if number.unit:
+            tokens.append(Token(number.unit.key, "", "unit", "", done, done))
     return [*tokens, *_words(text, lower, done, len(text))]
+
+
+def _number(text: str, lower: str, numeral: Numeral, done: int) -> Token:
+    unit, start, end = unit_around(text, numeral.start, numeral.end)
+    # A version, a date or "the 2018-19 year" measures nothing.
+    is_no_measure = numeral.value.count(".") > 1 or _NO_MEASURE.match(lower, max(start - 5, 0))
+    if is_no_measure or start < done <= numeral.start:
+        unit, start, end = None, numeral.start, numeral.end
+    is_afternoon = _PM.match(lower, end) or lower.endswith(("下午", "晚上"), 0, start)
+    has_letters = _LETTERS_BEFORE.search(text, max(start - 10, 0), start) or _LETTERS_AFTER.match(
+        text, end
+    )
+    return Token(
+        numeral.value,
+        " ".join(text[start:end].split()),
+        numeral.kind,
+        text[max(start - 1, 0) : start],
+        start,
+        end,
+        unit=PERCENT if numeral.is_percent else unit,
+        digits=numeral.digits,
+        scale=numeral.scale,
+        is_afternoon=bool(is_afternoon and numeral.value.isdigit()),
+        is_in_name=bool(has_letters and numeral.digits and not unit),
+    )
+
+
+def _labels(word: Token, number: Token, text: str) -> bool:
+    if "." not in number.digits or number.unit or number.scale or not word.is_content:
+        return False
+    is_name = word.written[0].isupper() or word.key in _VERSION_WORDS or number.is_in_name
+    return is_name and text[word.end : number.start] in ("", " ")
 
 
 def _start_of_range(low: Token, high: Token) -> Token:
@@ -148,7 +205,7 @@ def _start_of_range(low: Token, high: Token) -> Token:
         return low
     scale = Decimal(high.key) / Decimal(bare[1])
     key = f"{(Decimal(low.key) * scale).normalize():f}" if scale % 10 == 0 else low.key
-    return replace(low, key=key, unit=low.unit or high.unit)
+    return replace(low, key=key, unit=low.unit or high.unit, scale=high.scale, is_version=False)
 
 
 def _words(text: str, lower: str, start: int, end: int) -> Iterator[Token]:
@@ -159,7 +216,8 @@ def _words(text: str, lower: str, start: int, end: int) -> Iterator[Token]:
         gap, start = text[start : found.start()], found.end()
         is_numbering = word == "no" and lower.startswith(".", start) and end < len(text)
         if _NEGATION.fullmatch(word) and not is_numbering:
-            yield Token("not", written, "negation", gap)
+            yield Token("not", written, "negation", gap, *found.span())
         else:
             word = _SHORT_DATES.get(word, word) if written[0].isupper() else word
-            yield Token(_SAME_WORD.get(word) or stem(word.replace(".", "")), written, "word", gap)
+            form = _SAME_WORD.get(word) or re.sub("[.&]", "", word)
+            yield Token(stem(form), written, "word", gap, *found.span(), form)

@@ -8,6 +8,7 @@ from fractions import Fraction
 from typing import Any
 
 from ..knowledge.numerals import find_numerals, plain_number
+from ..knowledge.wording import Wording
 from ..models import Section
 
 ASK_FOR_FINAL_ANSWER = Section.rule(
@@ -28,6 +29,7 @@ _NUMBER = re.compile(
 )
 _ONE_NUMBER = re.compile(r"[-+]?(?:\d{1,30}/[1-9]\d{0,30}|\d{0,30}\.?\d{1,30}(?:e[-+]?\d{1,2})?)")
 _SPACE_NOT_BETWEEN_DIGITS = re.compile(r"(?<!\d) | (?!\d)")
+_ENDS_IN_ZERO = re.compile(r"\d\.[1-9]\d?0*0(?!\d)")
 _LONGEST_SPELT_NUMBER = 60
 
 
@@ -67,8 +69,19 @@ def _key(answer: Any) -> str:
         if text[0].isalpha() and (numeral.start, numeral.end) == (0, len(text)):
             text = numeral.value + "%" * numeral.is_percent
             break
+    if _may_be_version(str(answer), text):
+        return text.replace(" ", "")
     text = _SPACE_NOT_BETWEEN_DIGITS.sub("", _NUMBER.sub(_without_separators, text))
     return str(Fraction(text)) if _ONE_NUMBER.fullmatch(text) else text
+
+
+def _may_be_version(answer: str, text: str) -> bool:
+    """Whether a last zero counts, as in "Python 3.10". Alone, 3.10 may be one, and 2.50 hardly."""
+    if not _ENDS_IN_ZERO.search(text) or len(answer) > _LONGEST_SPELT_NUMBER:
+        return False
+    numbers = Wording.of(answer).numbers
+    is_alone = re.fullmatch(r"[1-9]\d?\.[12]0", text) and not any(n.unit for n in numbers)
+    return bool(is_alone) or any(number.is_version for number in numbers)
 
 
 def _without_separators(found: re.Match[str]) -> str:

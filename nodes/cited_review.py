@@ -1,20 +1,26 @@
 """The review loop for answers that cite: its claims are checked, judged and marked."""
 
-from collections.abc import Iterator
+from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 from typing import Any
 
-from ..knowledge import mark_unsupported
+from ..knowledge import Library, check_claims, mark_unsupported
+from ..knowledge.citations import as_marks
 from ..knowledge.conflicts import find_conflicts
 from ..knowledge.disputes import with_both_sides
+from ..knowledge.verify.checker import Entailment
+from ..knowledge.verify.repair import with_mended_citations
 from ..models import Section, bridge
 from ..state import Issue, as_text, issue
 from ..state.content import text_of
 from .brief import Brief
-from .checker import Claim, claims_in, objections_to
+from .checker import Claim, is_for_reviewer, objections_to, rulings_in, with_rulings
+from .default_role import DefaultRole
 from .planner import standing_alone
-from .review import ReviewLoop
-from .reviewer import ASK_ABOUT_CLAIMS, cited_verdict_shape
+from .retriever import with_headings
+from .review import Review, ReviewLoop
+from .reviewer import ASK_ABOUT_CLAIMS, approves, cited_verdict_shape
 from .scope import Scope
 from .searching import Searching, SearchState
 from .variables import filled
@@ -23,11 +29,15 @@ from .writer import evidence_section
 _SHOW_BOTH = Section.rule(
     "Where sources disagree", "Say what each source says, with its number, and take no side."
 )
+_SCORES_KEPT = 512
 
 
 class CitedState(SearchState):
+    question: str | None
+    """The task, with what a follow-up question borrows from the conversation."""
     rejected: list[Claim] | None
-    """Claims that code could not judge, and the reviewer found unsupported."""
+    accepted: list[Claim] | None
+    """The reviewer's rulings on the claims that code left open."""
     conflicts: list[dict[str, Any]] | None
 
 
@@ -35,36 +45,80 @@ class CitedState(SearchState):
 class CitedReview(ReviewLoop):
     searching: Searching
     instructions: str
+    libraries: Sequence[Library]
+    entailment: Entailment | None
 
     def __post_init__(self) -> None:
         super().__post_init__()
         self.material = self._with_evidence
+        # Each node checks the draft again, and the scores are the slow part of that.
+        self.entailment = self.entailment and lru_cache(_SCORES_KEPT)(self.entailment)
 
     async def for_writer(self, state: CitedState, scope: Scope) -> Brief:
         state = state | {"conflicts": await _conflicts(state, scope)}  # pyright: ignore
         return self._with_evidence(state, scope).plus(*self.rules, *self.closing)
 
-    async def check(self, state: CitedState, scope: Scope) -> dict[str, Any]:
-        return {"objections": _objections(state), "conflicts": await _conflicts(state, scope)}
+    async def check(self, state: Any, scope: Scope) -> dict[str, Any]:
+        update: dict[str, Any] = {"question": _question(scope)}
+
+        def mend_and_check() -> None:
+            mended = self._mended(state | update, state["draft"]["result"])
+            update["draft"] = state["draft"] | {"result": mended}
+            proved = [
+                c | {"verdict": "unverified"} if c["suspected"] else c
+                for c in self._claims(state | update)
+            ]
+            update["objections"] = objections_to(proved, state["draft"]["member"])
+
+        await bridge.off_loop(mend_and_check)
+        return update | {"conflicts": await _conflicts(state, scope)}
 
     async def review(self, state: Any, scope: Scope) -> dict[str, Any]:
-        doubted = {n: c for n, c in enumerate(_claims(state), 1) if c["verdict"] == "unverified"}
+        claims = await bridge.off_loop(lambda: self._claims(state))
+        open_claims = {n: claim for n, claim in enumerate(claims, 1) if is_for_reviewer(claim)}
         brief = self.for_review(state, scope)
-        if doubted:
-            listed = Section("Claims to judge", tuple(map(_to_judge, doubted.items())))
+        if open_claims:
+            listed = Section("Claims to judge", tuple(map(_to_judge, open_claims.items())))
             brief = brief.plus(listed, ASK_ABOUT_CLAIMS, input=brief.input)
-        shape = cited_verdict_shape(self.threshold, claims=len(doubted))
+        shape = cited_verdict_shape(self.threshold, claims=len(open_claims))
         outcome = await scope.ask(self.reviewer, brief.plus(shape=shape))
         verdict = outcome["result"] or {}
-        update: dict[str, Any] = {}
-        if rejected := list(_rejected(doubted, verdict.get("claims", ()))):
-            update["rejected"] = [*(state["rejected"] or ()), *rejected]
-            update["objections"] = _objections(state | update)
+        # With no model, the default reviewer reads nothing, so it settles no suspicion.
+        has_read = verdict and (scope.settings.model or not isinstance(self.reviewer, DefaultRole))
+        rulings = (
+            [*rulings_in(verdict, approves(verdict, self.threshold), claims)] if has_read else []
+        )
+        update: dict[str, Any] = {
+            key: [*(state.get(key) or ()), *(r for r in rulings if r["verdict"] == ruled)]
+            for key, ruled in (("rejected", "unsupported"), ("accepted", "unverified"))
+        }
+        update["objections"] = objections_to(
+            with_rulings(claims, rulings), state["draft"]["member"]
+        )
         update |= self.record(state | update, outcome)
         if "search" in verdict and not update["reviews"][0]["approved"]:
             update["reviews"][0]["search"] = verdict["search"]
             update["pending"] = self.searching.searches_for(verdict["search"])
         return update
+
+    async def revise(self, state: Any, scope: Scope) -> dict[str, Any]:
+        """A revision that is worse than its draft is dropped, and the draft is revised again."""
+        latest = state["reviews"][-1]
+        best = max(state["reviews"], key=lambda review: self.merit(state, review))
+        if best is latest:
+            return await self.revise_from(latest, state, scope)
+        state = state | {"draft": state["draft"] | {"result": best["draft"]}}
+        note = Section.of("An earlier revision was dropped for these faults", latest["comment"])
+        return await self.revise_from(best, state, scope, note)
+
+    def is_same(self, state: Any, draft: Any, review: Review) -> bool:
+        return super().is_same(state, self._mended(state, draft), review)
+
+    def merit(self, state: Any, review: Review) -> tuple[float, ...]:
+        """A draft with no sound claim has few faults, and is still the worst."""
+        claims = self._claims(state, review["draft"])
+        is_of_use = any(claim["verdict"] != "unsupported" for claim in claims)
+        return is_of_use, *super().merit(state, review)
 
     def conclude(self, state: Any) -> dict[str, Any]:
         ending = super().conclude(state)
@@ -73,19 +127,40 @@ class CitedReview(ReviewLoop):
             return ending | {"issues": issues}
         conflicts = state["conflicts"] or []
         answer = with_both_sides(ending["result"], conflicts, state["evidence"])
+        claims = self._claims(state, answer)
+        # A suspicion that no review came to settle is open too.
+        told = {found["message"] for found in issues}
+        unsettled = objections_to(claims, state["draft"]["member"])
+        issues += [found for found in unsettled if _is_new(found, told)]
         issues += [_as_issue(conflict, state) for conflict in conflicts]
-        return _marked(answer, _claims(state, answer)) | {"issues": issues}
+        return _marked(answer, claims) | {"issues": issues}
 
-    def amended(self, state: CitedState, answer: Any) -> dict[str, Any]:
+    def amended(self, state: Any, answer: Any) -> dict[str, Any]:
         """A person's answer is checked like any other, but may overrule the reviewer."""
-        claims = claims_in(as_text(answer), state["evidence"] or [])
-        return _marked(as_text(answer), claims) | {"issues": objections_to(claims, "person")}
+        state = state | {"evidence": state["evidence"] or [], "rejected": None}
+        text = self._mended(state, as_text(answer))
+        claims = self._claims(state, text)
+        return _marked(text, claims) | {"issues": objections_to(claims, "person")}
+
+    def _mended(self, state: Any, text: str) -> str:
+        evidence = with_headings(state["evidence"], self.libraries)
+        question = state.get("question")
+        return with_mended_citations(text, evidence, question=question, entailment=self.entailment)
+
+    def _claims(self, state: Any, text: str | None = None) -> list[Claim]:
+        claims = check_claims(
+            text or state["draft"]["result"],
+            with_headings(state["evidence"], self.libraries),
+            question=state.get("question"),
+            entailment=self.entailment,
+        )
+        return with_rulings(claims, [*(state.get("accepted") or ()), *(state["rejected"] or ())])
 
     def _with_evidence(self, state: CitedState, scope: Scope) -> Brief:
         evidence, conflicts = state["evidence"], state["conflicts"] or []
-        claims = _claims(state) if state["draft"] else []
+        claims = self._claims(state) if state["draft"] else []
         needed = {number for citing in (*claims, *conflicts) for number in citing["cites"]}
-        sections = [evidence_section(evidence, needed)]
+        sections = [evidence_section(with_headings(evidence, self.libraries), needed)]
         if conflicts:
             reasons = tuple(conflict["reason"] for conflict in conflicts)
             sections += [Section("Sources that disagree", reasons), _SHOW_BOTH]
@@ -96,12 +171,9 @@ class CitedReview(ReviewLoop):
         return scope.brief.plus(*sections, evidence=evidence)
 
 
-def _claims(state: Any, text: str | None = None) -> list[Claim]:
-    return claims_in(text or state["draft"]["result"], state["evidence"], state["rejected"] or ())
-
-
-def _objections(state: Any) -> list[Issue]:
-    return objections_to(_claims(state), state["draft"]["member"])
+def _is_new(found: Issue, told: set[str]) -> bool:
+    sentence = found["message"].partition("” ")[0]
+    return not any(message.startswith(sentence) for message in told)
 
 
 def _marked(answer: str, claims: list[Claim]) -> dict[str, Any]:
@@ -110,20 +182,16 @@ def _marked(answer: str, claims: list[Claim]) -> dict[str, Any]:
 
 def _to_judge(numbered: tuple[int, Claim]) -> str:
     number, claim = numbered
-    cited = "".join(f"[{cite}]" for cite in claim["cites"])
-    return f"Claim {number}, against {cited} alone: {claim['claim']}"
+    doubt = f"\nDoubt: {claim['reason']}" if claim["suspected"] else ""
+    return f"Claim {number}, against {as_marks(claim['cites'])} alone: {claim['claim']}{doubt}"
 
 
-def _rejected(doubted: dict[int, Claim], judgements: list[dict[str, Any]]) -> Iterator[Claim]:
-    for number, claim in doubted.items():
-        for judged in judgements:
-            if not judged["supported"] and judged["claim"] in (number, str(number), claim["claim"]):
-                why = judged.get("reason") or "The cited text does not say this."
-                yield claim | {"verdict": "unsupported", "reason": f"The reviewer found: {why}"}
+def _question(scope: Scope) -> str:
+    return standing_alone(text_of(scope.brief.task), scope.brief.prompt.earlier)
 
 
 async def _conflicts(state: CitedState, scope: Scope) -> list[dict[str, Any]]:
-    question = standing_alone(text_of(scope.brief.task), scope.brief.prompt.earlier)
+    question = _question(scope)
     return await bridge.off_loop(lambda: find_conflicts(question, state["evidence"]))
 
 

@@ -11,6 +11,7 @@ from langgraph.pregel import Pregel
 from typing_extensions import TypedDict
 
 from ..knowledge import Library, Passage
+from ..knowledge.relevance import headings_above
 from ..models import Shape, bridge
 from .brief import Brief
 from .forms import TEXT
@@ -82,6 +83,19 @@ class _LangChainRetriever(Member):
             work.result = await bridge.either(
                 retriever.invoke, retriever.ainvoke, brief.input, config
             )
+
+
+def with_headings(
+    evidence: Sequence[Evidence], libraries: Sequence[Library]
+) -> list[dict[str, Any]]:
+    """Each passage with its document's title and the headings over it, where a library has them."""
+    return [
+        {
+            **passage,
+            "headings": next(filter(None, (headings_above(passage, one) for one in libraries)), ()),
+        }
+        for passage in evidence
+    ]
 
 
 def ranked(found: Iterable[list[Evidence]]) -> list[Evidence]:

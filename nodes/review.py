@@ -72,7 +72,8 @@ def at_round_cap(reviewer: Member, max_rounds: int) -> Issue:
 
 
 def with_comment(found: Issue, comment: str) -> Issue:
-    return {**found, "message": f"{found['message']} Still open: {comment}"} if comment else found
+    said = f"The reviewer's last comment: {comment}"
+    return {**found, "message": f"{found['message']} {said}"} if comment else found
 
 
 def _task_alone(state: Any, scope: Scope) -> Brief:
@@ -123,30 +124,45 @@ class ReviewLoop:
                 return {"stopped": outcome["issues"]}
             verdict = {"approved": False, "score": None, "comment": ""}
         approved = approves(verdict, self.threshold)
+        # Praise for a draft that code turns down would only mislead its reviser and its reader.
+        comment = "" if approved and objections else verdict["comment"]
         review: Review = {
             "round": len(state["reviews"]),
             "draft": draft["result"],
             "approved": approved and not objections,
             "score": verdict["score"],
-            "comment": "\n".join(filter(None, [*objections, verdict["comment"]])),
+            "comment": "\n".join(filter(None, [*objections, comment])),
             "issues": _open_issues(state) + (outcome["issues"] if approved else []),
         }
         return {"reviews": [review]}
 
     async def revise(self, state: ReviewState, scope: Scope) -> dict[str, Any]:
-        review = state["reviews"][-1]
+        return await self.revise_from(state["reviews"][-1], state, scope)
+
+    async def revise_from(
+        self, review: Review, state: ReviewState, scope: Scope, *notes: Section
+    ) -> dict[str, Any]:
         material = self._about_draft(state, scope)
         brief = for_revision(material.plus(*self.rules), review["draft"], review)
-        brief = brief.plus(*self.closing, shape=None if self.rules else scope.shape)
+        brief = brief.plus(*notes, *self.closing, shape=None if self.rules else scope.shape)
         if self.revises_from_material:
             brief = brief.plus(input=material.input)
         revised = self.as_draft(await scope.ask(self.reviser, brief))
         if revised["result"] is None:
             return {"stopped": revised["issues"]}
-        if as_text(revised["result"]).split() == as_text(review["draft"]).split():
+        if any(
+            self.is_same(state, revised["result"], seen) for seen in (review, state["reviews"][-1])
+        ):
             message = "The revision changed nothing, so the loop stopped early."
             return {"stopped": [issue("round_cap", self.reviser.name, message)]}
         return {"draft": revised}
+
+    def is_same(self, state: Any, draft: Any, review: Review) -> bool:
+        return as_text(draft).split() == as_text(review["draft"]).split()
+
+    def merit(self, state: Any, review: Review) -> tuple[float, ...]:
+        """The best draft has the fewest faults, then the highest score, then the latest round."""
+        return -len(review["issues"]), review["score"] or 0, review["round"]
 
     def after_draft(self, state: Any) -> Literal["review", "finish"]:
         return "finish" if state["stopped"] else "review"
@@ -166,7 +182,7 @@ class ReviewLoop:
             return {"result": reviews[-1]["draft"], "issues": reviews[-1]["issues"]}
         if not reviews or reviews[-1]["draft"] != state["draft"]["result"]:
             reviews.append(_unreviewed(state))
-        best = max(reviews, key=lambda r: (-len(r["issues"]), r["score"] or 0, r["round"]))
+        best = max(reviews, key=lambda review: self.merit(state, review))
         *before, last = stopped or [at_round_cap(self.reviewer, self.max_rounds)]
         issues = [*best["issues"], *before, with_comment(last, _reviewers_words(best))]
         return {"result": best["draft"], "issues": issues}

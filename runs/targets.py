@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import Any
 
 from .. import graphs
-from ..knowledge import Library
+from ..knowledge import Library, LocalEntailment
 from ..nodes import Agent, TeamGraph
 
 Target = dict[str, Any]
@@ -42,6 +42,7 @@ def team_for(target: Target, open_library: OpenLibrary | None = None) -> TeamGra
         options["sources"] = [
             str(folder / s) if (folder / s).exists() else s for s in options["sources"]
         ]
+    options["entailment"] = LocalEntailment() if options.get("entailment") else None
     return (graphs.research if name == "ask" else graphs.report)(library, **options)
 
 

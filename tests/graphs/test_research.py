@@ -64,7 +64,7 @@ def test_with_a_model_each_role_gets_what_it_needs(call):
 BAD_DRAFTS = [
     "Refunds are given within 30 days of purchase. [1]",
     "Refunds are given within 7 days of purchase. [99]",
-    "Refunds are given within 7 days of purchase.",
+    "Our support team is always friendly.",
     "Gift cards are refunded. [1]",
     "Refunds are given at https://refunds.example/now within 7 days. [1]",
 ]

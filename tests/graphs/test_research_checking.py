@@ -102,3 +102,118 @@ def test_instructions_with_a_missing_variable_are_refused_before_any_request():
     with pytest.raises(ValueError, match="language"):
         team.invoke({"task": QUESTION}, context={"model": model})
     assert model.requests == []
+
+
+shop = Library.from_texts(
+    {
+        "Terms": "# Terms\n\n## Money back\n\nRefunds are given within 7 days of purchase.",
+        "Shipping": "Orders ship within 2 days. Refunds on shipping are rare.",
+    }
+)
+FRIENDLY = "Our support team is always friendly."
+
+
+def number_of(source, run):
+    return next(n for n, p in enumerate(run["evidence"], 1) if p["source"] == source)
+
+
+@pytest.mark.parametrize(
+    "mark", ["[Source 1]", "【1†terms.md】", "[1, p. 3]", "[1](#1)", "", "[2]"]
+)
+def test_a_citation_is_respelt_added_or_corrected_with_no_revision(mark):
+    draft = f"Refunds are given within 7 days of purchase. {mark}"
+    run, model = ask(shop, {"writer": [draft], "reviewer": [APPROVAL]})
+    expected = QUOTED.replace("[1]", f"[{number_of('Terms', run)}]")
+    assert (run["status"], run["result"]) == ("success", expected)
+    assert [request.member for request in model.requests] == ["writer", "reviewer"]
+
+
+def test_a_paraphrase_and_a_table_row_are_given_their_citations():
+    draft = "Yes.\n\nYou get refunds within 7 days.\n\n| What | When |\n| --- | --- |\n"
+    draft += "| Orders ship | 2 days |"
+    run, _ = ask(shop, {"writer": [draft], "reviewer": [APPROVAL]})
+    refunds, shipping = number_of("Terms", run), number_of("Shipping", run)
+    assert run["status"] == "success"
+    assert f"7 days. [{refunds}]" in run["result"]
+    assert run["result"].endswith(f"| 2 days [{shipping}] |")
+
+
+@pytest.mark.parametrize("draft", [f"{QUOTED} {FRIENDLY}", f"{FRIENDLY} {QUOTED}"])
+def test_no_reviewer_can_approve_an_uncited_fact_that_no_passage_bears_out(draft):
+    run, _ = ask(terms, {"writer": [draft], "reviewer": [APPROVAL]}, max_rounds=0)
+    assert run["status"] == "partial"
+    assert f"{FRIENDLY} [unsupported]" in run["result"]
+
+
+def test_a_suspicion_goes_to_the_reviewer_with_its_reason_and_approval_clears_it():
+    draft = "Refunds are given within 7 days under the Acme Promise. [1]"
+    run, model = ask(terms, {"writer": [f"{QUOTED} {draft}"], "reviewer": [APPROVAL]})
+    assert "Doubt: The name Acme Promise is not in [1]." in model.requests[1].text
+    assert "Faults already found" not in model.requests[1].text
+    assert run["status"] == "success"
+    assert [(c["verdict"], c["vouched_by"]) for c in run["claims"]] == [
+        ("supported", "code"),
+        ("unverified", "reviewer"),
+    ]
+
+
+def test_where_nobody_reviews_a_suspicion_is_unsupported(call):
+    run = call(research(terms, writer=lambda task: f"{QUOTED} {FRIENDLY} [1]"), QUESTION)
+    assert (run["status"], codes(run)) == ("partial", ["unsupported_claim", "round_cap"])
+    assert run["result"].endswith(f"{FRIENDLY} [1] [unsupported]")
+
+
+def test_a_suspicion_is_still_open_when_the_reviewer_fails():
+    def broken(draft):
+        raise RuntimeError("No review today.")
+
+    run, _ = ask(terms, {"writer": [f"{QUOTED} {FRIENDLY} [1]"]}, reviewer=broken, max_rounds=0)
+    assert (run["status"], codes(run).count("unsupported_claim")) == ("partial", 1)
+    assert run["result"].endswith("[unsupported]")
+
+
+def test_an_entailment_model_vouches_and_is_asked_once_for_each_claim():
+    asked = []
+
+    def entailment(claim, passage):
+        asked.append(claim)
+        return 0.9
+
+    writer = lambda task: "Buyers get their money back. [1]"  # noqa: E731
+    run = research(terms, writer=writer, entailment=entailment).invoke({"task": QUESTION})
+    assert (run["status"], run["claims"][0]["vouched_by"]) == ("success", "entailment")
+    assert asked == ["Buyers get their money back."]
+
+
+def test_an_answer_may_say_what_the_documents_lack_but_not_only_that():
+    lacking = "The documents do not say who pays the postage."
+    run, _ = ask(terms, {"writer": [f"{QUOTED} {lacking}"], "reviewer": [APPROVAL]})
+    assert (run["status"], run["result"]) == ("success", f"{QUOTED} {lacking}")
+    run, _ = ask(terms, {"writer": [lacking]})
+    assert (run["status"], codes(run)) == ("failed", ["no_evidence"])
+
+
+def test_the_writer_sees_each_passages_document_heading_and_page():
+    manual = lambda query: [{"source": "manual.pdf", "location": "page 4", "text": "Ask us."}]  # noqa: E731
+    _, model = ask([shop, manual], {"writer": [QUOTED], "reviewer": [APPROVAL]}, max_rounds=0)
+    assert "] Terms, Money back\n" in model.requests[0].text
+    assert "] manual.pdf, page 4\n" in model.requests[0].text
+
+
+def test_a_revision_that_is_worse_is_dropped_and_the_draft_is_revised_again():
+    wrong = "Refunds are given within 30 days of purchase. [1]"
+    reviews = [{"approved": False, "comment": "Say more."}, APPROVAL, APPROVAL]
+    scripts = {"writer": [QUOTED], "reviewer": reviews, "reviser": [wrong, f"{wrong} {FRIENDLY}"]}
+    run, model = ask(terms, scripts)
+    assert (run["status"], run["result"], codes(run)) == ("partial", QUOTED, ["round_cap"])
+    second_revision = [r.text for r in model.requests if r.member == "reviser"][1]
+    assert f"Draft:\n{QUOTED}" in second_revision
+    assert "30 days is not in [1]" in second_revision
+
+
+def test_praise_for_a_draft_that_code_turns_down_reaches_neither_reviser_nor_reader():
+    wrong, praise = QUOTED.replace("7", "30"), {"approved": True, "comment": "It is correct."}
+    scripts = {"writer": [wrong], "reviewer": [praise], "reviser": [wrong]}
+    run, model = ask(terms, scripts)
+    told = [model.requests[-1].text, *(found["message"] for found in run["issues"])]
+    assert not any("It is correct." in text for text in told)

@@ -196,7 +196,7 @@ def test_marks_follow_unsupported_sentences_and_keep_the_layout():
 
 
 def test_marks_follow_a_verdict_that_the_caller_changed():
-    text = "Money comes back. [1] Money comes back. [2]"
+    text = "You have 7 days. [1] You have 7 days. [1]"
     claims = check_claims(text, SOURCES)
     assert mark_unsupported(text, claims) == text
     claims[1]["verdict"] = "unsupported"

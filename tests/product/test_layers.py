@@ -19,12 +19,13 @@ MAY_IMPORT = {
 
 
 def imports_of(folder):
-    """Each import as its level and the first part of its name."""
-    for path in (ROOT / folder).glob("*.py"):
+    """Each import as its level, counted from the folder, and its name."""
+    for path in (ROOT / folder).rglob("*.py"):
+        depth = len(path.relative_to(ROOT / folder).parts) - 1
         for node in ast.walk(ast.parse(path.read_text("utf-8"))):
             if isinstance(node, ast.ImportFrom):
                 names = [node.module] if node.module else [alias.name for alias in node.names]
-                yield from ((node.level, name) for name in names)
+                yield from ((node.level and max(node.level - depth, 1), name) for name in names)
             elif isinstance(node, ast.Import):
                 yield from ((0, alias.name) for alias in node.names)
 

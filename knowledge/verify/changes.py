@@ -1,19 +1,23 @@
 """What a sentence changes in another that it otherwise repeats."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator, Sequence
 from difflib import SequenceMatcher
 from itertools import pairwise
 
-from .names import are_one_name, is_capitalised, opens
+from ..quantities import are_equal, is_rounded
+from ..terms import is_cjk, stem
+from ..units import may_be_same
+from ..wording import Token, Wording
+from .findings import Finding, excerpt
+from .names import are_one_name, is_capitalised, is_ordinary, opens
 from .opposites import are_opposite, find_pivots
-from .quantities import are_equal, is_rounded
-from .sources import Source
-from .terms import is_cjk, stem
-from .wording import Token, Wording
+from .sources import Source, closest_sentences
 
+_MOST_TIES = 5
 _OTHERWISE_MATCHING = 0.75
 _NEGATION_REACH = 3
+_LONGEST_OPPOSITE = 4
 # "Not after 7 days" can say the same as "within 7 days": where these differ, a "not" may be due.
 _LIMITS = "after before within beyond until unless except only over under above below more less"
 _LIMITS += " fewer most least exceed later earlier 后 前 内 外 超 低 高 满 少 多 只 仅 才 除非 须"
@@ -21,8 +25,6 @@ _LIMIT_KEYS = frozenset(map(stem, _LIMITS.split()))
 # These come and go with a negation: 可以 and 不得, "some" and "no".
 _HELPERS = "can will may any ever always some with either or is are be 可 能 得 会 予 有 法 以 已"
 _HELPER_KEYS = frozenset(map(stem, _HELPERS.split()))
-# With no dictionary, an ending is the sign that a sentence's first word is an ordinary one.
-_ORDINARY_ENDING = re.compile(r"(?:[^'suaio]s|ing|ed|ly|ion|ment|ness|ity|[ae]nce|ship|ive|ful)$")
 _SURNAMES = "王李张刘陈杨黄赵吴周徐孙朱胡郭何林罗郑梁谢宋唐韩冯邓曹彭萧蔡潘董袁蒋魏吕丁沈姚卢姜崔谭"
 _PLACES = """
     中国 美国 英国 法国 德国 日本 韩国 俄罗斯 印度 意大利 西班牙 加拿大 澳大利亚 巴西 台湾 香港 澳门
@@ -39,10 +41,36 @@ _ANCHORS = ((-2, -1), (-1, 1), (1, 2))
 _CLAUSE_END = re.compile(r"[,;] |[，；]| (?:and|but|while|whereas) ")
 
 
-def find_change(claim: Wording, original: Wording, source: Source) -> str | None:
-    """How the claim contradicts the original, if it does and the two are otherwise alike."""
-    if fault := _changed_number(claim, original) or _changed_name(claim, original, source):
-        return fault
+def find_changes(
+    claim: Wording, cited: Sequence[Source], settled: Collection[Token]
+) -> list[Finding]:
+    """What sets the claim against each of the sentences that it is closest to.
+
+    `settled` are the figures that have been judged by other means, such as a calculation.
+    """
+    found: list[list[Finding]] = []
+    for source, original in closest_sentences(claim, cited, _MOST_TIES):
+        faults = [
+            (_changed_number(claim, original, settled), True),
+            (_changed_name(claim, original, source), False),
+            (_changed_sense(claim, original), True),
+        ]
+        said = f"[{source.number}] says {excerpt(original.text)}"
+        found.append([Finding(f"{fault}: {said}.", sure) for fault, sure in faults if fault])
+        if not found[-1] or _follows_another(claim, original, cited):
+            return []
+    return found[0] if found else []
+
+
+def _follows_another(claim: Wording, original: Wording, cited: Sequence[Source]) -> bool:
+    """Whether it borrows the original's wording for another sentence's subject and number."""
+    new = [token for token in claim.tokens if token.key not in original.vocabulary]
+    words, numbers = {t.key for t in new if t.is_content}, {t.key for t in new if t.is_number}
+    others = (s.vocabulary for source in cited for s in source.sentences)
+    return bool(words and numbers) and any(numbers <= keys and words & keys for keys in others)
+
+
+def _changed_sense(claim: Wording, original: Wording) -> str | None:
     turned = list(_turned_round(claim, original))
     negation = _changed_negation(claim, original)
     # Two turns make the same claim again: "A is over B" is "B is under A".
@@ -52,7 +80,7 @@ def find_change(claim: Wording, original: Wording, source: Source) -> str | None
     return negation
 
 
-def _changed_number(claim: Wording, original: Wording) -> str | None:
+def _changed_number(claim: Wording, original: Wording, settled: Collection[Token]) -> str | None:
     """A number that the source does hold, but says of something else."""
     ours, theirs = ([t for t in w.tokens if t.kind != "unit"] for w in (claim, original))
     masked = [["#" if t.is_number else t.key for t in tokens] for tokens in (ours, theirs)]
@@ -65,16 +93,19 @@ def _changed_number(claim: Wording, original: Wording) -> str | None:
     pairs = set(matched)
     for at, their_at in matched:
         token, their_token = ours[at], theirs[their_at]
-        if not token.is_number or are_equal(token, their_token):
+        if not token.is_number or token in settled or are_equal(token, their_token):
             continue
-        if is_reordered and "number" not in (token.kind, their_token.kind):
+        is_alike = token.is_year == their_token.is_year and may_be_same(
+            token.unit, their_token.unit
+        )
+        if is_reordered and not (is_alike and token.kind == their_token.kind == "number"):
             continue
         if is_reordered and _keeps_neighbour(ours, at, theirs):
             continue
         is_anchored = any({(at + n, their_at + n) for n in near} <= pairs for near in _ANCHORS)
         if is_reordered and not is_anchored:
             continue
-        if is_rounded(claim, token, their_token) and is_reordered:
+        if token.unit == their_token.unit and is_rounded(claim, token, their_token.value or 0):
             continue
         return f"It has {token.written} in place of {their_token.written}"
     return None
@@ -151,7 +182,7 @@ def _is_name(wording: Wording, at: int, source: Source) -> bool:
         return True
     # "Today, ..." and "Price: ..." open with no name.
     is_aside = any(t.gap.strip("* ") for t in following)
-    return not is_aside and not _ORDINARY_ENDING.search(token.written)
+    return not is_aside and not is_ordinary(token)
 
 
 def _chinese_names(
@@ -173,6 +204,8 @@ def _chinese_names(
 def _turned_round(claim: Wording, original: Wording) -> Iterator[str]:
     """Each word that is replaced by its opposite, and a comparison whose sides change places."""
     for ours, theirs in _replacements(claim, original) or _opposed_in_place(claim, original):
+        if max(len(ours), len(theirs)) > _LONGEST_OPPOSITE:
+            continue
         for width in (0, 1):  # a Chinese word may share a character with its opposite
             new, old = (
                 w.tokens[max(span.start - width, 0) : span.stop + width]
@@ -244,6 +277,7 @@ def _changed_negation(claim: Wording, original: Wording) -> str | None:
     for (left, their_left), (right, their_right) in pairwise(gaps):
         our_gap = _between(claim, ours, left, right)
         their_gap = _between(original, theirs, their_left, their_right)
+        is_kept = "not" in their_gap[-_NEGATION_REACH:] and left >= 0
         skipped = their_right - their_left - 1
         if right - left > 1 and skipped:
             continue
@@ -252,7 +286,7 @@ def _changed_negation(claim: Wording, original: Wording) -> str | None:
             their_gap = _between(original, theirs, their_right - 1, their_right)
         elif skipped and (right == len(ours) or skipped >= _NEGATION_REACH):
             their_gap = []
-        added += "not" in our_gap and "not" not in their_gap
+        added += "not" in our_gap and "not" not in their_gap and not is_kept
         dropped += "not" in their_gap and "not" not in our_gap
     if added == dropped:
         return None

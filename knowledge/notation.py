@@ -1,0 +1,44 @@
+"""Rewrite LaTeX and the shorthand of reports as the plain text that says the same."""
+
+import re
+
+_GROUP = r"\{([^{}]*)\}"
+_DEEPEST_NESTING = 10
+_WITH_ARGUMENTS = [
+    (re.compile(rf"\\[dt]?frac\s*{_GROUP}\s*{_GROUP}"), r"((\1) / (\2))"),
+    (re.compile(rf"\\sqrt\s*{_GROUP}"), r"((\1) ^ (1 / 2))"),
+    (re.compile(rf"\\(?:text|math|boxed|operator)[a-z]*\s*{_GROUP}"), r" \1 "),
+    (re.compile(rf"\\(?:begin|end){_GROUP}"), " "),
+    (re.compile(rf"\^{_GROUP}"), r" ^ (\1)"),
+    (re.compile(rf"_{_GROUP}"), r" \1 "),
+]
+_SYMBOLS = {"times": " × ", "cdot": " × ", "div": " / ", "approx": " ≈ ", "%": "%", "$": "$"}
+_SYMBOL = re.compile(r"\\(times|cdot|div|approx|[%$]|left|right|q?quad|[,;:! ()\[\]\\])|&(?= ?=)")
+_NUMBER = r"\d[\d,]*(?:\.\d+)?"
+_SHORTHAND = [
+    (
+        re.compile(r"\b(?:FY|fy) ?'?(?:(\d{4})|(\d\d))(?!\d)"),
+        lambda m: f"FY {m[1] or '20' + m[2]} ",
+    ),
+    (re.compile(r"\b(?:Q([1-4])(?=\d{4}|\D|$)|([1-4])Q(?![a-z]))"), r"quarter \1\2 "),
+    # Accountants write a minus sign as brackets: $(1,577) million, (3.2)%.
+    (re.compile(rf"([$€£¥])\s{{0,3}}\( ?({_NUMBER}) ?\)"), r" -\1\2"),
+    (re.compile(rf"\( ?({_NUMBER}) ?\)(?= ?%| (?:thousand|million|billion))"), r" -\1"),
+]
+
+
+def plain_notation(text: str) -> str:
+    if "\\" in text or "^{" in text:
+        text = _without_latex(text)
+    for pattern, plain in _SHORTHAND:
+        text = pattern.sub(plain, text)
+    return text
+
+
+def _without_latex(text: str) -> str:
+    text = re.sub(r"(?<=\d)(?:\{,\}|,\\!|\\,)(?=\d{3})", ",", text).replace("$$", " ")
+    text = _SYMBOL.sub(lambda found: _SYMBOLS.get(found[1], " "), text)
+    for _ in range(_DEEPEST_NESTING):
+        for pattern, plain in _WITH_ARGUMENTS:
+            text = pattern.sub(plain, text)
+    return re.sub(r"(?<=\S) {2,}", " ", text)

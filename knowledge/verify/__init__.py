@@ -1,0 +1,1 @@
+"""Check a cited answer against its sources. `checker.py` lists the checks, in order."""

@@ -1,0 +1,142 @@
+"""Judge each sentence of one answer: which sources it rests on, and what is wrong with it."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field, replace
+from typing import Literal
+
+from ..wording import Token
+from .changes import find_changes
+from .coverage import find_unsaid
+from .figures import FigureCheck
+from .findings import Finding, proved, suspected
+from .literals import unknown_commands, unknown_quotations, unknown_urls
+from .names import unknown_names
+from .repeats import dropped_conditions, find_repeated
+from .sources import Source, marks
+from .statements import Statement, find_statements
+
+Entailment = Callable[[str, str], float | None]
+"""How likely a claim is to follow from a passage, from 0 to 1. None if it cannot tell."""
+
+_ENTAILED = 0.5
+_NOT_ENTAILED = 0.02
+
+
+@dataclass(frozen=True)
+class Judgement:
+    cites: list[int]
+    findings: list[Finding] = field(default_factory=list)
+    vouched_by: Literal["code", "entailment"] | None = None
+    is_calculated: bool = False
+    has_figures: bool = False
+    """Whether it has an amount that a cited source gives, or that follows from those."""
+    is_covered: bool = True
+    """Whether the cited text has enough of its words, whatever else is wrong."""
+
+    @property
+    def is_proved_wrong(self) -> bool:
+        return any(finding.is_proved for finding in self.findings)
+
+
+class Checker:
+    def __init__(
+        self, text: str, sources: Sequence[Source], question: str, entailment: Entailment | None
+    ) -> None:
+        self.sources = sources
+        self.statements = find_statements(text, sources)
+        self._question = Source.of(0, question)
+        self._figures = FigureCheck(self.statements, sources, self._question)
+        self._entailment = entailment
+        self._cited_anywhere = sorted({number for s in self.statements for number in s.nearby})
+
+    def judge(self, statement: Statement) -> Judgement | None:
+        """None for a sentence that claims nothing and has no fault."""
+        cites = statement.cites
+        if missing := [number for number in cites if not 0 < number <= len(self.sources)]:
+            real = [number for number in cites if number not in missing]
+            others = self.examine(statement, real).findings if real else []
+            return Judgement(cites, [self._no_such_source(missing[0]), *others])
+        if statement.role == "remark":
+            is_quoted = find_repeated(statement, self._numbered(cites))
+            return Judgement(cites, vouched_by="code") if is_quoted else None
+        if cites:
+            return self.examine(statement, cites)
+        if statement.role == "lead-in":
+            judgement = self.examine(statement, statement.nearby or self._every_number)
+            return replace(judgement, cites=statement.nearby) if judgement.findings else None
+        return self._judge_uncited(statement)
+
+    def examine(self, statement: Statement, cites: list[int]) -> Judgement:
+        """Every check of one sentence against these sources."""
+        claim, cited, question = statement.wording, self._numbered(cites), self._question
+        findings = [
+            *unknown_urls(statement.text, [*self.sources, question]),
+            *unknown_commands(statement, cited, question),
+        ]
+        if not findings and find_repeated(statement, cited):
+            return Judgement(cites, vouched_by="code")
+        figures, is_lead_in = self._figures.check(statement, cited), statement.role == "lead-in"
+        findings += figures.findings
+        if statement.sentence.kind not in ("heading", "table header", "code"):
+            findings += [] if is_lead_in else find_changes(claim, cited, figures.settled)
+            findings += unknown_quotations(claim.text, cited, question)
+            findings += unknown_names(claim, cited, self.sources, question)
+            findings += dropped_conditions(statement, cited)
+        judgement = Judgement(
+            cites,
+            list(dict.fromkeys(findings)),
+            is_calculated=bool(figures.computed),
+            has_figures=bool(figures.stated or figures.computed),
+        )
+        if is_lead_in or statement.sentence.kind in ("heading", "code") or figures.computed:
+            return judgement
+        return self._with_meaning(statement, judgement, figures.stated)
+
+    def _with_meaning(
+        self, statement: Statement, judged: Judgement, figures: list[Token]
+    ) -> Judgement:
+        cited = self._numbered(judged.cites)
+        doubt = find_unsaid(statement.wording, cited, self._question, figures)
+        score = None
+        if self._entailment and not judged.is_proved_wrong:
+            score = self._entailment(statement.text, "\n\n".join(source.text for source in cited))
+        if score is not None and score >= _ENTAILED:
+            return judged if judged.findings else replace(judged, vouched_by="entailment")
+        if score is not None and score < _NOT_ENTAILED:
+            doubt = doubt or suspected(f"The entailment model does not find it in {marks(cited)}.")
+        if doubt is None:
+            return judged
+        return replace(judged, findings=[*judged.findings, doubt], is_covered=False)
+
+    def _judge_uncited(self, statement: Statement) -> Judgement:
+        """A later citation serves what it bears out, and reasoning rests on what it works from."""
+        worked_from = sorted(self._figures.workings.cites_of(statement))
+        cited_elsewhere = self._cited_anywhere
+        if statement.role == "reasoning" and cited_elsewhere:
+            inputs = [number for number in worked_from if number in cited_elsewhere]
+            return self.examine(statement, inputs or statement.nearby or cited_elsewhere)
+        if worked_from and set(worked_from) <= set(cited_elsewhere):
+            judgement = self.examine(statement, worked_from)
+            if judgement.is_calculated:
+                return judgement
+        others: list[Finding] = []
+        if statement.closing:
+            judgement = self.examine(statement, statement.closing)
+            if judgement.is_covered:
+                return judgement
+            others = [finding for finding in judgement.findings if finding.is_proved]
+        source = find_repeated(statement, self.sources)
+        cure = f": end it with [{source.number}]" if source else ""
+        return Judgement([], [proved(f"It has no citation{cure}."), *others], is_covered=False)
+
+    def _no_such_source(self, number: int) -> Finding:
+        count = len(self.sources)
+        there_are = f": the sources are [1] to [{count}]" if count > 1 else ": there is only [1]"
+        return proved(f"There is no source [{number}]{there_are if count else ''}.")
+
+    @property
+    def _every_number(self) -> list[int]:
+        return [source.number for source in self.sources]
+
+    def _numbered(self, cites: Sequence[int]) -> list[Source]:
+        return [self.sources[number - 1] for number in cites]

@@ -1,0 +1,211 @@
+"""The calculations that prose implies and does not write out: "Sales rose by 50, or 25%"."""
+
+import re
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+from itertools import combinations
+
+from ..quantities import step_of
+from ..units import may_be_same
+from ..wording import Token, Wording
+from .periods import amounts_in, years_of_figures
+from .sources import Source, closest_rows, closest_sentences
+from .tables import Cell
+from .values import Value, is_share, written_amount
+
+_RISE = r"\b(?:rose|rise|increas|gr[eo]w|up\b|gain|jump|climb|rais|expand)|增|[上提]升|涨|提高"
+_FALL = r"\b(?:fell|fall|decreas|declin|drop|down\b|reduc|shr[ai]nk|cut\b)|减|降|跌"
+_CHANGE = (
+    rf"{_RISE}|{_FALL}|\b(?:chang|differ|gap|than|higher|lower|more|less|exceed|improv|narrow|widen"
+    r"|left|leav|remain|net|minus|subtract|exclud|sav|swing|short)|[差剩比多少高低省]|变"
+)
+_TOTAL = r"\b(?:total|sum|combin|together|add|plus|both|altogether|in all)|[共总]|合计|加"
+_SHARE = (
+    r"\b(?:ratio|margin|share|rate|yield|return|turnover|times|per|percent|divid|proportion)|% of"
+    r"|[占率倍每]|比[例重]"
+)
+_LEVEL = re.compile(r"(?:\b(?:from|to) |[从由至到])\Z")  # where a change begins or ends
+_MEAN = r"\b(?:average|mean)|均"
+_PRODUCT = r"\b(?:times|multipl|each|per|total|cost|pay|annual|year|come|would|of)|[乘共每]|合计"
+# Among enough calculations, one will give any short number by chance. So the fewer digits a figure
+# has, the fewer are tried: this many, divided by the share of the figure that its last digit is.
+_CHANCE = 0.15
+_FEWEST_TRIES, _MOST_TRIES = 3, 400
+_DIGITS_WITHOUT_CUE = 3
+_MOST_SUMMANDS = 6
+_MOST_ROWS = 3
+
+
+@dataclass(frozen=True)
+class Derivation:
+    amount: float
+    text: str
+    inputs: tuple[Value, ...]
+    is_inexact: bool = False
+
+    @property
+    def cites(self) -> frozenset[int]:
+        return frozenset().union(*(value.cites for value in self.inputs))
+
+
+Operation = Callable[[Sequence[Value], Token, str], Iterator[Derivation]]
+
+
+def derivations(
+    claim: Wording, figure: Token, context: str, groups: Iterator[Sequence[Value]], is_cued: bool
+) -> Iterator[Derivation]:
+    """What the figure might be meant as, from the groups of inputs that come first.
+
+    A word such as "rose" or "total" is the cue for an operation. A long figure needs none.
+    """
+    operations = [op for op, cue in _CUES.items() if re.search(cue, context, re.IGNORECASE)]
+    precision = float(step_of(figure)) / (float(figure.key) or 1)
+    if _LEVEL.search(claim.plain, 0, figure.start):
+        operations = [operation for operation in operations if operation is not _change]
+    if not is_cued and _is_long(figure):
+        operations += [operation for operation in _CUES if operation not in operations]
+    tries = min(max(_CHANCE / precision, _FEWEST_TRIES), _MOST_TRIES)
+    for group in groups if operations else ():
+        for operation in operations:
+            for derivation in operation(group, figure, context):
+                yield derivation
+                tries -= 1
+        if tries <= 0:
+            return
+
+
+def _is_long(figure: Token) -> bool:
+    return len(figure.key.replace(".", "").strip("0")) >= _DIGITS_WITHOUT_CUE
+
+
+def groups_among(values: Sequence[Value]) -> Iterator[Sequence[Value]]:
+    """Pairs and unbroken runs of the values, those among the first ones first."""
+    for last in range(len(values)):
+        # A value pairs with itself too, since two things may be of one size.
+        yield from ((values[first], values[last]) for first in range(last + 1))
+        firsts = range(max(last + 1 - _MOST_SUMMANDS, 0), last - 1)
+        yield from (values[first : last + 1] for first in reversed(firsts))
+
+
+def groups_in(
+    claim: Wording, figure: Token, sources: Sequence[Source]
+) -> Iterator[Sequence[Value]]:
+    """The figures of the rows and the sentences that the claim speaks of."""
+    named = {int(token.key) for token in claim.numbers if token.is_year}
+    rows = closest_rows(claim, sources)[:_MOST_ROWS]
+    lines = [[_in_cell(cell, source) for cell in row.cells] for source, row in rows]
+    in_prose = [_in_prose(*pair) for pair in closest_sentences(claim, sources, _MOST_ROWS)]
+    for line in lines if _is_long(figure) else lines[:1]:
+        yield from groups_among(sorted(line, key=lambda value: value.years.isdisjoint(named)))
+    # Shares of different things are seldom added or subtracted.
+    amounts = [line for line in lines if not any(value.is_share for value in line)]
+    for first, second in combinations(amounts, 2):
+        columns = zip(first, second, strict=False)
+        yield from sorted(columns, key=lambda pair: pair[0].years.isdisjoint(named))
+    in_points = re.search("point|百分点", figure.written) is not None
+    values = [value for line in in_prose for value in line if in_points or not value.is_share]
+    yield from groups_among(values[: 2 * _MOST_SUMMANDS])
+
+
+def _in_cell(cell: Cell, source: Source) -> Value:
+    token, power = cell.token, (cell.scale.powers or (0,))[0]
+    amount, cites = written_amount(token) * 10**power, frozenset([source.number])
+    power = power or token.scale
+    return Value(amount, token.written, token.unit, power, cites, cell.years, cell.is_negative)
+
+
+def _in_prose(source: Source, sentence: Wording) -> list[Value]:
+    figures = amounts_in(sentence)
+    years = years_of_figures(sentence, figures) if figures else {}
+    cites = frozenset([source.number])
+    return [
+        Value(
+            written_amount(t), t.written, t.unit, t.scale, cites, frozenset({years.get(t, 0)} - {0})
+        )
+        for t in figures
+    ]
+
+
+def _are_alike(values: Sequence[Value], unit_of_result: Token | None = None) -> bool:
+    units = [value.unit for value in values] + ([unit_of_result.unit] if unit_of_result else [])
+    shares = {value.is_share for value in values}
+    if unit_of_result and unit_of_result.unit:
+        shares.add(is_share(unit_of_result.unit))
+    return len(shares) == 1 and (True in shares or all(may_be_same(units[0], u) for u in units))
+
+
+def _ordered(pair: Sequence[Value], context: str) -> list[tuple[Value, Value]]:
+    """The pair as (new, old), in each order that its years and the sentence's verb allow."""
+    rose, fell = (re.search(cue, context, re.IGNORECASE) is not None for cue in (_RISE, _FALL))
+    orders = [(pair[0], pair[1]), (pair[1], pair[0])]
+    if pair[0].years and pair[1].years and pair[0].years != pair[1].years:
+        orders = [(new, old) for new, old in orders if max(new.years) > max(old.years)]
+    if rose != fell and not any(value.is_negative for value in pair):
+        orders = [(new, old) for new, old in orders if (new.amount > old.amount) == rose]
+    return orders
+
+
+def _change(pair: Sequence[Value], figure: Token, context: str) -> Iterator[Derivation]:
+    if len(pair) != 2 or pair[0] is pair[1] or not _are_alike(pair):
+        return
+    low, high = sorted(pair, key=lambda value: value.amount)
+    orders = _ordered(pair, context)
+    gap = high.amount - low.amount
+    if orders and _are_alike(pair, figure):
+        yield Derivation(gap, f"{high.written} - {low.written}", (high, low))
+    if low.is_negative != high.is_negative:
+        gap = high.amount + low.amount
+        yield from _total(pair, figure, context)
+    is_rate = (is_share(figure.unit) or _may_be_fraction(figure)) and not low.is_share
+    for new, old in orders if is_rate else ():
+        if old.amount:
+            text = f"({new.written} - {old.written}) / {old.written}"
+            yield Derivation(gap / old.amount, text, (new, old), is_inexact=True)
+
+
+def _may_be_fraction(figure: Token) -> bool:
+    return figure.unit is None and not figure.scale and "." in figure.key
+
+
+def _total(values: Sequence[Value], figure: Token, _: str) -> Iterator[Derivation]:
+    if _are_alike(values, figure):
+        text = " + ".join(value.written for value in values)
+        yield Derivation(sum(value.amount for value in values), text, tuple(values))
+
+
+def _mean(values: Sequence[Value], figure: Token, context: str) -> Iterator[Derivation]:
+    for total in _total(values, figure, context) if values[0] is not values[-1] else ():
+        text = f"({total.text}) / {len(values)}"
+        yield Derivation(total.amount / len(values), text, total.inputs, is_inexact=True)
+
+
+def _share(pair: Sequence[Value], figure: Token, _: str) -> Iterator[Derivation]:
+    if len(pair) != 2 or pair[0] is pair[1] or figure.scale or any(v.is_share for v in pair):
+        return
+    for part, whole in (pair, pair[::-1]):
+        is_rate = part.unit == figure.unit != whole.unit
+        is_part = is_share(figure.unit) and part.amount <= whole.amount
+        if whole.amount and (is_rate or is_part or figure.unit is None):
+            text = f"{part.written} / {whole.written}"
+            yield Derivation(part.amount / whole.amount, text, (part, whole), is_inexact=True)
+
+
+def _product(pair: Sequence[Value], figure: Token, _: str) -> Iterator[Derivation]:
+    if len(pair) != 2 or is_share(figure.unit):
+        return
+    for base, factor in (pair, pair[::-1]):
+        if base.unit == figure.unit != factor.unit:
+            text = f"{base.written} × {factor.written}"
+            yield Derivation(base.amount * factor.amount, text, (base, factor))
+            for sign, symbol in ((1, "+"), (-1, "-")) if factor.is_share else ():
+                text = f"{base.written} × (1 {symbol} {factor.written})"
+                yield Derivation(base.amount * (1 + sign * factor.amount), text, (base, factor))
+
+
+_CUES: dict[Operation, str] = {
+    _change: _CHANGE,
+    _total: _TOTAL,
+    _share: _SHARE,
+    _mean: _MEAN,
+    _product: _PRODUCT,
+}

@@ -1,0 +1,99 @@
+"""What must be copied exactly: URLs, quotations and commands."""
+
+import re
+from collections.abc import Iterator, Sequence
+
+from ..wording import Wording, find_urls
+from .findings import Finding, proved, suspected
+from .sources import Source, address, as_typed, marks
+from .statements import Statement
+
+_QUOTATION = re.compile(
+    r'(?<![\da-zA-Z])"([^"]{1,600})"|“([^“”]{1,600})”|「([^「」]{1,600})」|《([^《》]{1,200})》'
+)
+_DOCUMENT_TITLE = re.compile("(?:政策|手册|指南|须知|说明|规则|条款|常见问题)》")
+_OMISSION = re.compile(r"\.\.\.|…|\[[^\[\]]{0,40}\]")
+_CODE_SPAN = re.compile(r"`([^`]{1,500})`")
+# Outside backticks, these show a command: a flag, a path, or a setting whose value is no number.
+_ARGUMENT = re.compile(
+    r"(?<![^\s(])(?:--?[a-zA-Z][\w-]*(?:=\S+)?|[a-z_]+=[a-zA-Z/~.]\S*|~?(?:/[\w.-]+){2,})", re.ASCII
+)
+_PLACEHOLDER = re.compile(r"<[^<>]*>|\.\.\.|…|^[$#>]$|^\\$")
+# Fewer words in quotation marks may be a term or a label, and not a claim about wording.
+_SHORTEST_QUOTATION = 4
+_SHORTEST_CHINESE_QUOTATION = 8
+_TITLE_CASE = 0.75
+
+
+def unknown_urls(text: str, sources: Sequence[Source]) -> Iterator[Finding]:
+    for url in find_urls(text):
+        if not any(address(url) in source.addresses for source in sources):
+            yield proved(f"The URL {url} is in no source.")
+
+
+def unknown_quotations(text: str, cited: Sequence[Source], question: Source) -> Iterator[Finding]:
+    for found in _QUOTATION.finditer(_CODE_SPAN.sub("", text)):
+        if _DOCUMENT_TITLE.search(found[0]):
+            continue
+        for part in map(Wording.of, _OMISSION.split(found[found.lastindex or 0])):
+            words = [token for token in part.tokens if token.is_content]
+            is_held = any(part.phrase in source.phrase for source in (*cited, question))
+            if not words or is_held or any(source.is_foreign_to(part.text) for source in cited):
+                continue
+            # A title is a name, which may be given in part.
+            if sum(word.written[0].isupper() for word in words) >= max(_TITLE_CASE * len(words), 2):
+                continue
+            shortest = _SHORTEST_QUOTATION if part.text.isascii() else _SHORTEST_CHINESE_QUOTATION
+            reason = f"The quotation {found[0]} is not in {marks(cited)}."
+            yield Finding(reason, len(part.tokens) >= shortest and found[0][0] != "《")
+
+
+def unknown_commands(
+    statement: Statement, cited: Sequence[Source], question: Source
+) -> Iterator[Finding]:
+    is_code = statement.sentence.kind == "code"
+    commands = [statement.text] if is_code else _CODE_SPAN.findall(statement.text)
+    known = " ".join(source.verbatim for source in (*cited, question))
+    for command in map(as_typed, commands):
+        # Models put calculations in backticks too, and those are recomputed.
+        if re.search(r"\d\S* ?[-+*/×÷] ?[($]*\d.*[=≈]|[=≈] ?[($]*\d\S* [-+*/×÷] ", command):
+            continue
+        yield from _check_command(command, known, cited)
+    for argument in [] if is_code else _ARGUMENT.findall(_CODE_SPAN.sub("", statement.text)):
+        if not _holds(known, as_typed(argument).rstrip(".,;:)*")):
+            yield proved(f"{argument.rstrip('.,;:)*')} is not in {marks(cited)}.")
+
+
+def _check_command(command: str, known: str, cited: Sequence[Source]) -> Iterator[Finding]:
+    words = [word for word in command.partition(" # ")[0].split() if not _PLACEHOLDER.search(word)]
+    if not words or command.startswith("# ") or _holds(known, " ".join(words)):
+        return
+    if missing := [word for word in words if not _holds(known, word.strip("\"'"))]:
+        reason = f"`{command}` is not in {marks(cited)}"
+        if len(words) > 1:
+            yield proved(f"The command {reason}, which lacks {' and '.join(missing)}.")
+        else:
+            yield Finding(f"{reason}.", _ARGUMENT.fullmatch(command) is not None)
+    elif original := _reordered(words, known):
+        yield proved(f"The command `{command}` is `{original}` in {marks(cited)}.")
+    elif len(words) > 2:
+        yield suspected(f"The command `{command}` is not in {marks(cited)} as a whole.")
+
+
+def _reordered(words: list[str], known: str) -> str | None:
+    """The command that has the same words, with those whose place matters in another order."""
+    typed = [word.strip("`").rstrip(".,;`") for word in known.split()]
+    for at in (at for at, word in enumerate(typed) if word == words[0]):
+        original = typed[at : at + len(words)]
+        if sorted(original) == sorted(words) and _in_place(original) != _in_place(words):
+            return " ".join(original)
+    return None
+
+
+def _in_place(words: list[str]) -> list[str]:
+    return [word for word in words if not word.startswith("-") and "=" not in word]
+
+
+def _holds(known: str, typed: str) -> bool:
+    edge = r"[A-Za-z0-9_-]"
+    return re.search(rf"(?<!{edge}){re.escape(typed)}(?!{edge})", known) is not None

@@ -1,0 +1,101 @@
+"""The result of a written calculation, and the ways in which it may fairly be stated."""
+
+import math
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+from functools import cached_property
+
+from ..wording import Token, Wording
+from .arithmetic import Expression, Span
+from .values import Value, is_share, size_of, states, written_amount
+
+_CONVERSIONS = (1e3, 1e4, 1e6, 1e8, 1e9)
+_PERCENT = 100
+
+
+@dataclass(frozen=True)
+class Result:
+    expression: Expression
+    inputs: Mapping[Token, Value]
+    """Where its operands are known to come from."""
+
+    @property
+    def cites(self) -> frozenset[int]:
+        return frozenset().union(*(value.cites for value in self.inputs.values()))
+
+    @cached_property
+    def power(self) -> int:
+        """The scale of its operands."""
+        known = (value.power for value in self.inputs.values())
+        return max([*known, *(token.scale for token in self.expression.operands)])
+
+    def stated_by(self, claim: Wording, figure: Token) -> float | None:
+        """Its exact amount, with its sign, if the figure is a fair way to write it."""
+        is_inexact = bool(self.expression.divisors) or "≈" in claim.plain
+        spans = self.spans_for(figure)
+        return next((sum(s) / 2 for s in spans if states(claim, figure, s, is_inexact)), None)
+
+    def spans_for(self, figure: Token) -> Iterator[Span]:
+        for low, high in self.spans:
+            yield from ((low * factor, high * factor) for factor in self._factors(figure))
+        units = {token.unit for token in (*self.expression.operands, figure) if token.unit}
+        if figure.unit and len(units) > 1 and len({unit.measures for unit in units}) == 1:
+            # As in "2 hours + 30 minutes = 150 minutes".
+            size = float(figure.unit.size) / size_of(figure.unit)
+            span = self.expression.evaluate(_in_least_unit)
+            yield from [(span[0] / size, span[1] / size)] if span else ()
+
+    @cached_property
+    def spans(self) -> list[Span]:
+        """With each operand at the scale of its table, and with bare ones taken as written."""
+        evaluated = [self.expression.evaluate(self._in_full)]
+        if not any(token.scale for token in self.expression.operands):
+            evaluated.append(self.expression.evaluate(self._as_written))
+        return list(dict.fromkeys(filter(None, evaluated)))
+
+    def _factors(self, figure: Token) -> list[float]:
+        """What the result may be multiplied by, where the writer's notation leaves that open."""
+        operands = self.expression.operands
+        amounts = {written_amount(token) for token in operands}
+        has_shares = any(is_share(token.unit) for token in operands)
+        factors: list[float] = [1]
+        if is_share(figure.unit):
+            is_ratio = any(self._is_measured(token) for token in self.expression.divisors)
+            if _PERCENT in amounts or not (is_ratio or has_shares):
+                factors.insert(0, 1 / _PERCENT)
+        elif has_shares and figure.unit is None:
+            factors.append(_PERCENT)
+        if figure.scale and not self.power:
+            factors.insert(0, 10**figure.scale)
+        if self.power and not figure.scale:
+            factors.append(10**-self.power)
+        for conversion in amounts.intersection(_CONVERSIONS):
+            factors += [conversion, 1 / conversion]
+        return factors
+
+    def _is_measured(self, token: Token) -> bool:
+        """As opposed to a constant, such as the 2 of an average."""
+        return token not in self.inputs or bool(self.inputs[token].cites)
+
+    def _in_full(self, token: Token) -> Span:
+        low, high = self._as_written(token)
+        shift = self._shift(token)
+        return low * shift, high * shift
+
+    def _as_written(self, token: Token) -> Span:
+        """From its written value to its exact one, since a writer may go on from either."""
+        written = written_amount(token)
+        exact = self.inputs[token].amount / self._shift(token) if token in self.inputs else written
+        is_rounding = math.isclose(written, exact, rel_tol=0.5)
+        return (min(written, exact), max(written, exact)) if is_rounding else (written, written)
+
+    def _shift(self, token: Token) -> float:
+        written, known = written_amount(token), self.inputs.get(token)
+        if not (known and known.amount and written):
+            return 1
+        return 10.0 ** round(math.log10(known.amount / written))
+
+
+def _in_least_unit(token: Token) -> Span:
+    amount = float(token.key) * float(token.unit.size if token.unit else 1)
+    return amount, amount

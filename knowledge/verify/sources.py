@@ -1,0 +1,187 @@
+"""A text that can be cited, with what it states. It is parsed only as far as a check needs."""
+
+import re
+from bisect import bisect_right
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from functools import cached_property, lru_cache
+from typing import Any
+
+from ..citations import as_marks, defuse_citations, rearm_citations
+from ..layout import find_sentences
+from ..passages import Passage
+from ..terms import CJK_CHARACTER, fold, stem
+from ..wording import MONTH_NUMBERS, Token, Wording, find_urls
+from .number_index import NumberIndex
+from .periods import amounts_in
+from .scales import scale_in
+from .tables import Cell, Row, read_cells, without_list_numbers
+
+SourceLike = str | Passage | Mapping[str, Any]
+
+_IMPLIED = {"once": 1, "single": 1, "twice": 2, "both": 2, "couple": 2, "pair": 2, "double": 2}
+_IMPLIED |= {"decade": 10, "dozen": 12, "half": 50, "半": 50, "century": 100}
+_IMPLIED_NUMBERS = {stem(word): str(number) for word, number in _IMPLIED.items()} | MONTH_NUMBERS
+_ONE_PERIOD = re.compile(
+    r"\b(?:an?|per|each|every) (?=hour|day|week|month|year)|每(?=[天日周月年])"
+)
+_SENTENCE_END = re.compile(r"(?<![A-Z])[.!?]\s+(?![a-z\d])|[。•]|\n\n")
+_MOSTLY_CHINESE = 0.2
+
+
+@dataclass(frozen=True, eq=False)
+class Source:
+    number: int
+    text: str
+    file: str = ""
+    title: str = ""
+    """Its file, location and headings, by which an answer may name it."""
+
+    @staticmethod
+    def of(number: int, source: SourceLike) -> "Source":
+        fields = source if isinstance(source, Mapping) else getattr(source, "__dict__", {})
+        labels = [fields.get(name) for name in ("source", "title", "location")]
+        labels += fields.get("headings") or ()
+        title = "\n".join(str(label) for label in labels if label)
+        return _parsed_once(number, text_of(source), str(fields.get("source") or ""), title)
+
+    @cached_property
+    def sentences(self) -> list[Wording]:
+        return list(self.lead_ins)
+
+    @cached_property
+    def lead_ins(self) -> dict[Wording, Wording | None]:
+        """Each sentence, with the one that introduces its list, if it stands in one."""
+        lead_ins: dict[Wording, Wording | None] = {}
+        lead_in = None
+        for sentence in find_sentences(defuse_citations(self.text)):
+            wording = Wording.of(sentence.text)
+            lead_ins[wording] = lead_in if sentence.is_entry else None
+            if not sentence.is_entry:
+                lead_in = wording if sentence.introduces else None
+        return lead_ins
+
+    @cached_property
+    def body(self) -> Wording:
+        """The whole text, with its lines, which the layout of a table depends on."""
+        return Wording.of(without_list_numbers(self.text))
+
+    @cached_property
+    def cells(self) -> dict[Token, Cell]:
+        return read_cells(self.body, scale_in(self.title))
+
+    @cached_property
+    def surroundings(self) -> dict[Token, frozenset[str]]:
+        """For each amount, the words of its sentence, or of its row, section and column."""
+        ends = [found.end() for found in _SENTENCE_END.finditer(self.body.plain)]
+        words: dict[int, set[str]] = defaultdict(set)
+        for token in self.body.tokens:
+            words[bisect_right(ends, token.start)].update([token.key] * token.is_content)
+        sentences = {at: frozenset(keys) for at, keys in words.items()}
+        return {
+            token: cell.words
+            if (cell := self.cells.get(token)) and len(cell.row.table) > 1
+            else sentences[bisect_right(ends, token.start)]
+            for token in amounts_in(self.body)
+        }
+
+    @cached_property
+    def labels(self) -> Wording:
+        """Its title and its URLs, which often hold a name or a date."""
+        paths = [url.partition("//")[2] for url in find_urls(f"{self.title}\n{self.text}")]
+        return Wording.of("\n".join([self.title, *paths]).replace("www.", "").replace("_", " "))
+
+    @cached_property
+    def tokens(self) -> list[Token]:
+        return [*self.body.tokens, *self.labels.tokens]
+
+    @cached_property
+    def vocabulary(self) -> frozenset[str]:
+        return frozenset(token.key for token in self.tokens)
+
+    @cached_property
+    def phrase(self) -> str:
+        """All its keys as one string, so that a phrase is found across a line break."""
+        return f" {' '.join(token.key for token in self.tokens)} "
+
+    @cached_property
+    def verbatim(self) -> str:
+        return as_typed(f"{self.title} {self.text}")
+
+    @cached_property
+    def numbers(self) -> NumberIndex:
+        """With "a year" as 1 year."""
+        text = fold(self.text)
+        periods = {text[found.end() : found.end() + 5] for found in _ONE_PERIOD.finditer(text)}
+        ones = [Wording.of(f"1 {period}").tokens[0] for period in sorted(periods)]
+        return NumberIndex([*self.body.numbers, *self.labels.numbers, *ones])
+
+    @cached_property
+    def implied_numbers(self) -> set[str]:
+        """The numbers that it gives in words: "March" is 3, and "twice" is 2."""
+        return {number for key, number in _IMPLIED_NUMBERS.items() if key in self.vocabulary}
+
+    @cached_property
+    def addresses(self) -> set[str]:
+        return set(map(address, find_urls(f"{self.title}\n{self.text}")))
+
+    def is_foreign_to(self, text: str) -> bool:
+        """Whether the text is in another language, so that its words cannot be looked up."""
+        sample = self.text[:2000]
+        share = len(CJK_CHARACTER.findall(sample)) / len(sample or " ")
+        return bool(sample) and (
+            share == 0 if CJK_CHARACTER.search(text) else share > _MOSTLY_CHINESE
+        )
+
+
+# A review loop checks several drafts against the same evidence.
+_parsed_once = lru_cache(maxsize=64)(Source)
+
+
+def text_of(source: SourceLike) -> str:
+    text = source.get("text") if isinstance(source, Mapping) else getattr(source, "text", source)
+    if not isinstance(text, str):
+        raise TypeError(f"A source must be a string, a Passage or a dict with text: {source!r:.60}")
+    return text
+
+
+def as_typed(text: str) -> str:
+    """On one line, with the dashes and quotes of a keyboard in place of a typesetter's."""
+    plain = rearm_citations(text).translate(str.maketrans("‐‑–−“”‘’", "----\"\"''"))
+    return " ".join(plain.replace("\\\n", " ").replace("\\_", "_").split())
+
+
+def address(url: str) -> str:
+    """A URL without the parts that do not change where it leads."""
+    host, _, path = url.split("://", 1)[-1].partition("/")
+    return f"{host.lower().removeprefix('www.')}/{path}".rstrip("/")
+
+
+def marks(sources: Sequence[Source]) -> str:
+    return as_marks([source.number for source in sources]) or "any source"
+
+
+def closest_sentences(
+    claim: Wording, sources: Sequence[Source], most: int
+) -> list[tuple[Source, Wording]]:
+    """The sentences that tie for most words in common with the claim."""
+    originals = [(source, sentence) for source in sources for sentence in source.sentences]
+    words = {token.key for token in claim.tokens if token.kind == "word"}
+    shared = [len(words & sentence.vocabulary) for _, sentence in originals]
+    best = max(shared, default=0)
+    return [pair for pair, count in zip(originals, shared, strict=True) if count == best > 0][:most]
+
+
+def closest_rows(claim: Wording, sources: Sequence[Source]) -> list[tuple[Source, Row]]:
+    """The rows whose labels share a word with the claim, those that it names best first."""
+    rows = dict.fromkeys((source, cell.row) for source in sources for cell in source.cells.values())
+    shared = {pair: len(pair[1].words & claim.content) for pair in rows}
+    on_topic = [pair for pair in rows if shared[pair]]
+    return sorted(on_topic, key=lambda pair: -(shared[pair] ** 2) / len(pair[1].words))
+
+
+def same_documents(cited: Sequence[Source], sources: Sequence[Source]) -> list[Source]:
+    """The cited passages and the others of their files, which may name what they leave unsaid."""
+    files = {source.file for source in cited if source.file}
+    return [source for source in sources if source in cited or source.file in files]

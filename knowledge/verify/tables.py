@@ -1,0 +1,259 @@
+"""The figures of a source, each with the row, column and scale of its table.
+
+A table is Markdown, or text from a PDF with one row or one cell on each line.
+"""
+
+import re
+from bisect import bisect_left
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from functools import lru_cache
+
+from ..layout import find_blocks
+from ..units import CURRENCIES
+from ..wording import Token, Wording
+from .periods import is_date, year_of
+from .scales import Scale, scale_in
+
+_BETWEEN_CELLS = re.compile(r"(?:[\s$€£¥()%*\-–—−]|n/?[am]\b)*", re.IGNORECASE)
+_EMPTY_CELL = re.compile(r"(?<!\S)(?:[-–—−]{1,2}|n/?[am])(?=%?(?:\s|$))", re.IGNORECASE)
+_RULE = re.compile(r"[-|: ]*---[-|: ]*")
+_PER_UNIT = re.compile(r"\bper\b|\beps\b|\bpar value|\bprice\b|每|单价", re.IGNORECASE)
+_CHANGE = re.compile(r"change|increase|decrease|增减|变动|同比", re.IGNORECASE)
+_EARLY_YEAR_END = re.compile(r"\b(?:jan(?:uary)?|feb(?:ruary)?)\b", re.IGNORECASE)
+_LONGEST_HEADER = 14  # words on one line. A longer line with no cells is prose.
+_MOST_LINES_WITHOUT_CELLS = 4
+
+
+@dataclass(eq=False)
+class Cell:
+    token: Token
+    row: "Row"
+    position: int
+    is_negative: bool
+    column: str = ""
+    years: frozenset[int] = frozenset()
+    """Those that its column may be called by. A year that ends in January has two names."""
+    scale: Scale = field(default_factory=Scale)
+
+    @property
+    def words(self) -> frozenset[str]:
+        return self.row.words | _words_of(self.row.section) | _words_of(self.column)
+
+
+@dataclass(eq=False)
+class Row:
+    label: str
+    table: list["Row"]
+    section: str = ""
+    """The line above it that has no figures, such as "Earnings per share:"."""
+    cells: list[Cell] = field(default_factory=list)
+    width: int = 0
+    """With the cells that are empty."""
+
+    @property
+    def words(self) -> frozenset[str]:
+        return _words_of(self.label)
+
+
+@dataclass(frozen=True)
+class _Line:
+    text: str
+    start: int
+    numbers: list[Token]
+
+    def around(self, token: Token) -> tuple[str, str]:
+        return self.text[: max(token.start - self.start, 0)], self.text[token.end - self.start :]
+
+
+@lru_cache(maxsize=4096)
+def _words_of(label: str) -> frozenset[str]:
+    return Wording.of(label).content
+
+
+def without_list_numbers(text: str) -> str:
+    characters = list(text)
+    for block in find_blocks(text):
+        if block.kind == "item" and any(map(str.isalpha, text[block.start : block.end])):
+            characters[block.line_start : block.start] = " " * (block.start - block.line_start)
+    return "".join(characters)
+
+
+def read_cells(wording: Wording, scale: Scale) -> dict[Token, Cell]:
+    """The numbers that stand in tables. `scale` holds until the text gives another."""
+    reader = _Reader(wording, scale)
+    for line in _lines(wording):
+        reader.read(line)
+    reader.end_table()
+    return {cell.token: cell for row in reader.rows for cell in row.cells}
+
+
+def _lines(wording: Wording) -> Iterator[_Line]:
+    ends = [token.end - 1 for token in wording.numbers]
+    for found in re.finditer(r"[^\n]*\S[^\n]*", wording.plain):
+        first, last = (bisect_left(ends, at) for at in found.span())
+        yield _Line(found[0], found.start(), wording.numbers[first:last])
+
+
+class _Reader:
+    def __init__(self, wording: Wording, scale: Scale) -> None:
+        self.wording = wording
+        self.scale = scale
+        self.rows: list[Row] = []
+        self.table: list[Row] = []
+        self.header: list[_Line] = []
+        self.labels: list[str] = []
+        """The lines since the last cell."""
+        self.section = ""
+        self.columns: list[str] = []
+
+    def read(self, line: _Line) -> None:
+        if line.text.lstrip().startswith("|"):
+            return self._read_markdown(line)
+        if self.columns:
+            self.end_table()
+        figures = self._figures_at_end(line)
+        if not any(map(str.isalnum, line.text)) or (figures and self._has_no_label(line, figures)):
+            return self._continue_row(line, figures)
+        if not figures:
+            return self._read_text(line)
+        self._start_row(line.around(figures[0])[0])
+        return self._add_cells(line, figures)
+
+    def end_table(self) -> None:
+        if not self.columns:
+            self._name_columns()
+        self.table, self.header, self.labels, self.columns, self.section = [], [], [], [], ""
+
+    def _figures_at_end(self, line: _Line) -> list[Token]:
+        figures: list[Token] = []
+        end = len(line.text)
+        for token in reversed(line.numbers):
+            is_set_apart = _BETWEEN_CELLS.fullmatch(line.text, token.end - line.start, end)
+            if not is_set_apart or not token.digits or token.is_in_name or token.value is None:
+                break
+            figures.insert(0, token)
+            end = max(token.start - line.start, 0)
+        while figures and (year_of(figures[0]) or self._is_day(line, figures[0])):
+            figures.pop(0)
+        return figures
+
+    def _is_day(self, line: _Line, token: Token) -> bool:
+        is_after_word = line.around(token)[0].rstrip()[-1:].isalpha()
+        return is_after_word and not token.is_year and is_date(self.wording, token)
+
+    @staticmethod
+    def _has_no_label(line: _Line, figures: list[Token]) -> bool:
+        return not any(map(str.isalnum, line.around(figures[0])[0]))
+
+    def _read_text(self, line: _Line) -> None:
+        scale = scale_in(line.text)
+        is_prose = len(re.findall(r"[^\W\d]+", line.text)) > _LONGEST_HEADER
+        has_years = any(map(year_of, line.numbers))
+        names_columns = has_years and all(is_date(self.wording, token) for token in line.numbers)
+        is_far = len(self.labels) >= _MOST_LINES_WITHOUT_CELLS
+        if is_prose or (self.table and (names_columns or is_far)):
+            self.end_table()
+        self.scale = scale or self.scale
+        if not is_prose:
+            self.labels.append(line.text.strip())
+            if not self.table:
+                self.header.append(line)
+
+    def _start_row(self, label: str) -> None:
+        label = label.strip(" $€£¥(-−")
+        wraps = label[:1].islower() and bool(self.labels)
+        if wraps:
+            label = f"{self.labels.pop()} {label}"
+        self.section = " ".join(self.labels[-2:]) or self.section
+        self.labels = []
+        self._add_row(label)
+
+    def _add_row(self, label: str) -> None:
+        row = Row(" ".join(label.split()), self.table, self.section)
+        self.table.append(row)
+        self.rows.append(row)
+
+    def _continue_row(self, line: _Line, figures: list[Token]) -> None:
+        if self.labels and (figures or _EMPTY_CELL.search(line.text)):
+            self._start_row(self.labels.pop())
+        if self.table and not self.labels:
+            self._add_cells(line, figures, has_label=False)
+
+    def _add_cells(self, line: _Line, figures: list[Token], has_label: bool = True) -> None:
+        row = self.table[-1]
+        done = len(line.around(figures[0])[0].rstrip(" $€£¥(-–—−")) if has_label else 0
+        for token in figures:
+            row.width += len(_EMPTY_CELL.findall(line.around(token)[0][done:] + "0"))
+            self._add_cell(line, token, row.width, self.scale)
+            row.width += 1
+            done = token.end - line.start
+        row.width += len(_EMPTY_CELL.findall(line.text[done:]))
+
+    def _add_cell(self, line: _Line, token: Token, position: int, scale: Scale) -> Cell:
+        row = self.table[-1]
+        before, after = line.around(token)
+        is_bracketed = before.rstrip().endswith("(") and after.lstrip().startswith(")")
+        is_negative = is_bracketed or before.endswith(("-", "−"))
+        is_per_unit = _PER_UNIT.search(row.label) or (
+            _PER_UNIT.search(row.section) and not scale_in(row.section) and "." in token.digits
+        )
+        has_own_unit = token.scale or (token.unit and token.unit.measures not in CURRENCIES)
+        scale = scale_in(row.label) or (Scale() if is_per_unit else scale)
+        cell = Cell(token, row, position, is_negative, scale=Scale() if has_own_unit else scale)
+        row.cells.append(cell)
+        return cell
+
+    def _name_columns(self) -> None:
+        """Only where there is one year for each column, and in rows that have every column."""
+        if not self.table:
+            return
+        width = Counter(row.width for row in self.table).most_common(1)[0][0]
+        years = self._header_years(width)
+        ends_early = any(_EARLY_YEAR_END.search(line.text) for line in self.header)
+        for row in self.table:
+            if row.width == width and not re.search(r"\b(?:19|20)\d\d\b", row.label):
+                for cell in row.cells:
+                    if cell.position < len(years):
+                        year = years[cell.position]
+                        cell.column, cell.years = str(year), frozenset([year, year - ends_early])
+
+    def _header_years(self, width: int) -> list[int]:
+        dated = [line for line in self.header if any(map(year_of, line.numbers))]
+        # A title may give the years too, so the last line alone is tried as well as all of them.
+        for lines in (dated, dated[-1:]):
+            tokens = [token for line in lines for token in line.numbers if year_of(token)]
+            if len(tokens) < 2:
+                continue
+            header_end = self.header[-1].start + len(self.header[-1].text)
+            between = self.wording.plain[tokens[0].end : tokens[-1].start]
+            after = self.wording.plain[tokens[-1].end : header_end]
+            has_change_last = _CHANGE.search(after) and not _CHANGE.search(between)
+            if len(tokens) == width or (has_change_last and len(tokens) == width - 1):
+                return [int(token.key) for token in tokens]
+        return []
+
+    def _read_markdown(self, line: _Line) -> None:
+        if _RULE.fullmatch(line.text):
+            return
+        pieces = list(re.finditer(r"(?<=\|)(?:\\\||[^|])*(?=\|)", line.text))
+        texts = [piece[0].strip(" *") for piece in pieces]
+        if not self.columns:
+            self.end_table()
+            self.columns = texts or [""]
+            self.scale = scale_in(self.columns[0]) or self.scale
+            return
+        self._add_row(texts[0] if texts else "")
+        for position, (piece, column) in enumerate(zip(pieces, self.columns, strict=False)):
+            start, end = (line.start + at for at in piece.span())
+            tokens = [t for t in line.numbers if start < t.end <= end and t.value is not None]
+            if position and len(tokens) == 1 and not year_of(tokens[0]):
+                cell = self._add_cell(line, tokens[0], position, scale_in(column) or self.scale)
+                cell.column = column
+                cell.years = _years_in(column) or _years_in(texts[0])
+
+
+def _years_in(label: str) -> frozenset[int]:
+    years = set(filter(None, map(year_of, Wording.of(label).numbers)))
+    return frozenset(years | {year - 1 for year in years if _EARLY_YEAR_END.search(label)})

@@ -1,0 +1,86 @@
+"""The size of a figure once it is known where it comes from, for use in calculations."""
+
+import re
+from dataclasses import dataclass
+from decimal import Decimal
+
+from ..quantities import is_rounded, step_of
+from ..units import Unit
+from ..wording import Token, Wording
+from .arithmetic import Span
+
+# A model that divides in its head is often off in the fourth digit, which misleads nobody.
+_SLACK = 1e-3
+_FLOAT_ERROR = 1e-12
+_SAYS_NEGATIVE = re.compile(
+    r"\b(?:negative|minus|loss|lost|deficit|outflow|use[ds]?|spen[dt]|pa(?:id|y)|cost|expen"
+    r"|charge|decreas|declin|fell|fall|drop|down|reduc|lower|less|below|shr[ai]nk|contract)"
+    r"|[负亏损减降跌少低]|支出|流出",
+    re.IGNORECASE,
+)
+
+
+@dataclass(frozen=True)
+class Value:
+    amount: float
+    """Without its sign, and in full: 4.49e9 for "$4.49 billion", and 0.25 for "25%"."""
+    written: str
+    unit: Unit | None = None
+    power: int = 0
+    """The scale that it was shown in, by a word or by its table."""
+    cites: frozenset[int] = frozenset()
+    years: frozenset[int] = frozenset()
+    is_negative: bool = False
+
+    @property
+    def is_share(self) -> bool:
+        return is_share(self.unit)
+
+
+def is_share(unit: Unit | None) -> bool:
+    return unit is not None and unit.measures == "share"
+
+
+def size_of(unit: Unit | None) -> float:
+    """What a number is multiplied by in a calculation."""
+    return float(unit.size) / 100 if unit and is_share(unit) else 1
+
+
+def written_amount(token: Token) -> float:
+    return float(token.key) * size_of(token.unit)
+
+
+def has_minus(wording: Wording, figure: Token) -> bool:
+    """A dash between two numbers is a range or a subtraction."""
+    return re.search(r"(?<![\w%)])[-−]\Z", wording.plain[: figure.start][-2:]) is not None
+
+
+def is_shown_negative(wording: Wording, figure: Token) -> bool:
+    is_bracketed = wording.plain[: figure.start].endswith("(")
+    return has_minus(wording, figure) or is_bracketed or says_negative(wording.plain)
+
+
+def says_negative(text: str) -> bool:
+    return _SAYS_NEGATIVE.search(text) is not None
+
+
+def states(claim: Wording, figure: Token, span: Span, is_inexact: bool) -> bool:
+    """Whether the figure is a fair way to write a result that lies in the span. Signs aside."""
+    value = float(figure.key)
+    low, high = sorted(abs(end) / size_of(figure.unit) for end in span)
+    nearest = min(max(value, low), high)
+    error = abs(value - nearest)
+    if error <= nearest * (_SLACK if is_inexact else _FLOAT_ERROR):
+        return True
+    if "." in figure.digits and error < float(step_of(figure)) / 2 - _FLOAT_ERROR:
+        return True
+    return is_rounded(claim, figure, Decimal(f"{nearest:.12g}"))
+
+
+def in_style_of(figure: Token, amount: float) -> str:
+    """The amount with the figure's unit and scale, and at least its precision."""
+    face = amount / size_of(figure.unit) / 10**figure.scale
+    decimals = max(len(figure.digits.partition(".")[2]), 2 if abs(face) >= 1 else 4)
+    digits = f"{abs(face):,.{decimals}f}".rstrip("0").rstrip(".")
+    styled, count = re.subn(r"\d(?:[\d,.]*\d)?", digits, figure.written, count=1)
+    return "-" * (face < 0) + (styled if count else digits)

@@ -1,0 +1,296 @@
+"""Follow an answer's calculations from its sources' figures, over as many steps as it takes.
+
+A figure is known if a source or the question states it, or if it is the result of a calculation
+on known figures. That calculation may stand later in the text, since an answer comes first.
+"""
+
+import math
+import re
+from collections import deque
+from collections.abc import Iterator, Sequence
+from itertools import chain, islice, pairwise
+
+from ..quantities import step_of
+from ..units import PERCENT
+from ..wording import Token
+from .arithmetic import Expression, find_equations
+from .derivations import Derivation, derivations, groups_among, groups_in
+from .findings import Finding, proved
+from .periods import amounts_in
+from .readings import Reading, find_readings
+from .results import Result
+from .sources import Source
+from .statements import Statement
+from .values import (
+    Value,
+    has_minus,
+    in_style_of,
+    is_share,
+    is_shown_negative,
+    size_of,
+    states,
+    written_amount,
+)
+
+# Counts of periods and things, and what converts one unit to another.
+_CONSTANTS = {*range(13), 24, 30, 52, 60, 100, 360, 365, 366, 1000, 1024, 3600, 1e4, 1e6, 1e8, 1e9}
+_MULTIPLIES = re.compile(r"(?:[×*÷^]|\s[x/]|\)/|(?:multipl|divid)[^.,;]* by|[乘除]以?) ?\Z")
+_MULTIPLIED = re.compile(r" ?[×*]| x |(?<=\(1) [-+] ")
+_PASSES = 3
+_REACH = 12  # sentences, in which the inputs of a calculation in prose are looked for
+_MOST_INPUTS = 12
+_MOST_RESULTS = 300
+_MOST_GUESSES = 3
+_NEAR_MISS = math.log(2)
+
+
+class Workings:
+    def __init__(
+        self, statements: Sequence[Statement], sources: Sequence[Source], question: Source
+    ) -> None:
+        self._statements = statements
+        self._places = {statement: at for at, statement in enumerate(statements)}
+        self._sources, self._question = sources, question
+        self._equations = {s: self._equations_of(s) for s in statements}
+        self._known: dict[Token, Value] = {}
+        self._recorded: set[Expression] = set()
+        self._results: deque[Result] = deque(maxlen=_MOST_RESULTS)
+        self._derived: deque[Value] = deque(maxlen=_MOST_RESULTS)
+        for statement in statements:
+            self._look_up(statement, self._sources_of(statement))
+        for _ in range(_PASSES):
+            before = len(self._known) + len(self._recorded)
+            for statement in statements:
+                self._work_through(statement)
+            if len(self._known) + len(self._recorded) == before:
+                break
+
+    def is_operand(self, statement: Statement, figure: Token) -> bool:
+        expressions = chain.from_iterable(self._equations[statement])
+        return any(e.is_calculation and figure in e.operands for e in expressions)
+
+    def is_constant(self, statement: Statement, figure: Token) -> bool:
+        """Whether it is a number that a formula has by nature, and that no source need give."""
+        is_plain = figure.unit is None or figure.unit.measures in ("time", "months")
+        is_whole = figure.value == (100 if figure.unit == PERCENT else 1)
+        if not (is_plain and float(figure.key) in _CONSTANTS) and not (
+            is_whole and figure.unit == PERCENT
+        ):
+            return False
+        if self.is_operand(statement, figure):
+            expressions = chain.from_iterable(self._equations[statement])
+            is_factor = any(figure in expression.factors for expression in expressions)
+            return is_factor or (is_whole and figure.unit in (None, PERCENT))
+        text = statement.wording.plain.replace("**", "  ")
+        return bool(
+            _MULTIPLIES.search(text, 0, figure.start) or _MULTIPLIED.match(text, figure.end)
+        )
+
+    def computed(self, statement: Statement, figure: Token) -> Value | None:
+        """The result that the figure states, if it states one."""
+        return self._from_results(statement, figure) or self._from_prose(statement, figure)
+
+    def cites_of(self, statement: Statement) -> set[int]:
+        """The sources that its figures rest on."""
+        values = (self._known.get(figure) for figure in amounts_in(statement.wording))
+        return {number for value in values if value for number in value.cites if number}
+
+    def wrong_results(self, statement: Statement) -> dict[Token, Finding]:
+        """Each figure that an equation gives for a calculation which comes to something else."""
+        wrong: dict[Token, Finding] = {}
+        for equation in (*self._continued(statement), *self._equations[statement]):
+            for left, right in pairwise(equation):
+                if left.is_calculation and (right_value := self._mismatch(statement, left, right)):
+                    reason = f"{left.text} is {right_value}, not {right.text}."
+                    finding = proved(f"The calculation is wrong: {reason}")
+                    wrong |= {t: finding for t in right.operands if not self._is_input(t, right)}
+                    wrong.setdefault(right.operands[0], finding)
+        return wrong
+
+    def likely_meant(self, statement: Statement, figure: Token) -> str | None:
+        """The calculation that comes closest to a figure that is not known."""
+        meant = [
+            (abs(span[0]), result.expression.text)
+            for result in self._results
+            for span in list(result.spans_for(figure))[:1]
+        ]
+        implied = self._derivations(statement, figure, is_cued=True)
+        meant += [(self._at_its_scale(figure, d), d.text) for d in implied]
+        claimed = written_amount(figure)
+        near = [(abs(math.log(m[0] / claimed)), *m) for m in meant if m[0] > 0 < claimed]
+        if not near or min(near)[0] > _NEAR_MISS:
+            return None
+        _, amount, text = min(near)
+        return f"{text} is {in_style_of(figure, amount)}"
+
+    @staticmethod
+    def _equations_of(statement: Statement) -> list[list[Expression]]:
+        return [] if statement.sentence.kind == "code" else find_equations(statement.wording)
+
+    def _sources_of(self, statement: Statement) -> list[Source]:
+        numbers = statement.cites or statement.nearby
+        return [s for s in self._sources if s.number in numbers or not numbers]
+
+    def _look_up(self, statement: Statement, sources: Sequence[Source]) -> None:
+        wording = statement.wording
+        for figure in self._unknown(statement):
+            if self.is_constant(statement, figure):
+                self._known[figure] = Value(written_amount(figure), figure.written, figure.unit)
+            elif found := find_readings(
+                wording, figure, [*sources, self._question], statement.powers
+            ):
+                best = max(found, key=lambda r: (r.is_exact, r.scaling != "assumed"))
+                self._known[figure] = _as_value(statement, figure, best)
+
+    def _unknown(self, statement: Statement) -> list[Token]:
+        operands = (t for eq in self._equations[statement] for e in eq for t in e.operands)
+        figures = dict.fromkeys([*amounts_in(statement.wording), *operands])
+        return [figure for figure in figures if figure not in self._known]
+
+    def _work_through(self, statement: Statement) -> None:
+        for expression in chain.from_iterable(self._equations[statement]):
+            for operand in expression.operands:
+                if value := self._from_results(statement, operand):
+                    self._known.setdefault(operand, value)
+            self._record(expression)
+        for figure in self._unknown(statement):
+            if value := self._from_results(statement, figure):
+                self._known[figure] = value
+            elif value := self._from_prose(statement, figure):
+                self._known[figure] = value
+                self._derived.append(value)
+        # A figure under a wrong citation is one fault, and does not spoil all that follows.
+        self._look_up(statement, self._sources)
+        for expression in chain.from_iterable(self._equations[statement]):
+            self._record(expression)
+
+    def _record(self, expression: Expression) -> None:
+        is_known = all(operand in self._known for operand in expression.operands)
+        if is_known and expression.is_calculation and expression not in self._recorded:
+            self._recorded.add(expression)
+            self._results.extend(self._result(step) for step in expression.steps())
+
+    def _result(self, expression: Expression) -> Result:
+        known = {t: self._known[t] for t in expression.operands if t in self._known}
+        return Result(expression, known)
+
+    def _from_results(self, statement: Statement, figure: Token) -> Value | None:
+        wording = statement.wording
+        for result in reversed(self._results):
+            if figure not in result.inputs and (amount := result.stated_by(wording, figure)):
+                # A bare result keeps the scale of its inputs for the next step.
+                full = next((abs(s[0]) for s in result.spans if not figure.unit), 0)
+                is_bare = result.power and math.isclose(full, abs(amount) * 10**result.power)
+                amount, power = (full, result.power) if is_bare else (abs(amount), figure.scale)
+                return Value(amount, figure.written, figure.unit, power, result.cites)
+        for value in self._derived:
+            is_alike = value.is_share == is_share(figure.unit) or value.unit is None
+            if is_alike and states(wording, figure, (value.amount, value.amount), is_inexact=False):
+                return value
+        return None
+
+    def _from_prose(self, statement: Statement, figure: Token) -> Value | None:
+        step = float(step_of(figure)) * size_of(figure.unit)
+        for found in self._derivations(statement, figure):
+            amount = self._at_its_scale(figure, found)
+            # Of so many calculations one is always close, so only the last digit may be off.
+            is_close = abs(amount - written_amount(figure)) < 2 * step
+            if states(statement.wording, figure, (amount, amount), found.is_inexact and is_close):
+                return Value(amount, figure.written, figure.unit, figure.scale, found.cites)
+        return None
+
+    def _derivations(
+        self, statement: Statement, figure: Token, is_cued: bool = False
+    ) -> Iterator[Derivation]:
+        above = statement.above.wording.plain if statement.above else ""
+        context = statement.wording.plain if len(statement.wording.content) > 1 else ""
+        context = context or f"{above} {statement.wording.plain}"
+        in_answer = groups_among(self._values_near(statement, figure))
+        in_sources = groups_in(statement.wording, figure, self._sources_of(statement))
+        for groups in (in_answer, in_sources):
+            found = derivations(statement.wording, figure, context, groups, is_cued)
+            yield from islice(found, _MOST_GUESSES if is_cued else None)
+
+    @staticmethod
+    def _at_its_scale(figure: Token, derivation: Derivation) -> float:
+        """The difference of two cells in millions may be given bare, as the cells are."""
+        power = min(value.power for value in derivation.inputs)
+        is_bare = not (figure.scale or is_share(figure.unit))
+        is_nearer = derivation.amount > float(figure.key) * 10 ** (power / 2)
+        return derivation.amount / 10**power if is_bare and is_nearer else derivation.amount
+
+    def _values_near(self, statement: Statement, figure: Token) -> list[Value]:
+        """The known figures of its own sentence and the question, then of those around it."""
+        here = self._places[statement]
+        places = range(max(here - _REACH, 0), min(here + _REACH, len(self._statements)))
+        values: dict[object, Value] = {}
+        for at in sorted(places, key=lambda at: here - at if at <= here else 2 * (at - here) - 0.5):
+            for token in amounts_in(self._statements[at].wording)[:: 1 if at > here else -1]:
+                value = self._known.get(token)
+                if value and token.key != figure.key and (value.cites or at == here):
+                    values.setdefault(value.amount, value)
+        return list(values.values())[:_MOST_INPUTS]
+
+    def _continued(self, statement: Statement) -> Iterator[list[Expression]]:
+        """A line that gives the result of the calculation on the line before it."""
+        at = self._places[statement]
+        before = self._statements[at - 1] if at else None
+        if before is None or not (self._equations[before] and self._equations[statement]):
+            return
+        earlier, label = (re.split("[=≈]", s.wording.plain) for s in (before, statement))
+        last, first = self._equations[before][-1][-1], self._equations[statement][0][0]
+        if len(label) > 1 and label[0].strip() in ("", earlier[0].strip()):
+            is_next_step = not first.is_calculation and first.text in label[1]
+            yield from [[last, first]] if is_next_step and last.text in earlier[-1] else ()
+
+    def _is_input(self, token: Token, expression: Expression) -> bool:
+        return expression.is_calculation and token in self._known
+
+    def _mismatch(self, statement: Statement, left: Expression, right: Expression) -> str | None:
+        """The value of the left side, if it is not that of the right."""
+        result, wording = self._result(left), statement.wording
+        if not (spans := result.spans):
+            return None
+        if right.is_calculation:
+            others = self._result(right).spans
+            is_same = any(_are_same(ours, theirs) for ours in spans for theirs in others)
+            return None if is_same or not others else f"{spans[-1][0]:,.6g}"
+        (figure,) = right.operands
+        amount = result.stated_by(wording, figure)
+        if amount is None:
+            claimed = written_amount(figure) or 1
+            ends = [span[0] for span in result.spans_for(figure)]
+            nearest = min(ends, key=lambda end: abs(math.log((abs(end) or 1e-30) / claimed)))
+            return in_style_of(figure, nearest)
+        is_sign_lost = amount < 0 and not is_shown_negative(wording, figure)
+        is_sign_added = amount > 0 and has_minus(wording, figure)
+        return in_style_of(figure, amount) if is_sign_lost or is_sign_added else None
+
+
+def _are_same(first: tuple[float, float], second: tuple[float, float]) -> bool:
+    """Up to a power of ten, which one side of a step often leaves for later."""
+    if not (first[0] and second[0]):
+        return first[0] == second[0]
+    shift = 10.0 ** round(math.log10(abs(first[0] / second[0])))
+    low, high = (end * shift for end in second)
+    slack = abs(first[0]) * 1e-3
+    return low - slack <= first[1] and first[0] <= high + slack
+
+
+def _as_value(statement: Statement, figure: Token, reading: Reading) -> Value:
+    stated, cell = reading.token, reading.cell
+    unit = figure.unit or stated.unit
+    is_converted = figure.unit and stated.unit and figure.unit != stated.unit
+    if stated.value is None or is_converted or (is_share(unit) and stated.key != figure.key):
+        amount = written_amount(figure)
+    else:
+        amount = float(stated.value) * 10**reading.power * size_of(unit)
+    return Value(
+        amount,
+        figure.written,
+        unit,
+        figure.scale or reading.power,
+        frozenset([reading.source.number]),
+        cell.years if cell else frozenset(),
+        has_minus(statement.wording, figure) or bool(cell and cell.is_negative),
+    )
