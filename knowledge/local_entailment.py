@@ -11,14 +11,14 @@ from .terms import CJK_CHARACTER, index_terms
 if TYPE_CHECKING:
     from sentence_transformers import CrossEncoder  # pyright: ignore[reportMissingImports]
 
-_DEFAULT_MODEL = "cross-encoder/nli-deberta-v3-xsmall"
-_CLOSEST = 5
-# A batch is padded to its longest text, so on a CPU small ones are faster.
-_BATCH = 2
+_DEFAULT_MODEL = "MoritzLaurer/DeBERTa-v3-base-mnli-fever-anli"
+_PREMISE_SENTENCES = (2, 5)
+# A batch is padded to its longest text, so on a CPU one text at a time is faster.
+_BATCH = 1
 
 
 class LocalEntailment:
-    """A small English model, or any `model` trained for natural language inference.
+    """An English model, or any `model` trained for natural language inference.
 
     It needs the `local` extra. The model is downloaded from Hugging Face on first use, into that
     library's cache. `model` may also be a folder.
@@ -60,10 +60,10 @@ class LocalEntailment:
 
 
 def _premises(claim: str, passage: str) -> list[str]:
-    """The closest sentences, alone and together. Such models are trained on short premises."""
+    """The few sentences that are closest to the claim. Such models are trained on short texts."""
     terms = set(index_terms(claim))
     sentences = [sentence.text for sentence in find_sentences(passage)]
     shared = [len(terms.intersection(index_terms(sentence))) for sentence in sentences]
-    closest = sorted(range(len(sentences)), key=lambda at: -shared[at])[:_CLOSEST]
-    together = (" ".join(sentences[at] for at in sorted(closest[:n])) for n in (2, _CLOSEST))
-    return [*filter(None, dict.fromkeys([*(sentences[at] for at in closest), *together]))]
+    closest = sorted(range(len(sentences)), key=lambda at: -shared[at])
+    premises = (" ".join(sentences[at] for at in sorted(closest[:n])) for n in _PREMISE_SENTENCES)
+    return [premise for premise in dict.fromkeys(premises) if premise]

@@ -22,7 +22,8 @@ Approve the draft if all of these hold:
 3. It leaves out no condition, limit or exception in the evidence that would change the answer.
 Do not turn it down for style, or for detail that the task does not ask for.
 If you turn it down, name in your comment each sentence that is wrong and each thing that is \
-missing. Code has already checked the numbers and the arithmetic.
+missing. Code has recomputed the arithmetic, but check that each figure is the one that the task \
+asks for. Faults already found go to the reviser whatever you say, so judge the rest.
 If the task needs something that is not in the evidence at all, put keyword queries for it in \
 search. Otherwise leave search empty.""",
 )

@@ -4,13 +4,13 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Literal
 
-from ..wording import Token
 from .changes import find_changes
-from .coverage import find_unsaid
+from .coverage import find_unsaid, share_held
 from .figures import FigureCheck
 from .findings import Finding, proved, suspected
 from .literals import unknown_commands, unknown_quotations, unknown_urls
 from .names import unknown_names
+from .periods import amounts_in
 from .repeats import dropped_conditions, find_repeated
 from .sources import Source, marks
 from .statements import Statement, find_statements
@@ -19,7 +19,8 @@ Entailment = Callable[[str, str], float | None]
 """How likely a claim is to follow from a passage, from 0 to 1. None if it cannot tell."""
 
 _ENTAILED = 0.5
-_NOT_ENTAILED = 0.02
+_SURELY_ENTAILED = 0.9
+_NOT_ENTAILED = 0.01
 
 
 @dataclass(frozen=True)
@@ -75,12 +76,14 @@ class Checker:
         ]
         if not findings and find_repeated(statement, cited):
             return Judgement(cites, vouched_by="code")
-        figures, is_lead_in = self._figures.check(statement, cited), statement.role == "lead-in"
+        figures = self._figures.check(statement, cited)
         findings += figures.findings
-        if statement.sentence.kind not in ("heading", "table header", "code"):
-            findings += [] if is_lead_in else find_changes(claim, cited, figures.settled)
+        is_prose = statement.sentence.kind not in ("heading", "table header", "code")
+        if is_prose:
             findings += unknown_quotations(claim.text, cited, question)
             findings += unknown_names(claim, cited, self.sources, question)
+        if is_prose and statement.role != "lead-in":
+            findings += find_changes(claim, cited, figures.settled)
             findings += dropped_conditions(statement, cited)
         judgement = Judgement(
             cites,
@@ -88,25 +91,34 @@ class Checker:
             is_calculated=bool(figures.computed),
             has_figures=bool(figures.stated or figures.computed),
         )
-        if is_lead_in or statement.sentence.kind in ("heading", "code") or figures.computed:
+        # The words around a result are the writer's own, so no source is asked to hold them.
+        if not is_prose or statement.role == "lead-in" or figures.computed:
             return judgement
-        return self._with_meaning(statement, judgement, figures.stated)
+        if doubt := find_unsaid(claim, cited, question, figures.stated):
+            doubted = replace(judgement, findings=[*judgement.findings, doubt], is_covered=False)
+        else:
+            doubted = judgement
+        # An entailment model cannot read a table.
+        if self._entailment is None or judgement.is_proved_wrong or figures.settled:
+            return doubted
+        score = self._entailment(statement.text, "\n\n".join(source.text for source in cited))
+        return doubted if score is None else self._with_score(statement, judgement, doubted, score)
 
-    def _with_meaning(
-        self, statement: Statement, judged: Judgement, figures: list[Token]
+    def _with_score(
+        self, statement: Statement, judged: Judgement, doubted: Judgement, score: float
     ) -> Judgement:
-        cited = self._numbered(judged.cites)
-        doubt = find_unsaid(statement.wording, cited, self._question, figures)
-        score = None
-        if self._entailment and not judged.is_proved_wrong:
-            score = self._entailment(statement.text, "\n\n".join(source.text for source in cited))
-        if score is not None and score >= _ENTAILED:
+        """`doubted` is `judged` with any suspicion that the sources hold too few of its words."""
+        # It may settle a suspicion about a name, but not about whose figure one is.
+        if score >= _SURELY_ENTAILED and not amounts_in(statement.wording):
+            return Judgement(judged.cites, vouched_by="entailment")
+        if score >= _ENTAILED:
             return judged if judged.findings else replace(judged, vouched_by="entailment")
-        if score is not None and score < _NOT_ENTAILED:
-            doubt = doubt or suspected(f"The entailment model does not find it in {marks(cited)}.")
-        if doubt is None:
-            return judged
-        return replace(judged, findings=[*judged.findings, doubt], is_covered=False)
+        cited = self._numbered(judged.cites)
+        # The fewer of its words the sources hold, the more the model must believe it.
+        if score >= _NOT_ENTAILED ** share_held(statement.wording, cited):
+            return doubted
+        doubt = suspected(f"The entailment model does not find it in {marks(cited)}.")
+        return replace(doubted, findings=[*doubted.findings, doubt])
 
     def _judge_uncited(self, statement: Statement) -> Judgement:
         """A later citation serves what it bears out, and reasoning rests on what it works from."""

@@ -1,5 +1,6 @@
 """The calculations that prose implies and does not write out: "Sales rose by 50, or 25%"."""
 
+import math
 import re
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
@@ -32,6 +33,7 @@ _PRODUCT = r"\b(?:times|multipl|each|per|total|cost|pay|annual|year|come|would|o
 _CHANCE = 0.15
 _FEWEST_TRIES, _MOST_TRIES = 3, 400
 _DIGITS_WITHOUT_CUE = 3
+_SAME = 1e-6
 _MOST_SUMMANDS = 6
 _MOST_ROWS = 3
 
@@ -64,8 +66,12 @@ def derivations(
         operations = [operation for operation in operations if operation is not _change]
     if not is_cued and _is_long(figure):
         operations += [operation for operation in _CUES if operation not in operations]
+    own = written_amount(figure)
     tries = min(max(_CHANCE / precision, _FEWEST_TRIES), _MOST_TRIES)
     for group in groups if operations else ():
+        # Adding next to nothing to a figure, or multiplying it by one, derives nothing.
+        if any(math.isclose(value.amount, own, rel_tol=_SAME) for value in group):
+            continue
         for operation in operations:
             for derivation in operation(group, figure, context):
                 yield derivation

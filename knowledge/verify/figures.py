@@ -140,7 +140,7 @@ class FigureCheck:
             )
             return Finding(reason, is_money and statement.role == "claim")
         others = same_documents([reading.source], self._sources)
-        shown = {power for source in others for power in scale_in(source.body.plain).powers}
+        shown = {power for source in others for power in source.powers}
         if reading.power in shown:
             return misplacement(statement, figure, readings)
         return suspected(

@@ -63,8 +63,8 @@ def _readings(
                 yield Reading(source, stated, cell, power)
             if not (stated.is_version and not cell) and is_rounded(claim, figure, exact):
                 yield Reading(source, stated, cell, power, is_exact=False)
-    if cell:
-        yield from _at_another_scale(claim, figure, source, cell)
+    if stated.digits and not (stated.is_in_name or stated.is_year):
+        yield from _at_another_scale(claim, figure, source, stated)
 
 
 def _is_same(figure: Token, stated: Token, cell: Cell | None) -> bool:
@@ -74,18 +74,18 @@ def _is_same(figure: Token, stated: Token, cell: Cell | None) -> bool:
 
 
 def _at_another_scale(
-    claim: Wording, figure: Token, source: Source, cell: Cell
+    claim: Wording, figure: Token, source: Source, stated: Token
 ) -> Iterator[Reading]:
-    stated = cell.token
+    cell = source.cells.get(stated)
     assert stated.value is not None
-    if cell.scale and are_equal(figure, stated):
+    if cell and cell.scale and are_equal(figure, stated):
         is_money = figure.unit is not None and figure.unit.measures in CURRENCIES
         if _may_be_excepted(cell) or (figure.unit and not is_money):
             yield Reading(source, stated, cell)
         else:
             yield Reading(source, stated, cell, cell.scale.powers[0], scaling="lost")
-    elif figure.scale and not (cell.scale or stated.scale):
-        for power in _USUAL_POWERS:
+    elif figure.scale and not (stated.scale or (cell and cell.scale)):
+        for power in _USUAL_POWERS if cell else source.powers:
             exact = stated.value.scaleb(power)
             if exact == figure.value or is_rounded(claim, figure, exact):
                 yield Reading(source, stated, cell, power, exact == figure.value, "assumed")

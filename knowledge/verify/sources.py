@@ -72,6 +72,12 @@ class Source:
         return read_cells(self.body, scale_in(self.title))
 
     @cached_property
+    def powers(self) -> tuple[int, ...]:
+        """The scales that it names anywhere, for figures whose table could not be made out."""
+        lines = (self.title, *self.body.plain.split("\n"))
+        return tuple(dict.fromkeys(power for line in lines for power in scale_in(line).powers))
+
+    @cached_property
     def surroundings(self) -> dict[Token, frozenset[str]]:
         """For each amount, the words of its sentence, or of its row, section and column."""
         ends = [found.end() for found in _SENTENCE_END.finditer(self.body.plain)]

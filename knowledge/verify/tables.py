@@ -18,6 +18,8 @@ from .scales import Scale, scale_in
 
 _BETWEEN_CELLS = re.compile(r"(?:[\s$€£¥()%*\-–—−]|n/?[am]\b)*", re.IGNORECASE)
 _EMPTY_CELL = re.compile(r"(?<!\S)(?:[-–—−]{1,2}|n/?[am])(?=%?(?:\s|$))", re.IGNORECASE)
+# Some PDFs give a whole table as one line. A row ends where a capital follows two figures.
+_RUN_ON = re.compile(r"([\d)%] [$ ]*\(?\d[\d,.]*(?<![.,])[)%]*) (?=[A-Z][a-z])")
 _RULE = re.compile(r"[-|: ]*---[-|: ]*")
 _PER_UNIT = re.compile(r"\bper\b|\beps\b|\bpar value|\bprice\b|每|单价", re.IGNORECASE)
 _CHANGE = re.compile(r"change|increase|decrease|增减|变动|同比", re.IGNORECASE)
@@ -91,7 +93,7 @@ def read_cells(wording: Wording, scale: Scale) -> dict[Token, Cell]:
 
 def _lines(wording: Wording) -> Iterator[_Line]:
     ends = [token.end - 1 for token in wording.numbers]
-    for found in re.finditer(r"[^\n]*\S[^\n]*", wording.plain):
+    for found in re.finditer(r"[^\n]*\S[^\n]*", _RUN_ON.sub(r"\1\n", wording.plain)):
         first, last = (bisect_left(ends, at) for at in found.span())
         yield _Line(found[0], found.start(), wording.numbers[first:last])
 

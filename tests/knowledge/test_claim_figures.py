@@ -45,12 +45,13 @@ MARKDOWN = """Acme Corp. Statements of Income (in thousands, except per share da
 | Net income (loss) | (310,200) | 95,400 |
 | Diluted earnings per share | $(1.25) | $0.38 |
 """
+RUN_ON = ROW_PER_LINE.replace("\n", " ").replace("data) ", "data)\n")
 SALES = "Sales were 250 in 2022 and 200 in 2021."
 SALES_TABLE = "| | 2022 | 2021 |\n| --- | --- | --- |\n| Sales | 250 | 200 |\n| Staff | 40 | 31 |"
 CHINESE = "单位：万元\n项目 2022年 2021年\n营业收入 12,500 10,000\n营业成本 8,000 7,200"
 PLANS = "| Plan | Price | Seats |\n| --- | --- | --- |\n| Basic | 12 | 3 |\n| Team | 40 | 25 |"
 
-layouts = pytest.mark.parametrize("table", [ROW_PER_LINE, CELL_PER_LINE, MARKDOWN])
+layouts = pytest.mark.parametrize("table", [ROW_PER_LINE, CELL_PER_LINE, MARKDOWN, RUN_ON])
 
 
 def faults(text, source, **options):

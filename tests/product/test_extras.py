@@ -18,6 +18,7 @@ OF_EXTRAS = [
     "langgraph_cli",
     "mcp",
     "psycopg",
+    "sentence_transformers",
     "starlette",
     "temporalio",
     "uvicorn",
@@ -48,6 +49,7 @@ def test_the_main_job_needs_no_extra():
     ("extra", "code"),
     [
         ("semantic", command("ask", "Refunds?", "examples/handbook", "--semantic")),
+        ("local", command("ask", "Refunds?", "examples/handbook", "--entailment")),
         ("serve", command("serve", TEAM)),
         ("serve", "RemoteAgent('far', 'http://127.0.0.1')"),
         ("postgres", command("runs", "--store", "postgresql://127.0.0.1/runs")),
@@ -71,7 +73,7 @@ def imports_in(path):
 
 def test_every_base_dependency_is_used_by_code_that_needs_no_extra():
     files = [
-        f for folder in PROJECT["tool"]["pyright"]["include"] for f in (ROOT / folder).glob("*.py")
+        f for folder in PROJECT["tool"]["pyright"]["include"] for f in (ROOT / folder).rglob("*.py")
     ]
     imports = [set(imports_in(file)) for file in files]
     base = {name for names in imports if names.isdisjoint(OF_EXTRAS) for name in names}
