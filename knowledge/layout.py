@@ -21,7 +21,7 @@ _LIST_MARKERS = re.compile(rf"(?:(?:[-*+](?=\s)|[•·●▪]|{_NUMBERING})\s*)+
 _HEADING_MARKER = re.compile(rf"(#{{1,6}})(?:\s+|(?=[{CJK}]))(?:(?:{_NUMBERING})\s*)?")
 _BOLD_LINE = re.compile(rf"\*\*(?:(?:{_NUMBERING})\s*)?[^*.。!！]{{1,80}}\*\*")
 _RULE = re.compile(r"[-=*_|: ]{3,}")
-_FENCE = re.compile(r"(?:```|~~~)[`~]* ?[\w+#-]*")
+_FENCE = re.compile(rf"(?:```|~~~)[`~]* ?(?:{CITATION_RUN.pattern}|[\w+#-]*)")
 _FINISHED = re.compile(r"[.!?。！？:：]\W{0,3}$")
 _UNFINISHED = re.compile(r"(?:[,，、]|\b(?:a|an|the|of|in|on|to|by|for|and|or|not|is|are))$")
 _ENDS_IN_CITATION = re.compile(rf"{CITATION.pattern}[.。]?$")

@@ -14,13 +14,20 @@ _WITH_ARGUMENTS = [
 ]
 _SYMBOLS = {"times": " × ", "cdot": " × ", "div": " / ", "approx": " ≈ ", "%": "%", "$": "$"}
 _SYMBOL = re.compile(r"\\(times|cdot|div|approx|[%$]|left|right|q?quad|[,;:! ()\[\]\\])|&(?= ?=)")
+_MONTHS = "Jan Feb Mar Apr May Jun Jul Aug Sep Oct Nov Dec".split()  # noqa: SIM905
 _NUMBER = r"\d[\d,]*(?:\.\d+)?"
 _SHORTHAND = [
+    (
+        re.compile(r"\b((?:19|20)\d\d)-(0[1-9]|1[0-2])-([0-3]\d)(?!\d)"),
+        lambda date: f"{date[1]} {_MONTHS[int(date[2]) - 1]} {date[3]} ",
+    ),
     (
         re.compile(r"\b(?:FY|fy) ?'?(?:(\d{4})|(\d\d))(?!\d)"),
         lambda m: f"FY {m[1] or '20' + m[2]} ",
     ),
     (re.compile(r"\b(?:Q([1-4])(?=\d{4}|\D|$)|([1-4])Q(?![a-z]))"), r"quarter \1\2 "),
+    # Contracts give a number twice: "ninety (90) days".
+    (re.compile(r"(?<=[a-z]) \(\d{1,3}\)(?= (?:\w+ )?(?:hour|day|week|month|year)s?\b)"), ""),
     # Accountants write a minus sign as brackets: $(1,577) million, (3.2)%.
     (re.compile(rf"([$€£¥])\s{{0,3}}\( ?({_NUMBER}) ?\)"), r" -\1\2"),
     (re.compile(rf"\( ?({_NUMBER}) ?\)(?= ?%| (?:thousand|million|billion))"), r" -\1"),

@@ -37,7 +37,9 @@ _NUMBER = re.compile(
     r"(?P<percent>百分之)?(?:"
     rf"(?P<dotted>{_DOTTED_THOUSANDS})"
     rf"|(?P<digits>\d{{1,40}}(?:,\d{{3}}(?!\d)){{0,12}}(?:\.\d{{1,40}}){{0,9}})"
-    rf"(?:(?:st|nd|rd|th)(?![a-z])|(?P<scale>(?:\s{{0,2}}(?:{_SCALE})){{1,2}}))?"
+    r"(?:(?: ?[×x*] ?10 ?\^ ?(?P<bracket>\()?|e(?=[-+]))"
+    r"(?P<exponent>[-+−]?\d\d?)(?!\d)(?(bracket)\))"
+    rf"|(?:st|nd|rd|th)(?![a-z])|(?P<scale>(?:\s{{0,2}}(?:{_SCALE})){{1,2}}))?"
     rf"|(?<![a-z])(?P<english>{_ENGLISH}(?:(?:[ -]| and | point ){_ENGLISH}){{0,12}})"
     rf"|(?P<chinese>{_HAN}{{1,24}}(?:点[零一二三四五六七八九]{{1,12}}(?![十刻]))?))"
 )
@@ -92,6 +94,7 @@ def _in_digits(found: re.Match[str]) -> Numeral:
     else:
         digits = found["digits"].replace(",", "")
     scale = sum(_SCALES[word] for word in re.findall(_SCALE, found["scale"] or ""))
+    scale += int((found["exponent"] or "0").replace("−", "-"))
     letter = None if scale else _LETTER_SCALE.match(text, end)
     if letter and _CURRENCY_BEFORE.search(text, max(start - 4, 0), start):
         scale, end = _LETTER_SCALES[letter[1]], letter.end()
@@ -139,7 +142,7 @@ def _is_firm(found: re.Match[str], value: str) -> bool:
         return not before.endswith(("同", "统", "这", "那", "每"))
     if _OWN_NUMBERING.search(text, max(found.start() - 10, 0), found.start()):
         return False
-    if _PRECISION.match(text, end):
+    if _PRECISION.match(text, end) or (written == "00" and before.endswith(":")):
         return False
     if before.endswith("第") and text.startswith("步", end):
         return False

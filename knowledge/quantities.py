@@ -26,6 +26,7 @@ def are_equal(number: Token, stated: Token) -> bool:
         or (number.key == stated.key and units_agree(number, stated))
         or _is_same_hour(number, stated)
         or _is_fraction(stated, number)
+        or _is_fraction(number, stated)
         or _is_short_year(number, stated)
         or _is_short_year(stated, number)
     )
@@ -53,7 +54,8 @@ def is_rounded(claim: Wording, number: Token, exact: Decimal | int) -> bool:
     if abs(error) > exact * _MOST_HEDGED_ROUNDING:
         return False
     if (direction := _hedge(claim, number)) is None:
-        return abs(error) <= min(step_of(number) / 2, exact * _MOST_ROUNDING)
+        is_all = number.unit == PERCENT and value == 100  # which 99.9% is not
+        return not is_all and abs(error) <= min(step_of(number) / 2, exact * _MOST_ROUNDING)
     # After "about", the zeros of 1,500 only hold places.
     step = step_of(number) if "." in number.digits else _last_nonzero_place(value)
     return abs(error) < step and error * direction >= 0
@@ -68,7 +70,7 @@ def _hedge(claim: Wording, number: Token) -> int | None:
     directions = [_HEDGES[key] for key in claim.keys[max(at - 2, 0) : at] if key in _HEDGES]
     if directions:
         return directions[-1]
-    before, after = claim.plain[: number.start].rstrip("* "), claim.plain[number.end :]
+    before, after = claim.before(number).rstrip("* "), claim.plain[number.end : number.end + 2]
     return 0 if before.endswith(("~", "≈")) or after.startswith(("左右", "多", "余")) else None
 
 

@@ -6,6 +6,7 @@ from decimal import Decimal
 
 # What is measured, the unit's size in the least unit of that kind, and its spellings.
 _TABLE = """
+    time 0.001 milliseconds? (?-i:ms) 毫秒
     time 1 seconds? secs? 秒钟?
     time 60 minutes? mins? 分钟
     time 3600 hours? hrs? h 个?小时
@@ -30,6 +31,10 @@ _TABLE = """
     mass 453592.37 lbs? 磅
     volume 1 millilit(?:er|re)s? ml 毫升
     volume 1000 lit(?:er|re)s? 升
+    data 0.001 bytes? 字节
+    data 1.024 kib
+    data 1048.576 mib
+    data 1073741.824 gib
     data 1 kilobytes? kb
     data 1000 megabytes? mb
     data 1000000 gigabytes? gb
@@ -97,6 +102,7 @@ _BEFORE = re.compile(
     r"(?:(hk\$)|(?:us)?(\$)|([€£¥])|\b(usd|eur|gbp|rmb|cny|jpy|hkd))\s{0,3}\Z", re.I
 )
 _SIGNS = {"$": "usd", "hk$": "hkd", "£": "gbp", "¥": "cny"}
+_SECONDS_IN_A_MONTH = 2_629_800
 PERCENT = Unit("share", Decimal(1))
 
 
@@ -115,6 +121,22 @@ _CONFUSED = [
 def may_be_same(first: Unit | None, second: Unit | None) -> bool:
     """Whether a number means the same with either unit. With none, it may have any."""
     return first is None or second is None or first == second or {first, second} in _CONFUSED
+
+
+def converted(value: Decimal, unit: Unit, to: Unit) -> Decimal | None:
+    """The value in another unit, or None if the two measure different things."""
+    match unit.measures, to.measures:
+        case first, second if first == second:
+            return value * unit.size / to.size
+        case "time", "months":
+            return value * unit.size / _SECONDS_IN_A_MONTH / to.size
+        case "months", "time":
+            return value * unit.size * _SECONDS_IN_A_MONTH / to.size
+        case "celsius", "fahrenheit":
+            return value * 9 / 5 + 32
+        case "fahrenheit", "celsius":
+            return (value - 32) * 5 / 9
+    return None
 
 
 def unit_around(text: str, start: int, end: int) -> tuple[Unit | None, int, int]:

@@ -19,13 +19,21 @@ _CONTRACTION = re.compile(r"\b(?:(can)(?:not|'t)|(won)'t|([a-z]{2,6})n't)\b", re
 _WORD = re.compile(
     rf"不[仅但过同断少错久论管]|[无未]论|非常|非洲|除非|未来|禁止|可以|至[少多]|[{CJK}]"
     rf"|not only|(?:[a-z]\.){{1,5}}[a-z]\b|[a-z]{{1,2}}&[a-z]\b|[^\W\d_{CJK}]+(?:'s\b)?"
-    r"|[%$€£¥<>≤≥=≠+]|(?<![\w%)])[-−]\Z"
+    r"|[%$€£¥<>≤≥=≠+]|(?<![a-z\d%)])[-−]\Z"
 )
 _YEAR = re.compile(r"(?:1\d{3}|20\d\d)年?")
 _NO_MEASURE = re.compile(r"(?:19|20)\d\d[-–/]\d{2,4} year")
 _BARE_NUMBER = re.compile(r"[$€£¥]?(\d{1,9}(?:\.\d{1,8})?)(?![\d,])")
 _RANGE = re.compile(r" ?(?:[-–~至到]|to) ?")
 _PM = re.compile(r"(?::\d\d)? ?p\.?m\b")
+_PERIOD = "second|minute|hour|day|week|month|year|annum"
+_RATE_AFTER = re.compile(
+    rf"(?: an? |(?: [a-z]+){{0,4}} per | ?/ ?)({_PERIOD})\b(?! (?:earlier|ago|later))"
+    r"| (hour|dai|week|month|year|annual)ly\b|/([天日周月年])"
+)
+_RATE_BEFORE = re.compile(r"每个?([天日周月年])[^\d,。;]{0,6}\Z")
+_SAME_PERIOD = {"dai": "day", "annual": "year", "annum": "year"}
+_SAME_PERIOD |= {"天": "day", "日": "day", "周": "week", "月": "month", "年": "year"}
 _SAME_WORD = {"可以": "可", "fy": "fiscal"}
 _VERSION_WORDS = frozenset(map(stem, ["v", "version", "release", "section", "clause", "本"]))
 # Letters that make digits part of a name: IL-4, H1N1, 10-K, 5G, 12(b).
@@ -66,6 +74,8 @@ class Token:
     digits: str = ""
     scale: int = 0
     """As a `Numeral` has them."""
+    per: str = ""
+    """The period of a rate: "month" for "$5 a month"."""
     is_afternoon: bool = False
     is_in_name: bool = False
     """Whether a number is joined to letters, as in "IL-4" and "5G"."""
@@ -108,6 +118,9 @@ class Wording:
         plain = _plain(text)
         return cls(text, plain, _tokenize(plain))
 
+    def before(self, token: Token, characters: int = 60) -> str:
+        return self.plain[max(token.start - characters, 0) : token.start]
+
     @cached_property
     def keys(self) -> list[str]:
         return [token.key for token in self.tokens]
@@ -141,6 +154,7 @@ def find_urls(text: str) -> list[str]:
 def _plain(text: str) -> str:
     # A Chinese comma between two numbers must not fold into a thousands separator.
     text = re.sub(r"(?<![０-９])，|，(?![０-９]{3})", ", ", defuse_citations(text))
+    text = re.sub(r"(?<=\d)(?=⁻?[⁰¹²³⁴-⁹])", "^", text)
     text = unicodedata.normalize("NFKC", _URL.sub(" ", re.sub(DEFUSED, " ", text)))
     text = text.replace("’", "'").replace("İ", "I")  # İ alone is longer in lower case
     text = _CONTRACTION.sub(lambda short: f"{short[1] or short[3] or 'will'} not", text)
@@ -185,9 +199,16 @@ def _number(text: str, lower: str, numeral: Numeral, done: int) -> Token:
         unit=PERCENT if numeral.is_percent else unit,
         digits=numeral.digits,
         scale=numeral.scale,
+        per=_period_of_rate(lower, start, end),
         is_afternoon=bool(is_afternoon and numeral.value.isdigit()),
         is_in_name=bool(has_letters and numeral.digits and not unit),
     )
+
+
+def _period_of_rate(lower: str, start: int, end: int) -> str:
+    found = _RATE_AFTER.match(lower, end) or _RATE_BEFORE.search(lower, max(start - 10, 0), start)
+    period = found[found.lastindex or 0] if found else ""
+    return _SAME_PERIOD.get(period, period)
 
 
 def _labels(word: Token, number: Token, text: str) -> bool:

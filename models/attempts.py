@@ -110,7 +110,11 @@ class Attempts:
             self._prompt = replace(self._prompt, since=since)
             raise
         raise_if_echo(answer, self._prompt.patterns_rules)
-        if self._prompt.example and copies(answer, self._prompt.example[1]):
+        if (
+            self._prompt.example
+            and not self._call.shape
+            and copies(answer, self._prompt.example[1])
+        ):
             self._prompt = replace(self._prompt, example=())
             raise Fault("empty_reply", "The reply copied the example in its prompt.")
         if answer != message.text.strip():

@@ -15,12 +15,12 @@ from ..models import Section, bridge
 from ..state import Issue, as_text, issue
 from ..state.content import text_of
 from .brief import Brief
-from .checker import Claim, is_for_reviewer, objections_to, rulings_in, with_rulings
 from .default_role import DefaultRole
 from .planner import standing_alone
 from .retriever import with_headings
 from .review import Review, ReviewLoop
 from .reviewer import ASK_ABOUT_CLAIMS, approves, cited_verdict_shape
+from .rulings import Claim, is_for_reviewer, objections_to, rulings_in, with_rulings
 from .scope import Scope
 from .searching import Searching, SearchState
 from .variables import filled
@@ -30,6 +30,7 @@ _SHOW_BOTH = Section.rule(
     "Where sources disagree", "Say what each source says, with its number, and take no side."
 )
 _SCORES_KEPT = 512
+_LONGEST_REPEATED = 300
 
 
 class CitedState(SearchState):
@@ -56,22 +57,15 @@ class CitedReview(ReviewLoop):
 
     async def for_writer(self, state: CitedState, scope: Scope) -> Brief:
         state = state | {"conflicts": await _conflicts(state, scope)}  # pyright: ignore
-        return self._with_evidence(state, scope).plus(*self.rules, *self.closing)
+        # After long evidence, a small model has forgotten what it was asked.
+        task = text_of(scope.brief.task)
+        again = [Section.of("Answer this", task)] if 0 < len(task) <= _LONGEST_REPEATED else []
+        return self._with_evidence(state, scope).plus(*self.rules, *again, *self.closing)
 
     async def check(self, state: Any, scope: Scope) -> dict[str, Any]:
-        update: dict[str, Any] = {"question": _question(scope)}
-
-        def mend_and_check() -> None:
-            mended = self._mended(state | update, state["draft"]["result"])
-            update["draft"] = state["draft"] | {"result": mended}
-            proved = [
-                c | {"verdict": "unverified"} if c["suspected"] else c
-                for c in self._claims(state | update)
-            ]
-            update["objections"] = objections_to(proved, state["draft"]["member"])
-
-        await bridge.off_loop(mend_and_check)
-        return update | {"conflicts": await _conflicts(state, scope)}
+        asked = {"question": _question(scope)}
+        checked = await bridge.off_loop(lambda: self._checked(state | asked))
+        return asked | checked | {"conflicts": await _conflicts(state, scope)}
 
     async def review(self, state: Any, scope: Scope) -> dict[str, Any]:
         claims = await bridge.off_loop(lambda: self._claims(state))
@@ -83,18 +77,17 @@ class CitedReview(ReviewLoop):
         shape = cited_verdict_shape(self.threshold, claims=len(open_claims))
         outcome = await scope.ask(self.reviewer, brief.plus(shape=shape))
         verdict = outcome["result"] or {}
+        rulings: list[Claim] = []
         # With no model, the default reviewer reads nothing, so it settles no suspicion.
-        has_read = verdict and (scope.settings.model or not isinstance(self.reviewer, DefaultRole))
-        rulings = (
-            [*rulings_in(verdict, approves(verdict, self.threshold), claims)] if has_read else []
-        )
+        if verdict and (scope.settings.model or not isinstance(self.reviewer, DefaultRole)):
+            rulings = [*rulings_in(verdict, approves(verdict, self.threshold), claims)]
+        rejected = [ruling for ruling in rulings if not ruling["vouched_by"]]
+        accepted = [ruling for ruling in rulings if ruling["vouched_by"]]
         update: dict[str, Any] = {
-            key: [*(state.get(key) or ()), *(r for r in rulings if r["verdict"] == ruled)]
-            for key, ruled in (("rejected", "unsupported"), ("accepted", "unverified"))
+            "rejected": [*(state["rejected"] or ()), *rejected],
+            "accepted": [*(state.get("accepted") or ()), *accepted],
+            "objections": objections_to(with_rulings(claims, rulings), state["draft"]["member"]),
         }
-        update["objections"] = objections_to(
-            with_rulings(claims, rulings), state["draft"]["member"]
-        )
         update |= self.record(state | update, outcome)
         if "search" in verdict and not update["reviews"][0]["approved"]:
             update["reviews"][0]["search"] = verdict["search"]
@@ -136,11 +129,21 @@ class CitedReview(ReviewLoop):
         return _marked(answer, claims) | {"issues": issues}
 
     def amended(self, state: Any, answer: Any) -> dict[str, Any]:
-        """A person's answer is checked like any other, but may overrule the reviewer."""
+        """A person's answer is checked like any other, and the person is its reviewer."""
         state = state | {"evidence": state["evidence"] or [], "rejected": None}
         text = self._mended(state, as_text(answer))
         claims = self._claims(state, text)
+        claims = with_rulings(claims, [*rulings_in({}, True, claims)])
         return _marked(text, claims) | {"issues": objections_to(claims, "person")}
+
+    def _checked(self, state: Any) -> dict[str, Any]:
+        draft = state["draft"] | {"result": self._mended(state, state["draft"]["result"])}
+        # A suspicion is no objection until the reviewer has seen it.
+        claims = [
+            claim | {"verdict": "unverified"} if claim["suspected"] else claim
+            for claim in self._claims(state, draft["result"])
+        ]
+        return {"draft": draft, "objections": objections_to(claims, draft["member"])}
 
     def _mended(self, state: Any, text: str) -> str:
         evidence = with_headings(state["evidence"], self.libraries)

@@ -1,1 +1,14 @@
-"""Check a cited answer against its sources. `checker.py` lists the checks, in order."""
+"""Check a cited answer against its sources.
+
+`claims` is the way in, and `repair` mends citations. `checker` runs the checks on each sentence.
+Each check gives `findings`, made by `proved` or by `suspected`.
+
+The answer    `statements` splits it, and `remarks` tells which sentences claim nothing.
+A source      `sources` parses it. `tables`, `scales` and `number_index` place its figures.
+Words         `repeats` (word for word), `changes` and `opposites` (nearly so), `names`,
+              `literals` (URLs, quotations and commands) and `coverage`.
+Figures       `figures` decides. `readings` finds one in a source, `placement` and `periods` test
+              its row, column and year, and `unstated` deals with one that is not found.
+Calculations  `workings` follows them through the answer, as `values`. `arithmetic` and `results`
+              compute those that are written out, and `derivations` those that prose implies.
+"""

@@ -119,12 +119,14 @@ def find_equations(wording: Wording) -> list[list[Expression]]:
     """Each chain of expressions that the sentence sets equal. One that stands alone is a chain."""
     chains: list[list[Expression]] = [[]]
     for symbols, joint, is_whole in _stretches(wording):
-        expression = _parse(symbols, wording.plain) if is_whole else None
+        expression = _parse(symbols, wording.plain)
         # In "a + b = total cost = 5", the words in the middle do not break the chain.
         if joint != "=":
             chains.append([])
         if expression:
             chains[-1].append(expression)
+        if not is_whole:  # It may give a result, but cannot prove the other side wrong.
+            chains.append([])
     return [chain for chain in chains if len(chain) > 1 or (chain and not _is_range(chain[0]))]
 
 
@@ -137,7 +139,7 @@ def _is_range(expression: Expression) -> bool:
 
 def _symbols(wording: Wording) -> Iterator[_Symbol]:
     text, done = wording.plain, 0
-    amounts = amounts_in(wording)
+    amounts = set(amounts_in(wording))
     for number in [*wording.numbers, None]:
         for found in _SYMBOL.finditer(text, done, number.start + 1 if number else len(text)):
             symbol = list(_SPELLINGS)[(found.lastindex or 1) - 1]
@@ -148,19 +150,21 @@ def _symbols(wording: Wording) -> Iterator[_Symbol]:
             return
         done = number.end
         # In "2000 + 500", what looks like a year is a number.
-        is_summand = number.is_year and re.match(r" ?[+×*]", text[done:]) and _opens(text, number)
+        is_summand = (
+            number.is_year and re.match(r" ?[+×*]", text[done : done + 6]) and _opens(text, number)
+        )
         if number in amounts or is_summand or (number.is_year and _follows_operator(text, number)):
             yield _Symbol("n", number.start, done, number)
-            if number.written.endswith("%") and re.match(r" of [\d$€£¥]", text[done:]):
+            if number.written.endswith("%") and re.match(r" of [\d$€£¥]", text[done : done + 6]):
                 yield _Symbol("*", done, done)
 
 
 def _opens(text: str, number: Token) -> bool:
-    return not text[: number.start].rstrip()[-1:].isalpha()
+    return not text[max(number.start - 3, 0) : number.start].rstrip()[-1:].isalpha()
 
 
 def _follows_operator(text: str, number: Token) -> bool:
-    return text[: number.start].endswith(("+ ", "× ", "* ", "/ ", "= "))
+    return text.endswith(("+ ", "× ", "* ", "/ ", "= "), 0, number.start)
 
 
 def _stretches(wording: Wording) -> Iterator[tuple[list[_Symbol], str, bool]]:

@@ -1,7 +1,8 @@
 """What a sentence changes in another that it otherwise repeats."""
 
 import re
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from difflib import SequenceMatcher
 from itertools import pairwise
 
@@ -9,7 +10,8 @@ from ..quantities import are_equal, is_rounded
 from ..terms import is_cjk, stem
 from ..units import may_be_same
 from ..wording import Token, Wording
-from .findings import Finding, excerpt
+from .figures import FigureReport
+from .findings import Finding, excerpt, proved, suspected
 from .names import are_one_name, is_capitalised, is_ordinary, opens
 from .opposites import are_opposite, find_pivots
 from .sources import Source, closest_sentences
@@ -20,6 +22,7 @@ _NEGATION_REACH = 3
 _LONGEST_OPPOSITE = 4
 # "Not after 7 days" can say the same as "within 7 days": where these differ, a "not" may be due.
 _LIMITS = "after before within beyond until unless except only over under above below more less"
+_LIMITS += " up if when"
 _LIMITS += " fewer most least exceed later earlier 后 前 内 外 超 低 高 满 少 多 只 仅 才 除非 须"
 _LIMIT_KEYS = frozenset(map(stem, _LIMITS.split()))
 # These come and go with a negation: 可以 and 不得, "some" and "no".
@@ -41,22 +44,16 @@ _ANCHORS = ((-2, -1), (-1, 1), (1, 2))
 _CLAUSE_END = re.compile(r"[,;] |[，；]| (?:and|but|while|whereas) ")
 
 
-def find_changes(
-    claim: Wording, cited: Sequence[Source], settled: Collection[Token]
-) -> list[Finding]:
+def find_changes(claim: Wording, cited: Sequence[Source], figures: FigureReport) -> list[Finding]:
     """What sets the claim against each of the sentences that it is closest to.
 
-    `settled` are the figures that have been judged by other means, such as a calculation.
+    `figures` tells which of its numbers have been judged by other means, such as a calculation.
     """
     found: list[list[Finding]] = []
     for source, original in closest_sentences(claim, cited, _MOST_TIES):
-        faults = [
-            (_changed_number(claim, original, settled), True),
-            (_changed_name(claim, original, source), False),
-            (_changed_sense(claim, original), True),
-        ]
         said = f"[{source.number}] says {excerpt(original.text)}"
-        found.append([Finding(f"{fault}: {said}.", sure) for fault, sure in faults if fault])
+        faults = [*_changes(claim, original, source, figures)]
+        found.append([replace(fault, reason=f"{fault.reason}: {said}.") for fault in faults])
         if not found[-1] or _follows_another(claim, original, cited):
             return []
     return found[0] if found else []
@@ -70,17 +67,22 @@ def _follows_another(claim: Wording, original: Wording, cited: Sequence[Source])
     return bool(words and numbers) and any(numbers <= keys and words & keys for keys in others)
 
 
-def _changed_sense(claim: Wording, original: Wording) -> str | None:
-    turned = list(_turned_round(claim, original))
-    negation = _changed_negation(claim, original)
-    # Two turns make the same claim again: "A is over B" is "B is under A".
-    if turned:
-        is_also_negated = claim.keys.count("not") != original.keys.count("not")
-        return None if is_also_negated or len(turned) % 2 == 0 else turned[0]
-    return negation
+def _changes(
+    claim: Wording, original: Wording, source: Source, figures: FigureReport
+) -> Iterator[Finding]:
+    if number := _changed_number(claim, original, figures):
+        yield proved(number)
+    if name := _changed_name(claim, original, source):
+        yield suspected(name)
+    if turned := list(_turned_round(claim, original)):
+        # Two turns make the same claim again: "A is over B" is "B is under A".
+        if len(turned) % 2 and claim.keys.count("not") == original.keys.count("not"):
+            yield proved(turned[0])
+    elif negation := _changed_negation(claim, original):
+        yield proved(negation)
 
 
-def _changed_number(claim: Wording, original: Wording, settled: Collection[Token]) -> str | None:
+def _changed_number(claim: Wording, original: Wording, figures: FigureReport) -> str | None:
     """A number that the source does hold, but says of something else."""
     ours, theirs = ([t for t in w.tokens if t.kind != "unit"] for w in (claim, original))
     masked = [["#" if t.is_number else t.key for t in tokens] for tokens in (ours, theirs)]
@@ -93,11 +95,11 @@ def _changed_number(claim: Wording, original: Wording, settled: Collection[Token
     pairs = set(matched)
     for at, their_at in matched:
         token, their_token = ours[at], theirs[their_at]
-        if not token.is_number or token in settled or are_equal(token, their_token):
+        if not token.is_number or token in figures.settled or are_equal(token, their_token):
             continue
-        is_alike = token.is_year == their_token.is_year and may_be_same(
-            token.unit, their_token.unit
-        )
+        is_alike = may_be_same(token.unit, their_token.unit)
+        if token.is_year != their_token.is_year or (is_reordered and token in figures.computed):
+            continue
         if is_reordered and not (is_alike and token.kind == their_token.kind == "number"):
             continue
         if is_reordered and _keeps_neighbour(ours, at, theirs):
@@ -262,6 +264,11 @@ def _replacements(claim: Wording, original: Wording) -> list[tuple[range, range]
 
 
 def _changed_negation(claim: Wording, original: Wording) -> str | None:
+    """The two are aligned without their negations, and each gap between matches is compared.
+
+    "Gifts are refunded" and "Gifts are not refunded" match at "gifts" and "refunded", and only
+    the second has a negation in the gap.
+    """
     ours, theirs = (
         [(at, key) for at, key in enumerate(w.keys) if key != "not" and key not in _HELPER_KEYS]
         for w in (claim, original)

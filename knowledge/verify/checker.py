@@ -83,7 +83,7 @@ class Checker:
             findings += unknown_quotations(claim.text, cited, question)
             findings += unknown_names(claim, cited, self.sources, question)
         if is_prose and statement.role != "lead-in":
-            findings += find_changes(claim, cited, figures.settled)
+            findings += find_changes(claim, cited, figures)
             findings += dropped_conditions(statement, cited)
         judgement = Judgement(
             cites,
@@ -99,7 +99,7 @@ class Checker:
         else:
             doubted = judgement
         # An entailment model cannot read a table.
-        if self._entailment is None or judgement.is_proved_wrong or figures.settled:
+        if self._entailment is None or judgement.is_proved_wrong or figures.is_from_table:
             return doubted
         score = self._entailment(statement.text, "\n\n".join(source.text for source in cited))
         return doubted if score is None else self._with_score(statement, judgement, doubted, score)
@@ -122,6 +122,10 @@ class Checker:
 
     def _judge_uncited(self, statement: Statement) -> Judgement:
         """A later citation serves what it bears out, and reasoning rests on what it works from."""
+        if statement.sentence.kind == "code":  # which has no place for a citation
+            by_source = (self.examine(statement, [number]) for number in self._every_number)
+            if found := min(by_source, key=lambda judged: len(judged.findings), default=None):
+                return found
         worked_from = sorted(self._figures.workings.cites_of(statement))
         cited_elsewhere = self._cited_anywhere
         if statement.role == "reasoning" and cited_elsewhere:

@@ -39,7 +39,7 @@ def checker_for(
         raise TypeError(f"The text to check must be a string, not {type(text).__name__}.")
     if len(text) > MAX_CHARACTERS:
         raise ValueError(f"The text is over {MAX_CHARACTERS:,} characters: check it in parts.")
-    if isinstance(sources, str | Mapping | Passage):
+    if sources is None or isinstance(sources, str | Mapping | Passage):
         raise TypeError("sources must be a list: put a single source in brackets.")
     if not isinstance(question, str | None):
         raise TypeError(f"question must be a string, not {type(question).__name__}.")

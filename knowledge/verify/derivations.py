@@ -33,6 +33,8 @@ _PRODUCT = r"\b(?:times|multipl|each|per|total|cost|pay|annual|year|come|would|o
 _CHANCE = 0.15
 _FEWEST_TRIES, _MOST_TRIES = 3, 400
 _DIGITS_WITHOUT_CUE = 3
+_IN_A_YEAR = {"year": 1, "month": 12, "week": 52, "day": 365, "hour": 365 * 24}
+_IN_A_YEAR |= {"minute": 365 * 24 * 60, "second": 365 * 24 * 3600}
 _SAME = 1e-6
 _MOST_SUMMANDS = 6
 _MOST_ROWS = 3
@@ -44,6 +46,12 @@ class Derivation:
     text: str
     inputs: tuple[Value, ...]
     is_inexact: bool = False
+
+    @property
+    def is_over_time(self) -> bool:
+        """Whether it works from the figures of different years."""
+        years = {value.years for value in self.inputs}
+        return len(years) > 1 and all(years)
 
     @property
     def cites(self) -> frozenset[int]:
@@ -62,7 +70,7 @@ def derivations(
     """
     operations = [op for op, cue in _CUES.items() if re.search(cue, context, re.IGNORECASE)]
     precision = float(step_of(figure)) / (float(figure.key) or 1)
-    if _LEVEL.search(claim.plain, 0, figure.start):
+    if _LEVEL.search(claim.before(figure)):
         operations = [operation for operation in operations if operation is not _change]
     if not is_cued and _is_long(figure):
         operations += [operation for operation in _CUES if operation not in operations]
@@ -78,6 +86,17 @@ def derivations(
                 tries -= 1
         if tries <= 0:
             return
+
+
+def without_direction(context: str) -> str:
+    return re.sub(f"{_RISE}|{_FALL}", "chang", context, flags=re.IGNORECASE)
+
+
+def direction_before(wording: Wording, figure: Token) -> int:
+    """1 after "rose by", -1 after "fell by", and 0 where the words say neither."""
+    words = re.split(r"[,;.\d]", wording.before(figure, 24))[-1]
+    rose, fell = (re.search(cue, words, re.IGNORECASE) is not None for cue in (_RISE, _FALL))
+    return 0 if _LEVEL.search(words) else rose - fell
 
 
 def _is_long(figure: Token) -> bool:
@@ -101,6 +120,20 @@ def groups_in(
     rows = closest_rows(claim, sources)[:_MOST_ROWS]
     lines = [[_in_cell(cell, source) for cell in row.cells] for source, row in rows]
     in_prose = [_in_prose(*pair) for pair in closest_sentences(claim, sources, _MOST_ROWS)]
+    if _may_be_fraction(figure) and re.search(r"[×*] ?\Z", claim.before(figure)):
+        # The 0.8 of "$79 × 0.8" comes from a discount that the sentence need not name.
+        rates = (
+            v for s in sources for line in s.sentences for v in _in_prose(s, line) if v.is_share
+        )
+        yield from ((rate, rate) for rate in rates)
+    # "$24.99, or $15 more than Basic": a figure of its own, with one in the same row or column.
+    own = {token.digits for token in amounts_in(claim) if token is not figure}
+    for source, cell in (
+        (s, c) for s in sources for c in s.cells.values() if c.token.digits in own
+    ):
+        named_rows = (c for c in cell.beside_in_column if c.row.words & claim.content)
+        for other in (*named_rows, *cell.row.cells):
+            yield from [(_in_cell(cell, source), _in_cell(other, source))] * (other is not cell)
     for line in lines if _is_long(figure) else lines[:1]:
         yield from groups_among(sorted(line, key=lambda value: value.years.isdisjoint(named)))
     # Shares of different things are seldom added or subtracted.
@@ -108,16 +141,20 @@ def groups_in(
     for first, second in combinations(amounts, 2):
         columns = zip(first, second, strict=False)
         yield from sorted(columns, key=lambda pair: pair[0].years.isdisjoint(named))
-    in_points = re.search("point|百分点", figure.written) is not None
-    values = [value for line in in_prose for value in line if in_points or not value.is_share]
-    yield from groups_among(values[: 2 * _MOST_SUMMANDS])
+    values = [value for line in in_prose for value in line][: 2 * _MOST_SUMMANDS]
+    for group in groups_among(values):
+        in_points = re.search("point|百分点", figure.written + "".join(v.written for v in group))
+        if in_points or group[0] is group[-1] or not any(value.is_share for value in group):
+            yield group
 
 
 def _in_cell(cell: Cell, source: Source) -> Value:
     token, power = cell.token, (cell.scale.powers or (0,))[0]
     amount, cites = written_amount(token) * 10**power, frozenset([source.number])
     power = power or token.scale
-    return Value(amount, token.written, token.unit, power, cites, cell.years, cell.is_negative)
+    return Value(
+        amount, token.written, token.unit, power, cites, cell.years, cell.is_negative, token.per
+    )
 
 
 def _in_prose(source: Source, sentence: Wording) -> list[Value]:
@@ -126,7 +163,13 @@ def _in_prose(source: Source, sentence: Wording) -> list[Value]:
     cites = frozenset([source.number])
     return [
         Value(
-            written_amount(t), t.written, t.unit, t.scale, cites, frozenset({years.get(t, 0)} - {0})
+            written_amount(t),
+            t.written,
+            t.unit,
+            t.scale,
+            cites,
+            frozenset({years.get(t, 0)} - {0}),
+            per=t.per,
         )
         for t in figures
     ]
@@ -173,8 +216,10 @@ def _may_be_fraction(figure: Token) -> bool:
     return figure.unit is None and not figure.scale and "." in figure.key
 
 
-def _total(values: Sequence[Value], figure: Token, _: str) -> Iterator[Derivation]:
-    if _are_alike(values, figure):
+def _total(values: Sequence[Value], figure: Token, context: str) -> Iterator[Derivation]:
+    # A figure is doubled only where the sentence speaks of two.
+    is_doubled = values[0] is values[-1] and not re.search(_TOTAL, context, re.IGNORECASE)
+    if _are_alike(values, figure) and not is_doubled:
         text = " + ".join(value.written for value in values)
         yield Derivation(sum(value.amount for value in values), text, tuple(values))
 
@@ -208,10 +253,31 @@ def _product(pair: Sequence[Value], figure: Token, _: str) -> Iterator[Derivatio
                 yield Derivation(base.amount * (1 + sign * factor.amount), text, (base, factor))
 
 
+def _rest(values: Sequence[Value], figure: Token, _: str) -> Iterator[Derivation]:
+    """What a share leaves of the whole, or what a ratio falls short of 1 by."""
+    value = values[0]
+    is_part = value.is_share or (value.unit is None and value.amount < 1)
+    if value is values[-1] and is_part and (is_share(figure.unit) or _may_be_fraction(figure)):
+        yield Derivation(1 - value.amount, f"1 - {value.written}", (value,))
+        if _may_be_fraction(figure):
+            yield Derivation(1 + value.amount, f"1 + {value.written}", (value,))
+
+
+def _per_period(values: Sequence[Value], figure: Token, context: str) -> Iterator[Derivation]:
+    """A rate for a longer or a shorter period. A price that names none is for a month."""
+    value = values[0]
+    per = figure.per or ("year" if re.search("(?i)annual|per year|yearly|全年", context) else "")
+    if value is values[-1] and per and figure.unit and value.unit == figure.unit:
+        factor = _IN_A_YEAR[value.per or "month"] / _IN_A_YEAR[per]
+        yield Derivation(value.amount * factor, f"{value.written} × {factor:.4g}", (value,))
+
+
 _CUES: dict[Operation, str] = {
     _change: _CHANGE,
     _total: _TOTAL,
     _share: _SHARE,
     _mean: _MEAN,
     _product: _PRODUCT,
+    _rest: "",
+    _per_period: "",
 }

@@ -1,22 +1,23 @@
 """Check each number of a claim: it is in a cited source or the question, or follows from those."""
 
-import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 from ..quantities import are_equal
-from ..units import CURRENCIES, PERCENT
-from ..wording import Token, Wording
+from ..units import CURRENCIES
+from ..wording import Token
 from .findings import Finding, excerpt, proved, suspected
-from .periods import amounts_in, is_date, year_of
+from .periods import amounts_in, is_date
 from .placement import misattribution, misplacement
 from .readings import Reading, find_readings
 from .scales import scale_in
-from .sources import Source, closest_rows, closest_sentences, marks, same_documents
+from .sources import Source, marks, same_documents
 from .statements import Statement
+from .unstated import is_implied, may_be_writers_own, said_instead
 from .workings import Workings
 
 _FIRM_DIGITS = 3
+_MOST_TWINS = 20
 
 
 @dataclass
@@ -26,7 +27,8 @@ class FigureReport:
     """The amounts that a cited source gives."""
     computed: list[Token] = field(default_factory=list)
     settled: list[Token] = field(default_factory=list)
-    """Those that the order of a sentence's words can say no more about."""
+    """Those that need no comparing with a source's sentence: in a table, or already wrong."""
+    is_from_table: bool = False
 
 
 class FigureCheck:
@@ -43,13 +45,18 @@ class FigureCheck:
     def check(self, statement: Statement, cited: Sequence[Source]) -> FigureReport:
         report = FigureReport()
         wrong = self.workings.wrong_results(statement)
+        faulted: set[str] = set()
         for figure in statement.wording.numbers:
-            if figure in wrong:
+            if figure.written in faulted:
+                report.settled.append(figure)
+            elif figure in wrong:
                 report.findings.append(wrong[figure])
             elif figure.kind == "number" or self._is_overcount(statement, figure):
                 finding = self._check(statement, figure, cited, report)
                 report.findings += [finding] if finding else []
-                report.settled += [figure] if finding and finding.is_proved else []
+                if finding and finding.is_proved:
+                    report.settled.append(figure)
+                    faulted.add(figure.written)
         return report
 
     def _is_overcount(self, statement: Statement, figure: Token) -> bool:
@@ -63,7 +70,11 @@ class FigureCheck:
     ) -> Finding | None:
         wording, is_amount = statement.wording, figure in amounts_in(statement.wording)
         is_operand = self.workings.is_operand(statement, figure)
-        if is_amount and self.workings.is_constant(statement, figure):
+        # The 2 of "2 more users cost 2 × $4" is a constant in both places.
+        alike = (
+            token for token in amounts_in(wording)[:_MOST_TWINS] if token.written == figure.written
+        )
+        if is_amount and any(self.workings.is_constant(statement, t) for t in (figure, *alike)):
             return None
         # A calculation may draw on what other sentences cite. A date may be on another page.
         wider = self._cited_anywhere if is_operand else []
@@ -77,9 +88,12 @@ class FigureCheck:
         if readings and not doubt:
             report.stated += [figure] if is_amount else []
             is_placed = any(r.cell and len(r.cell.row.table) > 1 for r in readings)
-            report.settled += [figure] if is_placed or is_operand or readings[0].power else []
+            report.is_from_table |= is_placed
+            is_rescaled = any(r.power or r.token.unit not in (None, figure.unit) for r in readings)
+            report.settled += [figure] if is_placed or is_operand or is_rescaled else []
             return None
-        if not doubt and self._is_given(figure, cited, statement):
+        is_asked = any(are_equal(figure, asked) for asked in self._question.body.numbers)
+        if not doubt and (is_asked or is_implied(figure, statement, self._statements, cited)):
             return None
         if is_amount and self.workings.computed(statement, figure):
             report.computed.append(figure)
@@ -91,31 +105,6 @@ class FigureCheck:
     ) -> list[Reading]:
         powers = statement.powers + self._question_powers
         return find_readings(statement.wording, figure, sources, powers)
-
-    def _is_given(self, figure: Token, cited: Sequence[Source], statement: Statement) -> bool:
-        is_plain = figure.unit is None or figure.key == "50"
-        if is_plain and any(figure.key in source.implied_numbers for source in cited):
-            return True
-        if any(are_equal(figure, asked) for asked in self._question.body.numbers):
-            return True
-        entries = sum(other.above is statement for other in self._statements)
-        is_count = statement.role != "claim" and not (figure.digits or figure.unit)
-        return (is_count and 0 < float(figure.key) <= entries) or self._counts_years(
-            figure, statement, cited
-        )
-
-    def _counts_years(self, figure: Token, statement: Statement, cited: Sequence[Source]) -> bool:
-        """As "the three years" does, in an answer that names 2020, 2021 and 2022."""
-        if not (figure.unit and figure.unit.key == "months*12"):
-            return False
-        if re.search(r"\b(?:the|these|all) \Z", statement.wording.plain[: figure.start]):
-            given = {year_of(token) for source in cited for token in source.body.numbers}
-            if not figure.digits and float(figure.key) <= len(given - {None}):
-                return True
-        own = {year_of(token) for token in statement.wording.numbers}
-        every = {year_of(token) for s in self._statements for token in s.wording.numbers}
-        spans = [[year for year in years if year] for years in (own, every)]
-        return any(figure.value in (len(y), max(y) - min(y)) for y in spans if len(y) > 1)
 
     def _doubt(
         self, statement: Statement, figure: Token, readings: list[Reading], cited: Sequence[Source]
@@ -131,6 +120,10 @@ class FigureCheck:
             )
         reading = readings[0]
         mark = f"[{reading.source.number}]"
+        if reading.scaling == "lost" and not (reading.cell and reading.cell.scale):
+            return proved(
+                f"{figure.written} has lost its scale: {mark} gives {reading.token.written}."
+            )
         if reading.cell and reading.scaling == "lost":
             is_money = figure.unit is not None and figure.unit.measures in CURRENCIES
             if not (is_money or reading.token.unit):
@@ -138,7 +131,7 @@ class FigureCheck:
             reason = (
                 f"{figure.written} has lost its scale: {mark} gives it in {reading.cell.scale}."
             )
-            return Finding(reason, is_money and statement.role == "claim")
+            return proved(reason) if is_money and statement.role == "claim" else suspected(reason)
         others = same_documents([reading.source], self._sources)
         shown = {power for source in others for power in source.powers}
         if reading.power in shown:
@@ -154,14 +147,13 @@ class FigureCheck:
         is_amount = figure in amounts_in(wording)
         if is_amount and (meant := self.workings.likely_meant(statement, figure)):
             reason += f", and {meant}"
-        elif said := _said_instead(wording, cited):
+        elif said := said_instead(wording, cited):
             reason += f", which says {excerpt(said)}"
         others = [source for source in self._sources if source not in cited]
-        holders = {r.source: None for r in self._readings(statement, figure, others) if r.is_exact}
+        readings = self._readings(statement, figure, others)
+        holders = {r.source: None for r in readings if r.is_exact and r.scaling == "right"}
         reason += f": cite {marks([*holders])} if that is what it rests on." if holders else "."
-        if _may_be_writers_own(statement, figure, cited):
-            return suspected(reason)
-        return proved(reason)
+        return suspected(reason) if may_be_writers_own(wording, figure, cited) else proved(reason)
 
 
 def _by_chance(statement: Statement, figure: Token, readings: list[Reading]) -> Finding | None:
@@ -175,40 +167,4 @@ def _by_chance(statement: Statement, figure: Token, readings: list[Reading]) -> 
     return cell and suspected(
         f"{figure.written} is in [{source.number}] only as a rounding of "
         f"{cell.token.written}, in the row {excerpt(cell.row.label)}."
-    )
-
-
-def _said_instead(claim: Wording, cited: Sequence[Source]) -> str | None:
-    """The row that the claim names, or else the closest sentence, if that has a number."""
-    for _, row in closest_rows(claim, cited)[:1]:
-        if row.words <= claim.content and len(row.table) > 1:
-            cells = (
-                f"{c.token.written} ({c.column})" if c.column else c.token.written
-                for c in row.cells
-            )
-            return f"{row.label}: {', '.join(cells)}"
-    return next((s.text for _, s in closest_sentences(claim, cited, 1) if s.numbers), None)
-
-
-def _may_be_writers_own(statement: Statement, figure: Token, cited: Sequence[Source]) -> bool:
-    """A count in words, a yardstick such as "above 1", a year, or digits in a name.
-
-    Such a number is proved wrong only if a source has another in its place.
-    """
-    if figure.is_in_name and not figure.is_version:
-        return True
-    if figure.is_year:
-        return not any(token.is_year for source in cited for token in source.body.numbers)
-    is_money = figure.unit is not None and figure.unit.measures in CURRENCIES
-    is_yardstick = figure.value == (100 if figure.unit == PERCENT else 1) or figure.value == 0
-    if figure.unit and not (is_yardstick and (is_money or figure.unit == PERCENT)):
-        return False
-    if figure.digits and not is_yardstick:
-        return False
-    counted = statement.wording.keys[statement.wording.places[figure] + 1 :][:1]
-    return not any(
-        source.body.keys[source.body.places[token] + 1 :][:1] == counted and not is_money
-        for source in cited
-        for token in source.body.numbers
-        if token.kind != "loose number" and token not in source.cells
     )

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator, Sequence
+from itertools import pairwise
 
 from ..wording import Wording, find_urls
 from .findings import Finding, proved, suspected
@@ -18,7 +19,8 @@ _CODE_SPAN = re.compile(r"`([^`]{1,500})`")
 _ARGUMENT = re.compile(
     r"(?<![^\s(])(?:--?[a-zA-Z][\w-]*(?:=\S+)?|[a-z_]+=[a-zA-Z/~.]\S*|~?(?:/[\w.-]+){2,})", re.ASCII
 )
-_PLACEHOLDER = re.compile(r"<[^<>]*>|\.\.\.|…|^[$#>]$|^\\$")
+_PLACEHOLDER = re.compile(r"<[^<>]*>|\.\.\.|…|^(?:[$#>\\]|sudo|export|&&|\|\|?)$")
+_FLAG_WITH_VALUE = re.compile(r"(?<!\S)(--[\w-]+)=")
 # Fewer words in quotation marks may be a term or a label, and not a claim about wording.
 _SHORTEST_QUOTATION = 4
 _SHORTEST_CHINESE_QUOTATION = 8
@@ -45,7 +47,8 @@ def unknown_quotations(text: str, cited: Sequence[Source], question: Source) -> 
                 continue
             shortest = _SHORTEST_QUOTATION if part.text.isascii() else _SHORTEST_CHINESE_QUOTATION
             reason = f"The quotation {found[0]} is not in {marks(cited)}."
-            yield Finding(reason, len(part.tokens) >= shortest and found[0][0] != "《")
+            is_long = len(part.tokens) >= shortest and found[0][0] != "《"
+            yield proved(reason) if is_long else suspected(reason)
 
 
 def unknown_commands(
@@ -53,31 +56,50 @@ def unknown_commands(
 ) -> Iterator[Finding]:
     is_code = statement.sentence.kind == "code"
     commands = [statement.text] if is_code else _CODE_SPAN.findall(statement.text)
-    known = " ".join(source.verbatim for source in (*cited, question))
+    known = _FLAG_WITH_VALUE.sub(r"\1 ", " ".join(s.verbatim for s in (*cited, question)))
     for command in map(as_typed, commands):
         # Models put calculations in backticks too, and those are recomputed.
         if re.search(r"\d\S* ?[-+*/×÷] ?[($]*\d.*[=≈]|[=≈] ?[($]*\d\S* [-+*/×÷] ", command):
             continue
         yield from _check_command(command, known, cited)
-    for argument in [] if is_code else _ARGUMENT.findall(_CODE_SPAN.sub("", statement.text)):
+    for argument in (
+        []
+        if is_code
+        else _ARGUMENT.findall(_FLAG_WITH_VALUE.sub(r"\1 ", _CODE_SPAN.sub("", statement.text)))
+    ):
         if not _holds(known, as_typed(argument).rstrip(".,;:)*")):
             yield proved(f"{argument.rstrip('.,;:)*')} is not in {marks(cited)}.")
 
 
 def _check_command(command: str, known: str, cited: Sequence[Source]) -> Iterator[Finding]:
-    words = [word for word in command.partition(" # ")[0].split() if not _PLACEHOLDER.search(word)]
+    typed = _FLAG_WITH_VALUE.sub(r"\1 ", command.partition(" # ")[0]).split()
+    words = [word for word in typed if not _PLACEHOLDER.search(word)]
     if not words or command.startswith("# ") or _holds(known, " ".join(words)):
         return
-    if missing := [word for word in words if not _holds(known, word.strip("\"'"))]:
-        reason = f"`{command}` is not in {marks(cited)}"
-        if len(words) > 1:
-            yield proved(f"The command {reason}, which lacks {' and '.join(missing)}.")
-        else:
-            yield Finding(f"{reason}.", _ARGUMENT.fullmatch(command) is not None)
+    missing = [word for word in words if not _is_known(word, known)]
+    # A setting's number belongs to its name, as in `retries: 3`.
+    missing = missing or [
+        f"{name} {value}"
+        for name, value in pairwise(words)
+        if name.endswith(":") and value.isdigit() and not _holds(known, f"{name} {value}")
+    ]
+    reason = f"`{command}` is not in {marks(cited)}"
+    if missing and len(words) > 1:
+        yield proved(f"The command {reason}, which lacks {' and '.join(missing)}.")
+    elif missing:
+        yield proved(f"{reason}.") if _ARGUMENT.fullmatch(command) else suspected(f"{reason}.")
     elif original := _reordered(words, known):
         yield proved(f"The command `{command}` is `{original}` in {marks(cited)}.")
     elif len(words) > 2:
-        yield suspected(f"The command `{command}` is not in {marks(cited)} as a whole.")
+        yield suspected(f"The command {reason} as a whole.")
+
+
+def _is_known(word: str, known: str) -> bool:
+    """`LEVEL=debug` is, where the sources name both and set `LEVEL=` to nothing else."""
+    name, is_set, value = word.strip("\"'").partition("=")
+    if is_set and f"{name}=" not in known:
+        return _holds(known, name) and _holds(known, value.strip("\"'"))
+    return _holds(known, word.strip("\"'"))
 
 
 def _reordered(words: list[str], known: str) -> str | None:
@@ -95,5 +117,5 @@ def _in_place(words: list[str]) -> list[str]:
 
 
 def _holds(known: str, typed: str) -> bool:
-    edge = r"[A-Za-z0-9_-]"
-    return re.search(rf"(?<!{edge}){re.escape(typed)}(?!{edge})", known) is not None
+    """As a whole word or path, since `/var` is not `/var/cache`."""
+    return re.search(rf"(?<![\w-]){re.escape(typed)}(?!/?[\w-])", known, re.ASCII) is not None

@@ -4,6 +4,7 @@ import math
 from collections import defaultdict
 from collections.abc import Iterable
 
+from ..units import CURRENCIES
 from ..wording import Token
 
 # Numbers within a tenth of each other, at any scale, fall in the same band or the next.
@@ -33,6 +34,7 @@ def _band(token: Token) -> int | None:
 def _other_keys(token: Token) -> list[object]:
     """What equal numbers share when their digits differ: a quantity, a version, a year, an hour."""
     keys: list[object] = [("amount", token.amount), ("version", token.key.partition(".")[0])]
+    keys += [("converts",)] if token.unit and token.unit.measures not in CURRENCIES else []
     if token.key.isdigit():
         keys.append(("year", token.key[-2:].zfill(2)))
         keys += (

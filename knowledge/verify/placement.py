@@ -5,6 +5,7 @@ from collections.abc import Sequence
 
 from ..terms import CJK_CHARACTER, stem
 from ..wording import MONTH_NUMBERS, Token, Wording
+from .derivations import direction_before
 from .findings import Finding, excerpt, proved, suspected
 from .periods import amounts_in, year_of, years_of_figures
 from .readings import Reading
@@ -15,6 +16,7 @@ from .values import has_minus, is_shown_negative, says_negative
 
 _PERIOD_WORDS = "fiscal year end ended as quarter annual full about approximately 年 度 财 约"
 _PERIOD_KEYS = frozenset([*map(stem, _PERIOD_WORDS.split()), *MONTH_NUMBERS])
+_TOTAL_KEYS = frozenset(["total", "subtot", "合", "总", "小", "计"])
 _CLEAR_LEAD = 4  # words of the claim that stand with another figure, and not with its own
 _SAYS_POSITIVE = re.compile(
     r"\b(?:profit|net (?:income|earnings)|earned|gain|increas|rose|gr[eo]w|provided|generated"
@@ -28,7 +30,7 @@ def misplacement(
 ) -> Finding | None:
     """None if any place where the figure stands fits the claim."""
     findings: list[Finding] = []
-    for reading in readings:
+    for reading in sorted(readings, key=lambda r: (not r.is_exact, r.token.unit != figure.unit)):
         cell, mark = reading.cell, f"[{reading.source.number}]"
         finding = cell and (
             _wrong_year(statement, figure, cell, mark)
@@ -68,7 +70,10 @@ def _wrong_year(statement: Statement, figure: Token, cell: Cell, mark: str) -> F
     year, is_certain = _year_claimed(statement, figure)
     if not cell.years or year is None or year in cell.years:
         return None
-    beside = [*cell.row.cells, *_column_of(cell)]
+    # A quarter may end in the calendar year before its fiscal one.
+    if year - 1 in cell.years and {"fiscal", "quarter"} <= statement.wording.vocabulary:
+        return None
+    beside = [*cell.row.cells, *cell.beside_in_column]
     right = next((other for other in beside if year in other.years), None)
     if right is None:
         return None
@@ -76,7 +81,7 @@ def _wrong_year(statement: Statement, figure: Token, cell: Cell, mark: str) -> F
         f"{figure.written} is the figure for {max(cell.years)} in {mark}: "
         f"for {year} it gives {right.token.written}."
     )
-    return Finding(reason, is_certain)
+    return proved(reason) if is_certain else suspected(reason)
 
 
 def _year_claimed(statement: Statement, figure: Token) -> tuple[int | None, bool]:
@@ -124,7 +129,8 @@ def _wrong_column(statement: Statement, figure: Token, cell: Cell, mark: str) ->
                 f"{figure.written} stands under {excerpt(cell.column)} in {mark}: "
                 f"under {excerpt(other.column)} it gives {other.token.written}."
             )
-            return Finding(reason, len(amounts_in(statement.wording)) == 1 and not theirs < own)
+            is_certain = len(amounts_in(statement.wording)) == 1 and not theirs < own
+            return proved(reason) if is_certain else suspected(reason)
     return None
 
 
@@ -132,7 +138,7 @@ def _wrong_row(statement: Statement, figure: Token, cell: Cell, mark: str) -> Fi
     subject, own = _subject(statement, figure), cell.row.words
     rivals = [
         other
-        for other in _column_of(cell)
+        for other in cell.beside_in_column
         if other.row.words and other.row.words <= subject and other.token.key != cell.token.key
     ]
     right = max(rivals, key=lambda other: len(other.row.words), default=None)
@@ -147,7 +153,8 @@ def _wrong_row(statement: Statement, figure: Token, cell: Cell, mark: str) -> Fi
         f"{figure.written} stands in the row {excerpt(cell.row.label)} of {mark}: "
         f"for {excerpt(right.row.label)} it gives {right.token.written}."
     )
-    if len(rest) <= 1 and not right.row.words < own:
+    # "Total" does not say what it is the total of.
+    if len(rest) <= 1 and not right.row.words < own and not own <= _TOTAL_KEYS:
         return proved(reason)
     return suspected(reason) if len(rest) <= 1 else None
 
@@ -179,15 +186,12 @@ def _keys(text: str) -> frozenset[str]:
     return wording.content | {token.key for token in wording.numbers if not token.is_year}
 
 
-def _column_of(cell: Cell) -> list[Cell]:
-    rows = (row for row in cell.row.table if row is not cell.row and row.width == cell.row.width)
-    return [other for row in rows for other in row.cells if other.position == cell.position]
-
-
 def _wrong_sign(claim: Wording, figure: Token, reading: Reading, mark: str) -> Finding | None:
     cell, body = reading.cell, reading.source.body
     if reading.token not in body.places:
         return None
+    if not cell and direction_before(claim, figure) * direction_before(body, reading.token) < 0:
+        return suspected(f"{figure.written} is a change in the other direction in {mark}.")
     if cell.is_negative if cell else has_minus(body, reading.token):
         says_positive = _SAYS_POSITIVE.search(claim.plain) or not cell
         if says_positive and not is_shown_negative(claim, figure):

@@ -7,14 +7,14 @@ from decimal import Decimal
 from typing import Literal
 
 from ..quantities import are_equal, is_rounded, units_agree
-from ..units import CURRENCIES, may_be_same
+from ..units import CURRENCIES, converted, may_be_same
 from ..wording import Token, Wording
 from .periods import is_date
 from .sources import Source
 from .tables import Cell
 
 Scaling = Literal["right", "lost", "assumed"]
-"""`lost`: it has a table's digits without the table's scale. `assumed`: no scale is shown."""
+"""`lost`: it has the source's digits without their scale. `assumed`: no scale is shown."""
 
 _USUAL_POWERS = (3, 4, 6, 8, 9)
 _SMALL_PRICE = 1000
@@ -48,9 +48,15 @@ def _readings(
     claim: Wording, figure: Token, own_powers: list[int], source: Source, stated: Token
 ) -> Iterator[Reading]:
     cell = source.cells.get(stated)
+    if figure.per and stated.per and figure.per != stated.per:
+        return
     if figure.value is None or stated.value is None or not units_agree(figure, stated):
         if are_equal(figure, stated):
             yield Reading(source, stated, cell)
+        elif figure.unit and stated.unit and stated.value is not None:
+            exact = converted(stated.value, stated.unit, figure.unit)
+            if exact is not None and is_rounded(claim, figure, exact):
+                yield Reading(source, stated, cell, is_exact=False)
         return
     if _is_other_currency(figure, cell) if cell else _measures_nothing(figure, stated, source):
         return
@@ -84,6 +90,8 @@ def _at_another_scale(
             yield Reading(source, stated, cell)
         else:
             yield Reading(source, stated, cell, cell.scale.powers[0], scaling="lost")
+    elif stated.scale and not figure.scale and stated.digits == figure.digits:
+        yield Reading(source, stated, cell, scaling="lost")
     elif figure.scale and not (stated.scale or (cell and cell.scale)):
         for power in _USUAL_POWERS if cell else source.powers:
             exact = stated.value.scaleb(power)

@@ -34,12 +34,12 @@ _SAYS_IT_IS_MISSING = re.compile(
 )
 _CLAUSE_BREAK = re.compile(
     r"[;；]|[,，] ?(?=(?:but|so|though|although|however|while|yet|only|and (?:the|it|they))\b"
-    r"|但|不过|因此|所以|[只仅])",
+    rf"|但|不过|因此|所以|[只仅])| but | and (?=(?:the )?(?:\w+ )?{_DOCUMENTS}|I\b|there\b)",
     re.IGNORECASE,
 )
 # What comes before a comma is a claim of its own if it concedes something or gives a figure.
 _OWN_CLAIM = re.compile(
-    r"\b(?:although|though|while|whereas)\b|虽然|[$€£¥]\d|\d(?:%|[.,]\d| (?:[mb]illion|days))", re.I
+    r"\b(?:although|though|while|whereas)\b|虽然|[$€£¥]\d|\d(?:%|[.,]\d|(?<!\d{4}) [a-z])", re.I
 )
 _YES_OR_NO = re.compile(
     r"\W*(?:(?:short )?answer\W+)?(?:yes|no|not (?:quite|exactly|really)|correct"

@@ -1,9 +1,10 @@
 """Mend an answer's citations where a source bears the sentence out, so that no model need to."""
 
+import re
 from collections.abc import Iterator, Sequence
 from itertools import combinations
 
-from ..citations import as_marks, with_plain_citations
+from ..citations import CITATION, as_marks, with_plain_citations
 from ..terms import CJK_CHARACTER
 from .checker import Checker, Entailment
 from .claims import checker_for
@@ -15,6 +16,9 @@ from .statements import Statement
 _LEAST_HELD = 0.6
 _LEAST_HELD_WITH_FIGURES = 0.3
 _MOST_TRIED = 4
+_OPENING_MARKS = re.compile(
+    r"^(?P<marks>(?:\[\d+\])+) ?(?P<rest>[^\W\d].*[.。])[ \r]*$", re.MULTILINE
+)
 
 
 def with_mended_citations(
@@ -26,9 +30,10 @@ def with_mended_citations(
 ) -> str:
     """The text with each citation written as `[1]`, and missing or wrong ones put right.
 
-    A citation of a source that does not exist stays, since its writer made something up.
+    A weak model numbers its sentences, on past the last source. A number beyond that is made up,
+    and stays for the reviser to see.
     """
-    text = with_plain_citations(text)
+    text = _with_citations_last(with_plain_citations(text))
     checker = checker_for(text, sources, question, entailment)
     parts: list[str] = []
     done = 0
@@ -39,10 +44,20 @@ def with_mended_citations(
     return "".join(parts) + text[done:]
 
 
+def _with_citations_last(text: str) -> str:
+    """A mark that opens a sentence's line would be read as that of the line before."""
+
+    def moved(found: re.Match[str]) -> str:
+        return found[0] if CITATION.search(found["rest"]) else f"{found['rest']} {found['marks']}"
+
+    return _OPENING_MARKS.sub(moved, text)
+
+
 def _better_citations(statement: Statement, checker: Checker) -> list[int] | None:
     judgement = checker.judge(statement)
-    is_real = all(0 < number <= len(checker.sources) for number in statement.cites)
-    if not (judgement and judgement.findings and is_real):
+    last = len(checker.sources) + len(checker.statements) - 1
+    is_invented = any(not 0 < number <= last for number in statement.cites)
+    if not (judgement and judgement.findings) or is_invented:
         return None
     # A mark would break a line of code, and a heading needs none.
     if statement.sentence.kind in ("code", "heading", "table header"):
@@ -72,7 +87,8 @@ def _candidates(statement: Statement, checker: Checker) -> Iterator[list[int]]:
     holding = [s.number for s in by_overlap if claim.phrase in s.phrase]
     closest = list(dict.fromkeys([*holding, *(s.number for s in by_overlap)]))[:_MOST_TRIED]
     yield from ([number] for number in closest if [number] != statement.cites)
-    if own := statement.cites or statement.nearby:
+    real = [number for number in statement.cites if number <= len(checker.sources)]
+    if own := real or statement.nearby:
         yield from [own] if not statement.cites else ()
         yield from ([*own, number] for number in closest if number not in own)
     yield from map(sorted, combinations(closest, 2))

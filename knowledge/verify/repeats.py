@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator, Sequence
 
+from ..units import unit_named
 from ..wording import Token, Wording
 from .findings import Finding, excerpt, suspected
 from .sources import Source
@@ -14,7 +15,13 @@ _LIMITS = (
     r"\b(?:if|unless|provided|except|only (?:when|for)|as long as)\b|如果|若|除非|只[有要]|仅当"
 )
 _QUALIFIES = re.compile(f"{_DENIES}|{_LIMITS}", re.IGNORECASE)
-_GOVERNS = re.compile(rf"{_DENIES}|^\W*(?:{_LIMITS})", re.IGNORECASE)
+_FORBIDS = r"\b(?:prohibit|forbid|avoid|banned|exclu[ds])|禁止|严禁|避免|除外"
+_GOVERNS = re.compile(rf"{_DENIES}|{_FORBIDS}|^\W*(?:{_LIMITS})", re.IGNORECASE)
+# What tokens leave out and a reader does not: signs, fractions, a unit's capitals, struck-out text.
+_SIGNS = re.compile(
+    r"[±^]|~~|!=|(?<=\d)/(?=\d)|\((?=\$?[\d,.]+\))|[A-Z](?=\$)|(?i:\ba (?=few|little))"
+    r"|(?<=\d) ?[kKmMGT][A-Za-z]{1,3}\b"
+)
 _LONGEST_COMPLEMENT = 3
 
 
@@ -27,7 +34,9 @@ def find_repeated(statement: Statement, cited: Sequence[Source]) -> Source | Non
             is_same_start = ours and sentence.keys[: len(ours)] == claim.keys
             if not is_same_start or ours != list(map(_spelling, sentence.tokens[: len(ours)])):
                 continue
-            is_whole = _is_complement(sentence.tokens[len(ours) :])
+            rest = sentence.tokens[len(ours) :]
+            is_whole = not rest or (claim.tokens[-1].kind == "unit" and _is_complement(rest))
+            is_whole = is_whole and _signs(claim) == _signs(sentence)
             is_question = sentence.plain.endswith("?") and not claim.plain.endswith("?")
             if is_whole and not is_question and _stands_alone(statement, lead_in):
                 return source
@@ -63,9 +72,14 @@ def _spelling(token: Token) -> str:
 
 
 def _is_complement(rest: list[Token]) -> bool:
-    """Nothing, or the "of purchase" that "within 7 days" can do without."""
+    """The "of purchase" that "within 7 days" can do without."""
     is_words = all(token.is_content for token in rest[1:])
-    return not rest or (rest[0].key == "of" and is_words and len(rest) <= _LONGEST_COMPLEMENT)
+    return rest[0].key == "of" and is_words and len(rest) <= _LONGEST_COMPLEMENT
+
+
+def _signs(wording: Wording) -> list[str]:
+    found = (sign.strip() for sign in _SIGNS.findall(wording.plain))
+    return [sign for sign in found if not (sign.islower() and unit_named(sign))]
 
 
 def _stands_alone(statement: Statement, lead_in: Wording | None) -> bool:

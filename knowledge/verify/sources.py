@@ -27,6 +27,7 @@ _ONE_PERIOD = re.compile(
     r"\b(?:an?|per|each|every) (?=hour|day|week|month|year)|每(?=[天日周月年])"
 )
 _SENTENCE_END = re.compile(r"(?<![A-Z])[.!?]\s+(?![a-z\d])|[。•]|\n\n")
+_BANS = re.compile(r"\b(?:prohibited|forbidden|myths)\b|禁止|误区", re.IGNORECASE)
 _MOSTLY_CHINESE = 0.2
 
 
@@ -59,7 +60,8 @@ class Source:
             wording = Wording.of(sentence.text)
             lead_ins[wording] = lead_in if sentence.is_entry else None
             if not sentence.is_entry:
-                lead_in = wording if sentence.introduces else None
+                is_ban = sentence.kind == "heading" and _BANS.search(sentence.text)
+                lead_in = wording if sentence.introduces or is_ban else None
         return lead_ins
 
     @cached_property

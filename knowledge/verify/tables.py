@@ -40,6 +40,13 @@ class Cell:
     scale: Scale = field(default_factory=Scale)
 
     @property
+    def beside_in_column(self) -> list["Cell"]:
+        rows = (
+            row for row in self.row.table if row is not self.row and row.width == self.row.width
+        )
+        return [other for row in rows for other in row.cells if other.position == self.position]
+
+    @property
     def words(self) -> frozenset[str]:
         return self.row.words | _words_of(self.row.section) | _words_of(self.column)
 

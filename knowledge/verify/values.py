@@ -31,6 +31,7 @@ class Value:
     cites: frozenset[int] = frozenset()
     years: frozenset[int] = frozenset()
     is_negative: bool = False
+    per: str = ""
 
     @property
     def is_share(self) -> bool:
@@ -52,11 +53,11 @@ def written_amount(token: Token) -> float:
 
 def has_minus(wording: Wording, figure: Token) -> bool:
     """A dash between two numbers is a range or a subtraction."""
-    return re.search(r"(?<![\w%)])[-−]\Z", wording.plain[: figure.start][-2:]) is not None
+    return re.search(r"(?<![A-Za-z\d%)])[-−]\Z", wording.before(figure, 2)) is not None
 
 
 def is_shown_negative(wording: Wording, figure: Token) -> bool:
-    is_bracketed = wording.plain[: figure.start].endswith("(")
+    is_bracketed = wording.before(figure, 1) == "("
     return has_minus(wording, figure) or is_bracketed or says_negative(wording.plain)
 
 

@@ -14,9 +14,9 @@ from ..quantities import step_of
 from ..units import PERCENT
 from ..wording import Token
 from .arithmetic import Expression, find_equations
-from .derivations import Derivation, derivations, groups_among, groups_in
+from .derivations import Derivation, derivations, groups_among, groups_in, without_direction
 from .findings import Finding, proved
-from .periods import amounts_in
+from .periods import amounts_in, years_of_figures
 from .readings import Reading, find_readings
 from .results import Result
 from .sources import Source
@@ -40,7 +40,7 @@ _PASSES = 3
 _REACH = 12  # sentences, in which the inputs of a calculation in prose are looked for
 _MOST_INPUTS = 12
 _MOST_RESULTS = 300
-_MOST_GUESSES = 3
+_MOST_FIGURES_IN_PROSE = 40
 _NEAR_MISS = math.log(2)
 
 
@@ -83,7 +83,8 @@ class Workings:
             return is_factor or (is_whole and figure.unit in (None, PERCENT))
         text = statement.wording.plain.replace("**", "  ")
         return bool(
-            _MULTIPLIES.search(text, 0, figure.start) or _MULTIPLIED.match(text, figure.end)
+            _MULTIPLIES.search(text, max(figure.start - 60, 0), figure.start)
+            or _MULTIPLIED.match(text, figure.end)
         )
 
     def computed(self, statement: Statement, figure: Token) -> Value | None:
@@ -109,13 +110,22 @@ class Workings:
 
     def likely_meant(self, statement: Statement, figure: Token) -> str | None:
         """The calculation that comes closest to a figure that is not known."""
+        either_way = without_direction(statement.wording.plain)
+        for found in self._derivations(statement, figure, either_way, is_cued=True):
+            if found.is_over_time and self._gives(statement, figure, found):
+                return "the change goes the other way"
         meant = [
             (abs(span[0]), result.expression.text)
             for result in self._results
-            for span in list(result.spans_for(figure))[:1]
+            for span in islice(result.spans_for(figure), 1)
         ]
-        implied = self._derivations(statement, figure, is_cued=True)
-        meant += [(self._at_its_scale(figure, d), d.text) for d in implied]
+        # A guess is offered only from figures that plainly belong together.
+        own = {token.written for token in statement.wording.numbers}
+        meant += [
+            (self._at_its_scale(figure, found), found.text)
+            for found in self._derivations(statement, figure, is_cued=True)
+            if found.is_over_time or len(own.intersection(v.written for v in found.inputs)) > 1
+        ]
         claimed = written_amount(figure)
         near = [(abs(math.log(m[0] / claimed)), *m) for m in meant if m[0] > 0 < claimed]
         if not near or min(near)[0] > _NEAR_MISS:
@@ -190,26 +200,32 @@ class Workings:
         return None
 
     def _from_prose(self, statement: Statement, figure: Token) -> Value | None:
-        step = float(step_of(figure)) * size_of(figure.unit)
         for found in self._derivations(statement, figure):
-            amount = self._at_its_scale(figure, found)
-            # Of so many calculations one is always close, so only the last digit may be off.
-            is_close = abs(amount - written_amount(figure)) < 2 * step
-            if states(statement.wording, figure, (amount, amount), found.is_inexact and is_close):
+            if self._gives(statement, figure, found):
+                amount = self._at_its_scale(figure, found)
                 return Value(amount, figure.written, figure.unit, figure.scale, found.cites)
         return None
 
+    def _gives(self, statement: Statement, figure: Token, found: Derivation) -> bool:
+        amount = self._at_its_scale(figure, found)
+        # Of so many calculations one is always close, so only the last digit may be off.
+        step = float(step_of(figure)) * size_of(figure.unit)
+        is_close = abs(amount - written_amount(figure)) < 2 * step
+        return states(statement.wording, figure, (amount, amount), found.is_inexact and is_close)
+
     def _derivations(
-        self, statement: Statement, figure: Token, is_cued: bool = False
+        self, statement: Statement, figure: Token, context: str = "", is_cued: bool = False
     ) -> Iterator[Derivation]:
-        above = statement.above.wording.plain if statement.above else ""
-        context = statement.wording.plain if len(statement.wording.content) > 1 else ""
-        context = context or f"{above} {statement.wording.plain}"
+        wording = statement.wording
+        if len(wording.numbers) > _MOST_FIGURES_IN_PROSE:
+            return
+        is_bare_entry = statement.above and len(wording.content) <= 1
+        above = statement.above.wording.plain if statement.above and is_bare_entry else ""
         in_answer = groups_among(self._values_near(statement, figure))
-        in_sources = groups_in(statement.wording, figure, self._sources_of(statement))
+        in_sources = groups_in(wording, figure, self._sources_of(statement))
         for groups in (in_answer, in_sources):
-            found = derivations(statement.wording, figure, context, groups, is_cued)
-            yield from islice(found, _MOST_GUESSES if is_cued else None)
+            cues = context or f"{above} {wording.plain}"
+            yield from derivations(wording, figure, cues, groups, is_cued)
 
     @staticmethod
     def _at_its_scale(figure: Token, derivation: Derivation) -> float:
@@ -279,6 +295,8 @@ def _are_same(first: tuple[float, float], second: tuple[float, float]) -> bool:
 
 def _as_value(statement: Statement, figure: Token, reading: Reading) -> Value:
     stated, cell = reading.token, reading.cell
+    dated = years_of_figures(statement.wording, amounts_in(statement.wording) or [figure])
+    years = frozenset([dated[figure]] if figure in dated else [])
     unit = figure.unit or stated.unit
     is_converted = figure.unit and stated.unit and figure.unit != stated.unit
     if stated.value is None or is_converted or (is_share(unit) and stated.key != figure.key):
@@ -291,6 +309,7 @@ def _as_value(statement: Statement, figure: Token, reading: Reading) -> Value:
         unit,
         figure.scale or reading.power,
         frozenset([reading.source.number]),
-        cell.years if cell else frozenset(),
+        cell.years if cell else years,
         has_minus(statement.wording, figure) or bool(cell and cell.is_negative),
+        stated.per,
     )

@@ -128,6 +128,15 @@ def test_a_citation_is_respelt_added_or_corrected_with_no_revision(mark):
     assert [request.member for request in model.requests] == ["writer", "reviewer"]
 
 
+def test_numbers_that_open_and_count_the_sentences_become_citations():
+    draft = "[1] Refunds are given within 7 days of purchase.\n[2] You have 7 days for refunds."
+    run, _ = ask(terms, {"writer": [draft], "reviewer": [APPROVAL]})
+    assert (run["status"], run["result"]) == (
+        "success",
+        f"{QUOTED}\nYou have 7 days for refunds. [1]",
+    )
+
+
 def test_a_paraphrase_and_a_table_row_are_given_their_citations():
     draft = "Yes.\n\nYou get refunds within 7 days.\n\n| What | When |\n| --- | --- |\n"
     draft += "| Orders ship | 2 days |"

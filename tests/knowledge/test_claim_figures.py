@@ -102,7 +102,7 @@ def test_a_figure_is_read_with_its_table(table, claim):
         ("Revenue was $2.10 billion in 2022.", 'in the row "Cost of sales"'),
         ("Diluted earnings per share were $380.", "is not in [1]"),
         ("Revenue grew 14.6% in 2022.", "is 12.58%"),
-        ("Revenue fell 12.6% in 2022.", "is not in [1]"),
+        ("Revenue fell 12.6% in 2022.", "the change goes the other way"),
     ],
 )
 def test_a_figure_that_its_table_contradicts_is_proved_wrong(table, claim, reason):
@@ -143,6 +143,24 @@ def test_a_scale_that_the_passage_does_not_show_is_suspected_unless_its_document
         ("The plant makes 5,000 kW.", "The plant makes 5 MW."),
         ("It needs Python 3.", "It needs Python 3.10."),
         ("A ticket costs 500 yen.", "A ticket costs ¥500."),
+        ("The timeout is 30 seconds.", "The timeout is 30000 ms."),
+        ("They walked 5 km (about 3.1 miles).", "They walked 5 km."),
+        ("Leave is 16 weeks (about 4 months).", "Leave is 16 weeks."),
+        ("There were 320,000 cells.", "There were 3.2 × 10⁵ cells."),
+        ("It starts on 1st March 2024.", "It starts on 2024-03-01."),
+        ("Staff earn 18 days of leave per year.", "Staff accrue 1.5 days of leave per month."),
+        ("Uptime of 99.9% allows 0.1% downtime.", "Uptime is 99.9%."),
+        ("A year costs $79 × 12 × 0.8 = $758.40.", "It costs $79 a month. Pay yearly for 20% off."),
+        ("With 2 extra users Pro costs $25 + 2 × $4 = $33.", "Pro costs $25. Extra users cost $4."),
+        ("净利率约为6.7%（8.45÷125.6）。", "营业收入125.6亿元，净利润为8.45亿元。"),
+        (
+            "Staff may work remotely for up to 3 days.",
+            "Staff may not work remotely for over 3 days.",
+        ),
+        (
+            "Revenue was $760 million in Q2 FY2023.",
+            "$ in millions July 29, 2023 July 30, 2022\nRevenue 693 760\nProfit 19 28",
+        ),
     ],
 )
 def test_a_right_figure_is_accepted(claim, source):
@@ -162,6 +180,11 @@ def test_a_right_figure_is_accepted(claim, source):
         ("It costs 500 yen.", "It costs 500 yuan."),
         ("The plant makes 5 mW.", "The plant makes 5 MW."),
         ("The fee is 1 Euro.", "The fee is 1.000 Euro."),
+        ("Leave is 1.5 days per week.", "Leave is 1.5 days per month."),
+        ("Uptime is 100%.", "Uptime is 99.9%."),
+        ("There were 3.2 × 10^-5 cells.", "There were 3.2 × 10^5 cells."),
+        ("净利润为8.45元。", "净利润为8.45亿元。"),
+        ("Progress must be under 80%.", "Progress must be under 20%."),
         ("Shipping takes 7-10 days.", "Shipping takes 3-5 days."),
         ("Time limit - ask within 9 days.", "Ask within 7 days."),
         ("The refund takes 3 days.", {"location": "page 3", "text": "The refund takes a while."}),
@@ -235,7 +258,7 @@ def test_a_calculation_draws_on_what_other_sentences_cite():
         "250 / (200 - 200) = 5",
         "250 ^ 250 ^ 250 ^ 250 = 1",
         "(" * 400 + "250 + 200" + ")" * 400 + " = 45",
-        " + ".join(["250"] * 3000) + " = 7",
+        "+".join(["2"] * 3000) + " = 7",
         "__import__('os').system('false') + 250 = 3",
     ],
 )

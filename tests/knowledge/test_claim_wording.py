@@ -85,6 +85,7 @@ def test_a_remark_is_not_a_claim(remark):
         "The documents do not give a fee, but refunds take 30 days.",
         "Although refunds take 30 days, the documents do not say why.",
         "Yes, refunds take 30 days.",
+        "Refunds take 30 days and the documents do not say why.",
         "The plan does not include 30 days of support.",
     ],
 )
@@ -135,6 +136,8 @@ def test_the_question_does_not_lend_one_documents_name_to_anothers_figure():
         ("Write the image with dd if=/dev/sdb of=image.iso.", True),
         ("Write the image with `dd if=image.iso of=/dev/sdb --verify`.", True),
         ("Then run it with --quiet.", True),
+        ("Then run `sudo cp boot.cfg /mnt/usb`.", False),
+        ("Then run `cp boot.cfg /mnt`.", True),
         ("Then run `cp /mnt/usb boot.cfg`.", True),
     ],
 )
@@ -143,8 +146,9 @@ def test_a_command_must_be_the_sources(claim, is_wrong):
     assert (checked["verdict"] == "unsupported" and not checked["suspected"]) == is_wrong
 
 
-def test_a_block_of_code_takes_the_citation_of_its_lead_in():
-    text = "Write the image: [1]\n\n```sh\ndd if={} of={}\n```"
+@pytest.mark.parametrize(("before", "after"), [(" [1]", ""), ("", " [1]"), ("", "\n[1]")])
+def test_a_block_of_code_is_checked_wherever_its_citation_stands(before, after):
+    text = f"Write the image:{before}\n\n```sh\ndd if={{}} of={{}}\n```{after}"
     right = check_claims(text.format("image.iso", "/dev/sdb"), [IMAGE])
     wrong = check_claims(text.format("/dev/sdb", "image.iso"), [IMAGE])
     assert (right[-1]["verdict"], wrong[-1]["verdict"]) == ("unverified", "unsupported")
@@ -159,6 +163,15 @@ def test_a_block_of_code_takes_the_citation_of_its_lead_in():
         ("You get a refund.", "You get a refund if the course is cancelled."),
         ("You pay a fee.", "If you are late:\n\n- You pay a fee."),
         ("Refunds are given.", RULE),
+        ("The product is free.", "The product is free of gluten."),
+        ("Run it as root.", "Avoid the following:\n- Run it as root."),
+        ("Share your password.", "## Prohibited\n\n- Share your password."),
+        ("The fee is $5.", "~~The fee is $5.~~ The fee is $8."),
+        ("增长率为5%。", "增长率为-5%。"),
+        ("Net income was 500.", "Net income was (500)."),
+        ("The dose is 1-2 tablet.", "The dose is 1/2 tablet."),
+        ("The link runs at 100 MBps.", "The link runs at 100 Mbps."),
+        ("Few users noticed.", "A few users noticed."),
         ("可以退款。", "如果课程取消，可以退款。"),
         ("The shop opened in May.", "The shop opens in May."),
     ],
