@@ -43,9 +43,13 @@ If the evidence answers no part of the task, reply {_CANNOT_ANSWER} and nothing 
 )
 
 # Small models forget the citations unless that is the last thing that they read.
-REMINDER = Section.of("Remember", "End every sentence with its passage's number, like this: [1]")
+REMINDER = Section.of(
+    "Remember",
+    "Keep to the words of the passage that answers. "
+    "End every sentence with its passage's number, like this: [1]",
+)
 # Copied into a draft, the lines that end in [1] would pass for cited claims.
-_ECHOES = {*RULES.parts[0].split("\n"), *REMINDER.parts}
+_ECHOES = {*RULES.parts[0].split("\n"), *REMINDER.parts, *REMINDER.parts[0].split(". ")[1:]}
 
 
 _EXAMPLES = {

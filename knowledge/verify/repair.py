@@ -48,7 +48,9 @@ def _with_citations_last(text: str) -> str:
     """A mark that opens a sentence's line would be read as that of the line before."""
 
     def moved(found: re.Match[str]) -> str:
-        return found[0] if CITATION.search(found["rest"]) else f"{found['rest']} {found['marks']}"
+        if not CITATION.search(found["rest"]):
+            return f"{found['rest']} {found['marks']}"
+        return found[0] if found.start() else found["rest"]
 
     return _OPENING_MARKS.sub(moved, text)
 
