@@ -14,6 +14,7 @@ from .figures import FigureReport
 from .findings import Finding, excerpt, proved, suspected
 from .names import are_one_name, is_capitalised, is_ordinary, opens
 from .opposites import are_opposite, find_pivots
+from .periods import is_date
 from .sources import Source, closest_sentences
 
 _MOST_TIES = 5
@@ -98,7 +99,10 @@ def _changed_number(claim: Wording, original: Wording, figures: FigureReport) ->
         if not token.is_number or token in figures.settled or are_equal(token, their_token):
             continue
         is_alike = may_be_same(token.unit, their_token.unit)
-        if token.is_year != their_token.is_year or (is_reordered and token in figures.computed):
+        is_date_reordered = is_date(claim, token) and is_date(original, their_token)
+        if token.is_year != their_token.is_year and (is_reordered or is_date_reordered):
+            continue
+        if is_reordered and token in figures.computed:
             continue
         if is_reordered and not (is_alike and token.kind == their_token.kind == "number"):
             continue

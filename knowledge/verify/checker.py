@@ -4,6 +4,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Literal
 
+from ..terms import is_cjk
 from .changes import find_changes
 from .coverage import find_unsaid, share_held
 from .figures import FigureCheck
@@ -18,6 +19,7 @@ from .statements import Statement, find_statements
 Entailment = Callable[[str, str], float | None]
 """How likely a claim is to follow from a passage, from 0 to 1. None if it cannot tell."""
 
+_ON_TOPIC = 3
 _ENTAILED = 0.5
 _SURELY_ENTAILED = 0.9
 _NOT_ENTAILED = 0.01
@@ -138,12 +140,18 @@ class Checker:
         others: list[Finding] = []
         if statement.closing:
             judgement = self.examine(statement, statement.closing)
-            if judgement.is_covered:
+            if judgement.is_covered or self._is_on_topic(statement):
                 return judgement
             others = [finding for finding in judgement.findings if finding.is_proved]
         source = find_repeated(statement, self.sources)
         cure = f": end it with [{source.number}]" if source else ""
         return Judgement([], [proved(f"It has no citation{cure}."), *others], is_covered=False)
+
+    def _is_on_topic(self, statement: Statement) -> bool:
+        """Whether it has enough words of its paragraph's sources for a reviewer to judge it."""
+        known = (*self._numbered(statement.closing), self._question)
+        held = [key for key in statement.wording.content if any(key in s.vocabulary for s in known)]
+        return len(held) >= _ON_TOPIC and not any(map(is_cjk, held))
 
     def _no_such_source(self, number: int) -> Finding:
         count = len(self.sources)

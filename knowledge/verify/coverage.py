@@ -5,6 +5,7 @@ in pairs of characters, which stand in for its words. The limits were chosen on 
 set in `benchmarks/claims.py`.
 """
 
+import re
 from collections.abc import Sequence
 from functools import lru_cache
 from itertools import pairwise
@@ -12,6 +13,7 @@ from itertools import pairwise
 from ..terms import is_cjk, stem
 from ..wording import Token, Wording
 from .findings import Finding, suspected
+from .names import is_abbreviation, is_capitalised, is_spelt_otherwise
 from .sources import Source, marks
 
 # Words that join or hedge a sentence, and say nothing of its subject.
@@ -23,14 +25,21 @@ _FILLERS = """
     various very way well
 """
 _FILLER_KEYS = frozenset(map(stem, _FILLERS.split()))
+# A sentence that leans on the one before it, or that hedges, has fewer words of its own source.
+_LEANS_OR_HEDGES = re.compile(
+    r"^\W*(?:this|these|it|they|such|another|for (?:instance|example)|however|thus|also|overall"
+    r"|additionally|furthermore|moreover|in addition|lastly)\b"
+    r"|\b(?:may|might|can|could|should|would|will|often)\b",
+    re.IGNORECASE,
+)
 _SENTENCES_TO_A_CLAIM = 3
 _HALF = 0.5
-_FEW_WORDS = 2
-_FEW_PAIRS = 0.15
+_FEW_WORDS = 3
+_FEW_PAIRS = 0.3
 # A long text holds a few words of any claim by chance, so it must hold over half.
 _LONG_VOCABULARY = 300
 _MOST_MISSING_CHINESE_PAIRS = 10
-_WORDS_TO_A_FIGURE = 2
+_WORDS_TO_AN_ANCHOR = 3  # what a figure or a full name counts for
 _ROOT = 5  # letters, which "regulatory" shares with "regulation"
 _WORDS_NAMED = 6
 
@@ -45,7 +54,7 @@ def find_unsaid(
     if sum(is_cjk(token.key) for token in tokens) > len(tokens) / 2:
         missing = _missing_chinese(tokens, cited, question, figures)
     else:
-        missing = _missing_english(tokens, cited, question, figures)
+        missing = _missing_english(claim, cited, question, figures)
     if not missing:
         return None
     named = ", ".join(f'"{words}"' for words in list(dict.fromkeys(missing))[:_WORDS_NAMED])
@@ -59,23 +68,41 @@ def share_held(claim: Wording, cited: Sequence[Source]) -> float:
 
 
 def _missing_english(
-    tokens: list[Token], cited: Sequence[Source], question: Source, figures: Sequence[Token]
+    claim: Wording, cited: Sequence[Source], question: Source, figures: Sequence[Token]
 ) -> list[str]:
-    words = {_root(token) for token in tokens}
-    held = _held(words, cited)
+    tokens = _telling(claim.tokens)
+    held = _held({_root(token) for token in tokens}, cited)
     # An answer repeats the question's words, which its source need not use.
-    missing = words - held - ({_root(token) for token in question.tokens} if held else set())
-    missing -= {_root(token) for token in tokens if token.key in _FILLER_KEYS}
-    count = len(held) + len(figures) * _WORDS_TO_A_FIGURE
+    excused = held | ({_root(token) for token in question.tokens} if held else set())
+    missing = [t for t in tokens if _root(t) not in excused and t.key not in _FILLER_KEYS]
     if any(len(source.vocabulary) > _LONG_VOCABULARY for source in cited):
-        is_thin = count <= len(missing)
+        is_thin = len(held) + len(figures) <= len(set(map(_root, missing)))
     else:
         # Figures and names have checks of their own, which know their other spellings.
-        missing -= {_root(t) for t in tokens if t.is_number or (t.start and t.written[0].isupper())}
-        is_thin = count <= _FEW_WORDS and len(missing) >= max(count, 2)
-        pairs = _pairs(tokens)
-        is_thin = is_thin and len(pairs & _pairs_of(cited, gaps=(1, 2))) < _FEW_PAIRS * len(pairs)
-    return [token.written for token in tokens if _root(token) in missing] if is_thin else []
+        checked = [*figures, *(t for t in missing if t.start and t.written.istitle())]
+        missing = [t for t in missing if not (t in checked or is_spelt_otherwise(t, claim, cited))]
+        count = len(held) + _WORDS_TO_AN_ANCHOR * (len(figures) + _has_full_name(tokens, held))
+        is_thin = _is_thin(claim, count, missing, cited)
+    return [token.written for token in missing] if is_thin else []
+
+
+def _is_thin(claim: Wording, held: int, missing: list[Token], cited: Sequence[Source]) -> bool:
+    lacking = len(set(map(_root, missing)))
+    if lacking < max(held - 1, 2):
+        return False
+    if _LEANS_OR_HEDGES.search(claim.plain):
+        return held <= 1
+    has_unknown_term = any(is_capitalised(t) and is_abbreviation(t, claim) for t in missing)
+    if has_unknown_term and lacking > 2:
+        return True
+    pairs = _pairs(_telling(claim.tokens))
+    is_unlike = len(pairs & _pairs_of(cited, gaps=(1, 2))) < _FEW_PAIRS * len(pairs)
+    return is_unlike and held <= min(_FEW_WORDS, lacking)
+
+
+def _has_full_name(tokens: list[Token], held: set[str]) -> bool:
+    names = [token.written.istitle() and _root(token) in held for token in tokens]
+    return any(first and second for first, second in pairwise(names))
 
 
 def _missing_chinese(
@@ -87,7 +114,7 @@ def _missing_chinese(
     if len(missing) > _MOST_MISSING_CHINESE_PAIRS:
         is_thin = len(held) < _HALF * (len(held) + len(missing))
     else:
-        is_thin = not held and not figures and len(missing) > _FEW_WORDS
+        is_thin = not held and not figures and len(missing) >= _FEW_WORDS
     runs = [""]
     for first, second in pairwise(tokens) if is_thin else ():
         if (first.key, second.key) in missing and first.end == second.start:

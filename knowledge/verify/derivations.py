@@ -72,7 +72,7 @@ def derivations(
     precision = float(step_of(figure)) / (float(figure.key) or 1)
     if _LEVEL.search(claim.before(figure)):
         operations = [operation for operation in operations if operation is not _change]
-    if not is_cued and _is_long(figure):
+    elif not is_cued and _is_long(figure):
         operations += [operation for operation in _CUES if operation not in operations]
     own = written_amount(figure)
     tries = min(max(_CHANCE / precision, _FEWEST_TRIES), _MOST_TRIES)

@@ -89,7 +89,7 @@ class FigureCheck:
             report.stated += [figure] if is_amount else []
             is_placed = any(r.cell and len(r.cell.row.table) > 1 for r in readings)
             report.is_from_table |= is_placed
-            is_rescaled = any(r.power or r.token.unit not in (None, figure.unit) for r in readings)
+            is_rescaled = all(r.power or r.token.unit not in (None, figure.unit) for r in readings)
             report.settled += [figure] if is_placed or is_operand or is_rescaled else []
             return None
         is_asked = any(are_equal(figure, asked) for asked in self._question.body.numbers)

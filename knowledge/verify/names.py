@@ -7,6 +7,7 @@ from difflib import get_close_matches
 from ..terms import stem
 from ..wording import Token, Wording
 from .findings import Finding, suspected
+from .periods import amounts_in
 from .sources import Source, marks, same_documents
 
 # Capitalised words by which a writer refers to a document or a role, and names nobody.
@@ -50,7 +51,10 @@ def unknown_names(
     related = same_documents(cited, sources)
     others = [source for source in sources if source not in related]
     for name in _find_names(claim):
-        if _is_held(name, claim, related):
+        # An abbreviation is often the writer's own for what the source spells another way, as
+        # "IV" for "intravenous". It matters by itself only where it may own a figure.
+        is_shorthand = all(is_abbreviation(word, claim) for word in name) and not amounts_in(claim)
+        if is_shorthand or _is_held(name, claim, related):
             continue
         holders = [source for source in others if _phrase(name) in source.phrase]
         # A name in the question is given, unless it titles another document than the figure's.
@@ -60,6 +64,11 @@ def unknown_names(
         written = claim.plain[name[0].start : name[-1].end].removesuffix("'s")
         cure = f": cite {marks(holders)} if that is what it rests on" if holders else ""
         yield suspected(f"The name {written} is not in {marks(cited)}{cure}.")
+
+
+def is_spelt_otherwise(word: Token, claim: Wording, sources: Sequence[Source]) -> bool:
+    """Whether the sources have a capitalised word in another form, as "EU" or "Italian"."""
+    return is_capitalised(word) and _is_held([word], claim, sources)
 
 
 def is_capitalised(token: Token) -> bool:
@@ -159,6 +168,11 @@ def _holds(source: Source, word: Token, name: list[Token]) -> bool:
     alike = [key for key in known if key[:2] == word.key[:2]]
     is_form = any(_are_forms(word.key, key) for key in alike)
     return is_form or bool(get_close_matches(word.key, alike, 1, _NEAR_SPELLING))
+
+
+def is_abbreviation(word: Token, claim: Wording) -> bool:
+    has_digit = claim.plain[word.end : word.end + 1].isdigit()
+    return has_digit or 2 * sum(map(str.isupper, word.written)) > len(word.written)
 
 
 def _is_spelt_out(word: Token, claim: Wording) -> bool:

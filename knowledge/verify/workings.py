@@ -223,9 +223,9 @@ class Workings:
         above = statement.above.wording.plain if statement.above and is_bare_entry else ""
         in_answer = groups_among(self._values_near(statement, figure))
         in_sources = groups_in(wording, figure, self._sources_of(statement))
-        for groups in (in_answer, in_sources):
-            cues = context or f"{above} {wording.plain}"
-            yield from derivations(wording, figure, cues, groups, is_cued)
+        cues = context or f"{above} {wording.plain}"
+        yield from derivations(wording, figure, cues, in_answer, is_cued)
+        yield from derivations(wording, figure, cues, in_sources, is_cued=True)
 
     @staticmethod
     def _at_its_scale(figure: Token, derivation: Derivation) -> float:

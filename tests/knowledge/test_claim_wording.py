@@ -210,8 +210,8 @@ def test_all_the_faults_of_a_sentence_are_given_at_once():
         ("Orders ship within 2 days.", 0.0, "supported", "code"),
         ("Deliveries go on lorries.", 0.9, "unverified", "entailment"),
         ("Deliveries go on lorries.", None, "unsupported", None),
-        ("Parcels travel by fast air freight.", None, "unverified", None),
-        ("Parcels travel by fast air freight.", 0.0, "unsupported", None),
+        ("Insured parcels travel by air.", None, "unverified", None),
+        ("Insured parcels travel by air.", 0.0, "unsupported", None),
         ("Orders ship within 9 days.", 1.0, "unsupported", None),
     ],
 )
