@@ -1,18 +1,22 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: demo test test-servers lint studio pictures commands
+.PHONY: demo test test-servers test-local lint studio pictures commands
 
 demo: .venv/.base
 	$(BIN)/rolegraph ask "What is the refund policy?" examples/handbook
 	$(BIN)/rolegraph ask "请帮我总结退款政策的关键条件。" examples/handbook
 
 test: .venv/.test
-	$(BIN)/pytest -q -n 2 --dist loadgroup --ignore tests/servers
+	$(BIN)/pytest -q -n 2 --dist loadgroup --ignore tests/servers --ignore tests/local
 
 # Starts PostgreSQL and Temporal itself. docs/workers.md says where to get them.
 test-servers: .venv/.test
 	$(BIN)/pytest -q -n 2 tests/servers
+
+# Installs PyTorch, and downloads a model.
+test-local: .venv/.test .venv/.local
+	$(BIN)/pytest -q tests/local
 
 lint: .venv/.lint .venv/.test
 	$(BIN)/ruff check .

@@ -5,10 +5,12 @@ Each check gives `findings`, made by `proved` or by `suspected`.
 
 The answer    `statements` splits it, and `remarks` tells which sentences claim nothing.
 A source      `sources` parses it. `tables`, `scales` and `number_index` place its figures.
-Words         `repeats` (word for word), `changes` and `opposites` (nearly so), `names`,
-              `literals` (URLs, quotations and commands) and `coverage`.
+Words         `repeats` finds a sentence word for word. `changes` compares one that is nearly so,
+              with `alignment`, `opposites` and `swapped_names`. `names`, `literals` (URLs,
+              quotations and commands) and `coverage` apply however it is worded.
 Figures       `figures` decides. `readings` finds one in a source, `placement` and `periods` test
               its row, column and year, and `unstated` deals with one that is not found.
-Calculations  `workings` follows them through the answer, as `values`. `arithmetic` and `results`
-              compute those that are written out, and `derivations` those that prose implies.
+Calculations  `workings` follows them through the answer, as `values`. `arithmetic`, `results` and
+              `equations` check those that are written out, and `derivations` those that prose
+              implies.
 """

@@ -3,23 +3,21 @@
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from difflib import SequenceMatcher
 from itertools import pairwise
 
 from ..quantities import are_equal, is_rounded
-from ..terms import is_cjk, stem
+from ..terms import stem
 from ..units import may_be_same
 from ..wording import Token, Wording
+from .alignment import NEGATION_REACH, OTHERWISE_MATCHING, align, find_replacements
 from .figures import FigureReport
 from .findings import Finding, excerpt, proved, suspected
-from .names import are_one_name, is_capitalised, is_ordinary, opens
 from .opposites import are_opposite, find_pivots
 from .periods import is_date
 from .sources import Source, closest_sentences
+from .swapped_names import swapped_name
 
 _MOST_TIES = 5
-_OTHERWISE_MATCHING = 0.75
-_NEGATION_REACH = 3
 _LONGEST_OPPOSITE = 4
 # "Not after 7 days" can say the same as "within 7 days": where these differ, a "not" may be due.
 _LIMITS = "after before within beyond until unless except only over under above below more less"
@@ -29,17 +27,6 @@ _LIMIT_KEYS = frozenset(map(stem, _LIMITS.split()))
 # These come and go with a negation: 可以 and 不得, "some" and "no".
 _HELPERS = "can will may any ever always some with either or is are be 可 能 得 会 予 有 法 以 已"
 _HELPER_KEYS = frozenset(map(stem, _HELPERS.split()))
-_SURNAMES = "王李张刘陈杨黄赵吴周徐孙朱胡郭何林罗郑梁谢宋唐韩冯邓曹彭萧蔡潘董袁蒋魏吕丁沈姚卢姜崔谭"
-_PLACES = """
-    中国 美国 英国 法国 德国 日本 韩国 俄罗斯 印度 意大利 西班牙 加拿大 澳大利亚 巴西 台湾 香港 澳门
-    北京 上海 天津 重庆 广州 深圳 南京 杭州 武汉 成都 西安 广东 广西 湖南 湖北 河南 河北 山东 山西
-    江苏 浙江 安徽 福建 江西 四川 贵州 云南 陕西 甘肃 青海 辽宁 吉林 黑龙江 海南 西藏 新疆
-"""
-_CHINESE_NAME = re.compile(
-    rf"[{_SURNAMES}]\w{{1,2}}|{'|'.join(_PLACES.split())}"
-    r"|\w{2,4}?(?:[省市县镇村州岛]|大学|公司|集团|银行)"
-)
-_LONGEST_CHINESE_NAME = 6
 # Two numbers stand in the same place if the words at these distances from them are the same.
 _ANCHORS = ((-2, -1), (-1, 1), (1, 2))
 _CLAUSE_END = re.compile(r"[,;] |[，；]| (?:and|but|while|whereas) ")
@@ -73,7 +60,7 @@ def _changes(
 ) -> Iterator[Finding]:
     if number := _changed_number(claim, original, figures):
         yield proved(number)
-    if name := _changed_name(claim, original, source):
+    if name := swapped_name(claim, original, source):
         yield suspected(name)
     if turned := list(_turned_round(claim, original)):
         # Two turns make the same claim again: "A is over B" is "B is under A".
@@ -87,8 +74,8 @@ def _changed_number(claim: Wording, original: Wording, figures: FigureReport) ->
     """A number that the source does hold, but says of something else."""
     ours, theirs = ([t for t in w.tokens if t.kind != "unit"] for w in (claim, original))
     masked = [["#" if t.is_number else t.key for t in tokens] for tokens in (ours, theirs)]
-    matched = _align(*masked)
-    if len(matched) < _OTHERWISE_MATCHING * len(ours):
+    matched = align(*masked)
+    if len(matched) < OTHERWISE_MATCHING * len(ours):
         return None
     if _repeats_one_clause(claim, original):
         return None
@@ -137,79 +124,9 @@ def _keeps_neighbour(ours: list[Token], at: int, theirs: list[Token]) -> bool:
     return any(beside(ours, at) & beside(theirs, n) for n in places)
 
 
-def _changed_name(claim: Wording, original: Wording, source: Source) -> str | None:
-    for ours, theirs in _replacements(claim, original):
-        if is_cjk(claim.keys[ours[0]]):
-            pair = _chinese_names(claim, ours, original, theirs)
-        else:
-            pair = _capitalised_names(claim, ours, original, theirs, source)
-        if pair:
-            return f"It has {pair[0]} in place of {pair[1]}"
-    return None
-
-
-def _capitalised_names(
-    claim: Wording, ours: range, original: Wording, theirs: range, source: Source
-) -> tuple[str, str] | None:
-    new = [claim.tokens[at] for at in ours if _is_name(claim, at, source)]
-    old = [original.tokens[at] for at in theirs if _is_name(original, at, source)]
-    if not new or not old or len(ours) - len(new) > 1 or are_one_name(new, old):
-        return None
-    if abs(len(new) - len(old)) > 1:  # one of a list, in place of several
-        return None
-    if new[0].key in original.vocabulary and not claim.content <= original.content:
-        return None  # a rewording may move a name
-    if _are_listed(claim, new, old) and _are_listed(original, new, old):
-        return None
-    # "Nikola" and "Tesla" are one person where the source writes them side by side.
-    is_part = f" {new[-1].key} {old[0].key} " in source.phrase
-    if is_part or f" {old[-1].key} {new[0].key} " in source.phrase:
-        return None
-    return " ".join(t.written for t in new), " ".join(t.written for t in old)
-
-
-def _are_listed(wording: Wording, new: list[Token], old: list[Token]) -> bool:
-    """Whether both names stand in one list, whose order says nothing."""
-    if not {new[0].key, old[0].key} <= wording.vocabulary:
-        return False
-    first, last = sorted(wording.keys.index(name[0].key) for name in (new, old))
-    return all(is_capitalised(t) or t.key in ("and", "or") for t in wording.tokens[first:last])
-
-
-def _is_name(wording: Wording, at: int, source: Source) -> bool:
-    token = wording.tokens[at]
-    if not is_capitalised(token) or not opens(wording, at):
-        return is_capitalised(token)
-    uses = [t for t in source.tokens if t.key == token.key]
-    if any(t.written.islower() for t in uses):
-        return False
-    following = wording.tokens[at + 1 : at + 2]
-    if any(t.gap == " " and is_capitalised(t) for t in following):
-        return True
-    # "Today, ..." and "Price: ..." open with no name.
-    is_aside = any(t.gap.strip("* ") for t in following)
-    return not is_aside and not is_ordinary(token)
-
-
-def _chinese_names(
-    claim: Wording, ours: range, original: Wording, theirs: range
-) -> tuple[str, str] | None:
-    """Two names that cover the changed characters, and may share their first or last ones."""
-    if max(len(ours), len(theirs)) > _LONGEST_CHINESE_NAME:
-        return None
-    for before in range(min(ours.start, theirs.start, 1) + 1):
-        for after in range(3):
-            new = "".join(claim.keys[ours.start - before : ours.stop + after])
-            old = "".join(original.keys[theirs.start - before : theirs.stop + after])
-            is_listed = new in original.text and old in claim.text and "、" in claim.text
-            if _CHINESE_NAME.fullmatch(new) and _CHINESE_NAME.fullmatch(old) and not is_listed:
-                return new, old
-    return None
-
-
 def _turned_round(claim: Wording, original: Wording) -> Iterator[str]:
     """Each word that is replaced by its opposite, and a comparison whose sides change places."""
-    for ours, theirs in _replacements(claim, original) or _opposed_in_place(claim, original):
+    for ours, theirs in find_replacements(claim, original) or _opposed_in_place(claim, original):
         if max(len(ours), len(theirs)) > _LONGEST_OPPOSITE:
             continue
         for width in (0, 1):  # a Chinese word may share a character with its opposite
@@ -246,27 +163,6 @@ def _sides_change_places(claim: Wording, original: Wording) -> bool:
     return is_same_words and bool(our_left & their_right and our_right & their_left)
 
 
-def _replacements(claim: Wording, original: Wording) -> list[tuple[range, range]]:
-    """Where the claim has other words than the original, if most of the rest is the same."""
-    matched = _align(claim.keys, original.keys)
-    ends = (len(claim.keys), len(original.keys))
-    gaps = [
-        (range(left + 1, right), range(their_left + 1, their_right))
-        for (left, their_left), (right, their_right) in pairwise([(-1, -1), *matched, ends])
-    ]
-    replaced = [(ours, theirs) for ours, theirs in gaps if ours and theirs]
-    longest = min(max((len(ours) for ours, _ in replaced), default=0), len(matched))
-    is_alike = len(matched) >= _OTHERWISE_MATCHING * (len(claim.keys) - longest)
-    if not is_alike or len(matched) < 2:
-        return []
-    # Of a long stretch that the claim leaves out, only the end beside it was replaced.
-    reach = _NEGATION_REACH
-    return [
-        (ours, theirs[-len(ours) - reach :] if ours.start == 0 else theirs[: len(ours) + reach])
-        for ours, theirs in replaced
-    ]
-
-
 def _changed_negation(claim: Wording, original: Wording) -> str | None:
     """The two are aligned without their negations, and each gap between matches is compared.
 
@@ -277,8 +173,8 @@ def _changed_negation(claim: Wording, original: Wording) -> str | None:
         [(at, key) for at, key in enumerate(w.keys) if key != "not" and key not in _HELPER_KEYS]
         for w in (claim, original)
     )
-    matched = _align([key for _, key in ours], [key for _, key in theirs])
-    if not matched or len(matched) < _OTHERWISE_MATCHING * len(ours):
+    matched = align([key for _, key in ours], [key for _, key in theirs])
+    if not matched or len(matched) < OTHERWISE_MATCHING * len(ours):
         return None
     if (claim.vocabulary - original.vocabulary) & _LIMIT_KEYS:
         return None
@@ -288,14 +184,14 @@ def _changed_negation(claim: Wording, original: Wording) -> str | None:
     for (left, their_left), (right, their_right) in pairwise(gaps):
         our_gap = _between(claim, ours, left, right)
         their_gap = _between(original, theirs, their_left, their_right)
-        is_kept = "not" in their_gap[-_NEGATION_REACH:] and left >= 0
+        is_kept = "not" in their_gap[-NEGATION_REACH:] and left >= 0
         skipped = their_right - their_left - 1
         if right - left > 1 and skipped:
             continue
         # Nor does one count in a stretch of the original that the claim leaves out.
-        if left < 0 and skipped >= _NEGATION_REACH:
+        if left < 0 and skipped >= NEGATION_REACH:
             their_gap = _between(original, theirs, their_right - 1, their_right)
-        elif skipped and (right == len(ours) or skipped >= _NEGATION_REACH):
+        elif skipped and (right == len(ours) or skipped >= NEGATION_REACH):
             their_gap = []
         added += "not" in our_gap and "not" not in their_gap and not is_kept
         dropped += "not" in their_gap and "not" not in our_gap
@@ -307,9 +203,3 @@ def _changed_negation(claim: Wording, original: Wording) -> str | None:
 def _between(wording: Wording, kept: list[tuple[int, str]], left: int, right: int) -> list[str]:
     start = kept[left][0] + 1 if left >= 0 else 0
     return wording.keys[start : kept[right][0] if right < len(kept) else None]
-
-
-def _align(ours: list[str], theirs: list[str]) -> list[tuple[int, int]]:
-    """The positions, in each list, of the keys that both have in the same order."""
-    blocks = SequenceMatcher(None, ours, theirs).get_matching_blocks()
-    return [(at + step, their_at + step) for at, their_at, size in blocks for step in range(size)]

@@ -22,7 +22,7 @@ Entailment = Callable[[str, str], float | None]
 _ON_TOPIC = 3
 _ENTAILED = 0.5
 _SURELY_ENTAILED = 0.9
-_NOT_ENTAILED = 0.01
+_NOT_ENTAILED = 0.002
 
 
 @dataclass(frozen=True)

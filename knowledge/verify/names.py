@@ -121,13 +121,15 @@ def _acts(wording: Wording, token: Token) -> bool:
 
 def _is_held(name: list[Token], claim: Wording, sources: Sequence[Source]) -> bool:
     """A name may be fuller or shorter than the source's, but not another that shares a word."""
-    held = [word for word in name if any(_holds(source, word, name) for source in sources)]
-    if len(held) == len(name) or any(_is_spelt_out(word, claim) for word in name):
+    if any(_is_spelt_out(word, claim) for word in name):
         return True
+    own = name
     before = claim.tokens[claim.places[name[0]] - 1]
     if is_capitalised(before) and claim.plain[before.end : name[0].start] == " ":
-        name = [before, *name]
-        held += [before] if any(before.key in source.vocabulary for source in sources) else []
+        name = [before, *name]  # The first word of the sentence may be part of it.
+    held = [word for word in name if any(_holds(source, word, name) for source in sources)]
+    if all(word in held or any(_holds(s, word, own) for s in sources) for word in own):
+        return True
     return bool(held) and not any(_has_namesake(name, word, held, sources) for word in held)
 
 
@@ -161,7 +163,8 @@ def _holds(source: Source, word: Token, name: list[Token]) -> bool:
     known = source.vocabulary
     if word.key in known or not known.isdisjoint(_ALIASES.get(word.key, ())):
         return True
-    if len(name) > 1 and stem(_initials(name)) in known:
+    joined = stem("".join(token.form.removesuffix("'s") for token in name))  # as in a file's name
+    if len(name) > 1 and not known.isdisjoint([stem(_initials(name)), joined]):
         return True
     if _abbreviates(word, source.tokens):
         return True

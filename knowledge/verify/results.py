@@ -51,7 +51,17 @@ class Result:
         evaluated = [self.expression.evaluate(self._in_full)]
         if not any(token.scale for token in self.expression.operands):
             evaluated.append(self.expression.evaluate(self._as_written))
+        if any(map(self._is_bracketed, self.expression.operands)):
+            evaluated.append(self.expression.evaluate(self._as_in_accounts))
         return list(dict.fromkeys(filter(None, evaluated)))
+
+    def _is_bracketed(self, token: Token) -> bool:
+        return f"({token.written})" in self.expression.text
+
+    def _as_in_accounts(self, token: Token) -> Span:
+        """Where "5,841 + (962)" is 4,879."""
+        low, high = self._in_full(token)
+        return (-high, -low) if self._is_bracketed(token) else (low, high)
 
     def _factors(self, figure: Token) -> list[float]:
         """What the result may be multiplied by, where the writer's notation leaves that open."""

@@ -8,14 +8,15 @@ import math
 import re
 from collections import deque
 from collections.abc import Iterator, Sequence
-from itertools import chain, islice, pairwise
+from itertools import chain, islice
 
 from ..quantities import step_of
 from ..units import PERCENT
 from ..wording import Token
 from .arithmetic import Expression, find_equations
 from .derivations import Derivation, derivations, groups_among, groups_in, without_direction
-from .findings import Finding, proved
+from .equations import find_wrong_results, next_step
+from .findings import Finding
 from .periods import amounts_in, years_of_figures
 from .readings import Reading, find_readings
 from .results import Result
@@ -26,7 +27,6 @@ from .values import (
     has_minus,
     in_style_of,
     is_share,
-    is_shown_negative,
     size_of,
     states,
     written_amount,
@@ -97,16 +97,12 @@ class Workings:
         return {number for value in values if value for number in value.cites if number}
 
     def wrong_results(self, statement: Statement) -> dict[Token, Finding]:
-        """Each figure that an equation gives for a calculation which comes to something else."""
-        wrong: dict[Token, Finding] = {}
-        for equation in (*self._continued(statement), *self._equations[statement]):
-            for left, right in pairwise(equation):
-                if left.is_calculation and (right_value := self._mismatch(statement, left, right)):
-                    reason = f"{left.text} is {right_value}, not {right.text}."
-                    finding = proved(f"The calculation is wrong: {reason}")
-                    wrong |= {t: finding for t in right.operands if not self._is_input(t, right)}
-                    wrong.setdefault(right.operands[0], finding)
-        return wrong
+        equations = self._equations[statement]
+        if at := self._places[statement]:
+            before = self._statements[at - 1]
+            step = next_step(before.wording, self._equations[before], statement.wording, equations)
+            equations = [step, *equations]
+        return find_wrong_results(statement.wording, [[*map(self._result, e)] for e in equations])
 
     def likely_meant(self, statement: Statement, figure: Token) -> str | None:
         """The calculation that comes closest to a figure that is not known."""
@@ -246,51 +242,6 @@ class Workings:
                 if value and token.key != figure.key and (value.cites or at == here):
                     values.setdefault(value.amount, value)
         return list(values.values())[:_MOST_INPUTS]
-
-    def _continued(self, statement: Statement) -> Iterator[list[Expression]]:
-        """A line that gives the result of the calculation on the line before it."""
-        at = self._places[statement]
-        before = self._statements[at - 1] if at else None
-        if before is None or not (self._equations[before] and self._equations[statement]):
-            return
-        earlier, label = (re.split("[=≈]", s.wording.plain) for s in (before, statement))
-        last, first = self._equations[before][-1][-1], self._equations[statement][0][0]
-        if len(label) > 1 and label[0].strip() in ("", earlier[0].strip()):
-            is_next_step = not first.is_calculation and first.text in label[1]
-            yield from [[last, first]] if is_next_step and last.text in earlier[-1] else ()
-
-    def _is_input(self, token: Token, expression: Expression) -> bool:
-        return expression.is_calculation and token in self._known
-
-    def _mismatch(self, statement: Statement, left: Expression, right: Expression) -> str | None:
-        """The value of the left side, if it is not that of the right."""
-        result, wording = self._result(left), statement.wording
-        if not (spans := result.spans):
-            return None
-        if right.is_calculation:
-            others = self._result(right).spans
-            is_same = any(_are_same(ours, theirs) for ours in spans for theirs in others)
-            return None if is_same or not others else f"{spans[-1][0]:,.6g}"
-        (figure,) = right.operands
-        amount = result.stated_by(wording, figure)
-        if amount is None:
-            claimed = written_amount(figure) or 1
-            ends = [span[0] for span in result.spans_for(figure)]
-            nearest = min(ends, key=lambda end: abs(math.log((abs(end) or 1e-30) / claimed)))
-            return in_style_of(figure, nearest)
-        is_sign_lost = amount < 0 and not is_shown_negative(wording, figure)
-        is_sign_added = amount > 0 and has_minus(wording, figure)
-        return in_style_of(figure, amount) if is_sign_lost or is_sign_added else None
-
-
-def _are_same(first: tuple[float, float], second: tuple[float, float]) -> bool:
-    """Up to a power of ten, which one side of a step often leaves for later."""
-    if not (first[0] and second[0]):
-        return first[0] == second[0]
-    shift = 10.0 ** round(math.log10(abs(first[0] / second[0])))
-    low, high = (end * shift for end in second)
-    slack = abs(first[0]) * 1e-3
-    return low - slack <= first[1] and first[0] <= high + slack
 
 
 def _as_value(statement: Statement, figure: Token, reading: Reading) -> Value:

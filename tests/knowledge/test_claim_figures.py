@@ -210,6 +210,7 @@ def test_a_wrong_figure_is_proved_wrong(claim, source):
         "250 minus 200 equals 50, and 50 divided by 200 equals 0.25.",
         "Change = 2022 sales (250) - 2021 sales (200) = 50",
         "200 - 250 = -50",
+        "250 + (200) = 50",
         "(250 / 200)^(1/2) - 1 = 11.8%",
     ],
 )

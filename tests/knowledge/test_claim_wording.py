@@ -98,6 +98,7 @@ def test_a_remark_hides_no_claim(sentence):
     [
         ("Acme's EPS for FY2021 was $3.10.", REPORT, None),
         ("In FY21, EPS was $3.10.", REPORT, None),
+        ("Best Buy's cash fell.", {"source": "BESTBUY_10Q.pdf", "text": "Its cash fell."}, None),
         ("Runs are stored in Postgres.", "Runs are stored in PostgreSQL.", None),
         ("In 2021 Acme earned $3.10 a share.", "It earned $3.10 a share.", "Acme's EPS in 2021?"),
         ("It paid in 30 days, its days payable outstanding (DPO).", "It paid in 30 days.", None),
