@@ -96,7 +96,7 @@ class Checker:
         # The words around a result are the writer's own, so no source is asked to hold them.
         if not is_prose or statement.role == "lead-in" or figures.computed:
             return judgement
-        if doubt := find_unsaid(claim, cited, question, figures.stated):
+        if doubt := find_unsaid(claim, cited, question, [*figures.stated, *figures.wrong]):
             doubted = replace(judgement, findings=[*judgement.findings, doubt], is_covered=False)
         else:
             doubted = judgement

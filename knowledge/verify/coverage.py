@@ -47,7 +47,7 @@ _WORDS_NAMED = 6
 def find_unsaid(
     claim: Wording, cited: Sequence[Source], question: Source, figures: Sequence[Token]
 ) -> Finding | None:
-    """A suspicion, if the sources hold too little. `figures` are its amounts that they give."""
+    """A suspicion, if the sources hold too little. `figures` are its amounts that are settled."""
     tokens = _telling(claim.tokens)
     if len(tokens) < 2 or any(source.is_foreign_to(claim.text) for source in cited):
         return None

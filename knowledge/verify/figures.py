@@ -26,6 +26,7 @@ class FigureReport:
     stated: list[Token] = field(default_factory=list)
     """The amounts that a cited source gives."""
     computed: list[Token] = field(default_factory=list)
+    wrong: list[Token] = field(default_factory=list)
     settled: list[Token] = field(default_factory=list)
     """Those that need no comparing with a source's sentence: in a table, or already wrong."""
     is_from_table: bool = False
@@ -56,6 +57,7 @@ class FigureCheck:
                 report.findings += [finding] if finding else []
                 if finding and finding.is_proved:
                     report.settled.append(figure)
+                    report.wrong.append(figure)
                     faulted.add(figure.written)
         return report
 
