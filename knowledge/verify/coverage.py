@@ -88,7 +88,8 @@ def _missing_english(
 
 def _is_thin(claim: Wording, held: int, missing: list[Token], cited: Sequence[Source]) -> bool:
     lacking = len(set(map(_root, missing)))
-    if lacking < max(held - 1, 2):
+    is_too_short_to_tell = held > 0 and held + lacking <= _FEW_WORDS
+    if is_too_short_to_tell or lacking < max(held - 1, 2):
         return False
     if _LEANS_OR_HEDGES.search(claim.plain):
         return held <= 1
