@@ -1,8 +1,11 @@
 """What a team will cost, which pattern suits a task, and whether a team beats one agent."""
 
-from .comparing import compare
-from .comparison import Comparison
-from .estimating import estimate
-from .recommending import recommend
+from ..state.aliases import add_old_paths
+from .estimation.estimator import estimate
+from .evaluation.comparison import Comparison
+from .evaluation.runner import compare
+from .recommendation.recommender import recommend
 
 __all__ = ["Comparison", "compare", "estimate", "recommend"]
+
+add_old_paths(__name__)

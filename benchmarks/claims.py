@@ -31,10 +31,9 @@ from statistics import mean
 from typing import Any
 
 from rolegraph import knowledge
-from rolegraph.knowledge import Library, check_claims, defuse_citations
-from rolegraph.knowledge.citations import CITATION
-from rolegraph.knowledge.conflicts import find_conflicts
-from rolegraph.knowledge.layout import find_sentences
+from rolegraph.knowledge import Library, check_claims, defuse_citations, find_conflicts
+from rolegraph.knowledge.text.citations import CITATION
+from rolegraph.knowledge.text.layout import find_sentences
 
 LEAST_BALANCED_ACCURACY = {"citecheck": 0.85, "wice": 0.76, "scifact": 0.66}
 LEAST_WITH_ENTAILMENT = LEAST_BALANCED_ACCURACY | {"scifact": 0.77}

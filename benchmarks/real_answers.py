@@ -22,7 +22,7 @@ from typing import Any
 
 from rolegraph.graphs import research
 from rolegraph.knowledge import Library
-from rolegraph.knowledge.read_pdf import read_pdf
+from rolegraph.knowledge.loaders.pdf import read_pdf
 
 HANDBOOK = Path(__file__).parent.parent / "examples" / "handbook"
 FILINGS_ASKED = 15

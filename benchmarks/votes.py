@@ -14,7 +14,7 @@ from typing import Any
 
 from rolegraph.graphs import vote
 from rolegraph.nodes import StepContext, TrackRecord
-from rolegraph.nodes.answers import key_of
+from rolegraph.nodes.patterns.voting.answers import key_of
 
 
 def problems_in(path: Path) -> list[dict[str, Any]]:

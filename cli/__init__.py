@@ -6,19 +6,19 @@ from typing import Annotated
 
 import typer
 
-from .ask import ask
-from .compare import compare
-from .draw import draw
-from .estimate import estimate
-from .recommend import recommend
-from .report import report
-from .resume import resume
-from .run import run
-from .runs import runs
-from .serve import serve
-from .show import show
-from .submit import submit
-from .worker import worker
+from .commands.ask import ask
+from .commands.compare import compare
+from .commands.draw import draw
+from .commands.estimate import estimate
+from .commands.recommend import recommend
+from .commands.report import report
+from .commands.resume import resume
+from .commands.run import run
+from .commands.runs import runs
+from .commands.serve import serve
+from .commands.show import show
+from .commands.submit import submit
+from .commands.worker import worker
 
 app = typer.Typer(
     add_completion=False,

@@ -15,7 +15,7 @@ _SELF_EXPLAINING = (ImportError, OSError, TypeError, ValueError)
 def plain_errors() -> Iterator[None]:
     from ..models import ModelError
     from ..models.errors import redacted
-    from ..runs.kept import KEPT_AS
+    from ..runs.manager import KEPT_AS
     from ..runs.targets import place_in_users_code
 
     try:

@@ -9,8 +9,8 @@ from typing import Any, NoReturn
 
 import typer
 
-from .endings import present
 from .errors import plain_errors
+from .output import present
 from .progress import showing_progress
 from .questions import answers_to
 from .terminal import warn
@@ -29,7 +29,7 @@ def start(
     **of_target: Any,
 ) -> NoReturn:
     from ..runs import Runs
-    from ..runs.catalogue import new_id
+    from ..runs.store.catalogue import new_id
     from ..runs.targets import target_named
 
     target, id = target_named(name, **of_target), id or new_id()

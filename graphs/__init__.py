@@ -1,7 +1,7 @@
 """The collaboration patterns. Each factory gives a compiled graph that can be a member of any."""
 
-from ..knowledge.report_page import report_html
-from ..nodes.answer_stream import Withdrawn
+from ..knowledge.reports.report_page import report_html
+from ..nodes.agent.streaming import Withdrawn
 from .blackboard import blackboard
 from .chat import as_node, astream_answer, stream_answer
 from .debate import debate

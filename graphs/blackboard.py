@@ -8,10 +8,10 @@ from langgraph.types import Checkpointer, Send
 
 from ..models import Shape
 from ..nodes import BEGIN, FINISH, Scope, Specialist, Team, TeamGraph
-from ..nodes.arbitration import arbitrate
-from ..nodes.arguments import whole_number
-from ..nodes.board import Board, Contribution, Ruling
-from ..nodes.specialist import TASK, Seat, check_reachable, keys_in
+from ..nodes.patterns.blackboard.arbitration import arbitrate
+from ..nodes.patterns.blackboard.board import Board, Contribution, Ruling
+from ..nodes.patterns.blackboard.specialist import TASK, Seat, check_reachable, keys_in
+from ..nodes.runtime.arguments import whole_number
 from ..state import APPEND_ONLY, TeamOutput, TeamState, issue
 from ..state.records import results_of
 

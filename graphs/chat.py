@@ -8,8 +8,8 @@ from langchain_core.messages import AIMessage
 from langchain_core.runnables import Runnable, RunnableConfig, RunnableLambda
 
 from ..nodes import Agent, TeamGraph
-from ..nodes.answer_stream import AnswerStream, Withdrawn
-from ..nodes.ending import answer_turn
+from ..nodes.agent.streaming import AnswerStream, Withdrawn
+from ..nodes.builder.finish import answer_turn
 
 Piece = str | Withdrawn | dict[str, Any]
 

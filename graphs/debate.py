@@ -7,10 +7,10 @@ from langgraph.types import Checkpointer
 
 from ..models import Section
 from ..nodes import BEGIN, FINISH, Member, Scope, Team, TeamGraph
-from ..nodes.answers import ASK_FOR_FINAL_ANSWER
-from ..nodes.arguments import whole_number
-from ..nodes.ballots import camps_in, camps_of
-from ..nodes.judging import Judging
+from ..nodes.patterns.voting.answers import ASK_FOR_FINAL_ANSWER
+from ..nodes.patterns.voting.ballots import camps_in, camps_of
+from ..nodes.patterns.voting.judge import Judging
+from ..nodes.runtime.arguments import whole_number
 from ..state import Outcome, Outcomes, TeamOutput, TeamState
 from ..state.records import has_code, issues_of, results_of
 

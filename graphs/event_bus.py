@@ -7,12 +7,12 @@ from typing import Annotated, Any
 from langgraph.types import Checkpointer
 
 from ..nodes import BEGIN, FINISH, Member, Scope, Team, TeamGraph
-from ..nodes.arguments import whole_number
-from ..nodes.bus import Bus, Handling
-from ..nodes.deadline import ask_within
-from ..nodes.directory import Directory
-from ..nodes.message import TASK, Posted, checked_timeout
-from ..nodes.outbox import Outbox
+from ..nodes.builder.timeout import ask_within
+from ..nodes.patterns.event_bus.bus import Bus, Handling
+from ..nodes.patterns.event_bus.directory import Directory
+from ..nodes.patterns.event_bus.message import TASK, Posted, checked_timeout
+from ..nodes.patterns.event_bus.outbox import Outbox
+from ..nodes.runtime.arguments import whole_number
 from ..state import APPEND_ONLY, TeamOutput, TeamState
 
 

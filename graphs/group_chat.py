@@ -7,8 +7,8 @@ from langgraph.types import Checkpointer
 
 from ..models import Section
 from ..nodes import BEGIN, FINISH, Brief, Member, Scope, Team, TeamGraph
-from ..nodes.arguments import whole_number
-from ..nodes.chooser import choices_in, name_among
+from ..nodes.roles.chooser import choices_in, name_among
+from ..nodes.runtime.arguments import whole_number
 from ..state import Outcome, Outcomes, TeamOutput, TeamState, as_text, issue
 from ..state.content import abridged
 from ..state.records import has_code, issues_of, results_of

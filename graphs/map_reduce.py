@@ -6,10 +6,10 @@ from langgraph.types import Checkpointer, Send
 
 from ..models import Section
 from ..nodes import BEGIN, FINISH, Brief, Scope, Team, TeamGraph
-from ..nodes.arguments import whole_number
-from ..nodes.combiner import for_combiner
-from ..nodes.items import ITEMS, items_for
-from ..nodes.reduction import Level, level_of, next_level, to_reduce
+from ..nodes.patterns.reduction import Level, level_of, next_level, to_reduce
+from ..nodes.roles.combiner import for_combiner
+from ..nodes.runtime.arguments import whole_number
+from ..nodes.runtime.items import ITEMS, items_for
 from ..state import APPEND_ONLY, Issue, Outcomes, TeamState, issue
 from ..state.records import has_code, issues_of
 

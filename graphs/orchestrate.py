@@ -7,13 +7,19 @@ from langgraph.types import Checkpointer
 from ..models import Section
 from ..models.errors import Fault
 from ..nodes import BEGIN, FINISH, Agent, Brief, Scope, Team, TeamGraph
-from ..nodes.arguments import whole_number
-from ..nodes.combiner import default_combiner, for_combiner
-from ..nodes.person import decide
-from ..nodes.plans import Plan, ask_and_correct, default_orchestrator, how_to_plan, plan_shape
-from ..nodes.review import ReviewLoop, Reviews, ReviewState
-from ..nodes.reviewer import default_critic
-from ..nodes.scheduler import Attempt, carry_out, result_in
+from ..nodes.members.person import decide
+from ..nodes.patterns.planning.plans import (
+    Plan,
+    ask_and_correct,
+    default_orchestrator,
+    how_to_plan,
+    plan_shape,
+)
+from ..nodes.patterns.planning.scheduler import Attempt, carry_out, result_in
+from ..nodes.roles.combiner import default_combiner, for_combiner
+from ..nodes.roles.review_loop import ReviewLoop, Reviews, ReviewState
+from ..nodes.roles.reviewer import default_critic
+from ..nodes.runtime.arguments import whole_number
 from ..state import APPEND_ONLY, Issue, Outcomes, TeamOutput, issue
 from ..state.records import has_code, issues_of
 

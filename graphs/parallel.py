@@ -7,8 +7,8 @@ from typing import Any
 from langgraph.types import Checkpointer
 
 from ..nodes import BEGIN, FINISH, Member, Scope, Team, TeamGraph
-from ..nodes.arguments import whole_number
-from ..nodes.combiner import combined_or, for_combiner
+from ..nodes.roles.combiner import combined_or, for_combiner
+from ..nodes.runtime.arguments import whole_number
 from ..state import Outcome, Outcomes, TeamState
 from ..state.records import has_code, issues_of, results_of
 

@@ -7,8 +7,14 @@ from langgraph.types import Checkpointer
 
 from ..models import Section
 from ..nodes import BEGIN, FINISH, Scope, Stage, Team, TeamGraph
-from ..nodes.review import at_round_cap, for_revision, for_verdict, may_revise, with_comment
-from ..nodes.reviewer import approves
+from ..nodes.roles.review_loop import (
+    at_round_cap,
+    for_revision,
+    for_verdict,
+    may_revise,
+    with_comment,
+)
+from ..nodes.roles.reviewer import approves
 from ..state import APPEND_ONLY, Outcomes, TeamOutput, TeamState
 from ..state.records import issues_of, results_of
 

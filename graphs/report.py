@@ -5,13 +5,13 @@ from typing import Any, Literal
 
 from langgraph.types import Checkpointer
 
-from ..knowledge.reports import as_markdown, numbered_once, one_line
+from ..knowledge.reports.assembly import as_markdown, numbered_once, one_line
 from ..nodes import BEGIN, FINISH, Scope, Team, TeamGraph
-from ..nodes.arguments import whole_number
-from ..nodes.outliner import default_outliner, outline_shape, with_excerpts
-from ..nodes.retriever import Evidence
-from ..nodes.section_research import SectionResearch
-from ..nodes.sources import sources_of_run
+from ..nodes.research.outliner import default_outliner, outline_shape, with_excerpts
+from ..nodes.research.retriever import Evidence
+from ..nodes.research.section_research import SectionResearch
+from ..nodes.runtime.arguments import whole_number
+from ..nodes.runtime.sources import sources_of_run
 from ..state import Outcome, TeamOutput, TeamState
 from ..state.content import text_of
 from ..state.records import issues_of

@@ -10,15 +10,15 @@ from ..knowledge import Library
 from ..knowledge.verify.checker import Entailment
 from ..knowledge.verify.claims import checked_entailment
 from ..nodes import BEGIN, FINISH, Scope, Team, TeamGraph
-from ..nodes.cited_review import CitedReview, CitedState
-from ..nodes.planner import default_planner
-from ..nodes.retriever import Evidence, enrol_retriever, listed
-from ..nodes.review import Reviews
-from ..nodes.reviewer import ASK_FOR_FAITHFULNESS, default_reviewer
-from ..nodes.reviser import default_reviser
-from ..nodes.searching import Searching
-from ..nodes.sources import checked_sources
-from ..nodes.writer import REMINDER, RULES, as_draft, default_writer
+from ..nodes.research.cited_review import CitedReview, CitedState
+from ..nodes.research.planner import default_planner
+from ..nodes.research.retriever import Evidence, enrol_retriever, listed
+from ..nodes.research.reviser import default_reviser
+from ..nodes.research.search_loop import Searching
+from ..nodes.research.writer import REMINDER, RULES, as_draft, default_writer
+from ..nodes.roles.review_loop import Reviews
+from ..nodes.roles.reviewer import ASK_FOR_FAITHFULNESS, default_reviewer
+from ..nodes.runtime.sources import checked_sources
 from ..state import TeamOutput
 
 _EVIDENCE_TOKENS = 12_000

@@ -5,7 +5,7 @@ from typing import Any
 from langgraph.types import Checkpointer
 
 from ..nodes import BEGIN, FINISH, Scope, Team, TeamGraph
-from ..nodes.review import ReviewLoop, Reviews, ReviewState
+from ..nodes.roles.review_loop import ReviewLoop, Reviews, ReviewState
 from ..state import TeamOutput
 
 

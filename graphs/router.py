@@ -7,7 +7,7 @@ from langgraph.types import Checkpointer
 
 from ..models import Section
 from ..nodes import BEGIN, FINISH, Member, Scope, Team, TeamGraph
-from ..nodes.chooser import choices_in, default_chooser, name_among
+from ..nodes.roles.chooser import choices_in, default_chooser, name_among
 from ..state import Outcome, Outcomes, TeamOutput, TeamState, issue
 from ..state.records import has_code
 

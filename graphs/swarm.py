@@ -7,8 +7,15 @@ from typing import Annotated, Any
 from langgraph.types import Checkpointer
 
 from ..nodes import BEGIN, FINISH, Member, Scope, Team, TeamGraph
-from ..nodes.arguments import whole_number
-from ..nodes.handoffs import Pass, ask_in_swarm, last_to_answer, next_pass, targets_of, tool_notes
+from ..nodes.patterns.handoffs import (
+    Pass,
+    ask_in_swarm,
+    last_to_answer,
+    next_pass,
+    targets_of,
+    tool_notes,
+)
+from ..nodes.runtime.arguments import whole_number
 from ..state import APPEND_ONLY, Issue, Outcomes, TeamOutput, TeamState, issue
 from ..state.records import issues_of
 

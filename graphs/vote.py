@@ -7,10 +7,10 @@ from typing import Any
 from langgraph.types import Checkpointer, Send
 
 from ..nodes import BEGIN, FINISH, Member, Scope, Team, TeamGraph, TrackRecord
-from ..nodes.answers import ASK_FOR_FINAL_ANSWER
-from ..nodes.arguments import number_between, whole_number
-from ..nodes.ballots import camps_in, camps_of, draws_to_settle, leaders, tally_of
-from ..nodes.judging import Judging
+from ..nodes.patterns.voting.answers import ASK_FOR_FINAL_ANSWER
+from ..nodes.patterns.voting.ballots import camps_in, camps_of, draws_to_settle, leaders, tally_of
+from ..nodes.patterns.voting.judge import Judging
+from ..nodes.runtime.arguments import number_between, whole_number
 from ..state import Outcome, Outcomes, TeamOutput, TeamState
 from ..state.records import has_code, issues_of
 

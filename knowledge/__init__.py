@@ -2,17 +2,18 @@
 
 from typing import TYPE_CHECKING
 
-from .citations import defuse_citations
-from .conflicts import find_conflicts
-from .library import Library
-from .local_entailment import LocalEntailment
-from .passages import Passage
-from .questions import plan_queries
-from .quoting import quote_answer
+from ..state.aliases import add_old_paths
+from .extractive.quoting import quote_answer
+from .search.library import Library
+from .search.passages import Passage
+from .text.citations import defuse_citations
+from .text.questions import plan_queries
 from .verify.claims import check_claims, mark_unsupported
+from .verify.conflicts import find_conflicts
+from .verify.local_entailment import LocalEntailment
 
 if TYPE_CHECKING:
-    from .local_embeddings import LocalEmbeddings
+    from .search.local_embeddings import LocalEmbeddings
 
 __all__ = [
     "Library",
@@ -27,6 +28,8 @@ __all__ = [
     "quote_answer",
 ]
 
+add_old_paths(__name__)
+
 
 if not TYPE_CHECKING:
 
@@ -34,6 +37,6 @@ if not TYPE_CHECKING:
         # It stands on LangChain, which is slow to import and which keyword search does not need.
         if name != "LocalEmbeddings":
             raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-        from .local_embeddings import LocalEmbeddings
+        from .search.local_embeddings import LocalEmbeddings
 
         return LocalEmbeddings

@@ -1,7 +1,10 @@
 """Keep, resume, show and serve runs."""
 
-from .kept import Runs
-from .queue import Queue
-from .run_page import RunView
+from ..state.aliases import add_old_paths
+from .manager import Runs
+from .pages.run_page import RunView
+from .workers.queue import Queue
 
 __all__ = ["Queue", "RunView", "Runs"]
+
+add_old_paths(__name__)

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from ..nodes import Member, TeamGraph
-from ..nodes.subgraph import NestedTeam
+from ..nodes.members.subgraph import NestedTeam
 
 
 def structure_of(graph: TeamGraph) -> list[str]:

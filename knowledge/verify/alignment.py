@@ -3,7 +3,7 @@
 from difflib import SequenceMatcher
 from itertools import pairwise
 
-from ..wording import Wording
+from ..text.wording import Wording
 
 OTHERWISE_MATCHING = 0.75
 NEGATION_REACH = 3

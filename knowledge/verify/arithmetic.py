@@ -13,7 +13,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from itertools import product
 
-from ..wording import Token, Wording
+from ..text.wording import Token, Wording
 from .periods import amounts_in
 
 _SPELLINGS = {

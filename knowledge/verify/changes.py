@@ -5,10 +5,10 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from itertools import pairwise
 
-from ..quantities import are_equal, is_rounded
-from ..terms import stem
-from ..units import may_be_same
-from ..wording import Token, Wording
+from ..text.quantities import are_equal, is_rounded
+from ..text.terms import stem
+from ..text.units import may_be_same
+from ..text.wording import Token, Wording
 from .alignment import NEGATION_REACH, OTHERWISE_MATCHING, align, find_replacements
 from .figures import FigureReport
 from .findings import Finding, excerpt, proved, suspected

@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Literal
 
-from ..terms import is_cjk
+from ..text.terms import is_cjk
 from .changes import find_changes
 from .coverage import find_unsaid, share_held
 from .figures import FigureCheck

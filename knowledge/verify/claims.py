@@ -3,9 +3,9 @@
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from ..citations import as_marks, without_citations
-from ..layout import find_sentences
-from ..passages import Passage
+from ..search.passages import Passage
+from ..text.citations import as_marks, without_citations
+from ..text.layout import find_sentences
 from .checker import Checker, Entailment, Judgement
 from .sources import Source, SourceLike
 

@@ -10,8 +10,8 @@ from collections.abc import Sequence
 from functools import lru_cache
 from itertools import pairwise
 
-from ..terms import is_cjk, stem
-from ..wording import Token, Wording
+from ..text.terms import is_cjk, stem
+from ..text.wording import Token, Wording
 from .findings import Finding, suspected
 from .names import is_abbreviation, is_capitalised, is_spelt_otherwise
 from .sources import Source, marks

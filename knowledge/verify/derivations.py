@@ -6,9 +6,9 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import combinations
 
-from ..quantities import step_of
-from ..units import may_be_same
-from ..wording import Token, Wording
+from ..text.quantities import step_of
+from ..text.units import may_be_same
+from ..text.wording import Token, Wording
 from .periods import amounts_in, years_of_figures
 from .sources import Source, closest_rows, closest_sentences
 from .tables import Cell

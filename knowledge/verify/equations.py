@@ -5,7 +5,7 @@ import re
 from collections.abc import Sequence
 from itertools import pairwise
 
-from ..wording import Token, Wording
+from ..text.wording import Token, Wording
 from .arithmetic import Expression
 from .findings import Finding, proved
 from .results import Result

@@ -3,9 +3,9 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
-from ..quantities import are_equal
-from ..units import CURRENCIES
-from ..wording import Token
+from ..text.quantities import are_equal
+from ..text.units import CURRENCIES
+from ..text.wording import Token
 from .findings import Finding, excerpt, proved, suspected
 from .periods import amounts_in, is_date
 from .placement import misattribution, misplacement

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator, Sequence
 from itertools import pairwise
 
-from ..wording import Wording, find_urls
+from ..text.wording import Wording, find_urls
 from .findings import Finding, proved, suspected
 from .sources import Source, address, as_typed, marks
 from .statements import Statement

@@ -4,8 +4,8 @@ import re
 from collections.abc import Iterator, Sequence
 from difflib import get_close_matches
 
-from ..terms import stem
-from ..wording import Token, Wording
+from ..text.terms import stem
+from ..text.wording import Token, Wording
 from .findings import Finding, suspected
 from .periods import amounts_in
 from .sources import Source, marks, same_documents

@@ -4,8 +4,8 @@ import math
 from collections import defaultdict
 from collections.abc import Iterable
 
-from ..units import CURRENCIES
-from ..wording import Token
+from ..text.units import CURRENCIES
+from ..text.wording import Token
 
 # Numbers within a tenth of each other, at any scale, fall in the same band or the next.
 _BANDS = 20

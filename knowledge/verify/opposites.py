@@ -3,8 +3,8 @@
 import re
 from collections.abc import Sequence
 
-from ..terms import stem
-from ..wording import Token
+from ..text.terms import stem
+from ..text.wording import Token
 
 # On each line, the words before the bar are opposite to those after it.
 _SCALES = """

@@ -4,7 +4,7 @@ import re
 from functools import lru_cache
 from itertools import pairwise
 
-from ..wording import MONTH_NUMBERS, Token, Wording
+from ..text.wording import MONTH_NUMBERS, Token, Wording
 
 # After these words a figure belongs to the period before the one that is named.
 _OF_EARLIER_PERIOD = re.compile(

@@ -3,8 +3,8 @@
 import re
 from collections.abc import Sequence
 
-from ..terms import CJK_CHARACTER, stem
-from ..wording import MONTH_NUMBERS, Token, Wording
+from ..text.terms import CJK_CHARACTER, stem
+from ..text.wording import MONTH_NUMBERS, Token, Wording
 from .derivations import direction_before
 from .findings import Finding, excerpt, proved, suspected
 from .periods import amounts_in, year_of, years_of_figures

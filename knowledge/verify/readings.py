@@ -6,9 +6,9 @@ from dataclasses import dataclass
 from decimal import Decimal
 from typing import Literal
 
-from ..quantities import are_equal, is_rounded, units_agree
-from ..units import CURRENCIES, converted, may_be_same
-from ..wording import Token, Wording
+from ..text.quantities import are_equal, is_rounded, units_agree
+from ..text.units import CURRENCIES, converted, may_be_same
+from ..text.wording import Token, Wording
 from .periods import is_date
 from .sources import Source
 from .tables import Cell

@@ -3,10 +3,10 @@
 import re
 from collections.abc import Sequence
 
-from ..citations import CITATION, without_citations
-from ..layout import find_sentences
-from ..terms import stem
-from ..wording import Wording
+from ..text.citations import CITATION, without_citations
+from ..text.layout import find_sentences
+from ..text.terms import stem
+from ..text.wording import Wording
 from .sources import Source
 
 _DOCUMENTS = (

@@ -4,8 +4,8 @@ import re
 from collections.abc import Iterator, Sequence
 from itertools import combinations
 
-from ..citations import CITATION, as_marks, with_plain_citations
-from ..terms import CJK_CHARACTER
+from ..text.citations import CITATION, as_marks, with_plain_citations
+from ..text.terms import CJK_CHARACTER
 from .checker import Checker, Entailment
 from .claims import checker_for
 from .coverage import share_held

@@ -3,8 +3,8 @@
 import re
 from collections.abc import Iterator, Sequence
 
-from ..units import unit_named
-from ..wording import Token, Wording
+from ..text.units import unit_named
+from ..text.wording import Token, Wording
 from .findings import Finding, excerpt, suspected
 from .sources import Source
 from .statements import Statement

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from functools import cached_property
 
-from ..wording import Token, Wording
+from ..text.wording import Token, Wording
 from .arithmetic import Expression, Span
 from .values import Value, is_share, size_of, states, written_amount
 

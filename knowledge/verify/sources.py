@@ -8,11 +8,11 @@ from dataclasses import dataclass
 from functools import cached_property, lru_cache
 from typing import Any
 
-from ..citations import as_marks, defuse_citations, rearm_citations
-from ..layout import find_sentences
-from ..passages import Passage
-from ..terms import CJK_CHARACTER, fold, stem
-from ..wording import MONTH_NUMBERS, Token, Wording, find_urls
+from ..search.passages import Passage
+from ..text.citations import as_marks, defuse_citations, rearm_citations
+from ..text.layout import find_sentences
+from ..text.terms import CJK_CHARACTER, fold, stem
+from ..text.wording import MONTH_NUMBERS, Token, Wording, find_urls
 from .number_index import NumberIndex
 from .periods import amounts_in
 from .scales import scale_in

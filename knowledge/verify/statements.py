@@ -7,10 +7,10 @@ from functools import cached_property
 from itertools import groupby, takewhile
 from typing import Literal
 
-from ..citations import cited_numbers, find_citations, without_citations
-from ..layout import Sentence, find_sentences
-from ..terms import reading_length
-from ..wording import Wording
+from ..text.citations import cited_numbers, find_citations, without_citations
+from ..text.layout import Sentence, find_sentences
+from ..text.terms import reading_length
+from ..text.wording import Wording
 from .remarks import is_reasoning, is_source_list, without_remarks
 from .scales import scale_in
 from .sources import Source

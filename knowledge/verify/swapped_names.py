@@ -2,8 +2,8 @@
 
 import re
 
-from ..terms import is_cjk
-from ..wording import Token, Wording
+from ..text.terms import is_cjk
+from ..text.wording import Token, Wording
 from .alignment import find_replacements
 from .names import are_one_name, is_capitalised, is_ordinary, opens
 from .sources import Source

@@ -10,9 +10,9 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from functools import lru_cache
 
-from ..layout import find_blocks
-from ..units import CURRENCIES
-from ..wording import Token, Wording
+from ..text.layout import find_blocks
+from ..text.units import CURRENCIES
+from ..text.wording import Token, Wording
 from .periods import is_date, year_of
 from .scales import Scale, scale_in
 

@@ -3,8 +3,8 @@
 import re
 from collections.abc import Sequence
 
-from ..units import CURRENCIES, PERCENT, unit_named
-from ..wording import Token, Wording
+from ..text.units import CURRENCIES, PERCENT, unit_named
+from ..text.wording import Token, Wording
 from .periods import is_date, year_of
 from .sources import Source, closest_rows, closest_sentences
 from .statements import Statement

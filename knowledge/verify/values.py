@@ -4,9 +4,9 @@ import re
 from dataclasses import dataclass
 from decimal import Decimal
 
-from ..quantities import is_rounded, step_of
-from ..units import Unit
-from ..wording import Token, Wording
+from ..text.quantities import is_rounded, step_of
+from ..text.units import Unit
+from ..text.wording import Token, Wording
 from .arithmetic import Span
 
 # A model that divides in its head is often off in the fourth digit, which misleads nobody.

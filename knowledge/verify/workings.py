@@ -10,9 +10,9 @@ from collections import deque
 from collections.abc import Iterator, Sequence
 from itertools import chain, islice
 
-from ..quantities import step_of
-from ..units import PERCENT
-from ..wording import Token
+from ..text.quantities import step_of
+from ..text.units import PERCENT
+from ..text.wording import Token
 from .arithmetic import Expression, find_equations
 from .derivations import Derivation, derivations, groups_among, groups_in, without_direction
 from .equations import find_wrong_results, next_step
@@ -22,15 +22,7 @@ from .readings import Reading, find_readings
 from .results import Result
 from .sources import Source
 from .statements import Statement
-from .values import (
-    Value,
-    has_minus,
-    in_style_of,
-    is_share,
-    size_of,
-    states,
-    written_amount,
-)
+from .values import Value, has_minus, in_style_of, is_share, size_of, states, written_amount
 
 # Counts of periods and things, and what converts one unit to another.
 _CONSTANTS = {*range(13), 24, 30, 52, 60, 100, 360, 365, 366, 1000, 1024, 3600, 1e4, 1e6, 1e8, 1e9}

@@ -1,0 +1,89 @@
+"""The user's cases: each a task, and the answer that is expected."""
+
+import csv
+import io
+import json
+from collections.abc import Iterable, Mapping
+from os import PathLike
+from pathlib import Path
+from typing import Any
+
+from ...knowledge.loaders.plain_text import lines_of
+from ...nodes.runtime.inputs import checked_input
+
+_TASK, _EXPECTED = ("task", "question", "input"), ("expected", "answer")
+
+
+def cases_in(
+    given: str | PathLike[str] | Iterable[Mapping[str, Any]], *, expected: bool
+) -> list[dict[str, Any]]:
+    """`{input, expected}` for each. All are checked before any is run."""
+    is_file = isinstance(given, str | PathLike)
+    rows = _rows_in(Path(given)) if is_file else dict(enumerate(given, 1))
+    cases = []
+    for number, row in rows.items():
+        try:
+            cases.append(_case(row, expected))
+        except json.JSONDecodeError as error:
+            raise ValueError(
+                f"{given}, line {number} is not one JSON object: {error.msg}."
+            ) from None
+        except (TypeError, ValueError) as error:
+            raise ValueError(
+                f"{f'{given}, line' if is_file else 'Case'} {number}: {error}"
+            ) from None
+    if not cases:
+        raise ValueError("There are no cases.")
+    return cases
+
+
+def _rows_in(path: Path) -> dict[int, Any]:
+    text = lines_of(path).read()
+    if path.suffix.lower() not in (".csv", ".tsv"):
+        return {n: line for n, line in enumerate(text.split("\n"), 1) if line.strip()}
+    # The header is the first line that names the task, since a title may stand above it.
+    lines = text.split("\n")
+    for skipped, line in enumerate(lines[:20]):
+        headers = {
+            mark: next(csv.reader([line], delimiter=mark, skipinitialspace=True), [])
+            for mark in ",;\t|"
+        }
+        for mark, header in headers.items():
+            if {name.strip().lower() for name in header} & set(_TASK):
+                return _table(path, io.StringIO("\n".join(lines[skipped:])), mark, skipped)
+    raise ValueError(f"{path} has no header with a column named {' or '.join(_TASK)}.")
+
+
+def _table(path: Path, lines: Iterable[str], delimiter: str, skipped: int) -> dict[int, Any]:
+    reader = csv.reader(lines, delimiter=delimiter, skipinitialspace=True, strict=True)
+    try:
+        header, rows = next(reader), {}
+        for cells in reader:
+            if any(map(str.strip, cells[len(header) :])):
+                raise csv.Error(
+                    f"it has more cells than the header. Quote any that hold {delimiter!r}"
+                )
+            if any(map(str.strip, cells)):
+                rows[skipped + reader.line_num] = dict(
+                    zip(header, map(str.strip, cells), strict=False)
+                )
+    except csv.Error as error:
+        raise ValueError(f"{path}, line {skipped + reader.line_num}: {error}.") from None
+    return rows
+
+
+def _case(row: Any, needs_expected: bool) -> dict[str, Any]:
+    row = json.loads(row) if isinstance(row, str) else row
+    if not isinstance(row, Mapping):
+        raise ValueError('A case is like {"task": ..., "expected": ...}.')
+    fields = {str(name).strip().lower(): value for name, value in row.items()}
+    task, expected = (
+        next((fields[n] for n in names if n in fields), None) for names in (_TASK, _EXPECTED)
+    )
+    if needs_expected and expected in (None, "", []):
+        raise ValueError(f"It has no {' or '.join(_EXPECTED)}.")
+    input = {"task": task} | {
+        key: fields[key] for key in ("vars", "items", "messages") if fields.get(key)
+    }
+    checked_input(input)
+    return {"input": input, "expected": expected}

@@ -1,0 +1,42 @@
+"""`rolegraph ask`"""
+
+from typing import Annotated, Any
+
+import typer
+
+from .. import options
+from ..execution import start
+from ..settings import with_settings
+
+
+@with_settings()
+def ask(
+    context: dict[str, Any],
+    question: Annotated[str, typer.Argument(metavar="QUESTION", help="In English or Chinese.")],
+    paths: options.Paths,
+    sources: options.Sources = None,
+    instructions: options.Instructions = None,
+    semantic: options.Semantic = False,
+    entailment: options.Entailment = False,
+    max_rounds: options.MaxRounds = 2,
+    max_hops: options.MaxHops = 2,
+    id: options.Id = None,
+    store: options.Store = None,
+    as_json: options.AsJson = False,
+) -> None:
+    """Give a cited, checked answer from your documents."""
+    if not question.strip():
+        raise typer.BadParameter("The question is empty.", param_hint="QUESTION")
+    chosen: dict[str, Any] = {"sources": sources, "instructions": instructions}
+    chosen |= {"max_rounds": max_rounds, "max_hops": max_hops, "entailment": entailment}
+    start(
+        "ask",
+        {"task": question},
+        context,
+        id,
+        store,
+        as_json,
+        paths=[*map(str, paths)],
+        semantic=semantic,
+        options=chosen,
+    )

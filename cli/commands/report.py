@@ -1,0 +1,60 @@
+"""`rolegraph report`"""
+
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+
+from .. import options
+from ..execution import start
+from ..output import PAGES
+from ..settings import with_settings
+
+
+@with_settings()
+def report(
+    context: dict[str, Any],
+    topic: Annotated[str, typer.Argument(metavar="TOPIC", help="Its first line is the title.")],
+    paths: options.Paths,
+    file: Annotated[Path, typer.Option("--output", "-o", help="The .html or .md file to write.")],
+    max_sections: Annotated[int, typer.Option(min=1, help="Most sections.")] = 6,
+    sources: options.Sources = None,
+    instructions: options.Instructions = None,
+    semantic: options.Semantic = False,
+    entailment: options.Entailment = False,
+    max_rounds: options.MaxRounds = 2,
+    max_hops: options.MaxHops = 2,
+    id: options.Id = None,
+    store: options.Store = None,
+    as_json: options.AsJson = False,
+) -> None:
+    """Write a cited, checked report from your documents."""
+    if not topic.strip():
+        raise typer.BadParameter("The topic is empty.", param_hint="TOPIC")
+    _check_before_paying(file, paths)
+    chosen = {"max_sections": max_sections, "sources": sources, "instructions": instructions}
+    chosen |= {"max_rounds": max_rounds, "max_hops": max_hops, "entailment": entailment}
+    library = {"paths": [*map(str, paths)], "semantic": semantic}
+    start(
+        "report",
+        {"task": topic},
+        context,
+        id,
+        store,
+        as_json,
+        **library,
+        options=chosen,
+        file=str(file),
+    )
+
+
+def _check_before_paying(file: Path, paths: list[Path]) -> None:
+    if file.suffix.lower() not in (*PAGES, ".md", ".markdown") or file.is_dir():
+        problem = "It must be a file whose name ends in .html or .md."
+    elif not file.parent.is_dir():
+        problem = f"There is no folder {file.parent}."
+    elif file.resolve() in map(Path.resolve, paths):
+        problem = "It would overwrite one of the documents."
+    else:
+        return
+    raise typer.BadParameter(problem, param_hint="--output")

@@ -1,0 +1,237 @@
+"""Answer with no model, by quoting the sentences that cover the question."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from itertools import product
+from pathlib import PurePath
+from typing import Any
+
+from ..search.library import Library
+from ..text.citations import defuse_citations, without_citations
+from ..text.layout import Sentence, find_sentences
+from ..text.numerals import find_numerals
+from ..text.questions import asks_for_number, find_keywords, plan_queries
+from ..text.terms import fold, index_terms, reading_length
+from ..verify.claims import check_claims
+from .links import Links
+from .relevance import Relevance, Vocabulary, headings_above
+
+_ENOUGH_TO_ANSWER = 0.51
+_ENOUGH_FROM_TWO = 0.6
+_NAMES_A_HEADING = 0.2
+_FOR_A_NUMBER = 0.5
+# The share of the best score that a sentence needs: from the same passage, and from another.
+_NEAR_BEST = 0.45
+_RIVALS_BEST = 0.6
+_BRIEF_NOTE = 400
+_ANSWER_LENGTH = 850
+_SUMMARY_LENGTH = 1000
+_CITATION_LENGTH = 8
+
+
+@dataclass(frozen=True, eq=False)
+class _Excerpt:
+    """One item of evidence."""
+
+    number: int
+    source: str
+    sentences: list[Sentence]
+    topics: list[set[str]]
+    """The keywords of each heading."""
+    heading_terms: frozenset[str]
+    terms: frozenset[str]
+
+
+@dataclass(frozen=True)
+class _Quote:
+    """A sentence, with those that it must not be quoted without."""
+
+    excerpt: _Excerpt
+    sentences: list[Sentence]
+    terms: frozenset[str]
+    own_coverage: float
+    passage_coverage: float
+    gives_number: bool
+    """It has one of its own, and the question asks for one."""
+
+    @property
+    def score(self) -> float:
+        own = self.own_coverage * (1 + _FOR_A_NUMBER * self.gives_number)
+        return (2 * own + self.passage_coverage) / 3
+
+    @property
+    def opens(self) -> bool:
+        return self.sentences[0] is self.excerpt.sentences[0]
+
+
+def quote_answer(
+    question: str, evidence: Sequence[Mapping[str, Any]], library: Library | None = None
+) -> str | None:
+    """The sentences that answer the question, one a line with its `[n]`, or None if none do.
+
+    `evidence` is `[{source, location, text}]`, best first. The `library` that it came from, if
+    there is one, tells which words are rare and which headings a passage stands under.
+    """
+    excerpts = [_read(number, item, library) for number, item in enumerate(evidence, 1)]
+    known = Vocabulary([excerpt.terms for excerpt in excerpts], library)
+    chosen: dict[int, set[Sentence]] = defaultdict(set)
+    for query in plan_queries(question):
+        keywords = find_keywords(query, known.respell)
+        relevance = Relevance(keywords, known.count, known.total)
+        quotes = list(_score(excerpts, relevance, query))
+        answering = _from_two_documents(quotes, relevance, Links(query, evidence, library))
+        if answering or _any_answers(quotes, relevance, set(keywords.wanted_terms)):
+            answering += _choose(quotes, relevance, bool(keywords.aspects), beside=answering)
+        for quote in answering:
+            chosen[quote.excerpt.number].update(quote.sentences)
+    lines = [
+        cited(sentence, number, evidence[number - 1])
+        for number, sentences in chosen.items()
+        for sentence in sorted(sentences, key=lambda sentence: sentence.start)
+    ]
+    return _standing_alone([*dict.fromkeys(filter(None, lines))], evidence) or None
+
+
+def _standing_alone(lines: list[str], evidence: Sequence[Mapping[str, Any]]) -> str:
+    """The lines, less any item whose lead-in could not be quoted with it."""
+    doubted = [c["claim"] for c in check_claims("\n".join(lines), evidence) if c["suspected"]]
+    return "\n".join(line for line in lines if not any(claim in line for claim in doubted))
+
+
+def _read(number: int, item: Mapping[str, Any], library: Library | None) -> _Excerpt:
+    source, text = str(item.get("source", "")), item["text"]
+    known = headings_above(item, library)
+    sentences = find_sentences(defuse_citations(text))
+    titles = {s for s in sentences if s.kind == "heading" or s.text in known[1:]}
+    headings = known or (PurePath(source).stem, *(title.text for title in titles))
+    heading_terms = frozenset(index_terms("\n".join(headings)))
+    body = [sentence for sentence in sentences if sentence not in titles]
+    topics = [set(find_keywords(heading).wanted_terms) for heading in headings]
+    terms = heading_terms.union(index_terms(text))
+    return _Excerpt(number, source, body, topics, heading_terms, terms)
+
+
+def _score(excerpts: list[_Excerpt], relevance: Relevance, query: str) -> Iterator[_Quote]:
+    wants_number, given = asks_for_number(query), _numbers_in(query)
+    for excerpt in excerpts:
+        of_passage = relevance.coverage(excerpt.terms)
+        for read, quoted in _with_context(excerpt.sentences):
+            terms = excerpt.heading_terms.union(*(index_terms(sentence.text) for sentence in read))
+            own = relevance.coverage(terms)
+            gives_number = wants_number and bool(_numbers_in(read[-1].text) - given)
+            yield _Quote(excerpt, quoted, terms, own, of_passage, gives_number)
+
+
+def _numbers_in(text: str) -> set[str]:
+    return {found.value for found in find_numerals(fold(text)) if found.kind == "number"}
+
+
+def _with_context(sentences: list[Sentence]) -> Iterator[tuple[list[Sentence], list[Sentence]]]:
+    """For each sentence, what it is read with, and what it is quoted with."""
+    groups: list[list[Sentence]] = []
+    for sentence in sentences:
+        if groups and groups[-1][0].introduces and (sentence.is_entry or len(groups[-1]) == 1):
+            groups[-1].append(sentence)
+        else:
+            groups.append([sentence])
+    for group in groups:
+        lead_in, *entries = group
+        if not entries:
+            yield group, group
+        for entry in entries:
+            # Part of a list of conditions would mislead, while one row of a table stands alone.
+            yield [lead_in, entry], [lead_in, entry] if entry.kind == "row" else group
+
+
+def _any_answers(quotes: list[_Quote], relevance: Relevance, asked: set[str]) -> bool:
+    """Whether some sentence holds enough of the question, in a document on its subject."""
+    terms: dict[str, set[str]] = defaultdict(set)
+    for excerpt in {quote.excerpt for quote in quotes}:
+        terms[excerpt.source] |= excerpt.terms
+    of_document = {source: relevance.coverage(held) for source, held in terms.items()}
+
+    def confidence(quote: _Quote) -> float:
+        is_named = any(topic and topic <= asked for topic in quote.excerpt.topics)
+        coverage = (quote.own_coverage + of_document[quote.excerpt.source]) / 2
+        return coverage + _NAMES_A_HEADING * is_named
+
+    return any(confidence(quote) >= _ENOUGH_TO_ANSWER for quote in quotes)
+
+
+def _from_two_documents(quotes: list[_Quote], relevance: Relevance, links: Links) -> list[_Quote]:
+    """Quotes from two linked passages that together hold more of the question than any one."""
+    pages = links.pages
+    alone = max((quote.passage_coverage for quote in quotes), default=0)
+    for pair in links.best_pairs(len(pages)):
+        first, second = (pages[at] for at in pair)
+        if not links.leads_to(first, second):
+            continue
+        together = relevance.coverage(first.terms | second.terms)
+        ours, theirs = ([q for q in quotes if q.excerpt.number == at + 1] for at in pair)
+        if together < _ENOUGH_FROM_TWO or together <= alone or not (ours and theirs):
+            continue
+        both = max(product(ours, theirs), key=lambda q: relevance.coverage(q[0].terms | q[1].terms))
+        # The sentence that names the other document shows why that one is quoted.
+        bridges = [
+            quote
+            for side, other in ((ours, second), (theirs, first))
+            for quote in side
+            if other.is_named_in(" ".join(sentence.text for sentence in quote.sentences))
+        ]
+        return [*bridges[:1], *both]
+    return []
+
+
+def _choose(
+    quotes: list[_Quote], relevance: Relevance, asks_for_aspect: bool, beside: list[_Quote]
+) -> list[_Quote]:
+    """The best quote, then as many of the next best as there is room for `beside` those given."""
+    # A question that only names a heading asks for all that stands under it.
+    named = [quote for quote in quotes if relevance.coverage(quote.excerpt.heading_terms) == 1]
+    # Of two notes that tie, the one that opens with the subject is about it.
+    best, *others = sorted(named or quotes, key=lambda q: (q.score, q.opens), reverse=True)
+    # Every sentence gets credit for its headings, so they say nothing of which one answers.
+    floor = relevance.coverage(best.excerpt.heading_terms)
+    is_brief = _length({sentence.text for sentence in best.excerpt.sentences}) <= _BRIEF_NOTE
+
+    def is_relevant(quote: _Quote) -> bool:
+        if named or (is_brief and quote.excerpt is best.excerpt):
+            return True
+        if asks_for_aspect and quote.excerpt.source != best.excerpt.source:
+            # The refund rules stand in one note, and the others only mention refunds. Another
+            # note belongs only if its heading names a second subject of the question.
+            both = best.excerpt.terms | quote.excerpt.heading_terms
+            return relevance.coverage(both) > best.passage_coverage
+        if quote.sentences[-1].kind == "row":
+            return quote.score >= best.score  # All rows share the header's words.
+        share = _NEAR_BEST if quote.excerpt is best.excerpt else _RIVALS_BEST
+        return quote.score - floor >= (best.score - floor) * share
+
+    chosen = [best]
+    said = {sentence.text for quote in (best, *beside) for sentence in quote.sentences}
+    room = (_SUMMARY_LENGTH if named else _ANSWER_LENGTH) - _length(said)
+    for quote in filter(is_relevant, others):
+        new = {sentence.text for sentence in quote.sentences} - said
+        if new and _length(new) <= room:
+            chosen.append(quote)
+            said |= new
+            room -= _length(new)
+    return chosen
+
+
+def _length(sentences: set[str]) -> float:
+    return sum(reading_length(sentence) + _CITATION_LENGTH for sentence in sentences)
+
+
+def cited(sentence: Sentence, number: int, source: Mapping[str, Any]) -> str:
+    """The sentence with its citation, or nothing if it would not pass the check."""
+    bullet = "- " if sentence.kind == "item" else ""
+    # Out of its paragraph a sentence may split differently, and each part needs a citation.
+    parts = [without_citations(part.text) for part in find_sentences(f"{sentence.text} [1]")]
+    claims = check_claims("\n".join(f"{bullet}{part} [1]" for part in parts), [source])
+    # An item may be true only under its lead-in, which is quoted with it.
+    awaits_lead_in = sentence.is_entry and all(claim["suspected"] for claim in claims)
+    if not claims or not (awaits_lead_in or all(c["verdict"] == "supported" for c in claims)):
+        return ""
+    return "\n".join(f"{bullet}{part} [{number}]" for part in parts)

@@ -1,0 +1,96 @@
+"""Web pages, as Markdown that keeps their headings, lists and tables but not their styling."""
+
+import re
+import warnings
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+from bs4 import BeautifulSoup, Tag, UnusualUsageWarning
+from bs4.dammit import EncodingDetector
+from markdownify import MarkdownConverter
+
+from .document import Contents, Part, with_plain_line_ends
+from .plain_text import read_plain_text
+from .tables import table_text
+
+_UNSEEN = "title, script, style, template, noscript, svg, nav, [hidden]"
+_STYLING = ["a", "b", "strong", "i", "em", "code", "kbd", "samp", "img", "video"]
+_HEADINGS = ["h1", "h2", "h3", "h4", "h5", "h6"]
+_WIDEST_SPAN = 100
+# Browsers read these labels as the wider encodings that Windows writes under them.
+_AS_BROWSERS_READ = {"iso-8859-1": "cp1252", "gb2312": "gb18030", "shift_jis": "cp932"}
+
+
+def read_html(path: Path) -> Contents:
+    label = EncodingDetector.find_declared_encoding(path.read_bytes(), is_html=True) or ""
+    return html_contents(read_plain_text(path, _AS_BROWSERS_READ.get(label, label)))
+
+
+def html_contents(html: str) -> Contents:
+    # XHTML, or a page that holds only a URL, is no mistake here.
+    with warnings.catch_warnings(action="ignore", category=UnusualUsageWarning):
+        page = BeautifulSoup(with_plain_line_ends(html), "lxml")
+    title = " ".join(page.title.get_text().split()) if page.title else ""
+    for unseen in page.select(_UNSEEN):
+        unseen.extract()
+    for table in page.find_all("table"):
+        if table.find("table") or (table.find(_HEADINGS) and table.find("p") and not table.th):
+            _undo_layout(table)
+    converter = _Converter(
+        strip=_STYLING,
+        heading_style="atx",
+        bullets="-",
+        escape_asterisks=False,
+        escape_underscores=False,
+        wrap=True,
+        wrap_width=None,
+    )
+    text = converter.convert_soup(page).replace("\xa0", " ").replace("\xad", "")
+    text = re.sub(r"\n{3,}", "\n\n", "\n".join(line.rstrip() for line in text.split("\n")))
+    return Contents([Part(text.strip(), unit="heading", heading=title)])
+
+
+def _undo_layout(table: Tag) -> None:
+    """A table that holds whole sections only arranges the page."""
+    parts = table.find_all(["thead", "tbody", "tfoot", "tr", "td", "th"])
+    for tag in [table, *(part for part in parts if part.find_parent("table") is table)]:
+        tag.name = "div"
+
+
+class _Converter(MarkdownConverter):
+    def convert_sup(self, el: Tag, text: str, parent_tags: Any) -> str:
+        # Run together, 10 and a raised 3 would read as 103.
+        return f"^{text}" if text[:1].isdigit() else text
+
+    def convert_table(self, el: Tag, text: str, parent_tags: Any) -> str:
+        """markdownify ignores `rowspan`, which moves cells under the wrong header."""
+        for boundary in el.find_all(["br", "p", "div", "li", *_HEADINGS]):
+            boundary.insert_before(" ")
+            boundary.insert_after(" ")
+        for raised in el.find_all("sup"):
+            raised.string = self.convert_sup(raised, raised.get_text(), parent_tags)
+        if not el.find(["td", "th"]):
+            return f"\n\n{text}\n\n"
+        caption = " ".join(el.caption.get_text().split()) if el.caption else ""
+        return f"\n\n{caption}\n\n{table_text(_grid(el))}\n\n"
+
+
+def _grid(table: Tag) -> Iterator[list[str]]:
+    from_above: dict[int, tuple[str, int]] = {}  # by column: the text, and its last row
+    for at, row in enumerate(table.find_all("tr")):
+        cells = {column: text for column, (text, last) in from_above.items() if at <= last}
+        column = 0
+        for cell in row.find_all(["td", "th"]):
+            while column in cells:
+                column += 1
+            for offset in range(_span(cell, "colspan")):
+                cells[column] = "" if offset else cell.get_text()
+                from_above[column] = (cells[column], at + _span(cell, "rowspan") - 1)
+                column += 1
+        yield [cells.get(column, "") for column in range(max(cells, default=-1) + 1)]
+
+
+def _span(cell: Tag, attribute: str) -> int:
+    given = str(cell.get(attribute, "")).strip()
+    return min(max(int(given), 1), _WIDEST_SPAN) if given.isdecimal() else 1

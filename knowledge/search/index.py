@@ -1,0 +1,205 @@
+"""A BM25 index of passages, on tantivy."""
+
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from dataclasses import replace
+from difflib import get_close_matches
+from hashlib import blake2b
+from pathlib import Path
+
+import tantivy
+from tantivy import DocAddress, Occur, Query
+
+from ..text.terms import index_terms
+from .passages import Passage
+
+_SHORTEST_TO_RESPELL = 6
+_SIMILAR_SPELLING = 0.85
+_MOST_TIES = 50
+# Deleted passages count in BM25's statistics until the index is written again.
+_MOST_DELETED = 0.1
+_WRITER_BYTES = 64_000_000
+
+Hit = tuple[float, DocAddress]
+
+
+def _build_schema() -> tantivy.Schema:
+    builder = tantivy.SchemaBuilder()
+    builder.add_text_field("terms", tokenizer_name="whitespace", index_option="freq")
+    for name in ("key", "location"):
+        builder.add_text_field(name, stored=True, tokenizer_name="raw", index_option="basic")
+    builder.add_boolean_field("opens", indexed=True)
+    builder.add_integer_field("number", stored=True)
+    builder.add_integer_field("digest", fast=True)
+    # A document's first passage carries its whole text, so that one commit covers both.
+    for name in ("text", "headings", "document"):
+        builder.add_bytes_field(name, stored=True)
+    return builder.build()
+
+
+_SCHEMA = _build_schema()
+
+
+def open_index(folder: Path | None) -> tantivy.Index:
+    """The index in the folder, made if there is none. With no folder it is in memory."""
+    index = tantivy.Index(_SCHEMA, str(folder) if folder else None)
+    index.config_reader(reload_policy="manual")
+    return index
+
+
+class IndexWriter:
+    """Changes that nobody sees until `commit`. A document's key is its passages' `source`."""
+
+    def __init__(self, index: tantivy.Index) -> None:
+        self._index = index
+        self._writer = index.writer(_WRITER_BYTES, num_threads=1)
+
+    def add(self, passages: Sequence[Passage], whole_text: str) -> None:
+        for number, passage in enumerate(passages):
+            self._writer.add_document(_to_record(passage, number, whole_text))
+
+    def remove(self, key: str) -> None:
+        self._writer.delete_documents_by_query(_term("key", key))
+
+    def commit(self) -> None:
+        self._writer.commit()
+        self._index.reload()
+
+    def compact(self) -> None:
+        """Write the committed passages afresh, if many others have been deleted."""
+        searcher = self._index.searcher()
+        written = searcher.doc_freq("opens", True) + searcher.doc_freq("opens", False)
+        if written <= searcher.num_docs * (1 + _MOST_DELETED):
+            return
+        self._writer.delete_documents_by_query(Query.all_query())
+        for _, at in _hits(searcher, Query.all_query()):
+            record = searcher.doc(at)
+            whole_text = bytes(record.get_first("document") or b"").decode()
+            self._writer.add_document(
+                _to_record(_to_passage(record), record["number"][0], whole_text)
+            )
+        self.commit()
+
+    def close(self) -> None:
+        """Drops what was not committed, and lets the next writer in."""
+        self._writer.wait_merging_threads()
+
+
+class KeywordIndex:
+    """Searches run on one fixed snapshot, so any number of threads can share it.
+
+    `sources` gives the name to show for each document's key, in the order that breaks ties.
+    """
+
+    def __init__(self, index: tantivy.Index, sources: Mapping[str, str]) -> None:
+        index.reload()
+        self._searcher = index.searcher()
+        self.sources = sources
+        self._keys = {source: key for key, source in sources.items()}
+        self._order = {key: at for at, key in enumerate(sources)}
+
+    def __len__(self) -> int:
+        return self._searcher.num_docs
+
+    def find(
+        self, wanted: Sequence[str], helpful: Sequence[str], k: int, within: Collection[str] | None
+    ) -> list[Hit]:
+        """The best passages with any `wanted` term. `helpful` terms only change their order."""
+        clauses = [(Occur.Must, _any_of(wanted)), (Occur.Should, _any_of(helpful))]
+        if within is not None:
+            clauses.append((Occur.Must, _in_documents(within)))
+        return _hits(self._searcher, Query.boolean_query(clauses), k + _MOST_TIES)
+
+    def best(self, hits: Sequence[Hit], k: int) -> list[Passage]:
+        """The first `k` of the sorted hits. Ties go by place, not by when files were indexed."""
+        least = hits[:k][-1][0] if hits else 0.0
+        close = (hit for hit in hits[: k + _MOST_TIES] if hit[0] >= least)
+        records = [(score, self._searcher.doc(at)) for score, at in close]
+        records.sort(key=lambda hit: (-hit[0], self._order[hit[1]["key"][0]], hit[1]["number"]))
+        return [
+            replace(_to_passage(record), source=self.sources[record["key"][0]], score=score)
+            for score, record in records[:k]
+        ]
+
+    def count(self, term: str) -> int:
+        """How many passages hold the term. tantivy's `doc_freq` would count deleted ones."""
+        return self._searcher.search(_term("terms", term), 1).count  # pyright: ignore[reportAttributeAccessIssue]
+
+    def respell(self, term: str) -> str:
+        """The term itself, or if no passage holds it, one spelt nearly the same that some do."""
+        if len(term) < _SHORTEST_TO_RESPELL or not term.isalpha() or self.count(term):
+            return term
+        known = [other for other, _ in self._searcher.terms_with_prefix("terms", term[:2])]
+        return next(filter(self.count, get_close_matches(term, known, 3, _SIMILAR_SPELLING)), term)
+
+    def headings_at(self, source: str, location: str) -> tuple[str, ...]:
+        place = {"key": self._keys.get(source, ""), "location": location}
+        clauses = [(Occur.Must, _term(field, value)) for field, value in place.items()]
+        found = _hits(self._searcher, Query.boolean_query(clauses), 1)
+        return _to_passage(self._searcher.doc(found[0][1])).headings if found else ()
+
+    def whole_texts(self) -> Iterator[tuple[str, str]]:
+        """Each document's source and text."""
+        openings = _hits(self._searcher, Query.term_query(_SCHEMA, "opens", True, "basic"))
+        records = (self._searcher.doc(at) for _, at in openings)
+        texts = {record["key"][0]: bytes(record["document"][0]).decode() for record in records}
+        return ((source, texts[key]) for key, source in self.sources.items())
+
+    def addresses(self, within: Collection[str] | None = None) -> list[DocAddress]:
+        query = Query.all_query() if within is None else _in_documents(within)
+        return [at for _, at in _hits(self._searcher, query)]
+
+    def digests(self, addresses: list[DocAddress]) -> list[int]:
+        """For each passage, a number that changes when its `text_to_embed` does."""
+        return [int(found or 0) for found in self._searcher.fast_field_values("digest", addresses)]
+
+    def text_to_embed(self, at: DocAddress) -> str:
+        return _with_headings(_to_passage(self._searcher.doc(at)))
+
+
+def _term(field: str, value: str) -> Query:
+    return Query.term_query(_SCHEMA, field, value, index_option="freq")
+
+
+def _any_of(terms: Sequence[str]) -> Query:
+    return Query.boolean_query([(Occur.Should, _term("terms", term)) for term in terms])
+
+
+def _in_documents(keys: Collection[str]) -> Query:
+    return Query.const_score_query(Query.term_set_query(_SCHEMA, "key", list(keys)), 0.0)
+
+
+def _hits(searcher: tantivy.Searcher, query: Query, most: int | None = None) -> list[Hit]:
+    # tantivy sets aside room for that many hits before it searches.
+    room = searcher.num_docs + 1
+    return searcher.search(query, min(most or room, room), count=False).hits
+
+
+def _with_headings(passage: Passage) -> str:
+    above = (heading for heading in passage.headings if heading not in passage.text)
+    return "\n".join((*above, passage.text))
+
+
+def _to_record(passage: Passage, number: int, whole_text: str) -> tantivy.Document:
+    record = tantivy.Document()
+    record.add_text("terms", " ".join(index_terms("\n".join((*passage.headings, passage.text)))))
+    record.add_text("key", passage.source)
+    record.add_text("location", passage.location)
+    record.add_boolean("opens", number == 0)
+    record.add_integer("number", number)
+    digest = blake2b(_with_headings(passage).encode(), digest_size=8).digest()
+    record.add_integer("digest", int.from_bytes(digest, signed=True))
+    record.add_bytes("text", passage.text.encode())
+    for heading in passage.headings:
+        record.add_bytes("headings", heading.encode())
+    if number == 0:
+        record.add_bytes("document", whole_text.encode())
+    return record
+
+
+def _to_passage(record: tantivy.Document) -> Passage:
+    return Passage(
+        source=record["key"][0],
+        location=record["location"][0],
+        text=bytes(record["text"][0]).decode(),
+        headings=tuple(bytes(heading).decode() for heading in record["headings"]),
+    )

@@ -1,0 +1,69 @@
+"""A model that runs on this computer, and judges whether a claim follows from a passage."""
+
+from functools import cached_property
+from threading import Lock
+from typing import TYPE_CHECKING
+
+from ...state.extras import needs_extra
+from ..text.layout import find_sentences
+from ..text.terms import CJK_CHARACTER, index_terms
+
+if TYPE_CHECKING:
+    from sentence_transformers import CrossEncoder  # pyright: ignore[reportMissingImports]
+
+_DEFAULT_MODEL = "MoritzLaurer/DeBERTa-v3-base-mnli-fever-anli"
+_PREMISE_SENTENCES = (2, 5)
+# A batch is padded to its longest text, so on a CPU one text at a time is faster.
+_BATCH = 1
+
+
+class LocalEntailment:
+    """An English model, or any `model` trained for natural language inference.
+
+    It needs the `local` extra. The model is downloaded from Hugging Face on first use, into that
+    library's cache. `model` may also be a folder.
+    """
+
+    def __init__(self, model: str = _DEFAULT_MODEL) -> None:
+        needs_extra("local", "sentence_transformers")
+        self.model = model
+        self._lock = Lock()  # Its tokenizer cannot serve two threads at once.
+
+    def __call__(self, claim: str, passage: str) -> float | None:
+        """From 0 to 1. The default model gives None for Chinese, which it cannot read."""
+        if self.model == _DEFAULT_MODEL and CJK_CHARACTER.search(claim + passage[:200]):
+            return None
+        premises = _premises(claim, passage)
+        if not premises:
+            return 0
+        with self._lock:
+            pairs = [(premise, claim) for premise in premises]
+            scores = self._encoder.predict(
+                pairs, batch_size=_BATCH, apply_softmax=True, show_progress_bar=False
+            )
+            return float(scores[:, self._entailed].max())
+
+    @cached_property
+    def _encoder(self) -> "CrossEncoder":
+        from sentence_transformers import CrossEncoder  # pyright: ignore[reportMissingImports]
+
+        # Half precision, which some models are stored in, is many times slower on a CPU.
+        return CrossEncoder(self.model, model_kwargs={"dtype": "float32"})
+
+    @cached_property
+    def _entailed(self) -> int:
+        labels = getattr(self._encoder.config, "id2label", {})
+        places = [at for at, label in labels.items() if label.lower() == "entailment"]
+        if not places:
+            raise ValueError(f"{self.model} is no entailment model: its labels are {labels}.")
+        return places[0]
+
+
+def _premises(claim: str, passage: str) -> list[str]:
+    """The few sentences that are closest to the claim. Such models are trained on short texts."""
+    terms = set(index_terms(claim))
+    sentences = [sentence.text for sentence in find_sentences(passage)]
+    shared = [len(terms.intersection(index_terms(sentence))) for sentence in sentences]
+    closest = sorted(range(len(sentences)), key=lambda at: -shared[at])
+    premises = (" ".join(sentences[at] for at in sorted(closest[:n])) for n in _PREMISE_SENTENCES)
+    return [premise for premise in dict.fromkeys(premises) if premise]

@@ -1,0 +1,131 @@
+"""The run's budget. A request reserves the most that it could spend, is sent, and settles."""
+
+import math
+import threading
+from collections.abc import Callable
+from concurrent.futures import Future
+from typing import NamedTuple, Self
+
+from ...state import Settings, Usage
+from .. import bridge
+from ..errors import Fault
+
+SMALLEST_REPLY = 16
+
+PriceOf = Callable[[int, int], float | None]
+"""Dollars for so many input and output tokens, or `None` if the price is unknown."""
+
+
+class Tally(NamedTuple):
+    """Spending that can be added up even when some of it has no price."""
+
+    calls: int = 0
+    input_tokens: int = 0
+    output_tokens: int = 0
+    dollars: float = 0.0
+    unpriced: int = 0
+
+    @classmethod
+    def of_request(cls, input_tokens: int, output_tokens: int, cost: float | None) -> Self:
+        return cls(1, input_tokens, output_tokens, cost or 0.0, int(cost is None))
+
+    @classmethod
+    def of_usage(cls, usage: Usage) -> Self:
+        request = cls.of_request(usage["input_tokens"], usage["output_tokens"], usage["cost"])
+        return request._replace(calls=usage["calls"])
+
+    @property
+    def tokens(self) -> int:
+        return self.input_tokens + self.output_tokens
+
+    def plus(self, other: "Tally") -> "Tally":
+        return Tally._make(mine + theirs for mine, theirs in zip(self, other, strict=True))
+
+    def usage(self) -> Usage:
+        return {
+            "calls": self.calls,
+            "input_tokens": self.input_tokens,
+            "output_tokens": self.output_tokens,
+            "cost": None if self.unpriced else self.dollars,
+        }
+
+
+class Meter:
+    def __init__(self, settings: Settings, spent: Tally) -> None:
+        self.spent = spent
+        self._settings = settings
+        self._shares: list[Tally] = []
+        self._waiting: list[Future[None]] = []
+        self._lock = threading.Lock()
+
+    @property
+    def caps_tokens(self) -> bool:
+        return self._settings.max_total_tokens is not None or self._settings.max_cost is not None
+
+    async def reserve(self, input_tokens: int, reply_limit: int, price: PriceOf) -> Tally:
+        """A share whose `output_tokens` is the reply limit to send, lowered if little is left."""
+        while True:
+            with self._lock:
+                room, cap = self._room(input_tokens, reply_limit, price)
+                # Others usually settle for less than they hold, so waiting beats a lower limit.
+                if room >= reply_limit or not self._shares or not self._has_call_left():
+                    return self._take(input_tokens, reply_limit, room, cap, price)
+                settled: Future[None] = Future()
+                self._waiting.append(settled)
+            await bridge.wait(settled)
+
+    def reserve_now(self, input_tokens: int, price: PriceOf) -> Tally:
+        """A share for a request made by a user's code, which can neither wait nor be limited."""
+        with self._lock:
+            room, cap = self._room(input_tokens, SMALLEST_REPLY, price)
+            return self._take(input_tokens, SMALLEST_REPLY, room, cap, price)
+
+    def settle(self, share: Tally, spent: Tally) -> None:
+        with self._lock:
+            self._shares.remove(share)
+            self.spent = self.spent.plus(spent)
+            waiting, self._waiting = self._waiting, []
+        for settled in waiting:
+            if settled.set_running_or_notify_cancel():
+                settled.set_result(None)
+
+    def overshoot(self) -> str | None:
+        """Which cap was passed in spite of the reservations, if any was."""
+        tokens, dollars = self._settings.max_total_tokens, self._settings.max_cost
+        if tokens is not None and self.spent.tokens > tokens:
+            return f"{self.spent.tokens:,} tokens were used, past max_total_tokens={tokens}"
+        paid = self.spent.dollars
+        if dollars is not None and paid > dollars and not math.isclose(paid, dollars):
+            return f"${paid:.6f} was spent, past max_cost={dollars}"
+        return None
+
+    def _has_call_left(self) -> bool:
+        most = self._settings.max_calls
+        return most is None or self.spent.calls + len(self._shares) < most
+
+    def _room(self, input_tokens: int, wanted: int, price: PriceOf) -> tuple[int, str]:
+        """How much of the wanted reply fits, and the setting that decides it."""
+        rooms = [(wanted, "")]
+        if (most := self._settings.max_total_tokens) is not None:
+            taken = self.spent.tokens + sum(share.tokens for share in self._shares)
+            rooms.append((most - taken - input_tokens, f"max_total_tokens={most}"))
+        if (most := self._settings.max_cost) is not None:
+            left = most - self.spent.dollars - sum(share.dollars for share in self._shares)
+            least, full = price(input_tokens, 0), price(input_tokens, wanted)
+            if least is None or full is None:
+                rooms.append((0, f"max_cost={most}, with a model of unknown price,"))
+            elif full > left:
+                part = (left - least) / (full - least) if left > least else 0
+                rooms.append((math.floor(wanted * part), f"max_cost={most}"))
+        return min(rooms)
+
+    def _take(self, input_tokens: int, wanted: int, room: int, cap: str, price: PriceOf) -> Tally:
+        if not self._has_call_left():
+            raise Fault("budget", f"The budget of max_calls={self._settings.max_calls} is spent.")
+        if room < min(wanted, SMALLEST_REPLY):
+            prompt = f"a prompt of up to {input_tokens:,} tokens"
+            raise Fault("budget", f"The budget of {cap} has no room for {prompt}.")
+        cost = None if self._settings.max_cost is None else price(input_tokens, room)
+        share = Tally.of_request(input_tokens, room, cost)
+        self._shares.append(share)
+        return share

@@ -1,0 +1,65 @@
+"""Picks the final answer's text out of the tokens of all of a run's model calls."""
+
+from dataclasses import dataclass
+from typing import Any
+
+from pydantic_core import from_json
+
+from ...models.calls.replies import without_thoughts
+from ...models.calls.streaming import ANSWER
+from ...state import as_text
+from .actions import NO_MOVE
+
+_OPENINGS = ("<think>", "<thinking>", "```json")
+
+
+@dataclass(frozen=True)
+class Withdrawn:
+    """All the text that was streamed before this is not the answer after all. Clear it."""
+
+    text: str
+
+
+class AnswerStream:
+    def __init__(self) -> None:
+        self._shown = ""
+        self._reply_id: str | None = None
+        self._reply = ""
+
+    def take(self, mode: str, chunk: Any) -> list[Any]:
+        """The pieces to pass on for one chunk of `TeamGraph.follow`."""
+        if mode == "output":
+            result = chunk["result"]
+            return [*self._show("" if result is None else as_text(result)), chunk]
+        message, about = chunk
+        if not about.get(ANSWER):
+            return []
+        if discarded := message.response_metadata.get("discarded"):
+            self._reply = ""
+            # Reasoning was kept out as it came, so what is shown stands.
+            return [] if discarded == "reasoning" else self._show("")
+        if not message.text:
+            return []
+        if message.id != self._reply_id:
+            self._reply_id, self._reply = message.id, ""
+        self._reply += message.text
+        return self._show(_answer_so_far(self._reply, about[ANSWER] == "among moves"))
+
+    def _show(self, text: str) -> list[Any]:
+        shown, self._shown = self._shown, text
+        pieces = [text[len(shown) :]] if text.startswith(shown) else [Withdrawn(shown), text]
+        return [piece for piece in pieces if piece]
+
+
+def _answer_so_far(reply: str, among_moves: bool) -> str:
+    text = without_thoughts(reply)
+    if any(opening.startswith(text) for opening in _OPENINGS):
+        return ""
+    if not (among_moves and text.startswith(("{", "```"))):
+        return text
+    try:
+        fields = from_json(text.strip("`").removeprefix("json"), allow_partial="trailing-strings")
+        moves = {fields.get(move) or NO_MOVE for move in ("handoff_to", "declined")}
+        return fields.get("message", "").strip() if moves == {NO_MOVE} else ""
+    except (AttributeError, TypeError, ValueError):
+        return ""

@@ -1,0 +1,97 @@
+"""How every graph ends: its result, status and issues agree, and the thread notes the turn."""
+
+from collections.abc import Callable, Mapping
+from typing import Any
+
+from langgraph.types import Overwrite
+
+from ...state import Issue, Turn, as_text, issue
+from ...state.content import abridged, text_of
+from ...state.records import has_code, status_of
+from ..members.person import decide
+from ..runtime.scope import Scope
+
+Amend = Callable[[Any, Any], dict[str, Any]]
+"""From the state and a person's own result, gives the output keys that change."""
+
+_FOR_A_PERSON = ("round_cap", "no_consensus", "low_confidence")
+
+
+async def ending_of(
+    name: str, ending: dict[str, Any], state: Any, scope: Scope, amend: Amend | None
+) -> dict[str, Any]:
+    frame = scope.frame
+    meter = frame.run.account.meter
+    if scope.settings.escalate:
+        ending = ending | await _escalated(ending, state, scope, amend)
+    result = ending["result"]
+    issues: list[Issue] = list({as_text(found): found for found in ending["issues"]}.values())
+    if not frame.outer and not has_code(issues, "budget"):
+        if passed := meter.overshoot():
+            issues.append(issue("budget", name, f"A reply went past its limit: {passed}."))
+        elif refusal := frame.run.account.refusal:
+            issues.append(issue("budget", name, refusal))
+    if isinstance(result, str) and not result.strip():
+        result = None
+    if result is None and not issues:
+        issues.append(issue("empty_reply", name, "No member gave a result."))
+    ending |= {"result": result, "issues": issues, "status": status_of(result, issues)}
+    if not frame.briefed_by_pattern:
+        trace = [*state["trace"], *scope.steps]
+        if frame.outer:
+            frame.outer.steps.extend(trace)
+        if frame.checkpointed and (said := answer_turn(ending | {"trace": trace})):
+            ending["history"] = _with_turn(state, said)
+    if frame.run.journal and not frame.outer:
+        await frame.run.journal.close()
+    return ending | {"usage": meter.spent.usage()}
+
+
+def answer_turn(output: Mapping[str, Any]) -> Turn | None:
+    """What the team says to the user: its result, or the information that it lacks."""
+    result, steps = output["result"], output["trace"]
+    if result is not None:
+        text = as_text(result)
+        speakers = [step for step in steps if step["output"] == result] or steps
+    elif wanted := [found for found in output["issues"] if found["code"] == "needs_info"]:
+        text = wanted[-1]["message"]
+        speakers = [step for step in steps if step["member"] == wanted[-1]["member"]]
+    else:
+        return None
+    by = [*speakers[-1]["path"], speakers[-1]["member"]] if speakers else []
+    return {"speaker": "assistant", "content": text, "by": by}
+
+
+def _with_turn(state: Any, said: Turn) -> Any:
+    history, sent = state["history"], state.get("messages") or state["history"]
+    turns = [{"speaker": "user", "content": state["task"]}, said]
+    if sent[: len(history)] == history:
+        return [*sent[len(history) :], *turns]
+    return Overwrite([*sent, *turns])
+
+
+async def _escalated(
+    ending: dict[str, Any], state: Any, scope: Scope, amend: Amend | None
+) -> dict[str, Any]:
+    issues: list[Issue] = ending["issues"]
+    asked = [i for i in issues if i["code"] in _FOR_A_PERSON and not i.get("escalated")]
+    if not asked:
+        return {}
+    task = abridged(text_of(state["task"]), 2_000)
+    told = "\n".join(f"- {found['member']}: {found['message']}" for found in issues)
+    question = f"{task}\n\nThe team could not settle this:\n{told}"
+
+    def check_edit(result: Any) -> Any:
+        if result is None or not as_text(result).strip():
+            raise ValueError("The result is empty.")
+        return scope.shape.read(result) if scope.shape else result
+
+    decision = await decide(
+        "result", question, ending["result"], check_edit, scope, text_is_edit=True
+    )
+    rest = [found for found in issues if found not in asked]
+    if decision["decision"] == "reject" or decision["value"] is None:
+        return {"issues": [*rest, *(found | {"escalated": True} for found in asked)]}
+    if decision["decision"] == "edit" and amend:
+        return amend(state, decision["value"])
+    return {"result": decision["value"], "issues": rest}

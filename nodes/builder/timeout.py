@@ -1,0 +1,146 @@
+"""Asking a member that has only so many seconds."""
+
+import asyncio
+import threading
+import time
+from concurrent.futures import Future
+from contextlib import suppress
+from copy import copy
+from datetime import UTC, datetime
+from functools import reduce
+from typing import Any, cast
+
+from langgraph.graph import START, StateGraph
+from typing_extensions import TypedDict
+
+from ...models import bridge
+from ...models.calls.limiter import Limiter
+from ...models.usage.budget import Tally
+from ...state import Outcome, Step
+from ..runtime.brief import Brief
+from ..runtime.member import Member, Refusal, Work
+from ..runtime.node import Node
+from ..runtime.outcomes import run_member
+from ..runtime.run import Run
+from ..runtime.scope import Scope
+
+_SECONDS_TO_HANG_UP = 2
+
+
+async def ask_within(seconds: float | None, member: Member, brief: Brief, scope: Scope) -> Outcome:
+    """As `scope.ask`, but a member that runs out of time is stopped and fails with `timeout`.
+
+    It must be all that its node asks, so that the clock's verdict is stored with the node.
+    """
+    if seconds is None:
+        return await scope.ask(member, brief)
+    started, clock = datetime.now(UTC), time.perf_counter()
+    part = _PartOfRun(scope.frame.run)
+    frame = copy(scope.frame)
+    frame.run, frame.backstop = part.run, None
+    wait = _wait_blocking if bridge.blocking() else _wait_suspending
+    try:
+        asked = await wait(
+            _graph_asking(member, brief), frame.placed_in(scope.config), seconds, part
+        )
+    finally:
+        part.run.cancel()
+    if asked:
+        scope.steps.extend(asked["trace"])
+        return asked["outcome"]
+    outcome = await run_member(_OutOfTime(member.name, seconds, part.spent()), brief, scope)
+    scope.steps[-1].update({"started": started.isoformat(), "seconds": time.perf_counter() - clock})
+    return outcome
+
+
+class _Asked(TypedDict, total=False):
+    outcome: Outcome
+    trace: list[Step]
+
+
+def _graph_asking(member: Member, brief: Brief) -> Any:
+    """A graph of its own, since LangGraph waits for every task that one of its nodes starts."""
+
+    async def ask(state: Any, scope: Scope) -> dict[str, Any]:
+        return {"outcome": await scope.ask(member, brief), "trace": []}
+
+    graph = StateGraph(_Asked).add_node("timed", Node("timed", ask, _Asked.__annotations__, member))
+    return graph.add_edge(START, "timed").compile()
+
+
+async def _wait_suspending(graph: Any, config: Any, seconds: float, part: "_PartOfRun") -> Any:
+    with suppress(TimeoutError):
+        async with asyncio.timeout(seconds):
+            return await graph.ainvoke({}, config)
+    return None
+
+
+async def _wait_blocking(graph: Any, config: Any, seconds: float, part: "_PartOfRun") -> Any:
+    running = bridge.in_thread(lambda: graph.invoke({}, config))
+    with suppress(TimeoutError):
+        return await bridge.wait(running, seconds)
+    part.run.cancel()
+    await part.slots.give_back()
+    if part.has_requests_in_flight():
+        # They count in the run's usage only once they have been hung up on.
+        with suppress(Exception):
+            await bridge.wait(running, _SECONDS_TO_HANG_UP)
+    return None
+
+
+class _PartOfRun:
+    """Shares the run's budget and limits, but is cancelled alone and knows its own spending."""
+
+    def __init__(self, whole: Run) -> None:
+        self._record = whole.account.record
+        self._requests: dict[str, tuple[bool, Tally]] = {}
+        self.slots = _Borrowed(whole.functions)
+        self.run = copy(whole)
+        self.run.stop = Future()
+        self.run.functions = cast(Limiter, self.slots)
+        self.run.account = copy(whole.account)
+        self.run.account.record = self._note
+
+    def spent(self) -> Tally:
+        return reduce(Tally.plus, (tally for _, tally in [*self._requests.values()]), Tally())
+
+    def has_requests_in_flight(self) -> bool:
+        return not all(settled for settled, _ in [*self._requests.values()])
+
+    async def _note(self, request: str, settled: bool, tally: Tally) -> None:
+        self._requests[request] = (settled, tally)
+        if self._record:
+            await self._record(request, settled, tally)
+
+
+class _Borrowed:
+    """Slots of a limiter that can be taken back from functions, which cannot be stopped."""
+
+    def __init__(self, limiter: Limiter) -> None:
+        self._limiter = limiter
+        self._held = threading.Semaphore(0)
+
+    async def __aenter__(self) -> None:
+        await self._limiter.__aenter__()
+        self._held.release()
+
+    async def __aexit__(self, *_: object) -> None:
+        if self._held.acquire(blocking=False):
+            await self._limiter.__aexit__()
+
+    async def give_back(self) -> None:
+        while self._held.acquire(blocking=False):
+            await self._limiter.__aexit__()
+
+
+class _OutOfTime(Member):
+    """Takes the step of a member that was stopped, with all that it had spent."""
+
+    def __init__(self, name: str, seconds: float, spent: Tally) -> None:
+        self.name = name
+        self._seconds = seconds
+        self._spent = spent
+
+    async def perform(self, brief: Brief, scope: Scope, work: Work) -> None:
+        work.spent = self._spent
+        work.result = Refusal("timeout", f"It did not finish within {self._seconds:g} seconds.")

@@ -1,0 +1,100 @@
+"""A plain function, sync or async, as a member."""
+
+import asyncio
+import inspect
+from collections.abc import Awaitable, Callable, Mapping
+from copy import deepcopy
+from dataclasses import dataclass
+from functools import partial
+from typing import Any
+
+from ...models import bridge
+from ...state import Content, Turn
+from ..runtime.brief import Brief
+from ..runtime.member import Member, Work
+from ..runtime.scope import Scope
+from ..runtime.user_code import user_code
+
+
+@dataclass(frozen=True)
+class StepContext:
+    """What a function gets in a parameter named `step`, so that it need not parse a prompt."""
+
+    task: Content
+    vars: Mapping[str, Any]
+    deps: Any
+    results: Mapping[str, Any]
+    draft: Any
+    review: Mapping[str, Any] | None
+    evidence: list[Any] | None
+    item: int | None
+    missing: list[str | int]
+    conversation: list[Turn]
+    """The turns before the task."""
+
+
+class Function(Member):
+    def __init__(self, name: str, function: Callable[..., Any]) -> None:
+        self.name = name
+        written = inspect.isfunction(function) or inspect.ismethod(function)
+        self.description = (inspect.getdoc(function) or "") if written else ""
+        self._function = function
+        self._takes_step = _takes_step(name, function)
+
+    async def perform(self, brief: Brief, scope: Scope, work: Work) -> None:
+        # A copy, since the same data goes to other members and into the trace.
+        call = partial(self._function, deepcopy(brief.input))
+        if self._takes_step:
+            call = partial(call, step=step_context(brief, scope))
+        work.result = await call_function(self.name, call, scope, work)
+
+
+def step_context(brief: Brief, scope: Scope) -> StepContext:
+    return StepContext(
+        brief.task,
+        dict(brief.vars),
+        scope.settings.deps,
+        dict(brief.results),
+        brief.draft,
+        brief.review,
+        brief.evidence,
+        brief.item,
+        list(brief.missing),
+        list(brief.prompt.earlier),
+    )
+
+
+async def call_function(name: str, call: Callable[[], Any], scope: Scope, work: Work) -> Any:
+    """Call a user's sync or async function, from a sync or an async run, within the run's limit."""
+    async with user_code(name, scope, work):
+        return await _call_either_kind(call)
+
+
+async def _call_either_kind(call: Callable[[], Any]) -> Any:
+    result = call() if inspect.iscoroutinefunction(call) else await bridge.off_loop(call)
+    if not inspect.isawaitable(result):
+        return result
+    if not bridge.blocking():
+        return await result
+    # In a thread, since this one may be running a loop already, as a notebook's is.
+    return await bridge.wait(bridge.in_thread(lambda: asyncio.run(_awaited(result))))
+
+
+async def _awaited(result: Awaitable[Any]) -> Any:
+    return await result
+
+
+def _takes_step(name: str, function: Callable[..., Any]) -> bool:
+    try:
+        signature = inspect.signature(function)
+    except ValueError:  # Some built-in functions have none.
+        return False
+    takes_step = "step" in list(signature.parameters)[1:]
+    try:
+        signature.bind(None, **({"step": None} if takes_step else {}))
+    except TypeError:
+        raise TypeError(
+            f"{name}{signature} cannot be a member. "
+            "It must take one argument, and may take a second named step."
+        ) from None
+    return takes_step

@@ -1,0 +1,78 @@
+"""A person as a member. The run pauses through LangGraph's `interrupt` until they answer."""
+
+from collections.abc import Callable
+from dataclasses import replace
+from typing import Any
+
+from langgraph.types import interrupt
+
+from ...models import Section
+from ...models.errors import Fault
+from ...models.prompt import Prompt
+from ...state.content import storable
+from ..runtime.brief import Brief
+from ..runtime.member import Handoff, Member, Work
+from ..runtime.scope import Scope
+from .decisions import decision_shape
+
+
+class Person(Member):
+    """Serves in any role. Resume with `Command(resume=answer)`, in words or as the role's data."""
+
+    def __init__(self, name: str = "person", *, description: str = "A person.") -> None:
+        self.name = name
+        self.description = description
+
+    async def perform(self, brief: Brief, scope: Scope, work: Work) -> None:
+        shape = brief.shape
+        shown = tuple(section for section in brief.prompt.sections if not section.is_rule)
+        asked = {
+            "member": self.name,
+            "kind": shape.name if shape else "answer",
+            "question": replace(brief.prompt, sections=shown).transcript(),
+            "input": storable(brief.input),
+            "hint": (shape.hint or shape.instruction) if shape else "",
+        }
+        answer = interrupt(asked)
+        # A slip of the keyboard is asked about again, and does not fail a run that has waited days.
+        while True:
+            try:
+                work.result = _understood(answer, brief)
+                return
+            except (Fault, ValueError) as problem:
+                answer = interrupt(asked | {"problem": str(problem)})
+
+
+def _understood(answer: Any, brief: Brief) -> Any:
+    if isinstance(answer, str) and not (answer := answer.strip()):
+        raise ValueError("The answer is empty.")
+    if brief.handoffs and isinstance(answer, str) and answer in brief.handoffs:
+        return Handoff(answer)
+    if brief.shape is None:
+        return answer
+    typed = brief.shape.typed
+    return brief.shape.read(typed(answer) if typed and isinstance(answer, str) else answer)
+
+
+async def decide(
+    kind: str,
+    question: str,
+    value: Any,
+    check_edit: Callable[[Any], Any],
+    scope: Scope,
+    *,
+    text_is_edit: bool = False,
+) -> dict[str, Any]:
+    """Put a value to a person. Gives `decision`, the `value` to go on with, and `comment`."""
+    shown = () if value is None else (Section.of(kind.capitalize(), value),)
+    shape = decision_shape(kind, value, check_edit, text_is_edit=text_is_edit)
+    brief = Brief(value, question, Prompt(question, sections=shown), shape=shape)
+    return (await scope.ask(Person(), brief))["result"]
+
+
+def question_in(asked: Any) -> str:
+    """A pause's value in words. A function of the user's can pause with any value."""
+    if not (isinstance(asked, dict) and {"member", "question", "hint"} <= asked.keys()):
+        return str(asked)
+    lines = [f"For {asked['member']}:", asked["question"], asked.get("problem"), asked["hint"]]
+    return "\n\n".join(filter(None, lines))

@@ -1,0 +1,129 @@
+"""An A2A agent on another machine, as a member."""
+
+import asyncio
+import json
+from functools import partial
+from typing import Any, get_args
+from urllib.parse import urlsplit
+
+from ...models.errors import redacted
+from ...state import Issue, IssueCode, issue
+from ...state.extras import needs_extra
+from ..runtime.brief import Brief
+from ..runtime.member import Member, Refusal, Work
+from ..runtime.scope import Scope
+from .function import call_function
+
+JSON = "application/json"
+_POLL_SECONDS = 0.5
+
+
+class RemoteAgent(Member):
+    """It is sent what an agent would read, as text, and has the run's `call_timeout` to answer.
+
+    What it spends is its own server's, and is not in the run's usage.
+    """
+
+    reads_prompt = True
+
+    def __init__(
+        self, name: str, url: str, *, token: str | None = None, description: str = ""
+    ) -> None:
+        needs_extra("serve", "a2a")
+        if urlsplit(url).scheme not in ("http", "https"):
+            raise ValueError("A remote agent's URL starts with http:// or https://.")
+        self.name = name
+        self.description = description
+        self._url = url
+        self._token = token or ""
+
+    async def perform(self, brief: Brief, scope: Scope, work: Work) -> None:
+        text = "\n\n".join(
+            [brief.prompt.transcript(), *([brief.shape.instruction] if brief.shape else [])]
+        )
+        ask = partial(self._ask, text, scope.settings.call_timeout)
+        work.result, work.issues = await call_function(self.name, ask, scope, work)
+
+    async def _ask(self, text: str, seconds: float) -> tuple[Any, list[Issue]]:
+        try:
+            async with asyncio.timeout(seconds):
+                return self._read(await self._send(text))
+        except TimeoutError:
+            return Refusal(
+                "timeout", f"No answer came within call_timeout={seconds:g} seconds."
+            ), []
+        except Exception as error:
+            said = f"Cannot use the agent at {self._url.partition('?')[0]}: {error}"
+            return Refusal("error", redacted(said, self._token)), []
+
+    async def _send(self, text: str) -> Any:
+        import httpx
+        from a2a import client, helpers, types
+
+        headers = {"Authorization": f"Bearer {self._token}"} if self._token else {}
+        async with httpx.AsyncClient(headers=headers, timeout=None) as http:
+            card = await client.A2ACardResolver(http, self._url).get_agent_card()
+            # Wherever the card says that it is, the task and the token go only where the user said.
+            here = urlsplit(self._url)
+            for interface in card.supported_interfaces:
+                interface.url = (
+                    urlsplit(interface.url)
+                    ._replace(scheme=here.scheme, netloc=here.netloc)
+                    .geturl()
+                )
+            agent = await client.create_client(
+                card, client.ClientConfig(streaming=False, httpx_client=http)
+            )
+            message = helpers.new_text_message(text, role=types.Role.ROLE_USER)
+            [*_, reply] = [
+                r async for r in agent.send_message(types.SendMessageRequest(message=message))
+            ]
+            if not reply.HasField("task"):
+                return reply.message
+            task, busy = (
+                reply.task,
+                (types.TaskState.TASK_STATE_SUBMITTED, types.TaskState.TASK_STATE_WORKING),
+            )
+            while task.status.state in busy:
+                await asyncio.sleep(_POLL_SECONDS)
+                task = await agent.get_task(types.GetTaskRequest(id=task.id))
+            return task
+
+    def _read(self, reply: Any) -> tuple[Any, list[Issue]]:
+        from a2a import helpers, types
+
+        if isinstance(reply, types.Message):
+            return _result_in([reply]), []
+        state, said = reply.status.state, helpers.get_message_text(reply.status.message)
+        holders = [*reply.artifacts] or [reply.status.message]
+        if state == types.TaskState.TASK_STATE_COMPLETED:
+            return _result_in(holders), self._issues_in(holders)
+        if state == types.TaskState.TASK_STATE_INPUT_REQUIRED:
+            return Refusal("needs_info", said or "It asks for more."), []
+        if issues := self._issues_in([reply.status.message]):
+            return None, issues
+        return Refusal("error", said or f"Its task ended as {types.TaskState.Name(state)}."), []
+
+    def _issues_in(self, holders: list[Any]) -> list[Issue]:
+        """A served team says what it left open."""
+        listed = [
+            i
+            for h in holders
+            if "rolegraph" in h.metadata
+            for i in h.metadata["rolegraph"]["issues"]
+        ]
+        known = get_args(IssueCode)
+        return [
+            issue(i["code"] if i["code"] in known else "error", self.name, str(i["message"]))
+            for i in listed
+        ]
+
+
+def _result_in(holders: list[Any]) -> Any:
+    from a2a import helpers
+
+    parts = [part for holder in holders for part in holder.parts]
+    if len(parts) == 1 and parts[0].media_type == JSON and parts[0].text:
+        return json.loads(parts[0].text)
+    data = helpers.get_data_parts(parts)
+    return "\n".join(helpers.get_text_parts(parts)) or (data[0] if len(data) == 1 else data or None)

@@ -1,0 +1,122 @@
+"""Graphs as members: this library's, and users' own."""
+
+from collections.abc import Mapping
+from dataclasses import replace
+from typing import Any
+
+from langchain_core.messages import AIMessage, convert_to_messages
+from langgraph.pregel import Pregel
+
+from ...models import bridge
+from ...models.calls.replies import answer_in
+from ...state import Content, Settings, as_text
+from ...state.content import abridged, text_of
+from ..runtime.brief import Brief
+from ..runtime.graph import TeamGraph
+from ..runtime.member import Member, Work
+from ..runtime.run import Frame
+from ..runtime.scope import Scope
+from ..runtime.user_code import user_code
+
+_LONGEST_SHOWN = 4_000
+
+
+class NestedTeam(Member):
+    is_team = True
+    sees_task = True
+
+    def __init__(self, name: str, graph: TeamGraph) -> None:
+        self.name = name
+        # Each call must have its own place in the enclosing graph's checkpoints.
+        if graph.checkpointer is not None:
+            graph = graph.copy({"checkpointer": None})
+        self.subgraph = self.graph = graph
+        members = [f"{m.name} ({m.description})" for m in graph.builder.roster if m.description]
+        self.description = f"A team of {', '.join(members)}" if members else ""
+        self.reads_prompt = any(member.reads_prompt for member in graph.builder.roster)
+        self.takes_items = graph.builder.takes_items
+        self.input_shape = graph.builder.input_shape
+
+    def check(self, settings: Settings, vars: Mapping[str, Any] | None) -> None:
+        self.graph.builder.check(settings, vars)
+
+    async def perform(self, brief: Brief, scope: Scope, work: Work) -> None:
+        outer = scope.frame
+        frame = Frame(
+            outer.run,
+            (*outer.path, self.name),
+            checkpointed=outer.checkpointed,
+            graph=self.graph,
+            outer=outer,
+        )
+        task = _task_for_graph(brief)
+        frame.shape, frame.gives_answer = brief.shape, brief.gives_answer
+        given = brief.input if brief.subtask is None else brief.subtask
+        frame.brief = brief.plus(
+            input=given,
+            task=task,
+            shape=None,
+            handoffs=None,
+            role=None,
+            colleagues=(),
+            subtask=None,
+            gives_answer=False,
+        )
+        frame.briefed_by_pattern = True
+        # Members read the brief. The state, which is stored at every step, need only show the task.
+        shown = {"task": abridged(text_of(task), _LONGEST_SHOWN)}
+        output = await bridge.either(
+            self.graph.invoke, self.graph.ainvoke, shown, frame.placed_in(scope.config)
+        )
+        work.result, work.issues = self.result_in(output), output["issues"]
+        work.steps = [step.copy() for step in output["trace"]]
+
+    def result_in(self, output: dict[str, Any]) -> Any:
+        return output["result"]
+
+
+class UserGraph(Member):
+    """One that takes `task` and gives `result`, or one over `messages`."""
+
+    def __init__(self, name: str, graph: Pregel) -> None:
+        self.name = name
+        self.subgraph = self.graph = graph
+        self._takes_task = "task" in graph.channels and "result" in graph.channels
+        self.reads_prompt = not self._takes_task
+        if not self._takes_task and "messages" not in graph.channels:
+            raise TypeError(
+                f"The graph {name!r} cannot be a member. "
+                "Its state needs `task` and `result`, or `messages`."
+            )
+
+    async def perform(self, brief: Brief, scope: Scope, work: Work) -> None:
+        if self._takes_task:
+            given: dict[str, Any] = {"task": _task_for_graph(brief), "vars": dict(brief.vars)}
+        else:
+            asked = brief.shape.instruction if brief.shape else ""
+            given = {"messages": replace(brief.prompt, system=asked).messages(system_role=False)}
+        graph: Any = self.graph
+        # LangGraph fails a graph that saves nothing if it inherits the "sync" of a kept run.
+        opted_out = graph.checkpointer is False and scope.frame.checkpointed
+        unsaved = {"durability": "async"} if opted_out else {}
+        limit = (self.graph.config or {}).get("recursion_limit")
+        async with user_code(self.name, scope, work, recursion_limit=limit) as config:
+            output = (
+                await bridge.either(graph.invoke, graph.ainvoke, given, config, **unsaved) or {}
+            )
+        if self._takes_task:
+            work.result = output.get("result")
+            if output.get("status") in ("partial", "failed"):
+                work.issues = output.get("issues") or []
+        elif output.get("structured_response") is not None:
+            work.result = output["structured_response"]
+        else:
+            added = convert_to_messages(output.get("messages", []))[-1:]
+            if added and isinstance(added[0], AIMessage):
+                work.result = answer_in(added[0], None)
+
+
+def _task_for_graph(brief: Brief) -> Content:
+    """The input as text, or the task with its images if it is the task that is being passed on."""
+    given = brief.input if brief.subtask is None else brief.subtask
+    return brief.task if given == text_of(brief.task) else as_text(given)

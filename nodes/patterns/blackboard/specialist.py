@@ -1,0 +1,113 @@
+"""A member of a blackboard, with the entries that it needs and those that it writes."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import KW_ONLY, dataclass, replace
+from typing import Any, Self
+
+from ....models import Section, Shape
+from ....state import Outcome
+from ...runtime.brief import Brief
+from ...runtime.member import Member
+from ...runtime.schemas import NULL, TEXT, form_around, is_blank
+
+TASK = "task"
+"""The entry that every board starts with."""
+
+
+@dataclass(frozen=True)
+class Specialist:
+    """It runs once all that it `needs` is on the board, and again when one of its inputs changes.
+
+    `reads` are inputs that it does not wait for. If `writes` is one key, by default the member's
+    name, the result is that entry. If it is a list, the result is a dict with any of those keys.
+    """
+
+    member: Any
+    _: KW_ONLY
+    needs: str | Sequence[str] = ()
+    reads: str | Sequence[str] = ()
+    writes: str | Sequence[str] | None = None
+
+
+@dataclass(frozen=True)
+class Seat:
+    """A specialist as enrolled, with its keys checked."""
+
+    member: Member
+    needs: tuple[str, ...]
+    inputs: tuple[str, ...]
+    writes: tuple[str, ...]
+    gives_dict: bool
+
+    @classmethod
+    def of(cls, specialist: Specialist, member: Member) -> Self:
+        given = member.name if specialist.writes is None else specialist.writes
+        needs, writes = keys_in("needs", specialist.needs), keys_in("writes", given)
+        if not writes or TASK in writes:
+            raise ValueError(f"{member.name!r} must write at least one entry, and not {TASK!r}.")
+        inputs = tuple(dict.fromkeys([*needs, *keys_in("reads", specialist.reads)]))
+        return cls(member, needs, inputs, writes, not isinstance(given, str))
+
+    def inputs_in(self, entries: Mapping[str, Any]) -> dict[str, Any]:
+        return {key: entries[key] for key in self.inputs if key in entries}
+
+    def brief(self, asked: Brief, entries: Mapping[str, Any], shapes: Mapping[str, Shape]) -> Brief:
+        """`shapes` has the form that an entry must take, if it has one."""
+        inputs = self.inputs_in({**entries, TASK: asked.input})
+        shown = [Section.of(f"Entry {key}", value) for key, value in inputs.items() if key != TASK]
+        keys = ", ".join(self.writes)
+        if self.gives_dict:
+            rule = f"You may write these entries: {keys}. Give null for any that you leave alone."
+            shape = _entries_shape(self.writes, shapes)
+        else:
+            rule, shape = f"Your reply is the entry {keys}.", shapes.get(self.writes[0])
+        part = Section.rule("Your part", f"Your team works on a shared board. {rule}")
+        return asked.plus(*shown, part, input=inputs if self.inputs else asked.input, shape=shape)
+
+    def written_in(self, outcome: Outcome) -> dict[str, Any]:
+        if (result := outcome["result"]) is None:
+            return {}
+        return result if self.gives_dict else {self.writes[0]: result}
+
+
+def keys_in(name: str, given: Any) -> tuple[str, ...]:
+    keys = [given] if isinstance(given, str) else given
+    if not isinstance(keys, list | tuple) or not all(isinstance(key, str) for key in keys):
+        raise TypeError(f"{name} must be a name or a list of names, not {given!r}.")
+    if any(map(is_blank, keys)):
+        raise ValueError(f"{name} holds an empty name.")
+    return tuple(dict.fromkeys(keys))
+
+
+def check_reachable(seats: Sequence[Seat], goal: Iterable[str]) -> None:
+    """Every key that is named must be one that some run could write."""
+    reachable = {TASK}
+    for _ in seats:
+        reachable |= {key for s in seats if reachable.issuperset(s.needs) for key in s.writes}
+    written = {TASK, *(key for seat in seats for key in seat.writes)}
+    for seat in seats:
+        if unknown := [key for key in seat.inputs if key not in written]:
+            raise ValueError(f"{seat.member.name!r} asks for {unknown[0]!r}, which nobody writes.")
+    if stuck := [seat.member.name for seat in seats if not reachable.issuperset(seat.needs)]:
+        raise ValueError(
+            f"{', '.join(stuck)} could never start, since their needs form a cycle. "
+            "Move an entry that need not be waited for from needs to reads."
+        )
+    if unknown := [key for key in goal if key not in written - {TASK}]:
+        raise ValueError(f"The goal is {unknown[0]!r}, which nobody writes.")
+
+
+def _entries_shape(keys: Sequence[str], shapes: Mapping[str, Shape]) -> Shape:
+    def entries(given: Any) -> dict[str, Any]:
+        given = {} if is_blank(given) else given
+        if not isinstance(given, dict) or not given.keys() <= {*keys}:
+            raise ValueError(f"It must be an object whose keys are among: {', '.join(keys)}.")
+        filled = {key: value for key, value in given.items() if not is_blank(value)}
+        return {key: shapes[key].read(v) if key in shapes else v for key, v in filled.items()}
+
+    inner = next((shapes[key] for key in keys if key in shapes), None)
+
+    def fields(schema: dict[str, Any]) -> dict[str, Any]:
+        return {key: {"anyOf": [schema if key in shapes else TEXT, NULL]} for key in keys}
+
+    return replace(form_around("entries", entries, inner, fields), optional=True)

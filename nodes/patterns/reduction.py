@@ -1,0 +1,56 @@
+"""Groups results that do not fit one prompt, for reducing them level by level."""
+
+from typing import Any
+
+from typing_extensions import TypedDict
+
+from ...state import Issue, Outcome, as_text
+from ...state.records import has_code
+
+
+class Level(TypedDict):
+    groups: list[list[Any]]
+    size: int | None
+    """The most characters in a group, which shrinks when a model refuses one as too long."""
+    reduced: int
+    """How many reductions the levels before this one made."""
+
+
+def level_of(results: list[Any], size: int | None, reduced: int = 0) -> Level:
+    """Groups take at least two results, so that each level is smaller than the last."""
+    groups: list[list[Any]] = [[]]
+    used = 0
+    for result in results:
+        length = len(as_text(result)) if size else 0
+        if size and used + length > size and len(groups[-1]) >= 2:
+            groups.append([])
+            used = 0
+        groups[-1].append(result)
+        used += length
+    return {"groups": groups, "size": size, "reduced": reduced}
+
+
+def to_reduce(level: Level) -> list[list[Any]]:
+    """A result that is left over waits for the next level."""
+    groups = level["groups"]
+    return groups[:-1] if len(groups) > 1 and len(groups[-1]) == 1 else groups
+
+
+def next_level(level: Level, outcomes: list[Outcome]) -> tuple[Level | None, list[Issue]]:
+    """What is still to reduce, if anything is, and what went wrong on this level."""
+    results: list[Any] = []
+    issues: list[Issue] = []
+    size, split = level["size"], False
+    for group, outcome in zip(level["groups"], outcomes, strict=False):
+        if outcome.get("too_long") and len(group) > 2:
+            results += group
+            half = max(sum(len(as_text(result)) for result in group) // 2, 1)
+            size, split = min(size or half, half), True
+            continue
+        issues += outcome["issues"]
+        if outcome["result"] is not None:
+            results.append(outcome["result"])
+    if has_code(issues, "budget") or not results or (len(level["groups"]) == 1 and not split):
+        return None, issues
+    results += [result for group in level["groups"][len(outcomes) :] for result in group]
+    return level_of(results, size, level["reduced"] + len(outcomes)), issues

@@ -1,0 +1,29 @@
+"""A pipeline stage with more to it than its member."""
+
+from collections.abc import Sequence
+from dataclasses import KW_ONLY, dataclass
+from typing import Any
+
+from ..runtime.arguments import number_between, whole_number
+
+
+@dataclass(frozen=True)
+class Stage:
+    member: Any
+    _: KW_ONLY
+    sees: Sequence[str] = ()
+    """Earlier stages whose results an agent is shown, beside that of the stage before it."""
+    gate: Any = None
+    """A reviewer of this stage's result, who can send the work back with a comment."""
+    back_to: str | None = None
+    """The stage that the gate sends it back to. By default this one."""
+    max_rounds: int = 2
+    threshold: float = 7
+
+    def __post_init__(self) -> None:
+        whole_number("max_rounds", self.max_rounds, least=0)
+        number_between("threshold", self.threshold, 1, 10)
+        if isinstance(self.sees, str):
+            object.__setattr__(self, "sees", (self.sees,))
+        if self.back_to is not None and self.gate is None:
+            raise ValueError("back_to needs a gate to send the work back.")

@@ -1,0 +1,79 @@
+"""Counts answers, and knows when more of them could no longer change the winner."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
+from math import comb, isclose
+
+from ....models import Shape
+from ....state import Outcome, as_text
+from .answers import final_answer, key_of
+
+CONFIDENCE = 0.9
+
+
+@dataclass
+class Camp:
+    """Those who gave one answer."""
+
+    ballots: list[Outcome] = field(default_factory=list)
+    weight: float = 0
+
+    @property
+    def best(self) -> Outcome:
+        return min(self.ballots, key=lambda ballot: len(ballot["issues"]))
+
+
+def camps_of(
+    ballots: Iterable[Outcome], shape: Shape | None, weights: Mapping[str, float] = {}
+) -> list[Camp]:
+    """The heaviest first. Failed ballots abstain."""
+    camps: dict[str, Camp] = {}
+    for ballot in ballots:
+        if (answer := ballot["result"]) is not None:
+            camp = camps.setdefault(
+                key_of(shape.gist(answer) if shape and shape.gist else answer), Camp()
+            )
+            camp.ballots.append(ballot)
+            camp.weight += weights.get(ballot["member"], 1)
+    return sorted(camps.values(), key=lambda camp: -camp.weight)
+
+
+def camps_in(stored: Iterable[list[Outcome]]) -> list[Camp]:
+    """From a state, which keeps only each camp's ballots."""
+    return [Camp(ballots) for ballots in stored]
+
+
+def leaders(camps: Sequence[Camp]) -> list[Camp]:
+    return [camp for camp in camps if isclose(camp.weight, camps[0].weight)]
+
+
+def tally_of(camps: Iterable[Camp]) -> dict[str, float]:
+    return {as_text(final_answer(camp.best["result"])): camp.weight for camp in camps}
+
+
+def draws_to_settle(camps: Sequence[Camp], to_come: Sequence[float], unheard: int) -> int:
+    """The fewest further ballots that could make the lead safe, if all went to the leader.
+
+    `to_come` has the weights of those that may yet be drawn. The first `unheard` are from voters
+    who have not voted, and who may be unlike the others, so no odds are taken until they have.
+    """
+    first, second = [*camps, Camp(), Camp()][:2]
+    lead, left = first.weight - second.weight, sum(to_come)
+    rival = max((len(camp.ballots) for camp in camps[1:]), default=0)
+    for drawn, weight in enumerate(to_come):
+        if lead > left and not isclose(lead, left):
+            return drawn
+        if (
+            drawn >= unheard
+            and lead > 0
+            and _ahead(len(first.ballots) + drawn, rival) >= CONFIDENCE
+        ):
+            return drawn
+        lead, left = lead + weight, left - weight
+    return len(to_come)
+
+
+def _ahead(leader: int, rival: int) -> float:
+    """The chance that the leader is truly the likelier answer: Beta(leader+1, rival+1) > 1/2."""
+    trials = leader + rival + 1
+    return 1 - sum(comb(trials, wins) for wins in range(rival + 1)) / 2**trials

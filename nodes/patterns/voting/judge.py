@@ -1,0 +1,83 @@
+"""How a vote or a debate ends: by its majority, a judge's choice, or a combiner's new answer."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import Any
+
+from ....models import Section, Shape
+from ....state import Issue, Outcome, as_text, issue
+from ....state.records import issues_of
+from ...builder.team import Team
+from ...roles.combiner import for_combiner
+from ...runtime.member import Member
+from ...runtime.schemas import TEXT
+from ...runtime.scope import Scope
+from .answers import key_of, stated
+from .ballots import Camp
+
+_ASK = Section.rule("How to judge", "Choose the candidate that best does the task, by its number.")
+
+
+class Judging:
+    """The `judge` or the `combine` of a pattern, if it has either."""
+
+    def __init__(self, team: Team, judge: Any, combine: Any) -> None:
+        if judge and combine:
+            raise ValueError("Give a judge to pick an answer, or combine to write one, not both.")
+        self.combines = bool(combine)
+        self.member: Member | None = team.enrol_role(judge or combine) if judge or combine else None
+        self._team_name = team.name
+
+    def is_needed(self, contenders: Sequence[Camp]) -> bool:
+        return self.member is not None and len(contenders) > (0 if self.combines else 1)
+
+    async def rule(
+        self, contenders: Sequence[Camp], ballots: Sequence[Outcome], scope: Scope
+    ) -> Outcome:
+        """The answers are shown without names, so that they are judged on their merits."""
+        assert self.member is not None
+        if self.combines:
+            answers = [ballot["result"] for ballot in ballots if ballot["result"] is not None]
+            brief = scope.for_result(for_combiner(scope.brief, answers))
+            outcome = await scope.ask(self.member, brief)
+            used = [ballot for ballot in ballots if ballot["result"] is not None]
+        else:
+            answers = [camp.best["result"] for camp in contenders]
+            shown = [Section.of(f"Candidate {n}", answer) for n, answer in enumerate(answers, 1)]
+            brief = scope.brief.plus(*shown, _ASK, input=answers, shape=_one_of(answers))
+            outcome = await scope.ask(self.member, brief)
+            used = [camp.best for camp in contenders if camp.best["result"] == outcome["result"]]
+        return {**outcome, "issues": issues_of([outcome, *used])}
+
+    def ending(self, contenders: Sequence[Camp], ruling: Outcome | None) -> tuple[Any, list[Issue]]:
+        """With no ruling the first contender stands, and any rival to it is an open issue."""
+        if ruling and ruling["result"] is not None:
+            return ruling["result"] if self.combines else stated(ruling["result"]), ruling["issues"]
+        issues = issues_of([contenders[0].best, *([ruling] if ruling else [])])
+        if len(contenders) > 1:
+            answers = "; ".join(as_text(stated(c.best["result"]))[:200] for c in contenders[:10])
+            issues.append(issue("no_consensus", self._team_name, f"No agreement among: {answers}"))
+        return stated(contenders[0].best["result"]), issues
+
+
+def _one_of(answers: list[Any]) -> Shape:
+    by_key = {key_of(answer): answer for answer in answers}
+
+    def chosen(given: Any) -> Any:
+        if given in answers:
+            return given
+        number = given.get("choice") if isinstance(given, dict) else None
+        if type(number) is int and 1 <= number <= len(answers):
+            return answers[number - 1]
+        if (key := key_of(given)) in by_key:
+            return by_key[key]
+        raise ValueError(f"It must be one of the candidates, or a choice from 1 to {len(answers)}.")
+
+    number = {"type": "integer", "enum": list(range(1, len(answers) + 1))}
+    shape = Shape.with_fields("choice", chosen, reason=TEXT, choice=number)
+
+    def typed(text: str) -> Any:
+        is_number = text.isdecimal() and key_of(text) not in by_key
+        return {"choice": int(text)} if is_number else text
+
+    return replace(shape, hint="Give a candidate, or its number.", typed=typed)

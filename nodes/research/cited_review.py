@@ -1,0 +1,207 @@
+"""The review loop for answers that cite: its claims are checked, judged and marked."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import lru_cache
+from typing import Any
+
+from ...knowledge import Library, check_claims, mark_unsupported
+from ...knowledge.extractive.disputes import with_both_sides
+from ...knowledge.text.citations import as_marks
+from ...knowledge.verify.checker import Entailment
+from ...knowledge.verify.conflicts import find_conflicts
+from ...knowledge.verify.repair import with_mended_citations
+from ...models import Section, bridge
+from ...state import Issue, as_text, issue
+from ...state.content import text_of
+from ..roles.default_role import DefaultRole
+from ..roles.review_loop import Review, ReviewLoop
+from ..roles.reviewer import ASK_ABOUT_CLAIMS, approves, cited_verdict_shape
+from ..runtime.brief import Brief
+from ..runtime.scope import Scope
+from ..runtime.templates import filled
+from .planner import standing_alone
+from .retriever import with_headings
+from .rulings import Claim, is_for_reviewer, objections_to, rulings_in, with_rulings
+from .search_loop import Searching, SearchState
+from .writer import evidence_section
+
+_SHOW_BOTH = Section.rule(
+    "Where sources disagree", "Say what each source says, with its number, and take no side."
+)
+_SCORES_KEPT = 512
+_LONGEST_REPEATED = 300
+
+
+class CitedState(SearchState):
+    question: str | None
+    """The task, with what a follow-up question borrows from the conversation."""
+    rejected: list[Claim] | None
+    accepted: list[Claim] | None
+    """The reviewer's rulings on the claims that code left open."""
+    conflicts: list[dict[str, Any]] | None
+
+
+@dataclass(kw_only=True)
+class CitedReview(ReviewLoop):
+    searching: Searching
+    instructions: str
+    libraries: Sequence[Library]
+    entailment: Entailment | None
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        self.material = self._with_evidence
+        # Each node checks the draft again, and the scores are the slow part of that.
+        self.entailment = self.entailment and lru_cache(_SCORES_KEPT)(self.entailment)
+
+    async def for_writer(self, state: CitedState, scope: Scope) -> Brief:
+        state = state | {"conflicts": await _conflicts(state, scope)}  # pyright: ignore
+        # After long evidence, a small model has forgotten what it was asked.
+        task = text_of(scope.brief.task)
+        again = [Section.of("Answer this", task)] if 0 < len(task) <= _LONGEST_REPEATED else []
+        return self._with_evidence(state, scope).plus(*self.rules, *again, *self.closing)
+
+    async def check(self, state: Any, scope: Scope) -> dict[str, Any]:
+        asked = {"question": _question(scope)}
+        checked = await bridge.off_loop(lambda: self._checked(state | asked))
+        return asked | checked | {"conflicts": await _conflicts(state, scope)}
+
+    async def review(self, state: Any, scope: Scope) -> dict[str, Any]:
+        claims = await bridge.off_loop(lambda: self._claims(state))
+        open_claims = {n: claim for n, claim in enumerate(claims, 1) if is_for_reviewer(claim)}
+        brief = self.for_review(state, scope)
+        if open_claims:
+            listed = Section("Claims to judge", tuple(map(_to_judge, open_claims.items())))
+            brief = brief.plus(listed, ASK_ABOUT_CLAIMS, input=brief.input)
+        shape = cited_verdict_shape(self.threshold, claims=len(open_claims))
+        outcome = await scope.ask(self.reviewer, brief.plus(shape=shape))
+        verdict = outcome["result"] or {}
+        rulings: list[Claim] = []
+        # With no model, the default reviewer reads nothing, so it settles no suspicion.
+        if verdict and (scope.settings.model or not isinstance(self.reviewer, DefaultRole)):
+            rulings = [*rulings_in(verdict, approves(verdict, self.threshold), claims)]
+        rejected = [ruling for ruling in rulings if not ruling["vouched_by"]]
+        accepted = [ruling for ruling in rulings if ruling["vouched_by"]]
+        update: dict[str, Any] = {
+            "rejected": [*(state["rejected"] or ()), *rejected],
+            "accepted": [*(state.get("accepted") or ()), *accepted],
+            "objections": objections_to(with_rulings(claims, rulings), state["draft"]["member"]),
+        }
+        update |= self.record(state | update, outcome)
+        if "search" in verdict and not update["reviews"][0]["approved"]:
+            update["reviews"][0]["search"] = verdict["search"]
+            update["pending"] = self.searching.searches_for(verdict["search"])
+        return update
+
+    async def revise(self, state: Any, scope: Scope) -> dict[str, Any]:
+        """A revision that is worse than its draft is dropped, and the draft is revised again."""
+        latest = state["reviews"][-1]
+        best = max(state["reviews"], key=lambda review: self.merit(state, review))
+        if best is latest:
+            return await self.revise_from(latest, state, scope)
+        state = state | {"draft": state["draft"] | {"result": best["draft"]}}
+        note = Section.of("An earlier revision was dropped for these faults", latest["comment"])
+        return await self.revise_from(best, state, scope, note)
+
+    def is_same(self, state: Any, draft: Any, review: Review) -> bool:
+        return super().is_same(state, self._mended(state, draft), review)
+
+    def merit(self, state: Any, review: Review) -> tuple[float, ...]:
+        """A draft with no sound claim has few faults, and is still the worst."""
+        claims = self._claims(state, review["draft"])
+        is_of_use = any(claim["verdict"] != "unsupported" for claim in claims)
+        return is_of_use, *super().merit(state, review)
+
+    def conclude(self, state: Any) -> dict[str, Any]:
+        ending = super().conclude(state)
+        issues = ending["issues"] + self.searching.issues(state)
+        if ending["result"] is None:
+            return ending | {"issues": issues}
+        conflicts = state["conflicts"] or []
+        answer = with_both_sides(ending["result"], conflicts, state["evidence"])
+        claims = self._claims(state, answer)
+        # A suspicion that no review came to settle is open too.
+        told = {found["message"] for found in issues}
+        unsettled = objections_to(claims, state["draft"]["member"])
+        issues += [found for found in unsettled if _is_new(found, told)]
+        issues += [_as_issue(conflict, state) for conflict in conflicts]
+        return _marked(answer, claims) | {"issues": issues}
+
+    def amended(self, state: Any, answer: Any) -> dict[str, Any]:
+        """A person's answer is checked like any other, and the person is its reviewer."""
+        state = state | {"evidence": state["evidence"] or [], "rejected": None}
+        text = self._mended(state, as_text(answer))
+        claims = self._claims(state, text)
+        claims = with_rulings(claims, [*rulings_in({}, True, claims)])
+        return _marked(text, claims) | {"issues": objections_to(claims, "person")}
+
+    def _checked(self, state: Any) -> dict[str, Any]:
+        draft = state["draft"] | {"result": self._mended(state, state["draft"]["result"])}
+        # A suspicion is no objection until the reviewer has seen it.
+        claims = [
+            claim | {"verdict": "unverified"} if claim["suspected"] else claim
+            for claim in self._claims(state, draft["result"])
+        ]
+        return {"draft": draft, "objections": objections_to(claims, draft["member"])}
+
+    def _mended(self, state: Any, text: str) -> str:
+        evidence = with_headings(state["evidence"], self.libraries)
+        question = state.get("question")
+        return with_mended_citations(text, evidence, question=question, entailment=self.entailment)
+
+    def _claims(self, state: Any, text: str | None = None) -> list[Claim]:
+        claims = check_claims(
+            text or state["draft"]["result"],
+            with_headings(state["evidence"], self.libraries),
+            question=state.get("question"),
+            entailment=self.entailment,
+        )
+        return with_rulings(claims, [*(state.get("accepted") or ()), *(state["rejected"] or ())])
+
+    def _with_evidence(self, state: CitedState, scope: Scope) -> Brief:
+        evidence, conflicts = state["evidence"], state["conflicts"] or []
+        claims = self._claims(state) if state["draft"] else []
+        needed = {number for citing in (*claims, *conflicts) for number in citing["cites"]}
+        sections = [evidence_section(with_headings(evidence, self.libraries), needed)]
+        if conflicts:
+            reasons = tuple(conflict["reason"] for conflict in conflicts)
+            sections += [Section("Sources that disagree", reasons), _SHOW_BOTH]
+        if self.instructions:
+            wanted = filled(self.instructions, scope.brief.vars, "research")
+            told = f"The user asks this of the answer, over any other rule of style:\n{wanted}"
+            sections.append(Section("Language and style", (told,), is_rule=True, is_users=True))
+        return scope.brief.plus(*sections, evidence=evidence)
+
+
+def _is_new(found: Issue, told: set[str]) -> bool:
+    sentence = found["message"].partition("” ")[0]
+    return not any(message.startswith(sentence) for message in told)
+
+
+def _marked(answer: str, claims: list[Claim]) -> dict[str, Any]:
+    return {"result": mark_unsupported(answer, claims), "claims": claims}
+
+
+def _to_judge(numbered: tuple[int, Claim]) -> str:
+    number, claim = numbered
+    doubt = f"\nDoubt: {claim['reason']}" if claim["suspected"] else ""
+    return f"Claim {number}, against {as_marks(claim['cites'])} alone: {claim['claim']}{doubt}"
+
+
+def _question(scope: Scope) -> str:
+    return standing_alone(text_of(scope.brief.task), scope.brief.prompt.earlier)
+
+
+async def _conflicts(state: CitedState, scope: Scope) -> list[dict[str, Any]]:
+    question = _question(scope)
+    return await bridge.off_loop(lambda: find_conflicts(question, state["evidence"]))
+
+
+def _as_issue(conflict: dict[str, Any], state: CitedState) -> Issue:
+    # By name, since a graph around this one may number the sources again.
+    sides = [
+        f"{state['evidence'][number - 1]['source']} says “{sentence}”"
+        for number, sentence in zip(conflict["cites"], conflict["sentences"], strict=True)
+    ]
+    return issue("conflict", "check", f"Sources disagree: {', but '.join(sides)}")

@@ -1,0 +1,64 @@
+"""The claims of a draft as code and the reviewer have judged them, and the faults among them."""
+
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+from ...knowledge.text.citations import as_marks
+from ...state import Issue, issue
+
+Claim = dict[str, Any]
+
+
+def with_rulings(claims: Sequence[Claim], rulings: Sequence[Claim]) -> list[Claim]:
+    """A reviewer's ruling on a claim holds until the claim is changed.
+
+    One that it has rejected stays so, whatever it says of the draft later.
+    """
+    by_severity = sorted(rulings, key=lambda ruling: ruling["verdict"] == "unsupported")
+    ruled = {_identity(ruling): ruling for ruling in by_severity}
+    return [
+        claim | ruled.get(_identity(claim), {}) if is_for_reviewer(claim) else claim
+        for claim in claims
+    ]
+
+
+def is_for_reviewer(claim: Claim) -> bool:
+    """Whether code has left it open: it is a paraphrase, or is only suspected."""
+    return claim["verdict"] == "unverified" or claim["suspected"]
+
+
+def rulings_in(
+    verdict: dict[str, Any], is_approved: bool, claims: Sequence[Claim]
+) -> Iterator[Claim]:
+    """To approve a draft is to approve each open claim that the verdict does not reject."""
+    for number, claim in enumerate(claims, 1):
+        names = (number, str(number), claim["claim"])
+        said = [judged for judged in verdict.get("claims", ()) if judged["claim"] in names]
+        if not is_for_reviewer(claim):
+            continue
+        if against := next((judged for judged in said if not judged["supported"]), None):
+            why = against.get("reason") or "The cited text does not say this."
+            yield _ruling(claim, "unsupported", f"The reviewer found: {why}", None)
+        elif (said or is_approved) and not claim["vouched_by"]:
+            reason = f"The reviewer found that it follows from {as_marks(claim['cites'])}."
+            yield _ruling(claim, "unverified", reason, "reviewer")
+
+
+def objections_to(claims: Sequence[Claim], author: str) -> list[Issue]:
+    faults = [f"“{c['claim']}” {c['reason']}" for c in claims if c["verdict"] == "unsupported"]
+    if not any(claim["cites"] for claim in claims) and not faults:
+        faults = ["The draft has no sentence that cites the evidence."]
+    return [issue("unsupported_claim", author, fault) for fault in faults]
+
+
+def _ruling(claim: Claim, verdict: str, reason: str, vouched_by: str | None) -> Claim:
+    return claim | {
+        "verdict": verdict,
+        "reason": reason,
+        "vouched_by": vouched_by,
+        "suspected": False,
+    }
+
+
+def _identity(claim: Claim) -> tuple[Any, ...]:
+    return claim["claim"], *claim["cites"]

@@ -1,0 +1,34 @@
+"""`research` as the worker for one section of a report."""
+
+from typing import Any
+
+from ...knowledge.reports.assembly import with_names
+from ...models.prompt import Prompt
+from ..members.subgraph import NestedTeam
+from ..runtime.brief import Brief
+from ..runtime.graph import TeamGraph
+from ..runtime.member import Work
+from ..runtime.scope import Scope
+
+
+class SectionResearch(NestedTeam):
+    """It is asked the section's question alone, and its result keeps the evidence behind it."""
+
+    sees_task = False
+
+    def __init__(self, research: TeamGraph) -> None:
+        super().__init__("section", research)
+
+    async def perform(self, brief: Brief, scope: Scope, work: Work) -> None:
+        heading, question = brief.input["heading"], brief.input["question"]
+        await super().perform(Brief(question, question, Prompt(question), brief.vars), scope, work)
+        evidence = work.result["evidence"] if work.result else []
+        work.issues = [found.copy() for found in work.issues]
+        for found in work.issues:
+            found["message"] = f"{heading}: {with_names(found['message'], evidence)}"
+        if work.result is not None:
+            work.result = work.result | {"heading": heading}
+
+    def result_in(self, output: dict[str, Any]) -> Any:
+        kept = ("result", "evidence", "claims", "mode")
+        return None if output["result"] is None else {key: output[key] for key in kept}

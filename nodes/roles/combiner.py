@@ -1,0 +1,38 @@
+"""The combiner, who makes one result of several and is told which are missing."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+from ...models import Section
+from ...state import Outcome, as_text
+from ...state.content import abridged
+from ..agent.agent import Agent
+from ..runtime.brief import Brief
+from .default_role import DefaultRole
+
+_INSTRUCTIONS = """\
+You combine your team's results into one answer to the task. Use only what the results say. \
+If a part is missing, say so, and do not fill it in yourself."""
+
+
+def default_combiner() -> DefaultRole:
+    return DefaultRole(Agent("combiner", _INSTRUCTIONS), lambda results: results)
+
+
+def for_combiner(
+    brief: Brief, results: Mapping[str, Any] | list[Any], missing: Sequence[str | int] = ()
+) -> Brief:
+    if isinstance(results, list):
+        sections = [Section("Results to combine", tuple(f"- {as_text(r)}" for r in results))]
+    else:
+        sections = [Section.of(f"Result of {name}", result) for name, result in results.items()]
+        brief = brief.plus(results={**brief.results, **results})
+    if missing:
+        names = abridged(", ".join(map(str, missing)), 500)
+        sections.append(Section.of("Missing", f"These failed and gave no result: {names}"))
+    return brief.plus(*sections, input=results, missing=missing)
+
+
+def combined_or(uncombined: Any, combined: Outcome | None) -> Any:
+    """If the combiner failed, its input is the best result that there is."""
+    return uncombined if combined is None or combined["result"] is None else combined["result"]

@@ -1,0 +1,33 @@
+"""A built-in role: an agent when the run has a model, and plain code when it has none."""
+
+from collections.abc import Callable, Mapping
+from typing import Any
+
+from ...state import Settings
+from ..agent.agent import Agent
+from ..members.function import Function
+from ..runtime.brief import Brief
+from ..runtime.member import Member, Work
+from ..runtime.scope import Scope
+
+
+class DefaultRole(Member):
+    reads_prompt = True
+
+    def __init__(self, agent: Agent, without_model: Callable[..., Any]) -> None:
+        self.name = agent.name
+        self.description = agent.description
+        self._agent = agent
+        self._function = Function(agent.name, without_model)
+
+    def rename(self, name: str) -> None:
+        self.name = self._agent.name = self._function.name = name
+
+    def under(self, settings: Settings) -> Member:
+        return self._agent if settings.model else self._function
+
+    def check(self, settings: Settings, vars: Mapping[str, Any] | None) -> None:
+        self.under(settings).check(settings, vars)
+
+    async def perform(self, brief: Brief, scope: Scope, work: Work) -> None:
+        await self.under(scope.settings).perform(brief, scope, work)

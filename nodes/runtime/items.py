@@ -1,0 +1,31 @@
+"""The list that a `map_reduce` works through, when the stage before it supplies it."""
+
+from typing import Any
+
+from ...models import Shape
+from .brief import Brief
+from .schemas import TEXT
+
+
+def list_in(given: Any) -> list[Any] | None:
+    """A list, or the one list in a dict such as an agent's structured output."""
+    if isinstance(given, dict):
+        lists = [value for value in given.values() if isinstance(value, list)]
+        return lists[0] if len(lists) == 1 else None
+    return given if isinstance(given, list) else None
+
+
+def items_for(brief: Brief) -> list[Any] | None:
+    """A list that is passed on beats the input's items, which beat a list found in a dict."""
+    if isinstance(brief.input, list) or brief.items is None:
+        return list_in(brief.input)
+    return brief.items
+
+
+def _items(given: Any) -> Any:
+    if list_in(given) is None:
+        raise ValueError("The next stage needs a list of items.")
+    return given["items"] if isinstance(given, dict) and given.keys() == {"items"} else given
+
+
+ITEMS = Shape.with_fields("list", _items, items={"type": "array", "items": TEXT})

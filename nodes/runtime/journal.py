@@ -1,0 +1,106 @@
+"""A run's settings and spending, kept beside its checkpoints so that they survive a kill."""
+
+from itertools import count
+from typing import Any
+
+from langchain_core.runnables import RunnableConfig
+from langgraph.checkpoint.base import BaseCheckpointSaver, empty_checkpoint
+
+from ...models import bridge
+from ...models.usage.budget import Tally
+from ...state import Settings
+from ...state.content import digest_of
+
+FORMAT = 1
+_NAMESPACE = "rolegraph.journal"
+_KEY = "run"
+
+
+class JournalError(bridge.Cancelled, OSError):
+    """It ends the run and is no member's failure: nothing may be spent that cannot be counted."""
+
+
+class Journal:
+    """One checkpoint in a namespace of its own for each run, and two writes for each request."""
+
+    def __init__(self, saver: BaseCheckpointSaver, thread_id: Any, call: Any = None) -> None:
+        """`call` tells apart the runs that a user's graph makes on its own thread."""
+        self._saver = saver
+        self._is_call = call is not None
+        namespace = f"{_NAMESPACE}.{digest_of(call)[:32]}" if self._is_call else _NAMESPACE
+        self._at: RunnableConfig = {
+            "configurable": {"thread_id": str(thread_id), "checkpoint_ns": namespace}
+        }
+        self._under_way: dict[str, bool] = {}
+        self._marks = count()
+        self.model_was_object = False
+        self.unsettled = 0
+        """Requests that `read` found were sent and never answered."""
+
+    async def read(self) -> tuple[dict[str, Any], Tally]:
+        """The latest run's settings and spending. A request that never settled counts in full."""
+        saved = await bridge.either(self._saver.get_tuple, self._saver.aget_tuple, self._at)
+        if saved is None:
+            return {}, Tally()
+        run = saved.checkpoint["channel_values"][_KEY]
+        if run["format"] > FORMAT:
+            raise ValueError("This run was stored by a later release. Upgrade rolegraph.")
+        self.model_was_object = run["model_was_object"]
+        writes = saved.pending_writes or []
+        marks = sorted(
+            (entry for _, kind, entry in writes if kind == "mark"), key=lambda m: m["at"]
+        )
+        self._under_way = run["under_way"] | {mark["work"]: mark["under_way"] for mark in marks}
+        writes = sorted((w for w in writes if "tally" in w[2]), key=lambda w: w[1] == "settled")
+        spent = Tally(*run["spent"])
+        latest = {entry["request"]: (stage, entry["tally"]) for _, stage, entry in writes}
+        for _, tally in latest.values():
+            spent = spent.plus(Tally(*tally))
+        self.unsettled = sum(stage == "sent" for stage, _ in latest.values())
+        return run["settings"], spent
+
+    async def has_unfinished_call(self) -> bool:
+        if not self._is_call:
+            return False
+        saved = await bridge.either(self._saver.get_tuple, self._saver.aget_tuple, self._at)
+        return saved is not None and all(w[1] != "ended" for w in saved.pending_writes or ())
+
+    async def close(self) -> None:
+        if self._is_call:
+            await self._write("ended", {}, "ended")
+
+    async def open(self, settings: Settings, spent: Tally) -> None:
+        checkpoint = empty_checkpoint()
+        # Savers that store values by version would keep the first run's under a repeated one.
+        versions: dict[str, Any] = {_KEY: checkpoint["id"]}
+        checkpoint["channel_versions"] = versions
+        checkpoint["channel_values"][_KEY] = {
+            "format": FORMAT,
+            "settings": settings.storable(),
+            "model_was_object": not isinstance(settings.model, str | None),
+            "spent": list(spent),
+            "under_way": self._under_way,
+        }
+        metadata = {"source": "update", "step": -1, "parents": {}}
+        self._at = await bridge.either(
+            self._saver.put, self._saver.aput, self._at, checkpoint, metadata, versions
+        )
+
+    async def record(self, request: str, settled: bool, tally: Tally) -> None:
+        stage = "settled" if settled else "sent"
+        await self._write(stage, {"request": request, "tally": list(tally)}, f"{request}.{stage}")
+
+    def was_cut_short(self, work: str) -> bool:
+        """Whether an earlier try at this run began the work, and did not pause in it."""
+        return self._under_way.get(work, False)
+
+    async def mark(self, work: str, *, under_way: bool) -> None:
+        entry = {"work": work, "under_way": under_way, "at": next(self._marks)}
+        await self._write("mark", entry, f"mark.{entry['at']}")
+
+    async def _write(self, kind: str, entry: dict[str, Any], id: str) -> None:
+        saver = self._saver
+        try:
+            await bridge.either(saver.put_writes, saver.aput_writes, self._at, [(kind, entry)], id)
+        except Exception as error:
+            raise JournalError(f"The run cannot be stored, so it has stopped: {error}") from error

@@ -1,0 +1,86 @@
+"""Makes a LangGraph node, sync and async, of one coroutine function."""
+
+from collections.abc import Awaitable, Callable, Collection, Mapping
+from inspect import isawaitable
+from typing import Any
+
+from langchain_core.runnables import Runnable, RunnableConfig, RunnableLambda
+
+from ...models import ModelError, bridge
+from ..builder.validation import checked_update
+from .member import Member
+from .scope import Scope
+
+NodeBody = Callable[[Any, Scope], Awaitable[dict[str, Any] | None] | dict[str, Any] | None]
+"""Takes the state and a scope, and gives an update. It may await only the scope's methods."""
+
+
+class Node(RunnableLambda[Any, dict[str, Any]]):
+    """A `RunnableLambda` since that is where LangGraph looks for nested graphs."""
+
+    def __init__(
+        self,
+        name: str,
+        body: NodeBody,
+        channels: Mapping[str, Any],
+        member: Member | None = None,
+        repeats: bool = False,
+    ) -> None:
+        super().__init__(self.invoke, afunc=self.ainvoke, name=name)  # pyright: ignore
+        self.body = body
+        self.member = member
+        self._channels = channels
+        self._saved_with_node = None if repeats else member
+
+    @property
+    def deps(self) -> list[Runnable]:  # pyright: ignore[reportIncompatibleVariableOverride]
+        return [self.member.subgraph] if self.member and self.member.subgraph else []
+
+    # These skip the inherited methods, whose second layer of callbacks costs as much as the node.
+    def invoke(self, input: Any, config: RunnableConfig | None = None, **_: Any) -> dict[str, Any]:
+        scope = Scope(config or {}, saved_with_node=self._saved_with_node)
+        return bridge.drive(self._run(input, scope), scope.frame.run.stop)
+
+    async def ainvoke(
+        self, input: Any, config: RunnableConfig | None = None, **_: Any
+    ) -> dict[str, Any]:
+        scope = Scope(config or {}, saved_with_node=self._saved_with_node)
+        return await bridge.suspending(self._run(input, scope))
+
+    async def _run(self, state: Any, scope: Scope) -> dict[str, Any]:
+        bridge.raise_if_cancelled()
+        scope.frame.note_step(scope.config.get("metadata", {}).get("langgraph_step", 0))
+        try:
+            update = self.body(state, scope)
+            update = await update if isawaitable(update) else update
+        except RuntimeError as error:
+            if bridge.blocking() and "no running event loop" in str(error):
+                raise RuntimeError(bridge.NO_EVENT_LOOP) from error
+            raise
+        except ModelError as error:
+            # The run is over, unless a user's code catches this, so other branches must stop.
+            if not scope.frame.in_function:
+                scope.frame.run.account.ended_by = str(error)
+            raise
+        update = checked_update(update, self.name or "", self._channels)
+        return update | {"trace": scope.steps} if scope.steps else update
+
+
+class Route(Runnable[Any, Any]):
+    """A conditional edge's function, called in place. LangGraph would send it to a thread."""
+
+    def __init__(self, choose: Callable[[Any], Any], targets: Collection[str] | None) -> None:
+        self.name = getattr(choose, "__name__", None)
+        self._choose = choose
+        self._targets = targets
+
+    def invoke(self, input: Any, config: RunnableConfig | None = None, **_: Any) -> Any:
+        chosen = self._choose(input)
+        for one in chosen if isinstance(chosen, list) else [chosen]:
+            if self._targets and isinstance(one, str) and one not in self._targets:
+                choices = ", ".join(map(repr, self._targets))
+                raise ValueError(f"A route chose {one!r}, but its targets are {choices}.")
+        return chosen
+
+    async def ainvoke(self, input: Any, config: RunnableConfig | None = None, **_: Any) -> Any:
+        return self.invoke(input)

@@ -1,0 +1,36 @@
+"""Parts for shapes, such as those that wrap a member's result in a message or a board's entry."""
+
+import re
+from collections.abc import Callable
+from dataclasses import replace
+from typing import Any
+
+from ...models import Shape
+
+TEXT = {"type": "string"}
+NULL = {"type": "null"}
+
+
+def is_blank(value: Any) -> bool:
+    return value is None or (isinstance(value, str) and not value.strip())
+
+
+def form_around(
+    name: str,
+    parse: Callable[[Any], Any],
+    inner: Shape | None,
+    fields: Callable[[dict[str, Any]], dict[str, Any]],
+) -> Shape:
+    """`fields` is given the schema of `inner`, or of text, to place among its own."""
+    schema = dict(inner.schema) if inner else dict(TEXT)
+    # References are resolved from the root.
+    definitions = {"$defs": schema.pop("$defs")} if "$defs" in schema else {}
+    own = fields(schema)
+    form = Shape.with_fields(name, parse)
+    return replace(form, schema=form.schema | {"properties": own, "required": [*own]} | definitions)
+
+
+def refuse_unread_form(given: Any, field: str) -> None:
+    """Where any text is a result, text that holds the form must be left for its JSON to be read."""
+    if isinstance(given, str) and re.search(rf'[{{,]\s*"{field}"\s*:', given):
+        raise ValueError("It must be JSON.")

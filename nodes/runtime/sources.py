@@ -1,0 +1,51 @@
+"""Limits a run's searches to some of the libraries' documents."""
+
+import os
+from collections.abc import Iterable, Mapping, Sequence
+from typing import Any
+
+from ...knowledge import Library
+from .run import Frame
+
+
+def checked_sources(given: Any, libraries: Sequence[Library]) -> list[str] | None:
+    """The names as text, if each is of a document in one of the libraries."""
+    if given is None:
+        return None
+    names = [given] if isinstance(given, str | os.PathLike) else given
+    names = list(names) if isinstance(names, Iterable) and not isinstance(names, Mapping) else None
+    if names is None or not all(isinstance(name, str | os.PathLike) for name in names):
+        raise TypeError("sources must be a list of paths, folders, file names or titles.")
+    if not names:
+        raise ValueError("sources is empty: name a document, or leave it out to search all.")
+    if not libraries:
+        raise ValueError("sources limits a Library, and this graph searches none.")
+    sources = [str(os.fspath(name)) for name in names]
+    for name in sources:
+        if not any(held_by(library, [name]) for library in libraries):
+            raise ValueError(
+                f"No document matches {name!r}: give a file's path or name, a folder, or a title."
+            )
+    return sources
+
+
+def held_by(library: Library, sources: Sequence[str]) -> list[str]:
+    """The names that this library knows. The rest may be another's."""
+    if _knows(library, sources):
+        return list(sources)
+    return [name for name in sources if _knows(library, [name])]
+
+
+def sources_of_run(frame: Frame | None) -> list[str] | None:
+    """The input's limit, which holds for the graphs that are nested in the one that got it."""
+    while frame and not (frame.brief and frame.brief.sources):
+        frame = frame.outer
+    return frame.brief.sources if frame and frame.brief else None
+
+
+def _knows(library: Library, sources: Sequence[str]) -> bool:
+    try:
+        library.search("", 1, sources=sources)
+    except ValueError:
+        return False
+    return True

@@ -1,0 +1,18 @@
+"""Fills `{{name}}` in instructions from the input's `vars`."""
+
+import re
+from collections.abc import Mapping
+from typing import Any
+
+from ...state import as_text
+
+_VARIABLE = re.compile(r"\{\{\s*(\w+)\s*\}\}")
+
+
+def filled(instructions: str, vars: Mapping[str, Any], whose: str) -> str:
+    if missing := sorted({*_VARIABLE.findall(instructions)} - vars.keys()):
+        raise ValueError(
+            f"The instructions of {whose!r} use {', '.join(missing)}, "
+            "which the input's vars does not have."
+        )
+    return _VARIABLE.sub(lambda found: as_text(vars[found[1]]), instructions)

@@ -1,0 +1,40 @@
+"""The surroundings in which a user's function or graph runs."""
+
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager, nullcontext
+
+from langchain_core.runnables import RunnableConfig
+from langchain_core.runnables.config import merge_configs, var_child_runnable_config
+
+from ...models.calls.streaming import METERED
+from ...models.calls.usage_callback import Bookkeeper
+from .member import Work
+from .run import Frame
+from .scope import Scope
+
+DEFAULT_RECURSION_LIMIT = 1_000
+
+
+@asynccontextmanager
+async def user_code(
+    name: str, scope: Scope, work: Work, *, recursion_limit: int | None = None
+) -> AsyncIterator[RunnableConfig]:
+    """The models and teams that it calls count in the run, and its graphs' loops have an end."""
+    outer, run = scope.frame, scope.frame.run
+    frame = Frame(run, (*outer.path, name), checkpointed=outer.checkpointed, outer=outer)
+    frame.in_function = True
+    books = Bookkeeper(run.account)
+    metadata = {"member": name, METERED: id(books)}
+    config = frame.placed_in(
+        merge_configs(scope.config, {"callbacks": [books], "metadata": metadata}),
+        recursion_limit=run.recursion_limit or recursion_limit or DEFAULT_RECURSION_LIMIT,
+    )
+    token = var_child_runnable_config.set(config)
+    try:
+        # Code that waits for a team of functions must not keep them from their slots.
+        async with nullcontext() if outer.in_function else run.functions:
+            yield config
+    finally:
+        var_child_runnable_config.reset(token)
+        work.steps += frame.steps
+        work.spent, work.model = work.spent.plus(await books.close()), books.model

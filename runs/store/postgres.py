@@ -1,0 +1,96 @@
+"""Runs in PostgreSQL, each claimed through an advisory lock of the connection that writes it.
+
+Ending that connection takes the run away: a worker that stalled can then write nothing more, and
+can send no request either, since each is written to the journal first.
+"""
+
+import hashlib
+import time
+from contextlib import suppress
+from typing import Any
+
+import psycopg
+from langgraph.checkpoint.postgres import PostgresSaver
+from psycopg.rows import dict_row
+
+from ...models.errors import redacted
+from .catalogue import TABLE
+from .database import AlsoAsync, Database, StoreError
+
+_HOLDERS = """
+    FROM pg_locks WHERE locktype = 'advisory' AND granted AND objsubid = 1
+    AND (classid::bigint << 32 | objid::bigint) = ?
+    AND database = (SELECT oid FROM pg_database WHERE datname = current_database())"""
+_SETUP = "not the id of a run"
+_EVICTION_MILLISECONDS = 10_000
+_set_up: set[str] = set()
+
+
+class _Saver(AlsoAsync, PostgresSaver):  # pyright: ignore[reportIncompatibleMethodOverride]
+    pass
+
+
+class Postgres(Database):
+    def __init__(self, url: str) -> None:
+        try:
+            self._connection: Any = psycopg.connect(
+                url,
+                autocommit=True,
+                row_factory=dict_row,  # pyright: ignore[reportArgumentType]
+                connect_timeout=10,
+            )
+        except psycopg.ProgrammingError:
+            # Its message would quote the URL, password and all.
+            raise StoreError("The store's URL is not like postgresql://user@host/name.") from None
+        except psycopg.Error as error:
+            cause = redacted(str(error).partition("\n")[0])
+            raise StoreError(f"Cannot reach the store of runs: {cause}") from None
+        self.saver = self._saver = _Saver(self._connection)
+        if url not in _set_up:
+            self._set_up()
+            _set_up.add(url)
+
+    def rows(self, sql: str, *values: Any) -> list[dict[str, Any]]:
+        try:
+            with self._saver.lock:
+                cursor = self._connection.execute(sql.replace("?", "%s"), values)
+                return cursor.fetchall() if cursor.description else []
+        except psycopg.Error as error:
+            raise StoreError(f"The store of runs failed: {error}") from None
+
+    def claim(self, id: str, *, evict: bool = False) -> bool:
+        if evict:
+            ending = f"SELECT pg_terminate_backend(pid, {_EVICTION_MILLISECONDS}) {_HOLDERS}"
+            self.rows(ending, _number_of(id))
+        return self._try_lock(_number_of(id))
+
+    def is_claimed(self, id: str) -> bool:
+        return bool(self.rows(f"SELECT pid {_HOLDERS}", _number_of(id)))
+
+    def reclaim_space(self) -> None:
+        """The server vacuums by itself."""
+
+    def close(self) -> None:
+        # Closing frees the locks only once the server has noticed, which may be too late.
+        with suppress(StoreError):
+            self.rows("SELECT pg_advisory_unlock_all()")
+        with self._saver.lock:
+            self._connection.close()
+
+    def _try_lock(self, number: int) -> bool:
+        return self.rows("SELECT pg_try_advisory_lock(?) AS won", number)[0]["won"]
+
+    def _set_up(self) -> None:
+        # Polled, since the indexes that are being built would wait for a waiting statement.
+        while not self._try_lock(_number_of(_SETUP)):
+            time.sleep(0.1)
+        try:
+            self._saver.setup()
+        except psycopg.Error as error:
+            raise StoreError(f"Cannot make the tables for runs: {error}") from None
+        self.rows(TABLE)
+        self.rows("SELECT pg_advisory_unlock(?)", _number_of(_SETUP))
+
+
+def _number_of(id: str) -> int:
+    return int.from_bytes(hashlib.sha256(id.encode()).digest()[:8]) >> 1

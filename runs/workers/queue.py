@@ -1,0 +1,107 @@
+"""Hands runs to workers, through Temporal. What a run holds stays in PostgreSQL."""
+
+import os
+from collections.abc import Mapping
+from typing import Any
+
+from ...models import bridge
+from ...state.extras import needs_extra
+from ..manager import Runs
+from ..store import catalogue
+from ..submission import answers_for, given_settings, new_run
+from ..targets import target_named
+
+TRIES_IN_A_SUBMISSION = 1_000
+
+
+class Queue:
+    """`temporal` is the server's `host:port`: by default `TEMPORAL_ADDRESS`, or this machine."""
+
+    def __init__(self, runs: Runs, temporal: str | None = None, *, name: str = "rolegraph") -> None:
+        needs_extra("worker", "temporalio")
+        if not runs.is_postgres:
+            raise ValueError(
+                "Workers share a store: give --store or ROLEGRAPH_STORE a postgresql:// URL."
+            )
+        self.runs = runs
+        self.name = name
+        self._address = temporal or os.environ.get("TEMPORAL_ADDRESS") or "127.0.0.1:7233"
+        self._client: Any = None
+
+    async def submit(
+        self, target: str, input: Mapping[str, Any], *, id: str | None = None, context: Any = None
+    ) -> str:
+        """Queue a run for any worker that was started with this target, spelt the same."""
+        await self.client()
+        id = catalogue.new_id() if id is None else id
+        fields = new_run(target_named(target), input, context)
+        fields["orders"] |= {"queue": self.name, "temporal": self._address}
+        async with self.runs.connected() as database:
+            await bridge.off_loop(lambda: catalogue.add(database, id, status="queued", **fields))
+        await self.resume(id)
+        return id
+
+    async def resume(self, id: str, answer: Any = None, *, context: Any = None) -> None:
+        """Queue a run again, after a pause or a fault."""
+        from temporalio.exceptions import WorkflowAlreadyStartedError
+
+        from .workflow import CarryRun
+
+        async with self.runs.connected() as database:
+            run = await bridge.off_loop(lambda: catalogue.read(database, id))
+            answers = answers_for(run, answer)
+            if run["status"] in catalogue.ENDED:
+                return
+            turn = (run["turn"] // TRIES_IN_A_SUBMISSION + 1) * TRIES_IN_A_SUBMISSION
+            order = {
+                "id": id,
+                "turn": turn,
+                "answers": answers,
+                "settings": given_settings(context),
+            }
+            client, queue = await self.client(), self.task_queue(run["target"]["name"])
+            try:
+                await client.start_workflow(
+                    CarryRun.run, order, id=self._workflow(id), task_queue=queue
+                )
+            except WorkflowAlreadyStartedError:
+                raise ValueError(
+                    f"The run {id!r} is still going, or waiting for a worker."
+                ) from None
+            await bridge.off_loop(lambda: catalogue.note_queued(database, id, turn))
+
+    async def wait(self, id: str) -> dict[str, Any]:
+        """The run as `Runs.get` gives it, once it has ended, paused or stopped."""
+        from temporalio.client import WorkflowFailureError
+
+        try:
+            await (await self.client()).get_workflow_handle(self._workflow(id)).result()
+        except WorkflowFailureError as error:
+            return await bridge.off_loop(lambda: self.runs.get(id)) | {
+                "status": "stopped",
+                "error": str(error.cause),
+            }
+        return await bridge.off_loop(lambda: self.runs.get(id))
+
+    async def client(self) -> Any:
+        from temporalio.client import Client
+
+        if self._client is None:
+            try:
+                self._client = await Client.connect(
+                    self._address,
+                    namespace=os.environ.get("TEMPORAL_NAMESPACE", "default"),
+                    api_key=os.environ.get("TEMPORAL_API_KEY"),
+                )
+            except RuntimeError:
+                raise ConnectionError(
+                    f"Cannot reach Temporal at {self._address}. Start it, or give --temporal."
+                ) from None
+        return self._client
+
+    def task_queue(self, target: str) -> str:
+        """One for each target, so that a worker is never even offered another."""
+        return f"{self.name}/{target}"
+
+    def _workflow(self, id: str) -> str:
+        return f"{self.name}/{id}"

@@ -1,0 +1,107 @@
+"""A worker: it takes queued runs of the targets that it was started with."""
+
+import asyncio
+from collections.abc import Callable, Mapping, Sequence
+from contextlib import suppress
+from datetime import timedelta
+from typing import Any
+
+from temporalio import activity
+from temporalio.exceptions import ApplicationError
+from temporalio.worker import PollerBehaviorSimpleMaximum, Worker
+
+from ...models import ModelError, bridge
+from ...nodes import TeamGraph
+from ..execution import carry
+from ..store import catalogue
+from ..store.database import Database
+from ..targets import target_named, team_for
+from .queue import Queue
+from .workflow import ACTIVITY, HEARTBEAT_TIMEOUT, CarryRun
+
+_HEARTBEAT = HEARTBEAT_TIMEOUT / 5
+
+
+async def work(
+    queue: Queue,
+    targets: Sequence[str],
+    *,
+    max_runs: int = 16,
+    model: str | None = None,
+    log: Callable[[str], None] = print,
+) -> None:
+    """Until cancelled. `max_runs` is for each target, and `model` for runs that name none."""
+    teams = {target: team_for(target_named(target)) for target in targets}
+    async with queue.runs.connected():
+        client = await queue.client()
+    workers = [
+        Worker(
+            client,
+            task_queue=queue.task_queue(target),
+            workflows=[CarryRun],
+            activities=[_activity(queue, team, model, log)],
+            max_concurrent_activities=max_runs,
+            # A workflow that stuck to this worker would wait for it after its death.
+            max_cached_workflows=0,
+            # Each poll that a stalled worker left open can swallow one try at a run.
+            activity_task_poller_behavior=PollerBehaviorSimpleMaximum(1),
+            workflow_task_poller_behavior=PollerBehaviorSimpleMaximum(2),
+            max_heartbeat_throttle_interval=_HEARTBEAT,
+            graceful_shutdown_timeout=timedelta(),
+        )
+        for target, team in teams.items()
+    ]
+    log(f"Taking runs of {', '.join(teams)}.")
+    await asyncio.gather(*(worker.run() for worker in workers))
+
+
+def _activity(queue: Queue, team: TeamGraph, model: str | None, log: Callable[[str], None]) -> Any:
+    @activity.defn(name=ACTIVITY)
+    async def carry_run(order: dict[str, Any]) -> None:
+        beating = asyncio.create_task(_beat())
+        try:
+            async with queue.runs.connected() as database:
+                attempt = activity.info().attempt
+                run = await bridge.off_loop(lambda: _take(database, order, attempt))
+                if run and run["status"] not in catalogue.ENDED:
+                    log(f"{run['id']}: {await _carry(database, run, team, order, model)}")
+        except (ModelError, TypeError, ValueError) as error:
+            # No other worker would do better. The run is kept, to be resumed once that is mended.
+            log(f"{order['id']}: stopped. {error}")
+            raise ApplicationError(str(error), non_retryable=True) from None
+        finally:
+            beating.cancel()
+
+    return carry_run
+
+
+async def _carry(
+    database: Database,
+    run: Mapping[str, Any],
+    team: TeamGraph,
+    order: Mapping[str, Any],
+    model: str | None,
+) -> str:
+    settings = ({"model": model} if model else {}) | run["orders"]["settings"]
+    run = {**run, "orders": {"settings": settings}}
+    output = await carry(database, run, team, order["answers"], order["settings"], None)
+    return output["status"]
+
+
+def _take(database: Database, order: Mapping[str, Any], attempt: int) -> dict[str, Any] | None:
+    """The run, claimed. None if a later try has it, as when this worker has woken from a stall."""
+    id, turn = order["id"], order["turn"] + attempt
+    catalogue.read(database, id)
+    if not catalogue.take_turn(database, id, turn):
+        return None
+    if not database.claim(id, evict=attempt > 1):
+        raise OSError(f"The run {id!r} is held by another process.")
+    # Again, since this worker may have stalled between the two.
+    return catalogue.read(database, id) if catalogue.take_turn(database, id, turn) else None
+
+
+async def _beat() -> None:
+    with suppress(asyncio.CancelledError):
+        while True:
+            activity.heartbeat()
+            await asyncio.sleep(_HEARTBEAT.total_seconds())
