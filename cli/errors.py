@@ -14,8 +14,8 @@ _SELF_EXPLAINING = (ImportError, OSError, TypeError, ValueError)
 @contextmanager
 def plain_errors() -> Iterator[None]:
     from ..models import ModelError
-    from ..models.errors import redacted
-    from ..runs.manager import KEPT_AS
+    from ..models.errors import redact
+    from ..runs.manager import STORED_AS
     from ..runs.targets import place_in_users_code
 
     try:
@@ -27,8 +27,8 @@ def plain_errors() -> Iterator[None]:
             raise
         explains_itself = isinstance(error, (ModelError, *_SELF_EXPLAINING))
         kind = "" if explains_itself else f"{type(error).__name__}: "
-        warn(redacted(f"Error: {kind}{error}{place_in_users_code(error)}"))
-        hints = [note for note in getattr(error, "__notes__", ()) if note.startswith(KEPT_AS)]
+        warn(redact(f"Error: {kind}{error}{place_in_users_code(error)}"))
+        hints = [note for note in getattr(error, "__notes__", ()) if note.startswith(STORED_AS)]
         if not explains_itself:
             hints.append("Set ROLEGRAPH_DEBUG=1 for the traceback.")
         if hints:

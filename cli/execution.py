@@ -15,7 +15,7 @@ from .progress import showing_progress
 from .questions import answers_to
 from .terminal import warn
 
-Carry = Callable[..., Coroutine[Any, Any, dict[str, Any]]]
+Advance = Callable[..., Coroutine[Any, Any, dict[str, Any]]]
 _INTERRUPTED = 130
 
 
@@ -35,28 +35,28 @@ def start(
     target, id = target_named(name, **of_target), id or new_id()
     with plain_errors():
         runs, team = Runs(store), load(target)
-        output = carry_on(runs, id, team, partial(runs.begin, target, team, input, id, context))
+        output = run_to_end(runs, id, team, partial(runs.begin, target, team, input, id, context))
         present(target, output, as_json=as_json)
 
 
 def load(target: dict[str, Any]) -> Any:
-    from ..runs.targets import team_for
+    from ..runs.targets import load_team
     from .library import open_library
 
     with redirect_stdout(sys.stderr):
-        return team_for(target, open_library)
+        return load_team(target, open_library)
 
 
-def carry_on(runs: Any, id: str, team: Any, carry: Carry) -> dict[str, Any]:
+def run_to_end(runs: Any, id: str, team: Any, advance: Advance) -> dict[str, Any]:
     # Async, so that Ctrl-C hangs up on the requests in flight and does not wait for them.
     # What members print must not get into the result that another program is reading.
     with _resumable(id), redirect_stdout(sys.stderr), asyncio.Runner() as loop:
         while True:
             with showing_progress() as on_event:
-                output = loop.run(carry(on_event=on_event))
+                output = loop.run(advance(on_event=on_event))
             if not (answers := answers_to(output.get("__interrupt__", ()))):
                 return output
-            carry = partial(runs.aresume, id, answers, team=team)
+            advance = partial(runs.aresume, id, answers, team=team)
 
 
 @contextmanager

@@ -26,6 +26,6 @@ def show_questions(stored_output: Mapping[str, Any]) -> None:
 
 
 def _show(asked: Any) -> None:
-    from ..nodes.members.person import question_in
+    from ..nodes.members.person import describe_pause
 
-    warn(f"\n{question_in(asked)}")
+    warn(f"\n{describe_pause(asked)}")

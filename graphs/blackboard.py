@@ -10,8 +10,13 @@ from ..models import Shape
 from ..nodes import BEGIN, FINISH, Scope, Specialist, Team, TeamGraph
 from ..nodes.patterns.blackboard.arbitration import arbitrate
 from ..nodes.patterns.blackboard.board import Board, Contribution, Ruling
-from ..nodes.patterns.blackboard.specialist import TASK, Seat, check_reachable, keys_in
-from ..nodes.runtime.arguments import whole_number
+from ..nodes.patterns.blackboard.specialist import (
+    TASK,
+    BoundSpecialist,
+    check_reachable,
+    parse_keys,
+)
+from ..nodes.runtime.arguments import require_int
 from ..state import APPEND_ONLY, TeamOutput, TeamState, issue
 from ..state.records import results_of
 
@@ -41,11 +46,11 @@ def blackboard(
     `arbiter` gets `{"key", "values": {member: value}}` for a conflict, and gives what stands.
     """
     team = Team("blackboard", BlackboardState, BlackboardOutput, name=name)
-    whole_number("max_rounds", max_rounds, least=1)
+    require_int("max_rounds", max_rounds, least=1)
     specs = [given if isinstance(given, Specialist) else Specialist(given) for given in specialists]
     members = team.enrol(*(spec.member for spec in specs))
-    seats = [Seat.of(spec, member) for spec, member in zip(specs, members, strict=True)]
-    wanted = keys_in("goal", goal)
+    seats = [BoundSpecialist.of(spec, member) for spec, member in zip(specs, members, strict=True)]
+    wanted = parse_keys("goal", goal)
     check_reachable(seats, wanted)
     arbiter = None if arbiter is None else team.enrol_role(arbiter)
 
@@ -55,7 +60,9 @@ def blackboard(
     def shapes(scope: Scope) -> dict[str, Shape]:
         return {goal: scope.shape} if isinstance(goal, str) and scope.shape else {}
 
-    async def contribute(seat: Seat, state: BlackboardState, scope: Scope) -> dict[str, Any]:
+    async def contribute(
+        seat: BoundSpecialist, state: BlackboardState, scope: Scope
+    ) -> dict[str, Any]:
         board = board_in(state)
         results = results_of(board.latest.values())
         asked = scope.brief.plus(results={**scope.brief.results, **results})

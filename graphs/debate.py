@@ -8,9 +8,9 @@ from langgraph.types import Checkpointer
 from ..models import Section
 from ..nodes import BEGIN, FINISH, Member, Scope, Team, TeamGraph
 from ..nodes.patterns.voting.answers import ASK_FOR_FINAL_ANSWER
-from ..nodes.patterns.voting.ballots import camps_in, camps_of
-from ..nodes.patterns.voting.judge import Judging
-from ..nodes.runtime.arguments import whole_number
+from ..nodes.patterns.voting.ballots import group_answers, restore_groups
+from ..nodes.patterns.voting.judge import Adjudicator
+from ..nodes.runtime.arguments import require_int
 from ..state import Outcome, Outcomes, TeamOutput, TeamState
 from ..state.records import has_code, issues_of, results_of
 
@@ -47,8 +47,8 @@ def debate(
     """
     team = Team("debate", DebateState, DebateOutput, name=name)
     members = team.enrol(*debaters)
-    whole_number("max_rounds", max_rounds, least=1)
-    judging = Judging(team, judge, combine)
+    require_int("max_rounds", max_rounds, least=1)
+    adjudicator = Adjudicator(team, judge, combine)
 
     async def argue(debater: Member, state: DebateState, scope: Scope) -> dict[str, Any]:
         positions = results_of(state["speeches"])
@@ -62,13 +62,17 @@ def debate(
         return {"speeches": [await scope.ask(debater, brief)]}
 
     async def compare(state: DebateState, scope: Scope) -> dict[str, Any]:
-        camps = [camp.ballots for camp in camps_of(standing(state), scope.shape)]
-        return {"rounds": state["rounds"] + 1, "camps": camps}
+        groups = [group.ballots for group in group_answers(current_positions(state), scope.shape)]
+        return {"rounds": state["rounds"] + 1, "camps": groups}
 
     async def rule(state: DebateState, scope: Scope) -> dict[str, Any]:
-        return {"ruling": await judging.rule(camps_in(state["camps"]), standing(state), scope)}
+        return {
+            "ruling": await adjudicator.rule(
+                restore_groups(state["camps"]), current_positions(state), scope
+            )
+        }
 
-    def standing(state: DebateState) -> list[Outcome]:
+    def current_positions(state: DebateState) -> list[Outcome]:
         """A debater who fails in a later round keeps the position last held."""
         held = {s["member"]: s for s in state["speeches"] if s["result"] is not None}
         return [held[member.name] for member in members if member.name in held]
@@ -80,27 +84,31 @@ def debate(
         can_go_on = state["rounds"] < max_rounds and not has_code(failures(state), "budget")
         if len(state["camps"]) > 1 and can_go_on:
             return nodes
-        return last if judging.is_needed(camps_in(state["camps"])) else FINISH
+        return last if adjudicator.is_needed(restore_groups(state["camps"])) else FINISH
 
     def conclude(state: DebateState) -> dict[str, Any]:
-        if not (camps := camps_in(state["camps"])):
+        if not (groups := restore_groups(state["camps"])):
             return {"result": None, "issues": failures(state)}
-        result, issues = judging.ending(camps, state["ruling"])
+        result, issues = adjudicator.ending(groups, state["ruling"])
         ruled = state["ruling"] and state["ruling"]["result"]
-        winner = next((camp for camp in camps if camp.best["result"] == ruled), camps[0])
-        dissent = results_of(b for camp in camps if camp is not winner for b in camp.ballots)
+        winner = next((group for group in groups if group.best["result"] == ruled), groups[0])
+        dissent = results_of(b for group in groups if group is not winner for b in group.ballots)
         return {"result": result, "issues": issues + failures(state), "dissent": dissent}
 
     comparer = team.add_step("compare", compare)
     nodes = [team.add_role(m.name, partial(argue, m), m) for m in members]
-    last = team.add_role(judging.member.name, rule, judging.member) if judging.member else FINISH
+    last = (
+        team.add_role(adjudicator.member.name, rule, adjudicator.member)
+        if adjudicator.member
+        else FINISH
+    )
     for node in nodes:
         team.add_edge(BEGIN, node)
         team.add_edge(node, comparer)
     team.add_route(comparer, onward, [*nodes, last, FINISH])
 
     team.expect(members, 1, max_rounds, "together", reads=len(members))
-    if judging.member:
+    if adjudicator.member:
         team.add_edge(last, FINISH)
-        team.expect([judging.member], int(judging.combines), 1, reads=len(members))
+        team.expect([adjudicator.member], int(adjudicator.combines), 1, reads=len(members))
     return team.build(conclude, start={"rounds": 0, "dissent": {}}, checkpointer=checkpointer)

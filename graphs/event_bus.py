@@ -8,21 +8,21 @@ from langgraph.types import Checkpointer
 
 from ..nodes import BEGIN, FINISH, Member, Scope, Team, TeamGraph
 from ..nodes.builder.timeout import ask_within
-from ..nodes.patterns.event_bus.bus import Bus, Handling
+from ..nodes.patterns.event_bus.bus import Bus, Delivery
 from ..nodes.patterns.event_bus.directory import Directory
-from ..nodes.patterns.event_bus.message import TASK, Posted, checked_timeout
+from ..nodes.patterns.event_bus.message import TASK, LoggedMessage, validate_timeout
 from ..nodes.patterns.event_bus.outbox import Outbox
-from ..nodes.runtime.arguments import whole_number
+from ..nodes.runtime.arguments import require_int
 from ..state import APPEND_ONLY, TeamOutput, TeamState
 
 
 class EventBusOutput(TeamOutput):
-    log: Annotated[list[Posted], APPEND_ONLY]
+    log: Annotated[list[LoggedMessage], APPEND_ONLY]
     rounds: int
 
 
 class EventBusState(TeamState, EventBusOutput):
-    handlings: Annotated[list[Handling], APPEND_ONLY]
+    handlings: Annotated[list[Delivery], APPEND_ONLY]
 
 
 def event_bus(
@@ -41,8 +41,8 @@ def event_bus(
     `result_from` can send if it is given. `timeout` is the most seconds for handling any message.
     """
     team = Team("event_bus", EventBusState, EventBusOutput, name=name)
-    whole_number("max_rounds", max_rounds, least=1)
-    checked_timeout(timeout)
+    require_int("max_rounds", max_rounds, least=1)
+    validate_timeout(timeout)
     enrolled = team.enrol(*members)
     directory = Directory(enrolled, subscriptions, result_from)
 

@@ -7,8 +7,8 @@ from langgraph.types import Checkpointer
 
 from ..models import Section
 from ..nodes import BEGIN, FINISH, Brief, Member, Scope, Team, TeamGraph
-from ..nodes.roles.chooser import choices_in, name_among
-from ..nodes.runtime.arguments import whole_number
+from ..nodes.roles.chooser import member_choices, name_shape
+from ..nodes.runtime.arguments import require_int
 from ..state import Outcome, Outcomes, TeamOutput, TeamState, as_text, issue
 from ..state.content import abridged
 from ..state.records import has_code, issues_of, results_of
@@ -42,8 +42,8 @@ def group_chat(
     The `moderator` names the next speaker, or "done". Without one, there are `max_turns` turns.
     """
     team = Team("group_chat", ChatState, ChatOutput, name=name)
-    whole_number("max_turns", max_turns, least=1)
-    whole_number("max_context_chars", max_context_chars, least=100)
+    require_int("max_turns", max_turns, least=1)
+    require_int("max_context_chars", max_context_chars, least=100)
     speakers = team.enrol(*members)
     names = [speaker.name for speaker in speakers]
     chair = team.enrol_role(moderator) if moderator else None
@@ -66,8 +66,8 @@ def group_chat(
         speaker = names[(names.index(turns[-1]["member"]) + 1) % len(names)] if turns else names[0]
         choices: list[Outcome] = []
         if chair:
-            brief = heard(state, scope, choices_in(speakers), _MODERATE)
-            choices = [await scope.ask(chair, brief.plus(shape=name_among(speakers, DONE)))]
+            brief = heard(state, scope, member_choices(speakers), _MODERATE)
+            choices = [await scope.ask(chair, brief.plus(shape=name_shape(speakers, DONE)))]
             chosen = choices[0]["result"]
             if has_code(choices[0]["issues"], "budget") or (chosen == DONE and results_of(turns)):
                 return {"speaker": None, "choices": choices}

@@ -6,10 +6,10 @@ from langgraph.types import Checkpointer, Send
 
 from ..models import Section
 from ..nodes import BEGIN, FINISH, Brief, Scope, Team, TeamGraph
-from ..nodes.patterns.reduction import Level, level_of, next_level, to_reduce
-from ..nodes.roles.combiner import for_combiner
-from ..nodes.runtime.arguments import whole_number
-from ..nodes.runtime.items import ITEMS, items_for
+from ..nodes.patterns.reduction import Level, groups_to_reduce, make_level, next_level
+from ..nodes.roles.combiner import combiner_brief
+from ..nodes.runtime.arguments import require_int
+from ..nodes.runtime.items import ITEMS, find_items
 from ..state import APPEND_ONLY, Issue, Outcomes, TeamState, issue
 from ..state.records import has_code, issues_of
 
@@ -47,14 +47,14 @@ def map_reduce(
     reducer = team.enrol_role(reduce) if reduce else None
     size = PROMPT_CHARACTERS if reducer and reducer.reads_prompt else None
     if max_reduce_chars is not None:
-        size = whole_number("max_reduce_chars", max_reduce_chars, least=1)
+        size = require_int("max_reduce_chars", max_reduce_chars, least=1)
 
     def sent_on(scope: Scope) -> Brief:
         brief = scope.brief
-        return brief.plus(items=None) if items_for(brief) is brief.items else brief.without_input()
+        return brief.plus(items=None) if find_items(brief) is brief.items else brief.without_input()
 
     async def dispatch(state: MapReduceState, scope: Scope) -> dict[str, Any]:
-        items, done = items_for(scope.brief), len(state["mapped"])
+        items, done = find_items(scope.brief), len(state["mapped"])
         if items is None:
             return {"setbacks": [issue("bad_output", team.name, "It was given no list of items.")]}
         wave = max(WAVE_WITH_MODEL if worker.reads_prompt else WAVE, scope.settings.max_concurrency)
@@ -65,18 +65,18 @@ def map_reduce(
         update = {"count": len(items), "wave": list(range(done, end))}
         if reducer and done == len(items):
             results = [o["result"] for o in state["mapped"] if o["result"] is not None]
-            return update | {"level": level_of(results, size) if results or not items else None}
+            return update | {"level": make_level(results, size) if results or not items else None}
         return update
 
     async def work(sent: dict[str, int], scope: Scope) -> dict[str, Any]:
         at = sent["item"]
-        item = (items_for(scope.brief) or [])[at]
+        item = (find_items(scope.brief) or [])[at]
         brief = sent_on(scope).plus(Section.of("Your item", item), input=item, item=at)
         return {"mapped": [await scope.ask(worker, brief)]}
 
     async def reduce_group(sent: dict[str, Any], scope: Scope) -> dict[str, Any]:
         assert reducer is not None
-        brief = for_combiner(sent_on(scope), sent["results"], sent["missing"])
+        brief = combiner_brief(sent_on(scope), sent["results"], sent["missing"])
         brief = scope.for_result(brief) if sent["last"] else brief
         return {"reduced": [await scope.ask(reducer, brief)]}
 
@@ -94,7 +94,9 @@ def map_reduce(
         last = len(state["level"]["groups"]) == 1
         missing = [at for at, o in enumerate(state["mapped"]) if last and o["result"] is None]
         sent = {"missing": missing, "last": last}
-        return [Send("reduce", sent | {"results": group}) for group in to_reduce(state["level"])]
+        return [
+            Send("reduce", sent | {"results": group}) for group in groups_to_reduce(state["level"])
+        ]
 
     def conclude(state: MapReduceState) -> dict[str, Any]:
         issues = issues_of(state["mapped"]) + state["setbacks"]

@@ -15,11 +15,11 @@ from ..nodes.patterns.planning.plans import (
     how_to_plan,
     plan_shape,
 )
-from ..nodes.patterns.planning.scheduler import Attempt, carry_out, result_in
-from ..nodes.roles.combiner import default_combiner, for_combiner
+from ..nodes.patterns.planning.scheduler import Attempt, execute_plan, result_in
+from ..nodes.roles.combiner import combiner_brief, default_combiner
 from ..nodes.roles.review_loop import ReviewLoop, Reviews, ReviewState
 from ..nodes.roles.reviewer import default_critic
-from ..nodes.runtime.arguments import whole_number
+from ..nodes.runtime.arguments import require_int
 from ..state import APPEND_ONLY, Issue, Outcomes, TeamOutput, issue
 from ..state.records import has_code, issues_of
 
@@ -56,8 +56,8 @@ def orchestrate(
     `approve_plan`, a person approves, edits or rejects each plan before it is carried out.
     """
     team = Team("orchestrate", OrchestrateState, OrchestrateOutput, name=name)
-    whole_number("max_steps", max_steps, least=1)
-    whole_number("max_replans", max_replans, least=0)
+    require_int("max_steps", max_steps, least=1)
+    require_int("max_replans", max_replans, least=0)
     # A stand-in for workers yet to be described, so that their need of a model is checked.
     enrolled = team.enrol(*workers or [Agent("worker", "")])
     members = {member.name: member for member in enrolled} if workers else {}
@@ -97,7 +97,7 @@ def orchestrate(
         return "plan" if state["rejection"] and len(state["plannings"]) <= max_replans else FINISH
 
     async def work(state: Any, scope: Scope) -> dict[str, Any]:
-        attempts = await carry_out(state["plan"], members, _finished(state["attempts"]), scope)
+        attempts = await execute_plan(state["plan"], members, _finished(state["attempts"]), scope)
         finished = _finished([*state["attempts"], *attempts])
         return {"attempts": attempts, "results": {id: result_in(a) for id, a in finished.items()}}
 
@@ -187,4 +187,4 @@ def _open_issues(state: OrchestrateState) -> list[Issue]:
 
 
 def _results(state: OrchestrateState, scope: Scope) -> Brief:
-    return for_combiner(scope.brief, state["results"], list(_unfinished(state)))
+    return combiner_brief(scope.brief, state["results"], list(_unfinished(state)))

@@ -7,8 +7,8 @@ from typing import Any
 from langgraph.types import Checkpointer
 
 from ..nodes import BEGIN, FINISH, Member, Scope, Team, TeamGraph
-from ..nodes.roles.combiner import combined_or, for_combiner
-from ..nodes.runtime.arguments import whole_number
+from ..nodes.roles.combiner import combined_result_or, combiner_brief
+from ..nodes.runtime.arguments import require_int
 from ..state import Outcome, Outcomes, TeamState
 from ..state.records import has_code, issues_of, results_of
 
@@ -34,7 +34,7 @@ def parallel(
     member for all workers, or `{worker's name: member}`.
     """
     team = Team("parallel", ParallelState, name=name)
-    whole_number("retries", retries, least=0)
+    require_int("retries", retries, least=0)
     members = team.enrol(*workers)
     names = [member.name for member in members]
     given = fallback if isinstance(fallback, Mapping) else dict.fromkeys(names, fallback)
@@ -62,13 +62,13 @@ def parallel(
     async def combine_them(state: ParallelState, scope: Scope) -> dict[str, Any]:
         if not (combiner and (results := finished(state))):
             return {}
-        brief = for_combiner(scope.brief, results, [n for n in names if n not in results])
+        brief = combiner_brief(scope.brief, results, [n for n in names if n not in results])
         return {"combined": await scope.ask(combiner, scope.for_result(brief))}
 
     def conclude(state: ParallelState) -> dict[str, Any]:
         combined = state["combined"]
         issues = issues_of([*state["branches"], *([combined] if combined else [])])
-        return {"result": combined_or(finished(state) or None, combined), "issues": issues}
+        return {"result": combined_result_or(finished(state) or None, combined), "issues": issues}
 
     repeats = bool(retries or stand_ins)
     nodes = [team.add_role(m.name, partial(branch, m), m, repeats=repeats) for m in members]

@@ -9,9 +9,9 @@ from ..models import Section
 from ..nodes import BEGIN, FINISH, Scope, Stage, Team, TeamGraph
 from ..nodes.roles.review_loop import (
     at_round_cap,
-    for_revision,
-    for_verdict,
     may_revise,
+    revision_brief,
+    verdict_brief,
     with_comment,
 )
 from ..nodes.roles.reviewer import approves
@@ -52,7 +52,7 @@ def pipeline(*stages: Any, name: str | None = None, checkpointer: Checkpointer =
             sections = [Section.of(f"Result of {seen}", results[seen]) for seen in shown]
             brief = brief.plus(*sections, input=results[names[at - 1]])
         if review := state["sent_back"]:
-            brief = for_revision(brief, results[names[at]], review)
+            brief = revision_brief(brief, results[names[at]], review)
         if at == len(members) - 1:
             brief = brief.plus(shape=scope.shape) if at in gates else scope.for_result(brief)
         elif brief.items is None and members[at + 1].input_shape:
@@ -68,7 +68,7 @@ def pipeline(*stages: Any, name: str | None = None, checkpointer: Checkpointer =
         brief = scope.brief.plus(
             Section.of("Draft", draft), input=draft, draft=draft, results=results
         )
-        outcome = await scope.ask(gates[at], for_verdict(brief, spec.threshold))
+        outcome = await scope.ask(gates[at], verdict_brief(brief, spec.threshold))
         verdict = {"stage": at, "issues": outcome["issues"], "sent_back": False}
         review = outcome["result"]
         if review is None or approves(review, spec.threshold):

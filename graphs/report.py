@@ -10,7 +10,7 @@ from ..nodes import BEGIN, FINISH, Scope, Team, TeamGraph
 from ..nodes.research.outliner import default_outliner, outline_shape, with_excerpts
 from ..nodes.research.retriever import Evidence
 from ..nodes.research.section_research import SectionResearch
-from ..nodes.runtime.arguments import whole_number
+from ..nodes.runtime.arguments import require_int
 from ..nodes.runtime.sources import sources_of_run
 from ..state import Outcome, TeamOutput, TeamState
 from ..state.content import text_of
@@ -52,7 +52,7 @@ def report(
     and checked by `research`, which gets the other arguments.
     """
     team = Team("report", ReportState, ReportOutput, name=name)
-    shape = outline_shape(whole_number("max_sections", max_sections, least=1))
+    shape = outline_shape(require_int("max_sections", max_sections, least=1))
     style = "\n".join(filter(None, [_STYLE, instructions]))
     each = SectionResearch(research(library, sources=sources, instructions=style, **roles))
     outliner = team.enrol_role(outliner or default_outliner(max_sections))

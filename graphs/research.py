@@ -14,11 +14,11 @@ from ..nodes.research.cited_review import CitedReview, CitedState
 from ..nodes.research.planner import default_planner
 from ..nodes.research.retriever import Evidence, enrol_retriever, listed
 from ..nodes.research.reviser import default_reviser
-from ..nodes.research.search_loop import Searching
+from ..nodes.research.search_loop import SearchLoop
 from ..nodes.research.writer import REMINDER, RULES, as_draft, default_writer
 from ..nodes.roles.review_loop import Reviews
 from ..nodes.roles.reviewer import ASK_FOR_FAITHFULNESS, default_reviewer
-from ..nodes.runtime.sources import checked_sources
+from ..nodes.runtime.sources import validate_sources
 from ..state import TeamOutput
 
 _EVIDENCE_TOKENS = 12_000
@@ -67,7 +67,7 @@ def research(
     corpus = next((one for one in given if isinstance(one, Library)), None)
     team.libraries = [one for one in searched if isinstance(one, Library)]
     team.instructions = instructions or ""
-    limit = checked_sources(sources, team.libraries)
+    limit = validate_sources(sources, team.libraries)
 
     plans_itself, writes_itself = planner is None, writer is None
     reviser = reviser or writer or default_reviser(corpus)
@@ -76,7 +76,7 @@ def research(
     writer = team.enrol_role(writer or default_writer(corpus))
     reviewer = team.enrol_role(reviewer or default_reviewer())
     reviser = team.enrol_role(reviser)
-    search = Searching(planner, retrievers, max_hops, plans_itself)
+    search = SearchLoop(planner, retrievers, max_hops, plans_itself)
     loop = CitedReview(
         reviewer,
         reviser,
@@ -85,7 +85,7 @@ def research(
         rules=(RULES,),
         closing=(REMINDER,),
         as_draft=as_draft,
-        searching=search,
+        search_loop=search,
         instructions=team.instructions,
         libraries=team.libraries,
         entailment=checked_entailment(entailment),

@@ -7,7 +7,7 @@ from langgraph.types import Checkpointer
 
 from ..models import Section
 from ..nodes import BEGIN, FINISH, Member, Scope, Team, TeamGraph
-from ..nodes.roles.chooser import choices_in, default_chooser, name_among
+from ..nodes.roles.chooser import default_chooser, member_choices, name_shape
 from ..state import Outcome, Outcomes, TeamOutput, TeamState, issue
 from ..state.records import has_code
 
@@ -40,10 +40,10 @@ def router(
     spare = team.enrol_role(fallback) if fallback else None
     chooser = team.enrol_role(choose) if choose else team.enrol_default(default_chooser())
     answerers = {member.name: member for member in [*choices, *([spare] if spare else [])]}
-    shape = name_among(choices, NOBODY, lenient=spare is not None)
+    shape = name_shape(choices, NOBODY, lenient=spare is not None)
 
     async def pick(state: RouterState, scope: Scope) -> dict[str, Any]:
-        brief = scope.brief.plus(choices_in(choices), _ASK, input=scope.brief.input)
+        brief = scope.brief.plus(member_choices(choices), _ASK, input=scope.brief.input)
         choice = await scope.ask(chooser, brief.plus(shape=shape))
         route = choice["result"] if choice["result"] in answerers else spare and spare.name
         return {"choice": choice, "route": route}

@@ -8,14 +8,14 @@ from langgraph.types import Checkpointer
 
 from ..nodes import BEGIN, FINISH, Member, Scope, Team, TeamGraph
 from ..nodes.patterns.handoffs import (
-    Pass,
+    HandoffRecord,
     ask_in_swarm,
+    handoff_targets,
     last_to_answer,
-    next_pass,
-    targets_of,
+    next_handoff,
     tool_notes,
 )
-from ..nodes.runtime.arguments import whole_number
+from ..nodes.runtime.arguments import require_int
 from ..state import APPEND_ONLY, Issue, Outcomes, TeamOutput, TeamState, issue
 from ..state.records import issues_of
 
@@ -24,7 +24,7 @@ _DECLINED = ("out_of_scope", "no_evidence")
 
 
 class SwarmOutput(TeamOutput):
-    handoffs: Annotated[list[Pass], APPEND_ONLY]
+    handoffs: Annotated[list[HandoffRecord], APPEND_ONLY]
     active: str
 
 
@@ -47,15 +47,15 @@ def swarm(
     `handoffs` is `{name: [targets]}` or `{name: {target: condition}}`, and by default all to all.
     """
     team = Team("swarm", SwarmState, SwarmOutput, name=name)
-    whole_number("max_handoffs", max_handoffs, least=0)
+    require_int("max_handoffs", max_handoffs, least=0)
     enrolled = team.enrol(*members)
     names = [member.name for member in enrolled]
-    targets = targets_of(enrolled, handoffs)
+    targets = handoff_targets(enrolled, handoffs)
 
     async def hand(state: SwarmState, scope: Scope) -> dict[str, Any]:
         if not state["visits"]:
             return {"active": last_to_answer(scope, names) or names[0], "goes_on": True}
-        passed = next_pass(state["visits"], targets, names[0])
+        passed = next_handoff(state["visits"], targets, names[0])
         if passed is None:
             return {"goes_on": False}
         path = [*(visit["member"] for visit in state["visits"]), passed["to"]]

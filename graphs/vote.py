@@ -8,9 +8,15 @@ from langgraph.types import Checkpointer, Send
 
 from ..nodes import BEGIN, FINISH, Member, Scope, Team, TeamGraph, TrackRecord
 from ..nodes.patterns.voting.answers import ASK_FOR_FINAL_ANSWER
-from ..nodes.patterns.voting.ballots import camps_in, camps_of, draws_to_settle, leaders, tally_of
-from ..nodes.patterns.voting.judge import Judging
-from ..nodes.runtime.arguments import number_between, whole_number
+from ..nodes.patterns.voting.ballots import (
+    count_votes,
+    draws_to_settle,
+    group_answers,
+    leaders,
+    restore_groups,
+)
+from ..nodes.patterns.voting.judge import Adjudicator
+from ..nodes.runtime.arguments import require_int, require_number
 from ..state import Outcome, Outcomes, TeamOutput, TeamState
 from ..state.records import has_code, issues_of
 
@@ -45,8 +51,8 @@ def vote(
     team = Team("vote", VoteState, VoteOutput, name=name)
     members = team.enrol(*voters)
     names = [member.name for member in members]
-    turns = names * whole_number("samples", samples, least=1)
-    judging = Judging(team, judge, combine)
+    turns = names * require_int("samples", samples, least=1)
+    adjudicator = Adjudicator(team, judge, combine)
     weight_of = weights.weight if isinstance(weights, TrackRecord) else _fixed(weights, names)
     # A record learns only of those who vote, and a combiner uses every answer.
     fewest = len(names) if isinstance(weights, TrackRecord) else 0
@@ -54,13 +60,13 @@ def vote(
 
     async def count(state: VoteState, scope: Scope) -> dict[str, Any]:
         weighed = state["weights"] or {voter: weight_of(voter) for voter in names}
-        camps, drawn = camps_of(state["ballots"], scope.shape, weighed), len(state["ballots"])
+        groups, drawn = group_answers(state["ballots"], scope.shape, weighed), len(state["ballots"])
         to_come = [weighed[voter] for voter in turns[drawn:]]
-        more = max(fewest - drawn, draws_to_settle(camps, to_come, len(names) - drawn))
+        more = max(fewest - drawn, draws_to_settle(groups, to_come, len(names) - drawn))
         if more and not has_code(issues_of(state["ballots"]), "budget"):
             return {"weights": weighed, "wave": turns[drawn : drawn + more]}
-        contenders = [camp.ballots for camp in leaders(camps)]
-        return {"wave": [], "tally": tally_of(camps), "contenders": contenders}
+        contenders = [group.ballots for group in leaders(groups)]
+        return {"wave": [], "tally": count_votes(groups), "contenders": contenders}
 
     async def cast(voter: Member, _: Any, scope: Scope) -> dict[str, Any]:
         brief = scope.brief.plus(shape=scope.shape, role="vote")
@@ -70,26 +76,32 @@ def vote(
 
     async def rule(state: VoteState, scope: Scope) -> dict[str, Any]:
         return {
-            "ruling": await judging.rule(camps_in(state["contenders"]), state["ballots"], scope)
+            "ruling": await adjudicator.rule(
+                restore_groups(state["contenders"]), state["ballots"], scope
+            )
         }
 
     def onward(state: VoteState) -> list[Send] | str:
         if state["wave"]:
             return [Send(nodes[voter], {}) for voter in state["wave"]]
-        return last if judging.is_needed(camps_in(state["contenders"])) else FINISH
+        return last if adjudicator.is_needed(restore_groups(state["contenders"])) else FINISH
 
     def conclude(state: VoteState) -> dict[str, Any]:
         abstentions = issues_of(b for b in state["ballots"] if b["result"] is None)
         if not state["contenders"]:
             return {"result": None, "issues": abstentions}
-        result, issues = judging.ending(camps_in(state["contenders"]), state["ruling"])
+        result, issues = adjudicator.ending(restore_groups(state["contenders"]), state["ruling"])
         if not has_code(issues, "no_consensus"):
             abstentions = [found for found in abstentions if found["code"] == "budget"]
         return {"result": result, "issues": issues + abstentions}
 
     counter = team.add_step("count", count)
     nodes = {m.name: team.add_role(m.name, partial(cast, m), m) for m in members}
-    last = team.add_role(judging.member.name, rule, judging.member) if judging.member else FINISH
+    last = (
+        team.add_role(adjudicator.member.name, rule, adjudicator.member)
+        if adjudicator.member
+        else FINISH
+    )
     team.add_edge(BEGIN, counter)
     team.add_route(counter, onward, [*nodes.values(), last, FINISH])
     for node in nodes.values():
@@ -98,9 +110,9 @@ def vote(
     # Weights can let one voter settle it. Otherwise the quickest vote is one in which all agree.
     unanimous = 1 if weights else draws_to_settle([], [1] * len(turns), len(names))
     team.expect(members, max(fewest, unanimous), len(turns), "in_waves", reads=0)
-    if judging.member:
+    if adjudicator.member:
         team.add_edge(last, FINISH)
-        team.expect([judging.member], int(judging.combines), 1)
+        team.expect([adjudicator.member], int(adjudicator.combines), 1)
     return team.build(conclude, start={"tally": {}}, checkpointer=checkpointer)
 
 
@@ -111,5 +123,5 @@ def _fixed(weights: Mapping[str, float] | None, names: list[str]) -> Any:
     for voter, weight in given.items():
         if voter not in names:
             raise ValueError(f"weights names {voter!r}, but the voters are {', '.join(names)}.")
-        number_between(f"The weight of {voter!r}", weight, 0, 1e9)
+        require_number(f"The weight of {voter!r}", weight, 0, 1e9)
     return lambda voter: given.get(voter, 1)

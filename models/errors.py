@@ -47,7 +47,7 @@ class Fault(Exception):
         return self.message
 
 
-def redacted(text: str, *secrets: str) -> str:
+def redact(text: str, *secrets: str) -> str:
     for secret in (*secrets, os.environ.get("OPENAI_API_KEY", "").strip()):
         if len(secret) >= _SHORTEST_SECRET:
             text = text.replace(secret, "***")

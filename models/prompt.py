@@ -68,7 +68,7 @@ class Prompt:
         return [section.parts[0] for section in self.sections if section.is_rule]
 
     @property
-    def patterns_rules(self) -> list[str]:
+    def builtin_rules(self) -> list[str]:
         return [s.parts[0] for s in self.sections if s.is_rule and not s.is_users]
 
     def text(self) -> str:

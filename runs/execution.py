@@ -8,20 +8,20 @@ from typing import Any
 from langgraph.types import Command
 
 from ..models import bridge
-from ..models.errors import redacted
+from ..models.errors import redact
 from ..nodes import TeamGraph
 from ..state import Settings
-from .pages.wiring import wiring_of
+from .pages.wiring import describe_wiring
 from .store import catalogue
 from .store.database import Database, StoreError
-from .structure import difference, structure_of
-from .submission import pauses_of
+from .structure import describe_structure, difference
+from .submission import pending_pauses
 
 OnEvent = Callable[[Any], None]
 """Gets each chunk of the run's `custom` stream, which has its steps as they start and finish."""
 
 
-async def carry(
+async def execute_run(
     database: Database,
     run: Mapping[str, Any],
     team: TeamGraph,
@@ -29,14 +29,14 @@ async def carry(
     context: Any,
     on_event: OnEvent | None,
 ) -> dict[str, Any]:
-    id, structure = run["id"], structure_of(team)
+    id, structure = run["id"], describe_structure(team)
     if changed := run["shape"] and difference(run["shape"], structure):
         raise ValueError(f"The run {id!r} cannot go on, as its graph has changed. {changed}.")
     config: Any = {"configurable": {"thread_id": id, "checkpoint_ns": ""}}
     note = partial(catalogue.update, database, id)
     begun = await bridge.off_loop(lambda: database.saver.get_tuple(config))
     await bridge.off_loop(
-        lambda: note(status="running", shape=structure, wiring=wiring_of(team), error=None)
+        lambda: note(status="running", shape=structure, wiring=describe_wiring(team), error=None)
     )
     input = run["input"] if begun is None else Command(resume=dict(answers)) if answers else None
     if begun is None:
@@ -47,9 +47,10 @@ async def carry(
     except BaseException as error:
         # Not off the loop, since a task that is being cancelled might never get back to it.
         with suppress(StoreError):
-            said = redacted(str(error)) or "It was interrupted."
+            said = redact(str(error)) or "It was interrupted."
             note(
-                status="waiting" if is_mistake(error) and pauses_of(run) else "stopped", error=said
+                status="waiting" if is_mistake(error) and pending_pauses(run) else "stopped",
+                error=said,
             )
         raise
     stored = output | {"__interrupt__": _plain(output)} if "__interrupt__" in output else output

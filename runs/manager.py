@@ -14,16 +14,16 @@ from ..models import bridge
 from ..nodes.runtime.journal import Journal
 from ..state.extras import needs_extra
 from ..state.home import home_folder
-from .execution import OnEvent, carry, is_mistake
+from .execution import OnEvent, execute_run, is_mistake
 from .pages.run_page import RunView
 from .store import catalogue
 from .store.database import Database
 from .store.sqlite import Sqlite
-from .store.status import as_it_stands, output_so_far
-from .submission import answers_for, new_run
-from .targets import Target, as_team, target_named, team_for
+from .store.status import output_so_far, with_live_status
+from .submission import match_answers, new_run
+from .targets import Target, as_team, load_team, target_named
 
-KEPT_AS = "The run is kept as"
+STORED_AS = "The run is kept as"
 _POSTGRES = ("postgresql://", "postgres://")
 
 
@@ -97,12 +97,12 @@ class Runs:
     def all(self) -> list[dict[str, Any]]:
         """Newest first: id, status, target, task, created, updated, usage and error."""
         with closing(self.connect()) as database:
-            return [as_it_stands(database, run) for run in catalogue.summaries(database)]
+            return [with_live_status(database, run) for run in catalogue.summaries(database)]
 
     def get(self, id: str) -> dict[str, Any]:
         """As in `all`, with the run's `input`, `settings`, and `output` if it has one yet."""
         with closing(self.connect()) as database:
-            run = as_it_stands(database, catalogue.read(database, id))
+            run = with_live_status(database, catalogue.read(database, id))
             settings, _ = bridge.drive(Journal(database.saver, id).read())
         return {k: v for k, v in run.items() if k not in ("shape", "turn", "wiring")} | {
             "settings": settings
@@ -111,12 +111,12 @@ class Runs:
     def output(self, id: str) -> dict[str, Any]:
         """Its output, or if it has none yet, its usage and the steps that have finished."""
         with closing(self.connect()) as database:
-            return output_so_far(database, as_it_stands(database, catalogue.read(database, id)))
+            return output_so_far(database, with_live_status(database, catalogue.read(database, id)))
 
     def view(self, id: str) -> RunView:
         """The run as a page, with the steps that have finished."""
         with closing(self.connect()) as database:
-            run = as_it_stands(database, catalogue.read(database, id))
+            run = with_live_status(database, catalogue.read(database, id))
             output = output_so_far(database, run)
         return RunView(output, run["wiring"], title=f"Run {id}: {run['task']}")
 
@@ -171,14 +171,14 @@ class Runs:
         async with self.connected() as database:
             run = await bridge.off_loop(lambda: add(database))
             try:
-                return await carry(database, run, team, {}, context, on_event)
+                return await execute_run(database, run, team, {}, context, on_event)
             except BaseException as error:
                 thread: Any = {"configurable": {"thread_id": id}}
                 if is_mistake(error) and database.saver.get_tuple(thread) is None:
                     # Nothing was done, so the id is free for the corrected call.
                     catalogue.remove(database, id)
                 else:
-                    error.add_note(f"{KEPT_AS} {id!r}, and can be resumed.")
+                    error.add_note(f"{STORED_AS} {id!r}, and can be resumed.")
                 raise
 
     async def _resume(
@@ -189,19 +189,19 @@ class Runs:
         async with self.connected() as database:
             await bridge.off_loop(lambda: _claim(database, id))
             run = await bridge.off_loop(lambda: catalogue.read(database, id))
-            answers = answers_for(run, answer)
+            answers = match_answers(run, answer)
             if run["status"] in catalogue.ENDED:
                 return run["output"] | {"run_id": id}
             if team is None and run["target"] is None:
                 raise ValueError(f"The run {id!r} was started with an object. Pass it as team=.")
-            team = team_for(run["target"]) if team is None else _target_and_team(team)[1]
-            return await carry(database, run, team, answers, context, on_event)
+            team = load_team(run["target"]) if team is None else _target_and_team(team)[1]
+            return await execute_run(database, run, team, answers, context, on_event)
 
 
 def _target_and_team(given: Any) -> tuple[Target | None, Any]:
     if isinstance(given, str):
         target = target_named(given)
-        return target, team_for(target)
+        return target, load_team(target)
     return None, as_team(given)
 
 

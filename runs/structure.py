@@ -7,7 +7,7 @@ from ..nodes import Member, TeamGraph
 from ..nodes.members.subgraph import NestedTeam
 
 
-def structure_of(graph: TeamGraph) -> list[str]:
+def describe_structure(graph: TeamGraph) -> list[str]:
     """A line for each graph in the nest. Instructions, models and caps are free to change."""
     return list(_lines(graph, graph.name or ""))
 

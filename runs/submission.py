@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from typing import Any
 
-from ..nodes.runtime.inputs import checked_input, plain_data
+from ..nodes.runtime.inputs import to_json_data, validate_input
 from ..state import Settings
 from ..state.content import abridged, text_of
 from .targets import Target
@@ -11,11 +11,11 @@ from .targets import Target
 
 def new_run(target: Target | None, input: Mapping[str, Any], context: Any) -> dict[str, Any]:
     """The fields of a new run, from which it starts again if killed before its first step."""
-    checked = checked_input(input)
+    checked = validate_input(input)
     kept = {key: checked[key] for key in ("task", "vars")}
     kept["messages"] = [(turn["speaker"], turn["content"]) for turn in checked["messages"]]
     for key in checked.keys() - kept.keys():
-        kept[key] = plain_data(checked[key], key)
+        kept[key] = to_json_data(checked[key], key)
     settings = given_settings(context, "model")
     task = abridged(" ".join(text_of(checked["task"]).split()), 200)
     return {"target": target, "task": task, "input": kept, "orders": {"settings": settings}}
@@ -28,15 +28,15 @@ def given_settings(context: Any, *defaults: str) -> dict[str, Any]:
     return {name: value for name, value in stored.items() if name in {*given, *defaults}}
 
 
-def answers_for(run: Mapping[str, Any], answer: Any) -> dict[str, Any]:
+def match_answers(run: Mapping[str, Any], answer: Any) -> dict[str, Any]:
     if answer is None:
         return {}
-    pauses = [pause["id"] for pause in pauses_of(run)]
+    pauses = [pause["id"] for pause in pending_pauses(run)]
     if not pauses:
         raise ValueError(f"The run {run['id']!r} is not waiting for an answer.")
     by_id = isinstance(answer, Mapping) and bool(answer) and answer.keys() <= set(pauses)
     return dict(answer) if by_id else {pauses[0]: answer}
 
 
-def pauses_of(run: Mapping[str, Any]) -> list[dict[str, Any]]:
+def pending_pauses(run: Mapping[str, Any]) -> list[dict[str, Any]]:
     return run["output"].get("__interrupt__", []) if run["status"] == "waiting" else []

@@ -30,7 +30,7 @@ def as_team(member: Any) -> TeamGraph:
     return member if isinstance(member, TeamGraph) else graphs.pipeline(member)
 
 
-def team_for(target: Target, open_library: OpenLibrary | None = None) -> TeamGraph:
+def load_team(target: Target, open_library: OpenLibrary | None = None) -> TeamGraph:
     name, cwd = target["name"], Path(target["cwd"])
     if name not in ("ask", "report") or "paths" not in target:
         return as_team(lookup(name, cwd))

@@ -7,15 +7,15 @@ from typing import Any
 from langchain_core.messages import HumanMessage
 
 from ...models.calls.retries import DEFAULT_REPLY_LIMIT
-from ...models.providers.client import name_of, own_limit_of, price_list_of
+from ...models.providers.specs import configured_reply_limit, model_name, model_prices
 from ...models.usage import tokens
 from ...nodes import Agent, Member, Person, Team
 from ...nodes.members.function import Function
 from ...nodes.members.subgraph import NestedTeam
 from ...nodes.roles.default_role import DefaultRole
-from ...nodes.runtime.arguments import whole_number
+from ...nodes.runtime.arguments import require_int
 from ...nodes.runtime.blueprint import Phase
-from ...nodes.runtime.inputs import checked_input, opening_brief
+from ...nodes.runtime.inputs import initial_brief, validate_input
 from ...nodes.tools.calls import ToolCall
 from ...runs.targets import as_team
 from ...state import Settings, as_text
@@ -37,9 +37,9 @@ def estimate(
     """
     team, settings = as_team(graph).builder, Settings.resolve(Settings.given_in(context))
     if reply_tokens is not None:
-        whole_number("reply_tokens", reply_tokens, least=1)
-    given = checked_input(task if isinstance(task, dict) else {"task": task})
-    messages, items = opening_brief(given).prompt.messages(), given.get("items")
+        require_int("reply_tokens", reply_tokens, least=1)
+    given = validate_input(task if isinstance(task, dict) else {"task": task})
+    messages, items = initial_brief(given).prompt.messages(), given.get("items")
     walk = _Walk(
         settings, reply_tokens, None if items is None else [as_text(item) for item in items]
     )
@@ -190,13 +190,17 @@ class _Walk:
 
     def _agent(self, agent: Agent, prompt: _Prompt) -> Span:
         model = agent.model or self.settings.model
-        limit = agent.max_output_tokens or (model and own_limit_of(model)) or DEFAULT_REPLY_LIMIT
+        limit = (
+            agent.max_output_tokens
+            or (model and configured_reply_limit(model))
+            or DEFAULT_REPLY_LIMIT
+        )
         reply = min(limit, self.reply_tokens or limit)
-        prices = price_list_of(model, self.settings) if model else None
+        prices = model_prices(model, self.settings) if model else None
         if prices is None:
             self.unpriced = True
             self.unknown[agent.name] = (
-                f"The price of {name_of(model)!r} is not known." if model else "It has no model."
+                f"The price of {model_name(model)!r} is not known." if model else "It has no model."
             )
 
         def request(read: int, written: int) -> Amount:

@@ -9,12 +9,12 @@ from pathlib import Path
 from typing import Any
 
 from ...knowledge.loaders.plain_text import lines_of
-from ...nodes.runtime.inputs import checked_input
+from ...nodes.runtime.inputs import validate_input
 
 _TASK, _EXPECTED = ("task", "question", "input"), ("expected", "answer")
 
 
-def cases_in(
+def load_cases(
     given: str | PathLike[str] | Iterable[Mapping[str, Any]], *, expected: bool
 ) -> list[dict[str, Any]]:
     """`{input, expected}` for each. All are checked before any is run."""
@@ -85,5 +85,5 @@ def _case(row: Any, needs_expected: bool) -> dict[str, Any]:
     input = {"task": task} | {
         key: fields[key] for key in ("vars", "items", "messages") if fields.get(key)
     }
-    checked_input(input)
+    validate_input(input)
     return {"input": input, "expected": expected}

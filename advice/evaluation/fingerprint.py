@@ -9,14 +9,14 @@ from typing import Any
 from langchain_core.language_models import BaseLanguageModel
 from pydantic import BaseModel
 
-from ...models.providers.client import name_of
+from ...models.providers.specs import model_name
 from ...nodes import Agent, Team, TeamGraph
 from ...nodes.runtime.node import Node
 
 _OURS = ("rolegraph.graphs", "rolegraph.nodes")
 
 
-def makeup_of(value: Any, known: dict[int, Any] | None = None) -> Any:
+def fingerprint(value: Any, known: dict[int, Any] | None = None) -> Any:
     """Plain data that changes with a team's arguments, instructions and functions' own code.
 
     A factory's arguments live on only in its nodes' closures, so those are what is read.
@@ -28,7 +28,7 @@ def makeup_of(value: Any, known: dict[int, Any] | None = None) -> Any:
         return "…"
     # Held, so that its id cannot pass to another object.
     known[id(value)] = value
-    return [type(value).__name__, *(makeup_of(p, known) for p in _parts(value))]
+    return [type(value).__name__, *(fingerprint(p, known) for p in _parts(value))]
 
 
 def _parts(value: Any) -> list[Any]:
@@ -46,7 +46,7 @@ def _parts(value: Any) -> list[Any]:
         case Agent():
             return [part for name, part in vars(value).items() if name != "graph"]
         case BaseLanguageModel():
-            return [name_of(value), getattr(value, "temperature", None)]
+            return [model_name(value), getattr(value, "temperature", None)]
         case type() if issubclass(value, BaseModel):
             return [value.model_json_schema()]
         case partial():

@@ -8,17 +8,17 @@ from os import PathLike
 from pathlib import Path
 from typing import Any
 
-from ...models.providers.client import name_of
+from ...models.providers.specs import model_name
 from ...nodes import Agent, Member, TeamGraph
-from ...nodes.runtime.arguments import whole_number
+from ...nodes.runtime.arguments import require_int
 from ...runs.targets import as_team
 from ...state import Settings, as_text
 from ...state.settings import BUDGET
-from .cases import cases_in
+from .cases import load_cases
 from .comparison import SINGLE, Comparison
-from .fingerprint import makeup_of
-from .saved_results import Saved
-from .scoring import scorer_for
+from .fingerprint import fingerprint
+from .saved_results import SavedResults
+from .scoring import make_scorer
 
 _SINGLE = Agent(
     SINGLE, 'Do the task. If you reason first, end with "Final answer:" and the answer alone.'
@@ -54,20 +54,23 @@ def compare(
     if not isinstance(teams, Mapping) or not teams or SINGLE in teams:
         raise ValueError(f"teams is {{name: team}}, with at least one, and none named {SINGLE!r}.")
     graphs = {name: as_team(team) for name, team in {SINGLE: single or _SINGLE, **teams}.items()}
-    listed = cases_in(cases, expected=isinstance(score, str))
-    scorer, settings = scorer_for(score, context), Settings.resolve(Settings.given_in(context))
+    listed = load_cases(cases, expected=isinstance(score, str))
+    scorer, settings = make_scorer(score, context), Settings.resolve(Settings.given_in(context))
     for graph in graphs.values():
         for case in listed:
             graph.builder.check(settings, case["input"].get("vars") or {})
-    max_runs = whole_number("max_runs", max_runs if at_once is None else at_once, least=1)
-    saved = Saved(Path(save) if save else None)
-    setup = [name_of(settings.model or ""), *(settings.storable().get(name) for name in _DECIDING)]
-    makeup = {name: as_text(makeup_of(graph)) for name, graph in graphs.items()}
-    judge = as_text(makeup_of(score)) if isinstance(score, Member | TeamGraph) else None
+    max_runs = require_int("max_runs", max_runs if at_once is None else at_once, least=1)
+    saved = SavedResults(Path(save) if save else None)
+    setup = [
+        model_name(settings.model or ""),
+        *(settings.storable().get(name) for name in _DECIDING),
+    ]
+    fingerprints = {name: as_text(fingerprint(graph)) for name, graph in graphs.items()}
+    judge = as_text(fingerprint(score)) if isinstance(score, Member | TeamGraph) else None
 
     # Case by case, so that every team meets the provider in the same state.
     keys = {
-        (name, at): [name, makeup[name], setup, at, case["input"]]
+        (name, at): [name, fingerprints[name], setup, at, case["input"]]
         for at, case in enumerate(listed)
         for name in graphs
     }

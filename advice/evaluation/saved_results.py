@@ -9,7 +9,7 @@ from typing import Any
 from ...state.content import digest_of
 
 
-class Saved:
+class SavedResults:
     """JSON Lines, to which each entry is added as soon as it is paid for."""
 
     def __init__(self, path: Path | None) -> None:

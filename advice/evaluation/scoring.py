@@ -14,7 +14,7 @@ Scorer = Callable[[Any, dict[str, Any]], float]
 """Takes a result and its case."""
 
 
-def scorer_for(score: Any, context: Any) -> Scorer:
+def make_scorer(score: Any, context: Any) -> Scorer:
     if isinstance(score, Member | TeamGraph):
         return lambda result, case: _judged(score, result, case, context)
     if callable(score):

@@ -22,12 +22,12 @@ def draw(
     suffix = output.suffix.lower() if output else ""
     if output and suffix not in (".svg", ".mmd", ".mermaid"):
         raise typer.BadParameter("The name must end in .svg or .mmd", param_hint="--output")
-    from ...nodes.runtime.drawing import mermaid_of, svg_of
+    from ...nodes.runtime.drawing import render_svg, to_mermaid
     from ...runs.targets import target_named
 
     with plain_errors():
-        mermaid = mermaid_of(load(target_named(target)), nested=nested)
+        mermaid = to_mermaid(load(target_named(target)), nested=nested)
         if output:
-            output.write_text(svg_of(mermaid) if suffix == ".svg" else mermaid, "utf-8")
+            output.write_text(render_svg(mermaid) if suffix == ".svg" else mermaid, "utf-8")
         else:
             say(mermaid)

@@ -9,7 +9,7 @@ import typer
 
 from .. import options
 from ..errors import plain_errors
-from ..execution import carry_on, load
+from ..execution import load, run_to_end
 from ..output import present
 from ..questions import show_questions
 from ..settings import with_settings
@@ -44,7 +44,7 @@ def resume(
             raise ValueError(f"The run {id!r} was started with an object. Resume it from Python.")
         else:
             team = load(run["target"])
-            output = carry_on(
+            output = run_to_end(
                 runs,
                 id,
                 team,

@@ -69,7 +69,7 @@ async def _submit(
 def _inputs_in(file: Path) -> dict[int, dict[str, Any]]:
     """By line. All are checked before any is queued."""
     from ...knowledge.loaders.plain_text import lines_of
-    from ...nodes.runtime.inputs import checked_input
+    from ...nodes.runtime.inputs import validate_input
 
     inputs = {}
     for number, line in enumerate(lines_of(file), 1):
@@ -81,7 +81,7 @@ def _inputs_in(file: Path) -> dict[int, dict[str, Any]]:
                     else line
                 )
                 inputs[number] = {"task": given} if isinstance(given, str) else given
-                checked_input(inputs[number])
+                validate_input(inputs[number])
             except (RecursionError, TypeError, ValueError) as error:
                 raise ValueError(f"{file}, line {number}: {error}") from None
     if not inputs:

@@ -3,18 +3,17 @@
 import json
 import threading
 from collections import Counter
-from collections.abc import Awaitable, Callable
 from contextlib import suppress
 from pathlib import Path
-from typing import Any
+from typing import NamedTuple
 from uuid import uuid4
 
 from langchain_core.messages import AIMessage
 
 from ...state.content import digest_of
 from .. import bridge
-from ..providers.client import name_of, url_of
-from .exchange import Call, Reply
+from ..providers.specs import model_name, model_url
+from .records import ModelCall, ModelReply
 
 _FORMAT = 1
 
@@ -29,23 +28,14 @@ class ReplyCache:
         self._asked: Counter[str] = Counter()
         self._lock = threading.Lock()
 
-    async def reply_to(self, call: Call, ask: Callable[[], Awaitable[Reply]]) -> Reply:
-        """The reply that is kept, or else the one that `ask` gives."""
-        entry = self._entry_for(call)
-        if kept := await bridge.off_loop(lambda: self._read(entry)):
-            value = AIMessage(**kept["value"]) if kept["calls_tools"] else kept["value"]
-            return Reply(value, model=kept["model"], notes=["Answered from the reply cache."])
-        reply = await ask()
-        if reply.fault is None:
-            calls_tools = isinstance(reply.value, AIMessage)
-            value = reply.value.model_dump() if calls_tools else reply.value
-            fresh = {"value": value, "calls_tools": calls_tools, "model": reply.model}
-            await bridge.off_loop(lambda: self._write(entry, fresh))
-        return reply
-
-    def _entry_for(self, call: Call) -> Path:
+    def entry_for(self, call: ModelCall) -> "CacheEntry":
         models = [
-            (name_of(m), url_of(m), getattr(m, "temperature", None), getattr(m, "kwargs", None))
+            (
+                model_name(m),
+                model_url(m),
+                getattr(m, "temperature", None),
+                getattr(m, "kwargs", None),
+            )
             for m in call.models
         ]
         said = [(m.type, m.content, getattr(m, "tool_calls", None)) for m in call.prompt.messages()]
@@ -62,16 +52,34 @@ class ReplyCache:
         key = digest_of([_FORMAT, request])
         with self._lock:
             self._asked[key] += 1
-            return self._folder / f"{key}-{self._asked[key]}.json"
+            return CacheEntry(self._folder / f"{key}-{self._asked[key]}.json", self._readable)
 
-    def _read(self, entry: Path) -> Any:
-        with suppress(OSError, ValueError):
-            return json.loads(entry.read_bytes()) if self._readable else None
 
-    def _write(self, entry: Path, reply: Any) -> None:
+class CacheEntry(NamedTuple):
+    path: Path
+    readable: bool
+
+    async def read(self) -> ModelReply | None:
+        try:
+            stored = self.readable and json.loads(await bridge.off_loop(self.path.read_bytes))
+        except (OSError, ValueError):
+            return None
+        if not stored:
+            return None
+        value = AIMessage(**stored["value"]) if stored["calls_tools"] else stored["value"]
+        return ModelReply(value, model=stored["model"], notes=["Answered from the reply cache."])
+
+    async def write(self, reply: ModelReply) -> None:
+        calls_tools = isinstance(reply.value, AIMessage)
+        value = reply.value.model_dump() if calls_tools else reply.value
+        stored = {"value": value, "calls_tools": calls_tools, "model": reply.model}
+
+        def write_atomically() -> None:
+            self.path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+            temporary = self.path.with_name(uuid4().hex)
+            temporary.write_text(json.dumps(stored, default=str), "utf-8")
+            temporary.replace(self.path)
+
         # A full disk must not cost the run a reply that it has paid for.
         with suppress(OSError):
-            self._folder.mkdir(mode=0o700, parents=True, exist_ok=True)
-            draft = entry.with_name(uuid4().hex)
-            draft.write_text(json.dumps(reply, default=str), "utf-8")
-            draft.replace(entry)
+            await bridge.off_loop(write_atomically)

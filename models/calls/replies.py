@@ -29,14 +29,16 @@ _SHORTEST_ECHO = 40
 _CLAUSE = re.compile(r"\w[\w ]{5,}")
 
 
-def answer_in(reply: AIMessage, reply_limit: int | None, *, may_call_tools: bool = False) -> str:
+def extract_answer(
+    reply: AIMessage, reply_limit: int | None, *, may_call_tools: bool = False
+) -> str:
     """The answer without the reasoning before it. Raises a `Fault` unless it is whole."""
     reasons = {str(r).lower() for key in _REASON_KEYS if (r := reply.response_metadata.get(key))}
     refusal = _refusal(reply)
     if refusal or reasons & _FILTERED:
         raise Fault("filtered", f"The provider declined to answer: {refusal or 'content filter'}")
 
-    answer = without_thoughts(reply.text)
+    answer = strip_thinking(reply.text)
     written = reply.usage_metadata["output_tokens"] if reply.usage_metadata else 0
     if reasons & _OUT_OF_ROOM or (not reasons and written == reply_limit):
         if answer or reply.tool_calls or reply.invalid_tool_calls:
@@ -53,7 +55,7 @@ def answer_in(reply: AIMessage, reply_limit: int | None, *, may_call_tools: bool
     return answer
 
 
-def with_whole_calls(reply: AIMessage, text: str, streamed: Mapping[Any, str]) -> AIMessage:
+def validate_tool_calls(reply: AIMessage, text: str, streamed: Mapping[Any, str]) -> AIMessage:
     """The reply as it goes back to the model, unless any call's arguments are cut or malformed."""
     for arguments in [*streamed.values(), *(c["args"] for c in reply.invalid_tool_calls)]:
         try:
@@ -73,7 +75,7 @@ def with_whole_calls(reply: AIMessage, text: str, streamed: Mapping[Any, str]) -
     return reply.model_copy(update={"content": content, "tool_calls": calls})
 
 
-def without_thoughts(text: str) -> str:
+def strip_thinking(text: str) -> str:
     while thought := _THOUGHT.match(text):
         text = text[thought.end() :]
     end = _THOUGHT_END.search(text)
@@ -100,7 +102,7 @@ def raise_if_echo(answer: str, rules: Iterable[str]) -> None:
         raise Fault("empty_reply", ECHOED)
 
 
-def copies(answer: str, example: str) -> bool:
+def copies_example(answer: str, example: str) -> bool:
     """Whether it has a clause of the example, which a weak model takes for a fact."""
     return any(clause in answer for clause in _CLAUSE.findall(example))
 

@@ -1,6 +1,8 @@
-"""One request to a model: wait for a slot, reserve, send, settle."""
+"""One request to a model: wait for a slot, reserve from the budget, send, and settle."""
 
+import asyncio
 from collections.abc import Sequence
+from functools import partial
 from uuid import uuid4
 
 from langchain_core.messages import AIMessage, BaseMessage
@@ -9,99 +11,127 @@ from langgraph.errors import GraphBubbleUp
 from ...state import as_text
 from .. import bridge
 from ..errors import Fault, ModelError
-from ..providers.client import Model, Options
+from ..providers.client import ModelClient, RequestOptions
 from ..providers.diagnosis import diagnose
+from ..providers.hangup import current_hangup
 from ..usage import tokens
-from ..usage.budget import Tally
+from ..usage.budget import Spend
 from ..usage.prices import PriceList
-from .session import Account
-from .streaming import Flight
+from .session import ModelSession
+from .streaming import StreamWatcher
 
-_WORTH_SPARING = 200
+_WORTH_DISCOUNTING = 200
 
 
-class Requester:
+class Sender:
     """Sends the requests of one call to one model, and adds up what they cost."""
 
-    def __init__(self, model: Model, prices: PriceList | None, account: Account) -> None:
-        self.spent = Tally()
+    def __init__(self, model: ModelClient, prices: PriceList | None, session: ModelSession) -> None:
+        self.spent = Spend()
         self._model = model
         self._prices = prices
-        self._account = account
+        self._session = session
 
     async def send(
-        self, messages: Sequence[BaseMessage], options: Options, flight: Flight
+        self, messages: Sequence[BaseMessage], options: RequestOptions, watcher: StreamWatcher
     ) -> AIMessage:
-        """Lowers `options.reply_limit` to what the budget allows. Raises only `Fault`s."""
-        account = self._account
-        async with account.limiter:
-            if account.ended_by:
-                raise ModelError(account.ended_by)
-            if known := account.out_of_service.get(self._model.key):
-                raise Fault(known.kind, known.message)
-            if rate := account.settings.rate_limiter:
+        """Lowers `options.reply_limit` to what the budget allows. A failure raises a `Fault`."""
+        session = self._session
+        async with session.limiter:
+            if session.fatal_error:
+                raise ModelError(session.fatal_error)
+            if outage := session.outages.get(self._model.key):
+                raise Fault(outage.kind, outage.message)
+            if rate := session.settings.rate_limiter:
                 await bridge.either(rate.acquire, rate.aacquire)
-            share = await self._reserve(messages, options)
-            options.reply_limit = share.output_tokens
-            request_id = uuid4().hex if account.record else ""
-            spent: Tally | None = None
+            reserved = await self._reserve(messages, options)
+            options.reply_limit = reserved.output_tokens
+            request_id = uuid4().hex if session.record else ""
+            spent: Spend | None = None
             try:
-                if account.record:
-                    await account.record(request_id, False, self._if_lost(share, messages))
-                chat, keywords = await self._model.prepare(options)
-                reply = await flight.send(chat, messages, keywords, options.timeout)
-                spent = spending_of(reply, messages, self._prices)
-                account.answered[self._model.key] += 1
+                if session.record:
+                    await session.record(request_id, False, self._if_lost(reserved, messages))
+                reply = await self._invoke(messages, options, watcher)
+                spent = measure_spend(reply, messages, self._prices)
+                session.answered[self._model.key] += 1
             except (GraphBubbleUp, bridge.Cancelled):
                 raise
             except Exception as error:
                 fault = diagnose(error)
-                fault.message = self._model.redacted(fault.message)
+                fault.message = self._model.redact(fault.message)
                 if fault.kind == "fatal":
-                    account.out_of_service[self._model.key] = fault
-                if not (fault.lost or flight.streamed):
-                    spent = Tally(calls=1)
-                elif fault.kind == "empty_reply":
-                    spent = spending_of(AIMessage(""), messages, self._prices)
+                    session.outages[self._model.key] = fault
+                spent = self._spent_on_failure(error, fault, messages, watcher.streamed)
                 # The client's exception can quote the key.
                 raise fault from None
             finally:
-                settled = spent or self._if_lost(share, messages)
+                settled = spent or self._if_lost(reserved, messages)
                 self.spent = self.spent.plus(settled)
-                account.meter.settle(share, settled)
-                if account.record and spent:
-                    await account.record(request_id, True, spent)
+                session.budget.settle(reserved, settled)
+                if session.record and spent:
+                    await session.record(request_id, True, spent)
         return reply
 
-    async def _reserve(self, messages: Sequence[BaseMessage], options: Options) -> Tally:
-        meter = self._account.meter
+    async def _invoke(
+        self, messages: Sequence[BaseMessage], options: RequestOptions, watcher: StreamWatcher
+    ) -> AIMessage:
+        """A client's own timeout restarts with each byte, so the deadline is kept here."""
+        chat, keywords = await self._model.prepare(options)
+        if not bridge.blocking():
+            async with asyncio.timeout(options.timeout):
+                return await chat.ainvoke(messages, watcher.config, **keywords)
+        token = current_hangup.set(watcher.hangup)
+        reply = bridge.in_thread(partial(chat.invoke, messages, watcher.config, **keywords))
+        current_hangup.reset(token)
+        try:
+            return await bridge.wait(reply, options.timeout)
+        finally:
+            if not reply.done():
+                watcher.hangup.request()
+
+    async def _reserve(self, messages: Sequence[BaseMessage], options: RequestOptions) -> Spend:
+        budget = self._session.budget
         most = tokens.at_most(messages, as_text(options.tools) if options.tools else "")
         try:
-            return await meter.reserve(most, options.reply_limit, self._price)
+            return await budget.reserve(most, options.reply_limit, self._price)
         except Fault:
-            # A token for each byte is certain, but would keep a page of prose from a small budget.
-            if (spared := tokens.spared_by_prose(messages)) < _WORTH_SPARING:
+            # One token for each byte is a safe bound, but a small budget then refuses any prose.
+            if (discount := tokens.prose_discount(messages)) < _WORTH_DISCOUNTING:
                 raise
-            return await meter.reserve(most - spared, options.reply_limit, self._price)
+            return await budget.reserve(most - discount, options.reply_limit, self._price)
 
     def _price(self, read: int, written: int) -> float | None:
         return self._prices(read, written, 0) if self._prices else None
 
-    def _if_lost(self, share: Tally, messages: Sequence[BaseMessage]) -> Tally:
-        """The worst case where a cap depends on it, and otherwise the prompt alone."""
-        if self._account.meter.caps_tokens:
-            read, written = share.input_tokens, share.output_tokens
+    def _spent_on_failure(
+        self, error: Exception, fault: Fault, messages: Sequence[BaseMessage], streamed: bool
+    ) -> Spend | None:
+        """Return what a failed request cost, or `None` if that cannot be known."""
+        # OpenAI's SDK raises on JSON that was cut off, and attaches the reply to the error.
+        if usage := getattr(getattr(error, "completion", None), "usage", None):
+            read, written = usage.prompt_tokens, usage.completion_tokens
+            return Spend.of_request(read, written, self._price(read, written))
+        if not (fault.lost or streamed):
+            return Spend(calls=1)
+        if fault.kind == "empty_reply":
+            return measure_spend(AIMessage(""), messages, self._prices)
+        return None
+
+    def _if_lost(self, reserved: Spend, messages: Sequence[BaseMessage]) -> Spend:
+        """A lost request counts as its worst case under a cap, and otherwise as its prompt."""
+        if self._session.budget.caps_tokens:
+            read, written = reserved.input_tokens, reserved.output_tokens
         else:
             read, written = tokens.typical(messages), 0
-        return Tally.of_request(read, written, self._price(read, written))
+        return Spend.of_request(read, written, self._price(read, written))
 
 
-def spending_of(reply: AIMessage, sent: Sequence[BaseMessage], prices: PriceList | None) -> Tally:
-    """As the provider reports it, or estimated where it reports nothing."""
+def measure_spend(reply: AIMessage, sent: Sequence[BaseMessage], prices: PriceList | None) -> Spend:
+    """Return the usage that the provider reported, or an estimate if it reported none."""
     reported = reply.usage_metadata or {}
     read = reported.get("input_tokens") or tokens.typical(sent)
     written = reported.get("output_tokens", 0)
     if not reported.get("total_tokens"):
         written = tokens.typical_in_reply(reply)
     cached = reported.get("input_token_details", {}).get("cache_read") or 0
-    return Tally.of_request(read, written, prices(read, written, cached) if prices else None)
+    return Spend.of_request(read, written, prices(read, written, cached) if prices else None)

@@ -12,14 +12,21 @@ from ...state.content import abridged
 from .. import bridge
 from ..errors import Fault
 from ..prompt import Section
-from ..providers.client import Model, ModelSpec, Options, price_list_of
-from ..providers.quirks import room_beside_prompt
+from ..providers.client import ModelClient, RequestOptions
+from ..providers.quirks import room_for_reply
 from ..shapes import CORRECT_IT, Shape
-from .exchange import Call, Reply
-from .replies import answer_in, copies, raise_if_echo, raise_if_prompt_was_dropped, with_whole_calls
-from .request import Requester
-from .session import Account
-from .streaming import Flight
+from ..usage.prices import PriceList
+from .records import ModelCall, ModelReply
+from .replies import (
+    copies_example,
+    extract_answer,
+    raise_if_echo,
+    raise_if_prompt_was_dropped,
+    validate_tool_calls,
+)
+from .request import Sender
+from .session import ModelSession
+from .streaming import StreamWatcher
 
 DEFAULT_REPLY_LIMIT = 4_096
 MOST_ROOM = 16_384
@@ -30,28 +37,33 @@ _FIRST_BACKOFF = 0.5
 _LONGEST_WAIT = 120
 
 
-class Attempts:
+class RetryLoop:
     """The requests to one model. Each fault is either mended for the next request, or raised."""
 
     def __init__(
-        self, call: Call, spec: ModelSpec, model: Model, account: Account, reply: Reply
+        self,
+        call: ModelCall,
+        model: ModelClient,
+        prices: PriceList | None,
+        session: ModelSession,
+        reply: ModelReply,
     ) -> None:
         self._call = call
         self._model = model
-        self._account = account
+        self._session = session
         self._reply = reply
-        self._requester = Requester(model, price_list_of(spec, account.settings), account)
+        self._sender = Sender(model, prices, session)
         self._faults: Counter[str] = Counter()
-        self._limit = call.reply_limit or model.own_limit or DEFAULT_REPLY_LIMIT
+        self._limit = call.reply_limit or model.reply_limit or DEFAULT_REPLY_LIMIT
         self._schema_is_suspect = False
         self._may_stream = True
         self._prompt = call.prompt
         if call.shape:
             asked = Section.rule("How to reply", call.shape.instruction)
             self._prompt = replace(call.prompt, sections=(*call.prompt.sections, asked))
-        self._answered_before = account.answered[model.key]
+        self._answered_before = session.answered[model.key]
         self._too_long: int | None = None
-        if ceiling := account.prompt_ceilings.get(model.key):
+        if ceiling := session.prompt_ceilings.get(model.key):
             self._shorten(ceiling)
 
     @property
@@ -60,14 +72,14 @@ class Attempts:
         may_call_tools = self._call.tools and not self._faults["bad_output"]
         return None if self._schema_is_suspect or may_call_tools else self._call.shape
 
-    async def until_usable(self, config: RunnableConfig) -> Any:
+    async def run(self, config: RunnableConfig) -> Any:
+        """Return a usable reply's value, or raise the `Fault` that could not be got round."""
+        call, quirks, timeout = self._call, self._model.quirks, self._session.settings.call_timeout
         self._reply.model = self._model.name
         try:
             while True:
-                self._limit = min(self._limit, self._model.quirks.reply_ceiling or self._limit)
-                timeout = self._account.settings.call_timeout
-                call = self._call
-                options = Options(
+                self._limit = min(self._limit, quirks.reply_ceiling or self._limit)
+                options = RequestOptions(
                     self._limit,
                     call.temperature,
                     self._schema,
@@ -75,32 +87,34 @@ class Attempts:
                     self._may_stream,
                     call.tools,
                 )
-                flight = Flight(config, has_tools=bool(call.tools))
+                options.used |= {"system_role"} - quirks.refused
+                sent = self._prompt.messages(system_role="system_role" in options.used)
+                watcher = StreamWatcher(config, has_tools=bool(call.tools))
                 try:
-                    return await self._ask(options, flight)
+                    message = await self._sender.send(sent, options, watcher)
+                    return self._read(message, sent, options, watcher)
                 except Fault as fault:
-                    flight.discard(fault.kind)
+                    watcher.discard(fault.kind)
                     self._faults[fault.kind] += 1
-                    await self._mend(fault, options, flight)
+                    await self._recover(fault, options, watcher)
         finally:
-            self._reply.spent = self._reply.spent.plus(self._requester.spent)
+            self._reply.spent = self._reply.spent.plus(self._sender.spent)
 
-    async def _ask(self, options: Options, flight: Flight) -> Any:
+    def _read(
+        self, message: AIMessage, sent: list[Any], options: RequestOptions, watcher: StreamWatcher
+    ) -> Any:
         quirks, shape = self._model.quirks, self._call.shape
-        options.used |= {"system_role"} - quirks.refused
-        messages = self._prompt.messages(system_role="system_role" in options.used)
-        message = await self._requester.send(messages, options, flight)
         if shape and self._schema_is_suspect:
             # It worked without the schema, so the schema was what the endpoint refused.
             quirks.refused_schemas.add(shape.instruction)
-        if self._model.may_drop_prompt:
-            raise_if_prompt_was_dropped(message, messages)
+        if not self._model.is_openai:
+            raise_if_prompt_was_dropped(message, sent)
         if self._too_long and isinstance(self._prompt.task, str):
-            self._account.prompt_ceilings[self._model.key] = int(self._too_long * 0.8)
-        answer = answer_in(message, options.reply_limit, may_call_tools=bool(options.tools))
+            self._session.prompt_ceilings[self._model.key] = int(self._too_long * 0.8)
+        answer = extract_answer(message, options.reply_limit, may_call_tools=bool(options.tools))
         if options.tools and (message.tool_calls or message.invalid_tool_calls):
-            calls = with_whole_calls(message, answer, flight.streamed_arguments)
-            flight.discard("tool_call")
+            calls = validate_tool_calls(message, answer, watcher.streamed_arguments)
+            watcher.discard("tool_call")
             return calls
         try:
             value = shape.read(answer) if shape else answer
@@ -109,37 +123,33 @@ class Attempts:
             since = (*self._prompt.since, AIMessage(abridged(answer, 2_000)), correction)
             self._prompt = replace(self._prompt, since=since)
             raise
-        raise_if_echo(answer, self._prompt.patterns_rules)
-        if (
-            self._prompt.example
-            and not self._call.shape
-            and copies(answer, self._prompt.example[1])
-        ):
+        raise_if_echo(answer, self._prompt.builtin_rules)
+        if self._prompt.example and not shape and copies_example(answer, self._prompt.example[1]):
             self._prompt = replace(self._prompt, example=())
             raise Fault("empty_reply", "The reply copied the example in its prompt.")
         if answer != message.text.strip():
-            flight.discard("reasoning", replacement=answer)
+            watcher.discard("reasoning", replacement=answer)
         return value
 
-    async def _mend(self, fault: Fault, options: Options, flight: Flight) -> None:
+    async def _recover(self, fault: Fault, options: RequestOptions, watcher: StreamWatcher) -> None:
         match fault.kind:
             case "busy":
                 await self._back_off(fault, options)
             case "stale" if self._faults["stale"] < MOST_REQUESTS:
                 pass
             case "rejected":
-                self._do_without(fault, options)
+                self._drop_refused_option(fault, options)
             case "too_long":
-                self._make_fit(fault, options)
+                self._fit_context_window(fault, options)
             case "empty_reply" | "cut_off" | "bad_output":
-                self._ask_again(fault, options, flight)
+                self._ask_again(fault, options, watcher)
             case "timeout":
                 message = f"No whole reply came within call_timeout={options.timeout:g} seconds."
                 raise Fault("timeout", message)
             case _:
                 raise fault
 
-    async def _back_off(self, fault: Fault, options: Options) -> None:
+    async def _back_off(self, fault: Fault, options: RequestOptions) -> None:
         # Some servers answer 500 to an option that they lack.
         if "response_format" in fault.message and self._learn(fault, options):
             return
@@ -149,7 +159,7 @@ class Attempts:
             self._give_up(f"{fault} It asks for a wait of {asked:.0f} seconds.")
         if tries >= MOST_REQUESTS or self._model.retries_itself:
             # A server that fails on this request while it answers others is not down.
-            serving = self._account.answered[self._model.key] > self._answered_before
+            serving = self._session.answered[self._model.key] > self._answered_before
             if serving and "HTTP 500" in fault.message:
                 raise Fault("error", fault.message)
             self._give_up(fault.message)
@@ -161,16 +171,16 @@ class Attempts:
 
     def _give_up(self, message: str) -> NoReturn:
         outage = Fault("fatal", message)
-        self._account.out_of_service[self._model.key] = outage
+        self._session.outages[self._model.key] = outage
         raise outage
 
-    def _learn(self, fault: Fault, options: Options) -> bool:
+    def _learn(self, fault: Fault, options: RequestOptions) -> bool:
         learnt = self._model.quirks.learn(fault.message, options.used, self._schema, self._limit)
         if learnt:
             self._reply.notes.append(f"The endpoint refused {learnt}. Asked again without it.")
         return learnt is not None
 
-    def _do_without(self, fault: Fault, options: Options) -> None:
+    def _drop_refused_option(self, fault: Fault, options: RequestOptions) -> None:
         if self._faults["rejected"] < MOST_REQUESTS:
             if self._learn(fault, options):
                 return
@@ -179,11 +189,11 @@ class Attempts:
                 return
         raise Fault("error", fault.message)
 
-    def _make_fit(self, fault: Fault, options: Options) -> None:
+    def _fit_context_window(self, fault: Fault, options: RequestOptions) -> None:
         self._reply.bad_replies += 1
         if self._reply.bad_replies >= MOST_REQUESTS:
             raise fault
-        if (room := room_beside_prompt(fault.message)) and room < options.reply_limit:
+        if (room := room_for_reply(fault.message)) and room < options.reply_limit:
             self._limit = room
             return
         size = self._too_long = self._prompt.size()
@@ -202,7 +212,7 @@ class Attempts:
             )
         return after < before
 
-    def _ask_again(self, fault: Fault, options: Options, flight: Flight) -> None:
+    def _ask_again(self, fault: Fault, options: RequestOptions, watcher: StreamWatcher) -> None:
         self._reply.bad_replies += 1
         if fault.needs_room and options.reply_limit < self._limit:
             message = f"The budget left room for only {options.reply_limit} tokens. {fault}"
@@ -219,7 +229,7 @@ class Attempts:
             if self._limit >= most:
                 raise fault
             self._limit = min(most, max(4 * self._limit, DEFAULT_REPLY_LIMIT))
-        elif fault.lost and not flight.streamed:
+        elif fault.lost and not watcher.streamed:
             # Nothing came that was a stream. A plain request shows what the server does send.
             self._may_stream = False
         self._reply.notes.append(f"{fault} Asked again.")

@@ -7,22 +7,22 @@ from langchain_core.callbacks import BaseCallbackHandler
 from langchain_core.messages import BaseMessage
 
 from ..usage import prices, tokens
-from ..usage.budget import Tally
-from .request import spending_of
-from .session import Account
+from ..usage.budget import Spend
+from .request import measure_spend
+from .session import ModelSession
 from .streaming import METERED
 
 
-class Bookkeeper(BaseCallbackHandler):
+class UsageCallback(BaseCallbackHandler):
     """It cannot set their reply limit, but it stops them once the budget is spent."""
 
     raise_error = True
 
-    def __init__(self, account: Account) -> None:
+    def __init__(self, session: ModelSession) -> None:
         self.model: str | None = None
-        self.requests: dict[UUID, Tally] = {}
-        self._account = account
-        self._open: dict[UUID, tuple[Tally, list[BaseMessage], prices.PriceList | None]] = {}
+        self.requests: dict[UUID, Spend] = {}
+        self._session = session
+        self._open: dict[UUID, tuple[Spend, list[BaseMessage], prices.PriceList | None]] = {}
 
     def on_chat_model_start(
         self,
@@ -38,8 +38,8 @@ class Bookkeeper(BaseCallbackHandler):
         if metadata.get(METERED) != id(self):
             return
         self.model = metadata.get("ls_model_name")
-        listed = prices.price_list(self.model or "", None, self._account.settings)
-        share = self._account.meter.reserve_now(
+        listed = prices.price_list(self.model or "", None, self._session.settings)
+        share = self._session.budget.reserve_now(
             tokens.typical(messages[0]), lambda read, out: listed(read, out, 0) if listed else None
         )
         self._open[run_id] = (share, messages[0], listed)
@@ -47,23 +47,23 @@ class Bookkeeper(BaseCallbackHandler):
     def on_llm_end(self, response: Any, *, run_id: UUID, **_: Any) -> None:
         if run_id in self._open:
             _, sent, listed = self._open[run_id]  # pyright: ignore[reportAssignmentType]
-            self._settle(run_id, spending_of(response.generations[0][0].message, sent, listed))
+            self._settle(run_id, measure_spend(response.generations[0][0].message, sent, listed))
 
     def on_llm_error(self, error: BaseException, *, run_id: UUID, **_: Any) -> None:
-        self._settle(run_id, Tally(calls=1))
+        self._settle(run_id, Spend(calls=1))
 
-    async def close(self) -> Tally:
+    async def close(self) -> Spend:
         """Gives the total, once it is stored with the run."""
         for run_id in [*self._open]:
-            self._settle(run_id, Tally(calls=1))
-        total = Tally()
+            self._settle(run_id, Spend(calls=1))
+        total = Spend()
         for run_id, spent in self.requests.items():
             total = total.plus(spent)
-            if self._account.record:
-                await self._account.record(run_id.hex, True, spent)
+            if self._session.record:
+                await self._session.record(run_id.hex, True, spent)
         return total
 
-    def _settle(self, run_id: UUID, spent: Tally) -> None:
+    def _settle(self, run_id: UUID, spent: Spend) -> None:
         if opened := self._open.pop(run_id, None):
-            self._account.meter.settle(opened[0], spent)
+            self._session.budget.settle(opened[0], spent)
             self.requests[run_id] = spent

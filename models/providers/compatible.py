@@ -1,149 +1,134 @@
-"""Clients for a model given by name, at OpenAI or at any endpoint that speaks its API."""
+"""A chat model for servers that copy OpenAI's Chat Completions API, such as vLLM and DeepSeek.
 
-import asyncio
-import ssl
-from collections.abc import AsyncGenerator
-from contextlib import suppress
-from functools import cached_property, lru_cache
-from typing import Any
+`ChatOpenAI` is meant for OpenAI alone: it drops the `reasoning_content` that these servers send,
+and some of them refuse a tool loop that does not send that reasoning back.
+"""
 
-import httpx2
+import json
+from collections.abc import AsyncIterator, Iterator
+from typing import Any, cast
+
 import openai
-from langchain_core.messages import AIMessage
-from langchain_core.outputs import ChatGenerationChunk, ChatResult
-from langchain_openai import ChatOpenAI
-from pydantic import SecretStr
+from langchain_core.exceptions import OutputParserException
+from langchain_core.language_models import BaseChatModel
+from langchain_core.messages import AIMessage, AIMessageChunk, convert_to_openai_messages
+from langchain_core.messages.tool import ToolCall, tool_call_chunk
+from langchain_core.output_parsers.openai_tools import make_invalid_tool_call, parse_tool_call
+from langchain_core.outputs import ChatGeneration, ChatGenerationChunk, ChatResult
 
-from .. import bridge
-from ..calls.streaming import note_response
 from ..errors import Fault
+from .diagnosis import NOT_AN_API
+
+_PATH = "chat/completions"
+_BODY_OPTIONS = ("temperature", "tools", "response_format")
 
 
-class EndpointChat(ChatOpenAI):
-    """`ChatOpenAI`, keeping the reasoning that some providers send and want sent back."""
+class CompatibleChat(BaseChatModel):
+    """Takes the same keywords in a call as `ChatOpenAI`, and sends them as the request's body."""
 
-    def _get_request_payload(self, input_: Any, **kwargs: Any) -> dict[str, Any]:  # pyright: ignore
-        payload = super()._get_request_payload(input_, **kwargs)
-        # Left in place, it selects a parser that raises on a cut reply and loses its usage.
-        if response_format := payload.pop("response_format", None):
-            body = payload.get("extra_body") or {}
-            payload["extra_body"] = {**body, "response_format": response_format}
-        for message, sent in zip(input_, payload.get("messages", ()), strict=False):
+    model_name: str
+    root_client: openai.OpenAI
+    root_async_client: openai.AsyncOpenAI
+    stream_usage: bool = True
+    require_finish_signal: bool | None = True
+
+    @property
+    def _llm_type(self) -> str:
+        return "openai-compatible"
+
+    def _generate(self, messages: Any, *_: Any, **options: Any) -> ChatResult:
+        return _result(self.root_client.post(_PATH, **self._request(messages, options)))
+
+    async def _agenerate(self, messages: Any, *_: Any, **options: Any) -> ChatResult:
+        return _result(await self.root_async_client.post(_PATH, **self._request(messages, options)))
+
+    def _stream(self, messages: Any, *_: Any, **options: Any) -> Iterator[ChatGenerationChunk]:
+        request = self._request(messages, options, openai.Stream[object])
+        with self.root_client.post(_PATH, **request) as events:
+            yield from map(_chunk, events)
+
+    async def _astream(
+        self, messages: Any, *_: Any, **options: Any
+    ) -> AsyncIterator[ChatGenerationChunk]:
+        request = self._request(messages, options, openai.AsyncStream[object])
+        async with await self.root_async_client.post(_PATH, **request) as events:
+            async for event in events:
+                yield _chunk(event)
+
+    def _request(self, messages: Any, options: dict[str, Any], stream: Any = None) -> Any:
+        sent = convert_to_openai_messages(messages)
+        for message, fields in zip(messages, sent, strict=True):
             if reasoning := message.additional_kwargs.get("reasoning_content"):
-                sent["reasoning_content"] = reasoning
-        return payload
-
-    # The SDK's typed requests and replies take a third of the time of a call to a local server.
-    def _generate(self, messages: Any, stop: Any = None, *_: Any, **kwargs: Any) -> ChatResult:  # pyright: ignore
-        if self._use_responses_api(kwargs):
-            return super()._generate(messages, stop, **kwargs)
-        client: Any = self.http_client
-        return self._result_of(client.post(**self._post(messages, kwargs)))
-
-    async def _agenerate(
-        self, messages: Any, stop: Any = None, *_: Any, **kwargs: Any
-    ) -> ChatResult:  # pyright: ignore
-        if self._use_responses_api(kwargs):
-            return await super()._agenerate(messages, stop, **kwargs)
-        client: Any = self.http_async_client
-        return self._result_of(await client.post(**self._post(messages, kwargs)))
-
-    @cached_property
-    def _address(self) -> dict[str, Any]:
-        sdk = self.root_client
-        headers = {**sdk.default_headers, **sdk.auth_headers}
-        return {
-            "url": sdk.base_url.join("chat/completions"),
-            "headers": {name: value for name, value in headers.items() if isinstance(value, str)},
-        }
-
-    def _post(self, messages: Any, keywords: dict[str, Any]) -> dict[str, Any]:
-        body = self._get_request_payload(messages, **keywords)
-        timeout, extra = body.pop("timeout"), body.pop("extra_body", {})
-        return self._address | {"json": body | extra, "timeout": timeout}
-
-    def _result_of(self, reply: httpx2.Response) -> ChatResult:
-        is_json = reply.content.lstrip().startswith(b"{")
-        if not reply.is_success:
-            body: Any = {}
-            with suppress(ValueError):
-                body = reply.json() if is_json else {}
-            raise openai.APIStatusError(reply.text, response=reply, body=body.get("error", body))
-        response: Any = reply.json() if is_json else reply.text or {"choices": []}
-        if is_json and isinstance(response.get("error"), str):
-            raise Fault("fatal", f"It answered: {response['error'][:200]} Check OPENAI_BASE_URL.")
-        if is_json and not all(choice.get("message") for choice in response.get("choices") or ()):
-            raise Fault("empty_reply", "The reply had no message.", lost=True)
-        result = self._create_chat_result(response)
-        for choice, generation in zip(response["choices"], result.generations, strict=True):
-            _keep_reasoning(choice["message"], generation.message)
-        return result
-
-    def _convert_chunk_to_generation_chunk(  # pyright: ignore[reportIncompatibleMethodOverride]
-        self, chunk: dict[str, Any], *args: Any
-    ) -> ChatGenerationChunk | None:
-        generation = super()._convert_chunk_to_generation_chunk(chunk, *args)
-        if generation and chunk.get("choices"):
-            _keep_reasoning(chunk["choices"][0]["delta"], generation.message)
-        return generation
+                fields["reasoning_content"] = reasoning
+        body = {"model": self.model_name, "messages": sent, "stream": bool(stream)}
+        body |= {key: options[key] for key in _BODY_OPTIONS if key in options}
+        body |= options.get("extra_body") or {"max_completion_tokens": options["max_tokens"]}
+        if stream and self.stream_usage:
+            body["stream_options"] = {"include_usage": True}
+        # Plain data both ways, because the SDK's typed objects take a third of a local call's time.
+        request = {"body": body, "cast_to": str, "options": {"timeout": options["timeout"]}}
+        return request | (
+            {"cast_to": object, "stream": True, "stream_cls": stream} if stream else {}
+        )
 
 
-def _keep_reasoning(fields: dict[str, Any], message: Any) -> None:
-    reasoning = fields.get("reasoning_content") or fields.get("reasoning")
-    if isinstance(reasoning, str) and isinstance(message, AIMessage):
-        message.additional_kwargs["reasoning_content"] = reasoning
-
-
-class Endpoint:
-    """One model's clients: one for threads, and one for each event loop, which owns its sockets."""
-
-    def __init__(self, name: str, base_url: str, key: str, is_openai: bool) -> None:
-        self._options: dict[str, Any] = {
-            "model": name,
-            "base_url": base_url,
-            "api_key": SecretStr(key),
-            "max_retries": 0,
-            "stream_usage": True,
-            "require_finish_signal": True,
-            # Some names select the Responses API, which few other servers have.
-            "use_responses_api": None if is_openai else False,
-            "http_client": _http_client(),
-            "http_socket_options": (),
-        }
-        self.chat = self._connect()
-        self._by_loop: dict[asyncio.AbstractEventLoop, tuple[EndpointChat, object]] = {}
-
-    async def client(self) -> EndpointChat:
-        if bridge.blocking():
-            return self.chat
-        loop = asyncio.get_running_loop()
-        if loop not in self._by_loop:
-            closer = self._until_loop_ends(loop, self._connect())
-            self._by_loop[loop] = (await anext(closer), closer)
-        return self._by_loop[loop][0]
-
-    def _connect(self) -> EndpointChat:
-        pool = openai.DefaultAsyncHttpxClient(verify=_certificates())
-        return EndpointChat(**self._options, http_async_client=pool)
-
-    async def _until_loop_ends(
-        self, loop: asyncio.AbstractEventLoop, chat: EndpointChat
-    ) -> AsyncGenerator[EndpointChat]:
-        """A loop closes its open generators as it shuts down, which is the time to disconnect."""
+def _result(body: str) -> ChatResult:
+    if body and not body.lstrip().startswith("{"):
+        raise Fault("fatal", NOT_AN_API)
+    reply = json.loads(body or "{}")
+    if isinstance(error := reply.get("error"), str):
+        raise Fault("fatal", f"It answered: {error[:200]} Check OPENAI_BASE_URL.")
+    if error:
+        raise ValueError(error)
+    choice = (reply.get("choices") or [{}])[0]
+    if not (fields := choice.get("message")):
+        raise Fault("empty_reply", "The reply had no message.", lost=True)
+    message = AIMessage(**_message_fields(reply, choice, fields))
+    for call in fields.get("tool_calls") or ():
         try:
-            yield chat
-        finally:
-            del self._by_loop[loop]
-            await chat.root_async_client.close()
+            message.tool_calls.append(cast(ToolCall, parse_tool_call(call, return_id=True)))
+        except OutputParserException as invalid:
+            message.invalid_tool_calls.append(make_invalid_tool_call(call, str(invalid)))
+    return ChatResult(generations=[ChatGeneration(message=message)])
 
 
-@lru_cache(maxsize=1)
-def _http_client() -> Any:
-    hooks = {"response": [note_response]}
-    return openai.DefaultHttpxClient(verify=_certificates(), event_hooks=hooks)
+def _chunk(event: Any) -> ChatGenerationChunk:
+    choice = (event.get("choices") or [{}])[0]
+    delta = choice.get("delta") or {}
+    calls = [
+        tool_call_chunk(
+            name=call["function"].get("name"),
+            args=call["function"].get("arguments"),
+            id=call.get("id"),
+            index=call.get("index"),
+        )
+        for call in delta.get("tool_calls") or ()
+        if call.get("function")
+    ]
+    message = AIMessageChunk(**_message_fields(event, choice, delta), tool_call_chunks=calls)
+    return ChatGenerationChunk(message=message)
 
 
-@lru_cache(maxsize=1)
-def _certificates() -> ssl.SSLContext:
-    """Read from disk once, and not again on an event loop."""
-    return httpx2.create_ssl_context()
+def _message_fields(reply: Any, choice: Any, fields: Any) -> dict[str, Any]:
+    """Return what a whole message and a streamed chunk have in common."""
+    reasoning = fields.get("reasoning_content") or fields.get("reasoning")
+    extras = {"reasoning_content": reasoning, "refusal": fields.get("refusal")}
+    reason = choice.get("finish_reason")
+    about = {"finish_reason": reason, "model_name": reply.get("model")}
+    return {
+        "content": fields.get("content") or "",
+        "additional_kwargs": {k: v for k, v in extras.items() if v and isinstance(v, str)},
+        "response_metadata": about if reason else {},
+        "usage_metadata": _usage(reply["usage"]) if reply.get("usage") else None,
+    }
+
+
+def _usage(usage: dict[str, Any]) -> dict[str, Any]:
+    read, written = usage.get("prompt_tokens") or 0, usage.get("completion_tokens") or 0
+    cached = (usage.get("prompt_tokens_details") or {}).get("cached_tokens") or 0
+    return {
+        "input_tokens": read,
+        "output_tokens": written,
+        "total_tokens": read + written,
+        "input_token_details": {"cache_read": cached},
+    }

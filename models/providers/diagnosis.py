@@ -40,6 +40,7 @@ _STATUS_OF_CLASS = {
 _CHECK_KEY = "Check the key in OPENAI_API_KEY, or the one given to the model object."
 _CHECK_URL = "Check OPENAI_BASE_URL, which usually ends in /v1."
 _LONGEST_QUOTE = 400
+NOT_AN_API = f"It answered with an HTML page or text, not an API. {_CHECK_URL}"
 
 
 def diagnose(error: BaseException) -> Fault:
@@ -94,7 +95,7 @@ def _of_status(status: int, said: str, error: BaseException) -> Fault:
 def _of_broken_reply(error: BaseException, names: str, said: str) -> Fault:
     unparsed = error.doc if isinstance(error, json.JSONDecodeError) else None
     if "Unexpected response type" in said or (unparsed or "").lstrip().startswith("<"):
-        return Fault("fatal", f"It answered with an HTML page or text, not an API. {_CHECK_URL}")
+        return Fault("fatal", NOT_AN_API)
     body_cut = any(_BODY_CUT.search(str(cause)) for cause in _causes(error))
     if body_cut or unparsed is not None or "IncompleteStream" in names or "No generation" in said:
         return Fault("cut_off", "The reply stopped before its end.", lost=True)

@@ -44,7 +44,7 @@ class Quirks:
         return None
 
 
-def room_beside_prompt(complaint: str) -> int | None:
+def room_for_reply(complaint: str) -> int | None:
     """vLLM counts the reply limit against the window, so a prompt that fits can be refused."""
     window, prompt = _WINDOW.search(complaint), _PROMPT_TOKENS.search(complaint)
     room = int(window[1]) - int(prompt[1]) if window and prompt else 0

@@ -16,7 +16,7 @@ PriceOf = Callable[[int, int], float | None]
 """Dollars for so many input and output tokens, or `None` if the price is unknown."""
 
 
-class Tally(NamedTuple):
+class Spend(NamedTuple):
     """Spending that can be added up even when some of it has no price."""
 
     calls: int = 0
@@ -38,8 +38,8 @@ class Tally(NamedTuple):
     def tokens(self) -> int:
         return self.input_tokens + self.output_tokens
 
-    def plus(self, other: "Tally") -> "Tally":
-        return Tally._make(mine + theirs for mine, theirs in zip(self, other, strict=True))
+    def plus(self, other: "Spend") -> "Spend":
+        return Spend._make(mine + theirs for mine, theirs in zip(self, other, strict=True))
 
     def usage(self) -> Usage:
         return {
@@ -50,11 +50,11 @@ class Tally(NamedTuple):
         }
 
 
-class Meter:
-    def __init__(self, settings: Settings, spent: Tally) -> None:
+class Budget:
+    def __init__(self, settings: Settings, spent: Spend) -> None:
         self.spent = spent
         self._settings = settings
-        self._shares: list[Tally] = []
+        self._shares: list[Spend] = []
         self._waiting: list[Future[None]] = []
         self._lock = threading.Lock()
 
@@ -62,7 +62,7 @@ class Meter:
     def caps_tokens(self) -> bool:
         return self._settings.max_total_tokens is not None or self._settings.max_cost is not None
 
-    async def reserve(self, input_tokens: int, reply_limit: int, price: PriceOf) -> Tally:
+    async def reserve(self, input_tokens: int, reply_limit: int, price: PriceOf) -> Spend:
         """A share whose `output_tokens` is the reply limit to send, lowered if little is left."""
         while True:
             with self._lock:
@@ -74,13 +74,13 @@ class Meter:
                 self._waiting.append(settled)
             await bridge.wait(settled)
 
-    def reserve_now(self, input_tokens: int, price: PriceOf) -> Tally:
+    def reserve_now(self, input_tokens: int, price: PriceOf) -> Spend:
         """A share for a request made by a user's code, which can neither wait nor be limited."""
         with self._lock:
             room, cap = self._room(input_tokens, SMALLEST_REPLY, price)
             return self._take(input_tokens, SMALLEST_REPLY, room, cap, price)
 
-    def settle(self, share: Tally, spent: Tally) -> None:
+    def settle(self, share: Spend, spent: Spend) -> None:
         with self._lock:
             self._shares.remove(share)
             self.spent = self.spent.plus(spent)
@@ -89,7 +89,7 @@ class Meter:
             if settled.set_running_or_notify_cancel():
                 settled.set_result(None)
 
-    def overshoot(self) -> str | None:
+    def overspend(self) -> str | None:
         """Which cap was passed in spite of the reservations, if any was."""
         tokens, dollars = self._settings.max_total_tokens, self._settings.max_cost
         if tokens is not None and self.spent.tokens > tokens:
@@ -119,13 +119,13 @@ class Meter:
                 rooms.append((math.floor(wanted * part), f"max_cost={most}"))
         return min(rooms)
 
-    def _take(self, input_tokens: int, wanted: int, room: int, cap: str, price: PriceOf) -> Tally:
+    def _take(self, input_tokens: int, wanted: int, room: int, cap: str, price: PriceOf) -> Spend:
         if not self._has_call_left():
             raise Fault("budget", f"The budget of max_calls={self._settings.max_calls} is spent.")
         if room < min(wanted, SMALLEST_REPLY):
             prompt = f"a prompt of up to {input_tokens:,} tokens"
             raise Fault("budget", f"The budget of {cap} has no room for {prompt}.")
         cost = None if self._settings.max_cost is None else price(input_tokens, room)
-        share = Tally.of_request(input_tokens, room, cost)
+        share = Spend.of_request(input_tokens, room, cost)
         self._shares.append(share)
         return share

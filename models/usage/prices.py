@@ -1,6 +1,7 @@
 """What tokens cost: the user's prices first, then the table that `genai-prices` ships."""
 
 from collections.abc import Callable
+from contextlib import suppress
 from functools import lru_cache
 from typing import Any
 
@@ -22,15 +23,14 @@ def price_list(name: str, url: str | None, settings: Settings) -> PriceList | No
 def published(name: str, url: str | None) -> PriceList | None:
     import genai_prices
 
+    provider, _, model = name.partition(":")
     # An unknown URL is usually a proxy, which bills as the model's maker does.
-    for known_url in dict.fromkeys([url, None]):
-        try:
-            found = genai_prices.calc_price(
-                genai_prices.Usage(input_tokens=1), name, provider_api_url=known_url
-            )
-        except LookupError:
-            continue
-        return _price_list_of(found)
+    lookups: list[tuple[str, Any]] = [(name, {"provider_api_url": url}), (name, {})]
+    lookups += [(model, {"provider_id": provider})] if model else []
+    for known_as, where in lookups:
+        with suppress(LookupError):
+            usage = genai_prices.Usage(input_tokens=1)
+            return _price_list_of(genai_prices.calc_price(usage, known_as, **where))
     return None
 
 

@@ -32,7 +32,7 @@ def at_most(messages: Sequence[BaseMessage], extra: str = "") -> int:
     return _size(text + extra) + framing + media * _MOST_MEDIA_TOKENS
 
 
-def spared_by_prose(messages: Sequence[BaseMessage]) -> int:
+def prose_discount(messages: Sequence[BaseMessage]) -> int:
     """How far under `at_most` it stays, given that no word takes a token for every other letter."""
     return sum(map(len, _WORD.findall(_contents(messages)[0]))) // 2
 

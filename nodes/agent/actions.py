@@ -12,7 +12,7 @@ from ...state import as_text
 from ..runtime.member import Handoff, Refusal
 from ..runtime.schemas import NULL, TEXT
 
-NO_MOVE = "none"
+NO_ACTION = "none"
 TRANSFER = "transfer_to_"
 _DECLINES = {
     "needs_info": "you lack information. Say which",
@@ -28,7 +28,7 @@ def no_such_target(name: Any, targets: Collection[str]) -> str:
 
 
 @dataclass(frozen=True)
-class Moves:
+class Actions:
     """Moves are fields of a structured reply, since many local models ignore tools."""
 
     handoffs: Mapping[str, str]
@@ -39,12 +39,12 @@ class Moves:
         return bool(self.handoffs) or self.may_decline
 
     @property
-    def _move_fields(self) -> dict[str, Any]:
+    def _action_fields(self) -> dict[str, Any]:
         fields: dict[str, Any] = {}
         if self.may_decline:
-            fields["declined"] = TEXT | {"enum": [NO_MOVE, *_DECLINES]}
+            fields["declined"] = TEXT | {"enum": [NO_ACTION, *_DECLINES]}
         if targets := [*self.handoffs] or self.colleagues:
-            fields["handoff_to"] = TEXT | {"enum": [NO_MOVE, *targets]}
+            fields["handoff_to"] = TEXT | {"enum": [NO_ACTION, *targets]}
         return fields
 
     @property
@@ -60,15 +60,15 @@ class Moves:
         if self.may_decline:
             lines.append("To decline, set declined, and explain in message:")
             lines += [f"- {code}: {meaning}." for code, meaning in _DECLINES.items()]
-        unused = " and ".join(self._move_fields)
+        unused = " and ".join(self._action_fields)
         lines.append(
-            f'To answer yourself, set {unused} to "{NO_MOVE}", with your answer as message.'
+            f'To answer yourself, set {unused} to "{NO_ACTION}", with your answer as message.'
         )
         return Section.rule("How to pass or decline", "\n".join(lines))
 
     def around(self, inner: Shape | None) -> Shape:
         """The shape of a reply that is either a move or an answer of the inner shape."""
-        fields = self._move_fields | {"message": TEXT}
+        fields = self._action_fields | {"message": TEXT}
         shared = {}
         if inner:
             result = {key: value for key, value in inner.schema.items() if key != "$defs"}
@@ -109,20 +109,20 @@ class Moves:
             raise ValueError("It must be a JSON object with the fields that were asked for.")
         if not (isinstance(given, dict) and {"handoff_to", "declined", "message"} & given.keys()):
             given = {"result": given} if inner else {"message": as_text(given or "")}
-        to, code = (given.get(key) or NO_MOVE for key in ("handoff_to", "declined"))
+        to, code = (given.get(key) or NO_ACTION for key in ("handoff_to", "declined"))
         message = given.get("message") or ""
         if not all(isinstance(value, str) for value in (to, code, message)):
             raise ValueError("handoff_to, declined and message must be text.")
         if to in self.handoffs:
             return {"to": to, "reason": message}
-        if to != NO_MOVE and self.handoffs:
+        if to != NO_ACTION and self.handoffs:
             raise ValueError(no_such_target(to, self.handoffs))
-        if code != NO_MOVE or to != NO_MOVE:
-            code = "out_of_scope" if code == NO_MOVE else code
+        if code != NO_ACTION or to != NO_ACTION:
+            code = "out_of_scope" if code == NO_ACTION else code
             if code not in _DECLINES:
-                raise ValueError(f"declined must be one of {NO_MOVE}, {', '.join(_DECLINES)}.")
-            return {"code": code, "message": message or code, "to": None if to == NO_MOVE else to}
-        if not inner and message.strip() in ("", NO_MOVE):
+                raise ValueError(f"declined must be one of {NO_ACTION}, {', '.join(_DECLINES)}.")
+            return {"code": code, "message": message or code, "to": None if to == NO_ACTION else to}
+        if not inner and message.strip() in ("", NO_ACTION):
             otherwise = f", or set handoff_to to one of {', '.join(self.handoffs)}"
             raise ValueError(f"Write your answer in message{otherwise * bool(self.handoffs)}.")
         try:

@@ -9,20 +9,20 @@ from langchain_core.runnables import Runnable, RunnableConfig
 from pydantic import BaseModel
 
 from ...models import Shape
-from ...models.calls.exchange import Call
-from ...models.providers.client import ModelSpec, name_of, price_list_of
+from ...models.calls.records import ModelCall
+from ...models.providers.specs import ModelSpec, model_name, model_prices
 from ...state import Settings
 from ..builder.team import Team
 from ..builder.validation import BEGIN, FINISH
-from ..runtime.arguments import whole_number
+from ..runtime.arguments import require_int
 from ..runtime.brief import Brief
 from ..runtime.graph import TeamGraph
 from ..runtime.member import Member, Work
 from ..runtime.scope import Scope
-from ..runtime.templates import filled
-from ..tools.tool import toolbox
-from .actions import Moves
-from .tool_loop import Turns
+from ..runtime.templates import fill_template
+from ..tools.tool import make_tools
+from .actions import Actions
+from .tool_loop import ToolLoop
 
 
 class Agent(Member, Runnable[Any, Any]):  # pyright: ignore[reportIncompatibleVariableOverride]
@@ -69,7 +69,7 @@ class Agent(Member, Runnable[Any, Any]):  # pyright: ignore[reportIncompatibleVa
         if output is not None and not (isinstance(output, type) and issubclass(output, BaseModel)):
             raise TypeError(f"output must be a pydantic class, not {output!r}.")
         if max_output_tokens is not None:
-            whole_number("max_output_tokens", max_output_tokens, least=1)
+            require_int("max_output_tokens", max_output_tokens, least=1)
         self.name = name
         self.instructions = instructions
         self.model = model
@@ -78,10 +78,10 @@ class Agent(Member, Runnable[Any, Any]):  # pyright: ignore[reportIncompatibleVa
         self.temperature = temperature
         self.max_output_tokens = max_output_tokens
         self.fallback_models = tuple(fallback_models)
-        self.tools = toolbox(tools)
+        self.tools = make_tools(tools)
         self.not_responsible_for = not_responsible_for
         self.may_decline = may_decline or not_responsible_for is not None
-        self.max_turns = whole_number("max_turns", max_turns, least=1)
+        self.max_turns = require_int("max_turns", max_turns, least=1)
         self._shape = Shape.of(output) if output else None
 
     def __repr__(self) -> str:
@@ -99,12 +99,12 @@ class Agent(Member, Runnable[Any, Any]):  # pyright: ignore[reportIncompatibleVa
 
     def check(self, settings: Settings, vars: Mapping[str, Any] | None) -> None:
         if vars is not None:
-            filled(self.instructions, vars, self.name)
+            fill_template(self.instructions, vars, self.name)
         for tool in self.tools:
             tool.check(settings, vars)
         for model in self.models(settings):
-            if settings.max_cost is not None and price_list_of(model, settings) is None:
-                name = name_of(model)
+            if settings.max_cost is not None and model_prices(model, settings) is None:
+                name = model_name(model)
                 raise ValueError(
                     f"max_cost needs the price of {name!r}, which is not known. Give it in dollars "
                     f"for a million tokens: prices={{{name!r}: {{'input': 0.5, 'output': 2}}}}, "
@@ -112,24 +112,24 @@ class Agent(Member, Runnable[Any, Any]):  # pyright: ignore[reportIncompatibleVa
                 )
 
     async def perform(self, brief: Brief, scope: Scope, work: Work) -> None:
-        system = filled(self.instructions, brief.vars, self.name)
+        system = fill_template(self.instructions, brief.vars, self.name)
         if self.not_responsible_for:
             system += f"\n\nYou are not responsible for: {self.not_responsible_for}"
         shape = self._shape or brief.shape
-        moves = Moves(brief.handoffs or {}, brief.colleagues, self.may_decline)
+        actions = Actions(brief.handoffs or {}, brief.colleagues, self.may_decline)
         prompt = replace(brief.prompt, system=system)
-        if moves:
-            prompt = replace(prompt, sections=(*prompt.sections, moves.rule))
-        call = Call(
+        if actions:
+            prompt = replace(prompt, sections=(*prompt.sections, actions.rule))
+        call = ModelCall(
             self.name,
             self.models(scope.settings),
             prompt,
-            moves.around(shape) if moves else shape,
+            actions.around(shape) if actions else shape,
             self.temperature,
             self.max_output_tokens,
             gives_answer=brief.gives_answer and shape is None,
         )
-        await Turns(call, self.tools, moves, brief, work).take(self.max_turns, scope)
+        await ToolLoop(call, self.tools, actions, brief, work).take(self.max_turns, scope)
 
     @cached_property
     def graph(self) -> TeamGraph:

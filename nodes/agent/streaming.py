@@ -5,10 +5,10 @@ from typing import Any
 
 from pydantic_core import from_json
 
-from ...models.calls.replies import without_thoughts
+from ...models.calls.replies import strip_thinking
 from ...models.calls.streaming import ANSWER
 from ...state import as_text
-from .actions import NO_MOVE
+from .actions import NO_ACTION
 
 _OPENINGS = ("<think>", "<thinking>", "```json")
 
@@ -43,7 +43,7 @@ class AnswerStream:
         if message.id != self._reply_id:
             self._reply_id, self._reply = message.id, ""
         self._reply += message.text
-        return self._show(_answer_so_far(self._reply, about[ANSWER] == "among moves"))
+        return self._show(_answer_so_far(self._reply, about[ANSWER] == "json"))
 
     def _show(self, text: str) -> list[Any]:
         shown, self._shown = self._shown, text
@@ -51,15 +51,15 @@ class AnswerStream:
         return [piece for piece in pieces if piece]
 
 
-def _answer_so_far(reply: str, among_moves: bool) -> str:
-    text = without_thoughts(reply)
+def _answer_so_far(reply: str, has_actions: bool) -> str:
+    text = strip_thinking(reply)
     if any(opening.startswith(text) for opening in _OPENINGS):
         return ""
-    if not (among_moves and text.startswith(("{", "```"))):
+    if not (has_actions and text.startswith(("{", "```"))):
         return text
     try:
         fields = from_json(text.strip("`").removeprefix("json"), allow_partial="trailing-strings")
-        moves = {fields.get(move) or NO_MOVE for move in ("handoff_to", "declined")}
-        return fields.get("message", "").strip() if moves == {NO_MOVE} else ""
+        actions = {fields.get(move) or NO_ACTION for move in ("handoff_to", "declined")}
+        return fields.get("message", "").strip() if actions == {NO_ACTION} else ""
     except (AttributeError, TypeError, ValueError):
         return ""

@@ -9,29 +9,29 @@ from typing import Any
 from langchain_core.messages import AIMessage, ToolMessage
 
 from ...models.calls.call import call_model
-from ...models.calls.exchange import Call
+from ...models.calls.records import ModelCall
 from ...models.errors import Fault
-from ...models.usage.budget import Tally
+from ...models.usage.budget import Spend
 from ...state import Outcome, as_text
 from ...state.content import abridged
 from ..runtime.brief import Brief
 from ..runtime.member import Refusal, Work
 from ..runtime.scope import Scope
 from ..tools.tool import Tool
-from .actions import TRANSFER, Moves, no_such_target
+from .actions import TRANSFER, Actions, no_such_target
 
 MOST_CALLS_IN_A_REPLY = 64
 LONGEST_RESULT = 50_000
 
 
-class Turns:
+class ToolLoop:
     def __init__(
-        self, call: Call, tools: Sequence[Tool], moves: Moves, brief: Brief, work: Work
+        self, call: ModelCall, tools: Sequence[Tool], actions: Actions, brief: Brief, work: Work
     ) -> None:
-        offered = [*(tool.offer for tool in tools), *moves.as_tools()] if tools else []
+        offered = [*(tool.offer for tool in tools), *actions.as_tools()] if tools else []
         self._call = replace(call, tools=offered) if offered else call
         self._tools = {tool.name: tool for tool in tools}
-        self._moves = moves
+        self._actions = actions
         self._brief = brief
         self._work = work
         self._bad_handoffs = 0
@@ -49,7 +49,7 @@ class Turns:
                 self._answer_with(reply["value"])
                 return
             message = AIMessage(**json.loads(reply["calls"]))
-            handoff = next(filter(None, map(self._moves.handoff_in, message.tool_calls)), None)
+            handoff = next(filter(None, map(self._actions.handoff_in, message.tool_calls)), None)
             if turn == max_turns and not handoff:
                 break
             results = await self._run_tools(message.tool_calls, scope)
@@ -62,7 +62,7 @@ class Turns:
         self._work.result = Refusal("round_cap", f"It still called tools at max_turns={max_turns}.")
 
     async def _ask(self, scope: Scope) -> dict[str, Any]:
-        reply = await call_model(self._call, scope.frame.run.account, scope.config)
+        reply = await call_model(self._call, scope.frame.run.session, scope.config)
         saved = {"model": reply.model, "spent": list(reply.spent), "notes": reply.notes}
         if reply.fault:
             return saved | {"fault": [reply.fault.kind, reply.fault.message]}
@@ -74,15 +74,15 @@ class Turns:
 
     def _noted(self, reply: dict[str, Any]) -> dict[str, Any]:
         work = self._work
-        work.model, work.spent = reply["model"], work.spent.plus(Tally(*reply["spent"]))
+        work.model, work.spent = reply["model"], work.spent.plus(Spend(*reply["spent"]))
         work.notes += reply["notes"]
         if "fault" in reply:
             raise Fault(*reply["fault"])
         return reply
 
     def _answer_with(self, value: Any) -> None:
-        self._work.result = self._brief.unlabelled(
-            self._moves.made(value) if self._moves else value
+        self._work.result = self._brief.strip_label(
+            self._actions.made(value) if self._actions else value
         )
 
     async def _run_tools(self, calls: Sequence[Any], scope: Scope) -> list[ToolMessage]:
@@ -114,8 +114,8 @@ class Turns:
             return f"Error: only {MOST_CALLS_IN_A_REPLY} calls of one reply are run."
         if not name.startswith(TRANSFER):
             return f"Error: there is no tool {name!r}. The tools are {', '.join(self._tools)}."
-        problem = no_such_target(name.removeprefix(TRANSFER), self._moves.handoffs)
-        if not any(map(self._moves.handoff_in, calls)):
+        problem = no_such_target(name.removeprefix(TRANSFER), self._actions.handoffs)
+        if not any(map(self._actions.handoff_in, calls)):
             self._bad_handoffs += 1
         if self._bad_handoffs > 1:
             raise Fault("bad_output", problem)

@@ -17,26 +17,26 @@ Amend = Callable[[Any, Any], dict[str, Any]]
 _FOR_A_PERSON = ("round_cap", "no_consensus", "low_confidence")
 
 
-async def ending_of(
+async def finish_run(
     name: str, ending: dict[str, Any], state: Any, scope: Scope, amend: Amend | None
 ) -> dict[str, Any]:
     frame = scope.frame
-    meter = frame.run.account.meter
+    budget = frame.run.session.budget
     if scope.settings.escalate:
         ending = ending | await _escalated(ending, state, scope, amend)
     result = ending["result"]
     issues: list[Issue] = list({as_text(found): found for found in ending["issues"]}.values())
     if not frame.outer and not has_code(issues, "budget"):
-        if passed := meter.overshoot():
+        if passed := budget.overspend():
             issues.append(issue("budget", name, f"A reply went past its limit: {passed}."))
-        elif refusal := frame.run.account.refusal:
+        elif refusal := frame.run.session.refusal:
             issues.append(issue("budget", name, refusal))
     if isinstance(result, str) and not result.strip():
         result = None
     if result is None and not issues:
         issues.append(issue("empty_reply", name, "No member gave a result."))
     ending |= {"result": result, "issues": issues, "status": status_of(result, issues)}
-    if not frame.briefed_by_pattern:
+    if not frame.is_member:
         trace = [*state["trace"], *scope.steps]
         if frame.outer:
             frame.outer.steps.extend(trace)
@@ -44,7 +44,7 @@ async def ending_of(
             ending["history"] = _with_turn(state, said)
     if frame.run.journal and not frame.outer:
         await frame.run.journal.close()
-    return ending | {"usage": meter.spent.usage()}
+    return ending | {"usage": budget.spent.usage()}
 
 
 def answer_turn(output: Mapping[str, Any]) -> Turn | None:

@@ -9,23 +9,23 @@ from langgraph.types import Overwrite
 _EMPTIABLE = (list, dict, set, str, int, float)
 
 
-def clean_slate(
+def reset_state(
     channels: Mapping[str, Any], state: Mapping[str, Any], start: Mapping[str, Any]
 ) -> dict[str, Any]:
-    slate = dict(start)
+    update = dict(start)
     for key, channel in channels.items():
         held = state.get(key)
         if isinstance(channel, DeltaChannel):
             if held != [] or key in start:
-                slate[key] = Overwrite(start.get(key, []))
+                update[key] = Overwrite(start.get(key, []))
         elif isinstance(channel, BinaryOperatorAggregate) and type(held) in _EMPTIABLE:
             if key in start or not _takes_none(channel.operator, type(held)()):
-                slate[key] = Overwrite(start.get(key, type(held)()))
+                update[key] = Overwrite(start.get(key, type(held)()))
             else:
-                slate[key] = None
+                update[key] = None
         else:
-            slate.setdefault(key, None)
-    return slate
+            update.setdefault(key, None)
+    return update
 
 
 def _takes_none(reducer: Callable[[Any, Any], Any], empty: Any) -> bool:

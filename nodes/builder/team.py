@@ -13,19 +13,19 @@ from ...models import Shape
 from ...state import Settings, TeamInput, TeamOutput, TeamState
 from ...state.team import FullInput, ItemsInput, SourcesInput
 from ..members.roster import Roster
-from ..runtime.arguments import whole_number
+from ..runtime.arguments import require_int
 from ..runtime.blueprint import Order, Phase
 from ..runtime.graph import TeamGraph
-from ..runtime.inputs import checked_items, opening_brief
+from ..runtime.inputs import initial_brief, validate_items
 from ..runtime.items import ITEMS
-from ..runtime.member import Member, checked_member
+from ..runtime.member import Member, require_member
 from ..runtime.node import Node, NodeBody, Route
 from ..runtime.scope import Scope, node_name
-from ..runtime.sources import checked_sources
-from ..runtime.templates import filled
-from .finish import Amend, ending_of
-from .reset import clean_slate
-from .validation import BEGIN, FINISH, Backstop, checked_ending, loose_ends_of
+from ..runtime.sources import validate_sources
+from ..runtime.templates import fill_template
+from .finish import Amend, finish_run
+from .reset import reset_state
+from .validation import BEGIN, FINISH, Backstop, find_dead_ends, validate_ending
 
 Conclude = Callable[[Any], dict[str, Any]]
 """Gives `result` and `issues`, and any output keys of the pattern's own, from the last state."""
@@ -65,7 +65,7 @@ class Team(StateGraph[Any, Any, Any, Any]):
         self.instructions = ""
         """The user's, for the whole team. The input's `vars` must fill them."""
         self.backstop: Backstop | None = None
-        self.loose_ends: list[str] = []
+        self.dead_ends: list[str] = []
 
     @property
     def searchers(self) -> list["Team"]:
@@ -110,7 +110,7 @@ class Team(StateGraph[Any, Any, Any, Any]):
 
     def add_role(self, name: str, body: NodeBody, member: Member, *, repeats: bool = False) -> str:
         """Add a node that asks `member` once, or more often if it `repeats`. Gives its name."""
-        return self._add(name, body, checked_member(member), repeats)
+        return self._add(name, body, require_member(member), repeats)
 
     def add_step(self, name: str, body: NodeBody) -> str:
         """Add a node that is no one member's. Gives its name."""
@@ -156,7 +156,7 @@ class Team(StateGraph[Any, Any, Any, Any]):
         """
         if backstop is not None:
             expected = len(self.nodes) * (1 + sum(phase.most_runs for phase in self.phases))
-            self.backstop = Backstop(expected, whole_number("backstop", backstop, least=1))
+            self.backstop = Backstop(expected, require_int("backstop", backstop, least=1))
         if schema := _WIDER_INPUTS.get((self.takes_items, bool(self.searchers))):
             self.schemas[schema] = {key: self.channels[key] for key in schema.__annotations__}
             self.input_schema = schema
@@ -168,22 +168,24 @@ class Team(StateGraph[Any, Any, Any, Any]):
         channels = {key: c for key, c in self.schemas[self.state_schema].items() if key not in kept}
 
         async def begin(state: Any, scope: Scope) -> dict[str, Any]:
-            update = clean_slate(channels, state, deepcopy(dict(start))) | _waiting(scope)
-            if not scope.frame.briefed_by_pattern:
-                scope.frame.brief = opening_brief(state | {"given": []})
+            update = reset_state(channels, state, deepcopy(dict(start))) | _waiting(scope)
+            if not scope.frame.is_member:
+                scope.frame.brief = initial_brief(state | {"given": []})
             if state.get("items") is not None:
                 update |= {"items": None, "given": Overwrite([{"items": state["items"]}])}
             return update
 
         async def finish(state: Any, scope: Scope) -> dict[str, Any]:
-            ending = checked_ending(conclude(state), self.pattern, self.schemas[self.output_schema])
-            return await ending_of(self.name, ending, state, scope, amend)
+            ending = validate_ending(
+                conclude(state), self.pattern, self.schemas[self.output_schema]
+            )
+            return await finish_run(self.name, ending, state, scope, amend)
 
         self.add_node(BEGIN, Node(BEGIN, begin, self.channels))
         self.add_node(FINISH, Node(FINISH, finish, self.channels))
         self.add_edge(START, BEGIN)
         self.add_edge(FINISH, END)
-        self.loose_ends = loose_ends_of(self, self.pattern)
+        self.dead_ends = find_dead_ends(self, self.pattern)
         graph = self.compile(checkpointer, name=self.name)
         # `compile` takes no class to make, and the subclass adds no fields.
         graph.__class__ = TeamGraph
@@ -191,17 +193,17 @@ class Team(StateGraph[Any, Any, Any, Any]):
 
     def check(self, settings: Settings, vars: Mapping[str, Any] | None) -> None:
         if vars is not None:
-            filled(self.instructions, vars, self.name)
+            fill_template(self.instructions, vars, self.name)
         for member in self.roster:
             member.check(settings, vars)
 
     def checked(self, input: dict[str, Any]) -> dict[str, Any]:
         if searchers := self.searchers:
             libraries = [library for team in searchers for library in team.libraries or ()]
-            input = input | {"sources": checked_sources(input.get("sources"), libraries)}
+            input = input | {"sources": validate_sources(input.get("sources"), libraries)}
         if not self.takes_items:
             return input
-        return input | {"items": checked_items(input, needed=self.input_shape is ITEMS)}
+        return input | {"items": validate_items(input, needed=self.input_shape is ITEMS)}
 
     def _add(self, name: str, body: NodeBody, member: Member | None, repeats: bool) -> str:
         name = node_name(name)
@@ -216,4 +218,8 @@ def _nowhere(state: Any) -> list[str]:
 
 
 def _waiting(scope: Scope) -> dict[str, Any]:
-    return {"status": "waiting", "issues": [], "usage": scope.frame.run.account.meter.spent.usage()}
+    return {
+        "status": "waiting",
+        "issues": [],
+        "usage": scope.frame.run.session.budget.spent.usage(),
+    }

@@ -14,8 +14,8 @@ from langgraph.graph import START, StateGraph
 from typing_extensions import TypedDict
 
 from ...models import bridge
-from ...models.calls.limiter import Limiter
-from ...models.usage.budget import Tally
+from ...models.limiter import Limiter
+from ...models.usage.budget import Spend
 from ...state import Outcome, Step
 from ..runtime.brief import Brief
 from ..runtime.member import Member, Refusal, Work
@@ -41,7 +41,7 @@ async def ask_within(seconds: float | None, member: Member, brief: Brief, scope:
     wait = _wait_blocking if bridge.blocking() else _wait_suspending
     try:
         asked = await wait(
-            _graph_asking(member, brief), frame.placed_in(scope.config), seconds, part
+            _graph_asking(member, brief), frame.attach_to(scope.config), seconds, part
         )
     finally:
         part.run.cancel()
@@ -92,22 +92,22 @@ class _PartOfRun:
     """Shares the run's budget and limits, but is cancelled alone and knows its own spending."""
 
     def __init__(self, whole: Run) -> None:
-        self._record = whole.account.record
-        self._requests: dict[str, tuple[bool, Tally]] = {}
+        self._record = whole.session.record
+        self._requests: dict[str, tuple[bool, Spend]] = {}
         self.slots = _Borrowed(whole.functions)
         self.run = copy(whole)
         self.run.stop = Future()
         self.run.functions = cast(Limiter, self.slots)
-        self.run.account = copy(whole.account)
-        self.run.account.record = self._note
+        self.run.session = copy(whole.session)
+        self.run.session.record = self._note
 
-    def spent(self) -> Tally:
-        return reduce(Tally.plus, (tally for _, tally in [*self._requests.values()]), Tally())
+    def spent(self) -> Spend:
+        return reduce(Spend.plus, (tally for _, tally in [*self._requests.values()]), Spend())
 
     def has_requests_in_flight(self) -> bool:
         return not all(settled for settled, _ in [*self._requests.values()])
 
-    async def _note(self, request: str, settled: bool, tally: Tally) -> None:
+    async def _note(self, request: str, settled: bool, tally: Spend) -> None:
         self._requests[request] = (settled, tally)
         if self._record:
             await self._record(request, settled, tally)
@@ -136,7 +136,7 @@ class _Borrowed:
 class _OutOfTime(Member):
     """Takes the step of a member that was stopped, with all that it had spent."""
 
-    def __init__(self, name: str, seconds: float, spent: Tally) -> None:
+    def __init__(self, name: str, seconds: float, spent: Spend) -> None:
         self.name = name
         self._seconds = seconds
         self._spent = spent

@@ -34,7 +34,7 @@ def _still_going(path: Sequence[str], steps: int) -> str:
     )
 
 
-def loose_ends_of(graph: StateGraph[Any, Any, Any, Any], pattern: str) -> list[str]:
+def find_dead_ends(graph: StateGraph[Any, Any, Any, Any], pattern: str) -> list[str]:
     """The nodes at which a run could stop short of `FINISH`. Warns if no edges lead there."""
     # Each way onward, as the nodes that must all have run and those that can follow.
     ways = [({source}, {target}) for source, target in graph.edges]
@@ -77,7 +77,7 @@ def loose_ends_of(graph: StateGraph[Any, Any, Any, Any], pattern: str) -> list[s
     return loose
 
 
-def checked_update(update: Any, node: str, channels: Mapping[str, Any]) -> Any:
+def validate_update(update: Any, node: str, channels: Mapping[str, Any]) -> Any:
     for key, value in update.items() if isinstance(update, dict) else ():
         if key not in channels:
             said = f"The node {node!r} gave {key!r}, which is dropped: the state has no such key."
@@ -87,7 +87,7 @@ def checked_update(update: Any, node: str, channels: Mapping[str, Any]) -> Any:
     return {} if update is None else update
 
 
-def checked_ending(ending: Any, pattern: str, keys: Collection[str]) -> dict[str, Any]:
+def validate_ending(ending: Any, pattern: str, keys: Collection[str]) -> dict[str, Any]:
     if not (isinstance(ending, Mapping) and {"result", "issues"} <= ending.keys()):
         raise TypeError(f'The conclude of {pattern} must give {{"result": ..., "issues": [...]}}.')
     issues = list(ending["issues"])

@@ -70,7 +70,7 @@ async def decide(
     return (await scope.ask(Person(), brief))["result"]
 
 
-def question_in(asked: Any) -> str:
+def describe_pause(asked: Any) -> str:
     """A pause's value in words. A function of the user's can pause with any value."""
     if not (isinstance(asked, dict) and {"member", "question", "hint"} <= asked.keys()):
         return str(asked)

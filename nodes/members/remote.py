@@ -6,7 +6,7 @@ from functools import partial
 from typing import Any, get_args
 from urllib.parse import urlsplit
 
-from ...models.errors import redacted
+from ...models.errors import redact
 from ...state import Issue, IssueCode, issue
 from ...state.extras import needs_extra
 from ..runtime.brief import Brief
@@ -54,7 +54,7 @@ class RemoteAgent(Member):
             ), []
         except Exception as error:
             said = f"Cannot use the agent at {self._url.partition('?')[0]}: {error}"
-            return Refusal("error", redacted(said, self._token)), []
+            return Refusal("error", redact(said, self._token)), []
 
     async def _send(self, text: str) -> Any:
         import httpx

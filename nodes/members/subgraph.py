@@ -8,7 +8,7 @@ from langchain_core.messages import AIMessage, convert_to_messages
 from langgraph.pregel import Pregel
 
 from ...models import bridge
-from ...models.calls.replies import answer_in
+from ...models.calls.replies import extract_answer
 from ...state import Content, Settings, as_text
 from ...state.content import abridged, text_of
 from ..runtime.brief import Brief
@@ -62,11 +62,11 @@ class NestedTeam(Member):
             subtask=None,
             gives_answer=False,
         )
-        frame.briefed_by_pattern = True
+        frame.is_member = True
         # Members read the brief. The state, which is stored at every step, need only show the task.
         shown = {"task": abridged(text_of(task), _LONGEST_SHOWN)}
         output = await bridge.either(
-            self.graph.invoke, self.graph.ainvoke, shown, frame.placed_in(scope.config)
+            self.graph.invoke, self.graph.ainvoke, shown, frame.attach_to(scope.config)
         )
         work.result, work.issues = self.result_in(output), output["issues"]
         work.steps = [step.copy() for step in output["trace"]]
@@ -113,7 +113,7 @@ class UserGraph(Member):
         else:
             added = convert_to_messages(output.get("messages", []))[-1:]
             if added and isinstance(added[0], AIMessage):
-                work.result = answer_in(added[0], None)
+                work.result = extract_answer(added[0], None)
 
 
 def _task_for_graph(brief: Brief) -> Content:

@@ -15,7 +15,7 @@ from ..runtime.scope import Scope
 _LONGEST_NOTE = 1_500
 
 
-class Pass(TypedDict):
+class HandoffRecord(TypedDict):
     """One handoff."""
 
     by: str
@@ -23,7 +23,7 @@ class Pass(TypedDict):
     reason: str
 
 
-def targets_of(members: Sequence[Member], given: Any) -> dict[str, dict[str, str]]:
+def handoff_targets(members: Sequence[Member], given: Any) -> dict[str, dict[str, str]]:
     """Each member's targets, with the condition for each, or else the target's description."""
     described = {member.name: member.description for member in members}
     if given is None:
@@ -80,9 +80,9 @@ def tool_notes(member: Member, scope: Scope) -> list[str]:
     ]
 
 
-def next_pass(
+def next_handoff(
     visits: Sequence[Outcome], targets: Mapping[str, Mapping[str, str]], first: str
-) -> Pass | None:
+) -> HandoffRecord | None:
     """None if the last visit ends the run: it has an answer, or nobody else could do better."""
     last = visits[-1]
     by, handoff = last["member"], last.get("handoff")

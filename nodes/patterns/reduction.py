@@ -16,7 +16,7 @@ class Level(TypedDict):
     """How many reductions the levels before this one made."""
 
 
-def level_of(results: list[Any], size: int | None, reduced: int = 0) -> Level:
+def make_level(results: list[Any], size: int | None, reduced: int = 0) -> Level:
     """Groups take at least two results, so that each level is smaller than the last."""
     groups: list[list[Any]] = [[]]
     used = 0
@@ -30,7 +30,7 @@ def level_of(results: list[Any], size: int | None, reduced: int = 0) -> Level:
     return {"groups": groups, "size": size, "reduced": reduced}
 
 
-def to_reduce(level: Level) -> list[list[Any]]:
+def groups_to_reduce(level: Level) -> list[list[Any]]:
     """A result that is left over waits for the next level."""
     groups = level["groups"]
     return groups[:-1] if len(groups) > 1 and len(groups[-1]) == 1 else groups
@@ -53,4 +53,4 @@ def next_level(level: Level, outcomes: list[Outcome]) -> tuple[Level | None, lis
     if has_code(issues, "budget") or not results or (len(level["groups"]) == 1 and not split):
         return None, issues
     results += [result for group in level["groups"][len(outcomes) :] for result in group]
-    return level_of(results, size, level["reduced"] + len(outcomes)), issues
+    return make_level(results, size, level["reduced"] + len(outcomes)), issues

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import KW_ONLY, dataclass
 from typing import Any
 
-from ..runtime.arguments import number_between, whole_number
+from ..runtime.arguments import require_int, require_number
 
 
 @dataclass(frozen=True)
@@ -21,8 +21,8 @@ class Stage:
     threshold: float = 7
 
     def __post_init__(self) -> None:
-        whole_number("max_rounds", self.max_rounds, least=0)
-        number_between("threshold", self.threshold, 1, 10)
+        require_int("max_rounds", self.max_rounds, least=0)
+        require_number("threshold", self.threshold, 1, 10)
         if isinstance(self.sees, str):
             object.__setattr__(self, "sees", (self.sees,))
         if self.back_to is not None and self.gate is None:

@@ -19,11 +19,11 @@ from ..roles.review_loop import Review, ReviewLoop
 from ..roles.reviewer import ASK_ABOUT_CLAIMS, approves, cited_verdict_shape
 from ..runtime.brief import Brief
 from ..runtime.scope import Scope
-from ..runtime.templates import filled
-from .planner import standing_alone
+from ..runtime.templates import fill_template
+from .planner import standalone_question
 from .retriever import with_headings
-from .rulings import Claim, is_for_reviewer, objections_to, rulings_in, with_rulings
-from .search_loop import Searching, SearchState
+from .rulings import Claim, claim_issues, is_for_reviewer, parse_rulings, with_rulings
+from .search_loop import SearchLoop, SearchState
 from .writer import evidence_section
 
 _SHOW_BOTH = Section.rule(
@@ -44,7 +44,7 @@ class CitedState(SearchState):
 
 @dataclass(kw_only=True)
 class CitedReview(ReviewLoop):
-    searching: Searching
+    search_loop: SearchLoop
     instructions: str
     libraries: Sequence[Library]
     entailment: Entailment | None
@@ -80,18 +80,18 @@ class CitedReview(ReviewLoop):
         rulings: list[Claim] = []
         # With no model, the default reviewer reads nothing, so it settles no suspicion.
         if verdict and (scope.settings.model or not isinstance(self.reviewer, DefaultRole)):
-            rulings = [*rulings_in(verdict, approves(verdict, self.threshold), claims)]
+            rulings = [*parse_rulings(verdict, approves(verdict, self.threshold), claims)]
         rejected = [ruling for ruling in rulings if not ruling["vouched_by"]]
         accepted = [ruling for ruling in rulings if ruling["vouched_by"]]
         update: dict[str, Any] = {
             "rejected": [*(state["rejected"] or ()), *rejected],
             "accepted": [*(state.get("accepted") or ()), *accepted],
-            "objections": objections_to(with_rulings(claims, rulings), state["draft"]["member"]),
+            "objections": claim_issues(with_rulings(claims, rulings), state["draft"]["member"]),
         }
         update |= self.record(state | update, outcome)
         if "search" in verdict and not update["reviews"][0]["approved"]:
             update["reviews"][0]["search"] = verdict["search"]
-            update["pending"] = self.searching.searches_for(verdict["search"])
+            update["pending"] = self.search_loop.searches_for(verdict["search"])
         return update
 
     async def revise(self, state: Any, scope: Scope) -> dict[str, Any]:
@@ -115,7 +115,7 @@ class CitedReview(ReviewLoop):
 
     def conclude(self, state: Any) -> dict[str, Any]:
         ending = super().conclude(state)
-        issues = ending["issues"] + self.searching.issues(state)
+        issues = ending["issues"] + self.search_loop.issues(state)
         if ending["result"] is None:
             return ending | {"issues": issues}
         conflicts = state["conflicts"] or []
@@ -123,7 +123,7 @@ class CitedReview(ReviewLoop):
         claims = self._claims(state, answer)
         # A suspicion that no review came to settle is open too.
         told = {found["message"] for found in issues}
-        unsettled = objections_to(claims, state["draft"]["member"])
+        unsettled = claim_issues(claims, state["draft"]["member"])
         issues += [found for found in unsettled if _is_new(found, told)]
         issues += [_as_issue(conflict, state) for conflict in conflicts]
         return _marked(answer, claims) | {"issues": issues}
@@ -133,8 +133,8 @@ class CitedReview(ReviewLoop):
         state = state | {"evidence": state["evidence"] or [], "rejected": None}
         text = self._mended(state, as_text(answer))
         claims = self._claims(state, text)
-        claims = with_rulings(claims, [*rulings_in({}, True, claims)])
-        return _marked(text, claims) | {"issues": objections_to(claims, "person")}
+        claims = with_rulings(claims, [*parse_rulings({}, True, claims)])
+        return _marked(text, claims) | {"issues": claim_issues(claims, "person")}
 
     def _checked(self, state: Any) -> dict[str, Any]:
         draft = state["draft"] | {"result": self._mended(state, state["draft"]["result"])}
@@ -143,7 +143,7 @@ class CitedReview(ReviewLoop):
             claim | {"verdict": "unverified"} if claim["suspected"] else claim
             for claim in self._claims(state, draft["result"])
         ]
-        return {"draft": draft, "objections": objections_to(claims, draft["member"])}
+        return {"draft": draft, "objections": claim_issues(claims, draft["member"])}
 
     def _mended(self, state: Any, text: str) -> str:
         evidence = with_headings(state["evidence"], self.libraries)
@@ -168,7 +168,7 @@ class CitedReview(ReviewLoop):
             reasons = tuple(conflict["reason"] for conflict in conflicts)
             sections += [Section("Sources that disagree", reasons), _SHOW_BOTH]
         if self.instructions:
-            wanted = filled(self.instructions, scope.brief.vars, "research")
+            wanted = fill_template(self.instructions, scope.brief.vars, "research")
             told = f"The user asks this of the answer, over any other rule of style:\n{wanted}"
             sections.append(Section("Language and style", (told,), is_rule=True, is_users=True))
         return scope.brief.plus(*sections, evidence=evidence)
@@ -190,7 +190,7 @@ def _to_judge(numbered: tuple[int, Claim]) -> str:
 
 
 def _question(scope: Scope) -> str:
-    return standing_alone(text_of(scope.brief.task), scope.brief.prompt.earlier)
+    return standalone_question(text_of(scope.brief.task), scope.brief.prompt.earlier)
 
 
 async def _conflicts(state: CitedState, scope: Scope) -> list[dict[str, Any]]:

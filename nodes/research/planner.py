@@ -41,12 +41,12 @@ ASK_WHAT_IS_MISSING = Section.rule(
 
 def default_planner() -> DefaultRole:
     def keywords(question: str, step: StepContext) -> list[str]:
-        return plan_queries(standing_alone(question, step.conversation))
+        return plan_queries(standalone_question(question, step.conversation))
 
     return DefaultRole(Agent("planner", _INSTRUCTIONS), keywords)
 
 
-def standing_alone(question: str, conversation: Sequence[Turn]) -> str:
+def standalone_question(question: str, conversation: Sequence[Turn]) -> str:
     """With no model to rewrite a follow-up, it borrows the words of the question before it."""
     if not _FOLLOW_UP.search(question):
         return question
@@ -62,7 +62,7 @@ def keyword_queries(question: str) -> list[str]:
     return plan_queries(opening)[:MOST_QUERIES] if opening else [opening]
 
 
-def queries_in(given: Any, key: str) -> list[str]:
+def parse_queries(given: Any, key: str) -> list[str]:
     if not isinstance(given, list) or not all(isinstance(query, str) for query in given):
         raise ValueError(f"{key} must be a list of search queries.")
     return list(dict.fromkeys(filter(None, map(str.strip, given))))[:MOST_QUERIES]
@@ -76,7 +76,7 @@ def read_plan(plan: Any) -> tuple[list[str], bool]:
 def _plan(given: Any, *, least: int) -> Any:
     """A list of queries, which stays in its dict only if it is not enough."""
     told = given if isinstance(given, dict) else {"queries": given}
-    queries = queries_in(told.get("queries"), "queries")
+    queries = parse_queries(told.get("queries"), "queries")
     if len(queries) < least:
         raise ValueError("queries must hold at least one query.")
     return {"queries": queries, "enough": False} if told.get("enough") is False else queries

@@ -19,7 +19,7 @@ from ..runtime.brief import Brief
 from ..runtime.member import Member, Work
 from ..runtime.schemas import TEXT
 from ..runtime.scope import Scope
-from ..runtime.sources import held_by, sources_of_run
+from ..runtime.sources import known_sources, sources_of_run
 from ..runtime.user_code import user_code
 
 PASSAGES_PER_QUERY = 5
@@ -64,7 +64,7 @@ class LibraryRetriever(Member):
         sources = sources_of_run(scope.frame) or self._sources
 
         def search() -> list[Passage]:
-            held = None if sources is None else held_by(self.library, sources)
+            held = None if sources is None else known_sources(self.library, sources)
             if held == []:
                 return []
             return self.library.search(brief.input, PASSAGES_PER_QUERY, sources=held)

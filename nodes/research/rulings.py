@@ -27,7 +27,7 @@ def is_for_reviewer(claim: Claim) -> bool:
     return claim["verdict"] == "unverified" or claim["suspected"]
 
 
-def rulings_in(
+def parse_rulings(
     verdict: dict[str, Any], is_approved: bool, claims: Sequence[Claim]
 ) -> Iterator[Claim]:
     """To approve a draft is to approve each open claim that the verdict does not reject."""
@@ -44,7 +44,7 @@ def rulings_in(
             yield _ruling(claim, "unverified", reason, "reviewer")
 
 
-def objections_to(claims: Sequence[Claim], author: str) -> list[Issue]:
+def claim_issues(claims: Sequence[Claim], author: str) -> list[Issue]:
     faults = [f"“{c['claim']}” {c['reason']}" for c in claims if c["verdict"] == "unsupported"]
     if not any(claim["cites"] for claim in claims) and not faults:
         faults = ["The draft has no sentence that cites the evidence."]

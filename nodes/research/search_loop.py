@@ -14,7 +14,7 @@ from ...state.content import text_of
 from ...state.records import issues_of
 from ..roles.review_loop import ReviewState
 from ..roles.reviewer import MOST_SEARCHES
-from ..runtime.arguments import whole_number
+from ..runtime.arguments import require_int
 from ..runtime.member import Member
 from ..runtime.node import NodeBody
 from ..runtime.scope import Scope
@@ -48,14 +48,14 @@ class SearchState(ReviewState):
 
 
 @dataclass
-class Searching:
+class SearchLoop:
     planner: Member
     retrievers: Sequence[Member]
     max_hops: int
     plans_itself: bool
 
     def __post_init__(self) -> None:
-        whole_number("max_hops", self.max_hops, least=0)
+        require_int("max_hops", self.max_hops, least=0)
 
     def most_searches(self, max_rounds: int) -> int:
         """For one retriever: the plan and the question's keywords, each hop, and each review."""

@@ -19,7 +19,7 @@ from ..roles.default_role import DefaultRole
 from ..runtime.brief import Brief
 from ..runtime.member import Refusal, Work
 from ..runtime.scope import Scope
-from .planner import standing_alone
+from .planner import standalone_question
 
 _CANNOT_ANSWER = "NO_EVIDENCE"
 _NOT_ANSWERED = "The passages that were found do not answer the question."
@@ -85,7 +85,9 @@ def default_writer(library: Library | None) -> DefaultRole:
 
 
 def quoted(question: str, step: StepContext, library: Library | None) -> str | Refusal:
-    answer = quote_answer(standing_alone(question, step.conversation), step.evidence or [], library)
+    answer = quote_answer(
+        standalone_question(question, step.conversation), step.evidence or [], library
+    )
     return answer or Refusal("no_evidence", _NOT_ANSWERED)
 
 

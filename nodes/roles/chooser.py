@@ -16,17 +16,17 @@ def default_chooser() -> Agent:
     return Agent("chooser", "You pass each task to the member who should handle it.")
 
 
-def introductions(title: str, members: Sequence[Member]) -> Section:
+def describe_members(title: str, members: Sequence[Member]) -> Section:
     lines = (f"- {m.name}: {m.description}".removesuffix(": ") for m in members)
     return Section.of(title, "\n".join(lines))
 
 
-def choices_in(members: Sequence[Member]) -> Section:
+def member_choices(members: Sequence[Member]) -> Section:
     """With the list after the task, a small model chooses no better than chance."""
-    return replace(introductions("Members", members), is_background=True)
+    return replace(describe_members("Members", members), is_background=True)
 
 
-def name_among(members: Sequence[Member], otherwise: str, *, lenient: bool = False) -> Shape:
+def name_shape(members: Sequence[Member], otherwise: str, *, lenient: bool = False) -> Shape:
     """A member's name or `otherwise`, which if `lenient` any other bare name or `None` means."""
     names = list(dict.fromkeys([*(member.name for member in members), otherwise]))
     by_spelling = {name.casefold(): name for name in names} | {name: name for name in names}

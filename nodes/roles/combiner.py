@@ -19,7 +19,7 @@ def default_combiner() -> DefaultRole:
     return DefaultRole(Agent("combiner", _INSTRUCTIONS), lambda results: results)
 
 
-def for_combiner(
+def combiner_brief(
     brief: Brief, results: Mapping[str, Any] | list[Any], missing: Sequence[str | int] = ()
 ) -> Brief:
     if isinstance(results, list):
@@ -33,6 +33,6 @@ def for_combiner(
     return brief.plus(*sections, input=results, missing=missing)
 
 
-def combined_or(uncombined: Any, combined: Outcome | None) -> Any:
+def combined_result_or(uncombined: Any, combined: Outcome | None) -> Any:
     """If the combiner failed, its input is the best result that there is."""
     return uncombined if combined is None or combined["result"] is None else combined["result"]

@@ -10,7 +10,7 @@ from ...models import Section
 from ...state import APPEND_ONLY, Issue, Outcome, TeamState, as_text, issue
 from ...state.records import has_code
 from ..research.reviser import ASK_FOR_REVISION
-from ..runtime.arguments import number_between, whole_number
+from ..runtime.arguments import require_int, require_number
 from ..runtime.brief import Brief
 from ..runtime.member import Member
 from ..runtime.scope import Scope
@@ -46,12 +46,12 @@ class ReviewState(TeamState):
     """Why the loop cannot go on."""
 
 
-def for_verdict(brief: Brief, threshold: float, ask: Section | None = None) -> Brief:
+def verdict_brief(brief: Brief, threshold: float, ask: Section | None = None) -> Brief:
     shape = verdict_shape(threshold, scored=ask is None)
     return brief.plus(ask or ASK_FOR_SCORE, input=brief.input, shape=shape, role="review")
 
 
-def for_revision(brief: Brief, draft: Any, review: Mapping[str, Any]) -> Brief:
+def revision_brief(brief: Brief, draft: Any, review: Mapping[str, Any]) -> Brief:
     score = "" if review["score"] is None else f"Score: {review['score']} out of 10.\n"
     said = Section.of("Review", f"{score}{review['comment']}".strip() or "Not approved.")
     shown = Section.of(_DRAFT, draft)
@@ -99,8 +99,8 @@ class ReviewLoop:
     """A reviser that is a function gets the material's input again, and not text."""
 
     def __post_init__(self) -> None:
-        whole_number("max_rounds", self.max_rounds, least=0)
-        number_between("threshold", self.threshold, 1, 10)
+        require_int("max_rounds", self.max_rounds, least=0)
+        require_number("threshold", self.threshold, 1, 10)
 
     def first_draft(self, outcome: Outcome) -> dict[str, Any]:
         draft = self.as_draft(outcome)
@@ -115,7 +115,7 @@ class ReviewLoop:
         if objections := _objections(state):
             shown.append(Section("Faults already found", tuple(objections)))
         brief = self._about_draft(state, scope).plus(*shown, input=draft)
-        return for_verdict(brief, self.threshold, self.ask)
+        return verdict_brief(brief, self.threshold, self.ask)
 
     def record(self, state: ReviewState, outcome: Outcome) -> dict[str, Any]:
         draft, objections, verdict = _latest(state), _objections(state), outcome["result"]
@@ -143,7 +143,7 @@ class ReviewLoop:
         self, review: Review, state: ReviewState, scope: Scope, *notes: Section
     ) -> dict[str, Any]:
         material = self._about_draft(state, scope)
-        brief = for_revision(material.plus(*self.rules), review["draft"], review)
+        brief = revision_brief(material.plus(*self.rules), review["draft"], review)
         brief = brief.plus(*notes, *self.closing, shape=None if self.rules else scope.shape)
         if self.revises_from_material:
             brief = brief.plus(input=material.input)

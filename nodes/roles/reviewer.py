@@ -8,7 +8,7 @@ from typing import Any
 from ...models import Section, Shape
 from ..agent.agent import Agent
 from ..members.decisions import is_yes
-from ..research.planner import queries_in
+from ..research.planner import parse_queries
 from ..runtime.brief import Brief
 from ..runtime.member import Refusal, Work
 from ..runtime.schemas import TEXT
@@ -147,7 +147,7 @@ def cited_verdict_shape(threshold: float, *, claims: int) -> Shape:
 
 def _cited_verdict(given: Any) -> dict[str, Any]:
     verdict = _verdict(given)
-    claims, search = _gathered(given, "claims"), queries_in(_gathered(given, "search"), "search")
+    claims, search = _gathered(given, "claims"), parse_queries(_gathered(given, "search"), "search")
     for claim in claims:
         is_judged = isinstance(claim, dict) and isinstance(claim.get("supported"), bool)
         if not is_judged or type(claim.get("claim")) not in (int, str):

@@ -3,7 +3,7 @@
 from typing import Any
 
 
-def whole_number(name: str, value: Any, *, least: int) -> int:
+def require_int(name: str, value: Any, *, least: int) -> int:
     if not isinstance(value, int) or isinstance(value, bool):
         raise TypeError(f"{name} must be a whole number, not {value!r}.")
     if value < least:
@@ -11,7 +11,7 @@ def whole_number(name: str, value: Any, *, least: int) -> int:
     return value
 
 
-def number_between(name: str, value: Any, least: float, most: float) -> float:
+def require_number(name: str, value: Any, least: float, most: float) -> float:
     if not isinstance(value, int | float) or isinstance(value, bool):
         raise TypeError(f"{name} must be a number, not {value!r}.")
     if not least <= value <= most:

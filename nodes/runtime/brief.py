@@ -46,7 +46,7 @@ class Brief:
     label: str | None = None
     """What the prompt puts before the member's earlier words, which a model tends to copy."""
 
-    def unlabelled(self, reply: Any) -> Any:
+    def strip_label(self, reply: Any) -> Any:
         if not (self.label and isinstance(reply, str)):
             return reply
         name = "|".join(map(re.escape, (self.label, self.label.capitalize())))

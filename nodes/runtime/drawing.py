@@ -7,7 +7,7 @@ from typing import Any
 from langchain_core.runnables.graph import Graph
 
 
-class Drawable(Graph):
+class DrawableGraph(Graph):
     """LangChain refuses to draw two nested graphs of one name, so those are told apart by place."""
 
     def draw_mermaid(self, **options: Any) -> str:  # pyright: ignore[reportIncompatibleMethodOverride]
@@ -28,14 +28,14 @@ class Drawable(Graph):
         return Graph(nodes, edges).draw_mermaid(**options)
 
 
-def mermaid_of(graph: Any, *, nested: bool = True) -> str:
+def to_mermaid(graph: Any, *, nested: bool = True) -> str:
     # Labels in HTML need a browser to show, and most viewers of an SVG file are not one.
     plain = {"config": {"htmlLabels": False, "flowchart": {"htmlLabels": False}}}
     mermaid = graph.get_graph(xray=nested).draw_mermaid(frontmatter_config=plain)
     return re.sub(r"<p>__(\w+)__</p>", r"\1", mermaid)
 
 
-def svg_of(mermaid: str) -> str:
+def render_svg(mermaid: str) -> str:
     import mermaidx
 
     svg = mermaidx.render(mermaid).svg()

@@ -11,8 +11,8 @@ from langgraph.graph.state import CompiledStateGraph
 from langgraph.types import Interrupt, StreamMode
 
 from ...models import bridge
-from .drawing import Drawable, mermaid_of, svg_of
-from .invocation import Opened, open_for_sync, open_graph
+from .drawing import DrawableGraph, render_svg, to_mermaid
+from .invocation import Invocation, open_for_sync, start_invocation
 
 if TYPE_CHECKING:
     from ..builder.team import Team
@@ -47,7 +47,7 @@ class TeamGraph(CompiledStateGraph[Any, Any, Any, Any]):
         **kwargs: Any,
     ) -> Any:
         with closing(
-            await bridge.suspending(open_graph(self, input, config, context, kwargs))
+            await bridge.suspending(start_invocation(self, input, config, context, kwargs))
         ) as opened:
             run = super().ainvoke(opened.input, opened.config, context=opened.context, **kwargs)
             with _each_pause_once():
@@ -76,7 +76,7 @@ class TeamGraph(CompiledStateGraph[Any, Any, Any, Any]):
         context: Any = None,
         **kwargs: Any,
     ) -> AsyncIterator[Any]:
-        opened = await bridge.suspending(open_graph(self, input, config, context, kwargs))
+        opened = await bridge.suspending(start_invocation(self, input, config, context, kwargs))
         chunks = super().astream(opened.input, opened.config, context=opened.context, **kwargs)
         async with aclosing(cast(Any, chunks)):
             with closing(opened):
@@ -109,7 +109,7 @@ class TeamGraph(CompiledStateGraph[Any, Any, Any, Any]):
         mode: StreamMode,
         **kwargs: Any,
     ) -> AsyncGenerator[tuple[str, Any]]:
-        opened = await bridge.suspending(open_graph(self, input, config, context, kwargs))
+        opened = await bridge.suspending(start_invocation(self, input, config, context, kwargs))
         output = _Output()
         chunks = super().astream(
             opened.input, opened.config, **self._following(opened, mode), **kwargs
@@ -123,21 +123,21 @@ class TeamGraph(CompiledStateGraph[Any, Any, Any, Any]):
 
     def get_graph(self, config: RunnableConfig | None = None, *, xray: int | bool = False) -> Graph:
         graph = super().get_graph(config, xray=xray)
-        return Drawable(graph.nodes, graph.edges)
+        return DrawableGraph(graph.nodes, graph.edges)
 
-    def _checked(self, output: Any, opened: Opened, keywords: Mapping[str, Any]) -> Any:
+    def _checked(self, output: Any, opened: Invocation, keywords: Mapping[str, Any]) -> Any:
         if not (isinstance(output, dict) and output.get("status") == "waiting"):
             return output
         paused = "__interrupt__" in output or {"interrupt_before", "interrupt_after"} & {*keywords}
-        if not paused and (loose := self.builder.loose_ends):
+        if not paused and (loose := self.builder.dead_ends):
             raise ValueError(
                 f"{self.name} stopped without reaching FINISH, at {' or '.join(loose)}. "
                 "Add an edge from there, and lead to FINISH and not to END."
             )
         # A paused run has not reached the node that writes its usage.
-        return output | {"usage": opened.frame.run.account.meter.spent.usage()}
+        return output | {"usage": opened.frame.run.session.budget.spent.usage()}
 
-    def _following(self, opened: Opened, mode: StreamMode) -> dict[str, Any]:
+    def _following(self, opened: Invocation, mode: StreamMode) -> dict[str, Any]:
         return {
             "context": opened.context,
             "stream_mode": [mode, "values"],
@@ -147,7 +147,7 @@ class TeamGraph(CompiledStateGraph[Any, Any, Any, Any]):
 
     def _repr_mimebundle_(self, **kwargs: Any) -> dict[str, Any]:
         """LangGraph's own picture is drawn by a remote service."""
-        return {"image/svg+xml": svg_of(mermaid_of(self)), "text/plain": f"<{self.name} graph>"}
+        return {"image/svg+xml": render_svg(to_mermaid(self)), "text/plain": f"<{self.name} graph>"}
 
 
 class _Output:

@@ -15,7 +15,7 @@ _ROLES = {"human": "user", "ai": "assistant", "system": "system"}
 _HOW = 'Pass {"task": "..."} or {"messages": [...]}.'
 
 
-def checked_input(given: Any) -> dict[str, Any]:
+def validate_input(given: Any) -> dict[str, Any]:
     """With every key set, so that nothing is left over from a thread's earlier run."""
     if not isinstance(given, Mapping):
         raise TypeError(f"The input must be a dict, not {type(given).__name__}. {_HOW}")
@@ -34,27 +34,27 @@ def checked_input(given: Any) -> dict[str, Any]:
         **given,
         "task": task,
         "messages": turns,
-        "vars": storable(plain_data(variables, "vars")),
+        "vars": storable(to_json_data(variables, "vars")),
     }
 
 
-def checked_items(given: Mapping[str, Any], *, needed: bool) -> list[Any] | None:
+def validate_items(given: Mapping[str, Any], *, needed: bool) -> list[Any] | None:
     items = given.get("items")
     if items is None and needed:
         raise ValueError('map_reduce needs items. Pass {"task": "...", "items": [...]}.')
     if items is not None and (isinstance(items, str | Mapping) or not isinstance(items, Iterable)):
         raise TypeError(f"items must be a list, not {type(items).__name__}.")
-    return None if items is None else plain_data(list(items), "items")
+    return None if items is None else to_json_data(list(items), "items")
 
 
-def plain_data(value: Any, what: str) -> Any:
+def to_json_data(value: Any, what: str) -> Any:
     try:
         return to_jsonable_python(value)
     except ValueError as error:
         raise TypeError(f"{what} must be text or JSON-like data: {error}") from None
 
 
-def opening_brief(state: Mapping[str, Any]) -> Brief:
+def initial_brief(state: Mapping[str, Any]) -> Brief:
     """A caller who sends earlier turns keeps the conversation. Otherwise the thread does."""
     task = state["task"]
     earlier = state.get("messages") or state.get("history") or ()

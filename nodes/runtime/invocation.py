@@ -17,14 +17,14 @@ from langgraph.types import Command
 
 from ...models import bridge
 from ...models.calls.cache import ReplyCache
-from ...models.calls.session import Account
-from ...models.usage.budget import Tally
+from ...models.calls.session import ModelSession
+from ...models.usage.budget import Spend
 from ...state import Settings
 from ...state.home import home_folder
 from ...state.settings import BUDGET
-from .inputs import checked_input, opening_brief
+from .inputs import initial_brief, validate_input
 from .journal import Journal
-from .run import Frame, Run, frame_in
+from .run import Frame, Run, find_frame
 
 if TYPE_CHECKING:
     from .graph import TeamGraph
@@ -35,7 +35,7 @@ NO_LANGGRAPH_LIMITS = {"recursion_limit": sys.maxsize, "max_concurrency": 100_00
 
 
 @dataclass(eq=False)
-class Opened:
+class Invocation:
     input: Any
     config: RunnableConfig
     context: Settings | None
@@ -70,24 +70,26 @@ def open_for_sync(
     config: RunnableConfig | None,
     context: Any,
     keywords: Mapping[str, Any],
-) -> Opened:
-    return bridge.drive(open_graph(graph, input, config, context, keywords)).cancelled_by_ctrl_c()
+) -> Invocation:
+    return bridge.drive(
+        start_invocation(graph, input, config, context, keywords)
+    ).cancelled_by_ctrl_c()
 
 
-async def open_graph(
+async def start_invocation(
     graph: "TeamGraph",
     input: Any,
     config: RunnableConfig | None,
     context: Any,
     keywords: Mapping[str, Any],
-) -> Opened:
+) -> Invocation:
     config = config or {}
-    if (frame := frame_in(config)) and frame.graph is graph:
-        return Opened(input, config, context, frame)
+    if (frame := find_frame(config)) and frame.graph is graph:
+        return Invocation(input, config, context, frame)
 
     resuming = input is None or isinstance(input, Command)
     if not resuming:
-        input = graph.builder.checked(checked_input(input))
+        input = graph.builder.checked(validate_input(input))
     ambient = var_child_runnable_config.get() or {}
     own = {**(graph.config or {}).get("configurable", {}), **config.get("configurable", {})}
     # As in LangGraph, a call that names a thread leaves the enclosing graph's checkpoints.
@@ -102,7 +104,7 @@ async def open_graph(
             "A graph with a checkpointer needs config={'configurable': {'thread_id': ...}}."
         )
 
-    outer = frame_in(config) or frame_in(ambient)
+    outer = find_frame(config) or find_frame(ambient)
     if outer:
         run = outer.run
         await bridge.off_loop(lambda: graph.builder.check(run.settings, _vars(input)))
@@ -123,18 +125,20 @@ async def open_graph(
     if resuming and saver and not enclosed:
         state = (await bridge.either(graph.get_state, graph.aget_state, config)).values
     if isinstance(state, dict) and state.get("task"):
-        frame.brief = opening_brief(state)
+        frame.brief = initial_brief(state)
     # A user's graph keeps its own context, for its nodes that are nested in this graph.
     keeps_context = outer or (context is None and enclosed)
     context = None if keeps_context else run.settings
-    return Opened(input, frame.placed_in(config, **NO_LANGGRAPH_LIMITS), context, frame, not outer)
+    return Invocation(
+        input, frame.attach_to(config, **NO_LANGGRAPH_LIMITS), context, frame, not outer
+    )
 
 
 async def _start_run(
     graph: "TeamGraph", input: Any, config: RunnableConfig, context: Any, journal: Journal | None
 ) -> Run:
     given = _budget_in(config) | _enclosing_settings() | Settings.given_in(context)
-    stored, spent = {}, Tally()
+    stored, spent = {}, Spend()
     resumed = not isinstance(input, dict)
     # A user's graph calls this one with the same input again when it resumes.
     if journal and (resumed or await journal.has_unfinished_call()):
@@ -154,8 +158,8 @@ async def _start_run(
     if journal:
         await journal.open(settings, spent)
     cache = ReplyCache(home_folder() / "replies", readable=not resumed) if settings.cache else None
-    account = Account(settings, spent, journal.record if journal else None, cache)
-    return Run(account, config.get("recursion_limit"), journal)
+    session = ModelSession(settings, spent, journal.record if journal else None, cache)
+    return Run(session, config.get("recursion_limit"), journal)
 
 
 def _warn_of_budget_in(*misplaced: Mapping[str, Any]) -> None:

@@ -7,7 +7,7 @@ from .brief import Brief
 from .schemas import TEXT
 
 
-def list_in(given: Any) -> list[Any] | None:
+def find_list(given: Any) -> list[Any] | None:
     """A list, or the one list in a dict such as an agent's structured output."""
     if isinstance(given, dict):
         lists = [value for value in given.values() if isinstance(value, list)]
@@ -15,15 +15,15 @@ def list_in(given: Any) -> list[Any] | None:
     return given if isinstance(given, list) else None
 
 
-def items_for(brief: Brief) -> list[Any] | None:
+def find_items(brief: Brief) -> list[Any] | None:
     """A list that is passed on beats the input's items, which beat a list found in a dict."""
     if isinstance(brief.input, list) or brief.items is None:
-        return list_in(brief.input)
+        return find_list(brief.input)
     return brief.items
 
 
 def _items(given: Any) -> Any:
-    if list_in(given) is None:
+    if find_list(given) is None:
         raise ValueError("The next stage needs a list of items.")
     return given["items"] if isinstance(given, dict) and given.keys() == {"items"} else given
 

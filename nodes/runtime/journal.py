@@ -7,7 +7,7 @@ from langchain_core.runnables import RunnableConfig
 from langgraph.checkpoint.base import BaseCheckpointSaver, empty_checkpoint
 
 from ...models import bridge
-from ...models.usage.budget import Tally
+from ...models.usage.budget import Spend
 from ...state import Settings
 from ...state.content import digest_of
 
@@ -37,11 +37,11 @@ class Journal:
         self.unsettled = 0
         """Requests that `read` found were sent and never answered."""
 
-    async def read(self) -> tuple[dict[str, Any], Tally]:
+    async def read(self) -> tuple[dict[str, Any], Spend]:
         """The latest run's settings and spending. A request that never settled counts in full."""
         saved = await bridge.either(self._saver.get_tuple, self._saver.aget_tuple, self._at)
         if saved is None:
-            return {}, Tally()
+            return {}, Spend()
         run = saved.checkpoint["channel_values"][_KEY]
         if run["format"] > FORMAT:
             raise ValueError("This run was stored by a later release. Upgrade rolegraph.")
@@ -52,10 +52,10 @@ class Journal:
         )
         self._under_way = run["under_way"] | {mark["work"]: mark["under_way"] for mark in marks}
         writes = sorted((w for w in writes if "tally" in w[2]), key=lambda w: w[1] == "settled")
-        spent = Tally(*run["spent"])
+        spent = Spend(*run["spent"])
         latest = {entry["request"]: (stage, entry["tally"]) for _, stage, entry in writes}
         for _, tally in latest.values():
-            spent = spent.plus(Tally(*tally))
+            spent = spent.plus(Spend(*tally))
         self.unsettled = sum(stage == "sent" for stage, _ in latest.values())
         return run["settings"], spent
 
@@ -69,7 +69,7 @@ class Journal:
         if self._is_call:
             await self._write("ended", {}, "ended")
 
-    async def open(self, settings: Settings, spent: Tally) -> None:
+    async def open(self, settings: Settings, spent: Spend) -> None:
         checkpoint = empty_checkpoint()
         # Savers that store values by version would keep the first run's under a repeated one.
         versions: dict[str, Any] = {_KEY: checkpoint["id"]}
@@ -86,11 +86,11 @@ class Journal:
             self._saver.put, self._saver.aput, self._at, checkpoint, metadata, versions
         )
 
-    async def record(self, request: str, settled: bool, tally: Tally) -> None:
+    async def record(self, request: str, settled: bool, tally: Spend) -> None:
         stage = "settled" if settled else "sent"
         await self._write(stage, {"request": request, "tally": list(tally)}, f"{request}.{stage}")
 
-    def was_cut_short(self, work: str) -> bool:
+    def was_interrupted(self, work: str) -> bool:
         """Whether an earlier try at this run began the work, and did not pause in it."""
         return self._under_way.get(work, False)
 

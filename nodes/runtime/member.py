@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any, get_args
 from langchain_core.runnables import Runnable
 
 from ...models import Shape
-from ...models.usage.budget import Tally
+from ...models.usage.budget import Spend
 from ...state import Issue, IssueCode, Settings, Step
 from .brief import Brief
 
@@ -47,7 +47,7 @@ class Work:
     """Left open by a nested graph."""
     steps: list[Step] = field(default_factory=list)
     """Taken by members nested in this one."""
-    spent: Tally = field(default_factory=Tally)
+    spent: Spend = field(default_factory=Spend)
     model: str | None = None
     notes: list[str] = field(default_factory=list)
 
@@ -80,7 +80,7 @@ class Member(ABC):
         """Fill in `work` as it goes, so that what was spent is known even if this raises."""
 
 
-def checked_member(given: Any) -> Member:
+def require_member(given: Any) -> Member:
     if not isinstance(given, Member):
         raise TypeError(f"{given!r} is not a member yet. Use what team.enrol(...) gives for it.")
     return given

@@ -7,7 +7,7 @@ from typing import Any
 from langchain_core.runnables import Runnable, RunnableConfig, RunnableLambda
 
 from ...models import ModelError, bridge
-from ..builder.validation import checked_update
+from ..builder.validation import validate_update
 from .member import Member
 from .scope import Scope
 
@@ -60,9 +60,9 @@ class Node(RunnableLambda[Any, dict[str, Any]]):
         except ModelError as error:
             # The run is over, unless a user's code catches this, so other branches must stop.
             if not scope.frame.in_function:
-                scope.frame.run.account.ended_by = str(error)
+                scope.frame.run.session.fatal_error = str(error)
             raise
-        update = checked_update(update, self.name or "", self._channels)
+        update = validate_update(update, self.name or "", self._channels)
         return update | {"trace": scope.steps} if scope.steps else update
 
 

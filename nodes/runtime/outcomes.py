@@ -11,7 +11,7 @@ from langgraph.errors import GraphBubbleUp, GraphRecursionError
 from pydantic_core import to_jsonable_python
 
 from ...models import ModelError, bridge
-from ...models.errors import Fault, redacted
+from ...models.errors import Fault, redact
 from ...models.providers.diagnosis import diagnose
 from ...state import IssueCode, Outcome, Step, issue
 from ...state.content import abridged, storable
@@ -19,7 +19,7 @@ from ...state.records import status_of
 from ..agent.actions import no_such_target
 from .brief import Brief
 from .member import Handoff, Member, Refusal, Work
-from .worker_report import shortfall_in
+from .worker_report import reported_failure
 
 if TYPE_CHECKING:
     from .scope import Scope
@@ -48,7 +48,7 @@ async def run_member(member: Member, brief: Brief, scope: "Scope") -> Outcome:
         too_long = isinstance(error, Fault) and error.kind == "too_long"
     outcome = _outcome(member, given, work, brief)
     if isinstance(given, Refusal) and given.code == "budget":
-        scope.frame.run.account.refusal = given.message
+        scope.frame.run.session.refusal = given.message
     if too_long:
         outcome["too_long"] = True
 
@@ -105,21 +105,21 @@ def _refusal_for(error: Exception, member: Member) -> Refusal:
     if isinstance(error, GraphRecursionError):
         return Refusal("round_cap", "Its graph reached the recursion limit without stopping.")
     if not isinstance(error, Fault | exceptions.ModelError):
-        return Refusal("error", redacted(f"{type(error).__name__}: {error}"))
+        return Refusal("error", redact(f"{type(error).__name__}: {error}"))
     # A model that the member's own code calls can fail in the same ways as an agent's.
     fault = diagnose(error)
     if fault.kind in ("fatal", "busy"):
-        raise ModelError(redacted(f"{member.name!r} cannot use its model: {fault}")) from None
+        raise ModelError(redact(f"{member.name!r} cannot use its model: {fault}")) from None
     code = (
         "error" if fault.kind in ("stale", "rejected", "too_long") else cast(IssueCode, fault.kind)
     )
-    return Refusal(code, redacted(fault.message))
+    return Refusal(code, redact(fault.message))
 
 
 def _outcome(member: Member, given: Any, work: Work, brief: Brief) -> Outcome:
     issues = [found.copy() for found in work.issues]
     result = given
-    if not member.is_team and (shortfall := shortfall_in(given)):
+    if not member.is_team and (shortfall := reported_failure(given)):
         result = None if given["status"] == "failed" else given
         issues.append(issue(shortfall.code, member.name, shortfall.message))
     elif isinstance(given, Refusal):

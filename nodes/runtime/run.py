@@ -7,8 +7,8 @@ from typing import TYPE_CHECKING, Any
 from langchain_core.runnables import RunnableConfig
 
 from ...models import Shape
-from ...models.calls.limiter import Limiter
-from ...models.calls.session import Account
+from ...models.calls.session import ModelSession
+from ...models.limiter import Limiter
 from ...state import Step
 from .brief import Brief
 from .journal import Journal
@@ -22,12 +22,12 @@ _FRAME = "__rolegraph_frame"
 
 class Run:
     def __init__(
-        self, account: Account, recursion_limit: int | None, journal: Journal | None
+        self, session: ModelSession, recursion_limit: int | None, journal: Journal | None
     ) -> None:
         self.journal = journal
-        self.account = account
-        self.settings = account.settings
-        self.functions = Limiter(account.settings.max_concurrency)
+        self.session = session
+        self.settings = session.settings
+        self.functions = Limiter(session.settings.max_concurrency)
         self.recursion_limit = recursion_limit
         """The caller's, which holds for users' graphs. Patterns have caps of their own."""
         self.stop: Future[None] = Future()
@@ -58,7 +58,7 @@ class Frame:
         self.brief: Brief | None = None
         self.shape: Shape | None = None
         self.gives_answer = outer is None
-        self.briefed_by_pattern = False
+        self.is_member = False
         self.steps: list[Step] = []
         """Around a user's code: the steps of the graphs that it called."""
         self.in_function: bool = outer.in_function if outer else False
@@ -73,10 +73,10 @@ class Frame:
         if self.backstop:
             self.backstop.check(step - self._first_step, self.path)
 
-    def placed_in(self, config: RunnableConfig, **changes: Any) -> RunnableConfig:
+    def attach_to(self, config: RunnableConfig, **changes: Any) -> RunnableConfig:
         configurable = {**config.get("configurable", {}), _FRAME: self}
         return {**config, **changes, "configurable": configurable}  # pyright: ignore
 
 
-def frame_in(config: RunnableConfig | None) -> Frame | None:
+def find_frame(config: RunnableConfig | None) -> Frame | None:
     return (config or {}).get("configurable", {}).get(_FRAME)

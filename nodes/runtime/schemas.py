@@ -15,7 +15,7 @@ def is_blank(value: Any) -> bool:
     return value is None or (isinstance(value, str) and not value.strip())
 
 
-def form_around(
+def wrapper_shape(
     name: str,
     parse: Callable[[Any], Any],
     inner: Shape | None,
@@ -30,7 +30,7 @@ def form_around(
     return replace(form, schema=form.schema | {"properties": own, "required": [*own]} | definitions)
 
 
-def refuse_unread_form(given: Any, field: str) -> None:
+def reject_unparsed_json(given: Any, field: str) -> None:
     """Where any text is a result, text that holds the form must be left for its JSON to be read."""
     if isinstance(given, str) and re.search(rf'[{{,]\s*"{field}"\s*:', given):
         raise ValueError("It must be JSON.")

@@ -12,14 +12,14 @@ from langgraph.func import task
 from ...models import Shape, bridge
 from ...state import Outcome, Settings, Step
 from .brief import Brief
-from .member import Member, checked_member
+from .member import Member, require_member
 from .outcomes import run_member
-from .run import Frame, frame_in
+from .run import Frame, find_frame
 
 
 class Scope:
     def __init__(self, config: RunnableConfig, *, saved_with_node: Member | None = None) -> None:
-        frame = frame_in(config)
+        frame = find_frame(config)
         assert frame is not None
         self.frame: Frame = frame
         self.config = config
@@ -45,7 +45,7 @@ class Scope:
         """A scope for what a member asks in its turn, such as its tools. It shares these steps."""
         outer = self.frame
         frame = Frame(outer.run, (*outer.path, name), checkpointed=outer.checkpointed, outer=outer)
-        scope = Scope(frame.placed_in(self.config), saved_with_node=self._saved_with_node)
+        scope = Scope(frame.attach_to(self.config), saved_with_node=self._saved_with_node)
         scope.steps = self.steps
         return scope
 
@@ -55,7 +55,7 @@ class Scope:
 
     async def ask(self, member: Member, brief: Brief) -> Outcome:
         """Run a member and trace it. If the node is run again on resume, this is not."""
-        checked_member(member)
+        require_member(member)
         if not isinstance(brief, Brief):
             raise TypeError("A member is asked with scope.brief, or with scope.brief.plus(...).")
         if member.is_team or member is self._saved_with_node or not self.frame.checkpointed:
@@ -79,7 +79,7 @@ class Scope:
         """
 
         async def recorded() -> dict[str, Any]:
-            scope = Scope(self.frame.placed_in(get_config()), saved_with_node=asks)
+            scope = Scope(self.frame.attach_to(get_config()), saved_with_node=asks)
             return {"value": await work(scope), "steps": scope.steps}
 
         def blocking() -> dict[str, Any]:

@@ -8,7 +8,7 @@ from ...knowledge import Library
 from .run import Frame
 
 
-def checked_sources(given: Any, libraries: Sequence[Library]) -> list[str] | None:
+def validate_sources(given: Any, libraries: Sequence[Library]) -> list[str] | None:
     """The names as text, if each is of a document in one of the libraries."""
     if given is None:
         return None
@@ -22,14 +22,14 @@ def checked_sources(given: Any, libraries: Sequence[Library]) -> list[str] | Non
         raise ValueError("sources limits a Library, and this graph searches none.")
     sources = [str(os.fspath(name)) for name in names]
     for name in sources:
-        if not any(held_by(library, [name]) for library in libraries):
+        if not any(known_sources(library, [name]) for library in libraries):
             raise ValueError(
                 f"No document matches {name!r}: give a file's path or name, a folder, or a title."
             )
     return sources
 
 
-def held_by(library: Library, sources: Sequence[str]) -> list[str]:
+def known_sources(library: Library, sources: Sequence[str]) -> list[str]:
     """The names that this library knows. The rest may be another's."""
     if _knows(library, sources):
         return list(sources)

@@ -9,7 +9,7 @@ from ...state import as_text
 _VARIABLE = re.compile(r"\{\{\s*(\w+)\s*\}\}")
 
 
-def filled(instructions: str, vars: Mapping[str, Any], whose: str) -> str:
+def fill_template(instructions: str, vars: Mapping[str, Any], whose: str) -> str:
     if missing := sorted({*_VARIABLE.findall(instructions)} - vars.keys()):
         raise ValueError(
             f"The instructions of {whose!r} use {', '.join(missing)}, "

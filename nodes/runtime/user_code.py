@@ -7,7 +7,7 @@ from langchain_core.runnables import RunnableConfig
 from langchain_core.runnables.config import merge_configs, var_child_runnable_config
 
 from ...models.calls.streaming import METERED
-from ...models.calls.usage_callback import Bookkeeper
+from ...models.calls.usage_callback import UsageCallback
 from .member import Work
 from .run import Frame
 from .scope import Scope
@@ -23,10 +23,10 @@ async def user_code(
     outer, run = scope.frame, scope.frame.run
     frame = Frame(run, (*outer.path, name), checkpointed=outer.checkpointed, outer=outer)
     frame.in_function = True
-    books = Bookkeeper(run.account)
-    metadata = {"member": name, METERED: id(books)}
-    config = frame.placed_in(
-        merge_configs(scope.config, {"callbacks": [books], "metadata": metadata}),
+    usage_callback = UsageCallback(run.session)
+    metadata = {"member": name, METERED: id(usage_callback)}
+    config = frame.attach_to(
+        merge_configs(scope.config, {"callbacks": [usage_callback], "metadata": metadata}),
         recursion_limit=run.recursion_limit or recursion_limit or DEFAULT_RECURSION_LIMIT,
     )
     token = var_child_runnable_config.set(config)
@@ -37,4 +37,4 @@ async def user_code(
     finally:
         var_child_runnable_config.reset(token)
         work.steps += frame.steps
-        work.spent, work.model = work.spent.plus(await books.close()), books.model
+        work.spent, work.model = work.spent.plus(await usage_callback.close()), usage_callback.model

@@ -25,7 +25,7 @@ class WorkerReport(BaseModel):
     next_step: str = Field(default="", description="What should be done next, if anything.")
 
 
-def shortfall_in(result: Any) -> Refusal | None:
+def reported_failure(result: Any) -> Refusal | None:
     """Why a result that is a `WorkerReport` is not a plain success."""
     is_report = isinstance(result, dict) and result.keys() == WorkerReport.model_fields.keys()
     if not is_report or result["status"] == "success":

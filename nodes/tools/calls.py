@@ -14,7 +14,7 @@ from pydantic import BaseModel, ConfigDict, Field, PydanticUserError, create_mod
 from pydantic_core import to_jsonable_python
 
 from ...models import ModelError, bridge
-from ...models.errors import redacted
+from ...models.errors import redact
 from ..members.function import call_function, step_context
 from ..runtime.brief import Brief
 from ..runtime.member import Member, Refusal, Work
@@ -50,7 +50,7 @@ class ToolCall(Member):
             return
         # The place of this call in the run's checkpoints, which is the same on resuming.
         place = scope.config.get("configurable", {})["checkpoint_ns"]
-        if journal.was_cut_short(place):
+        if journal.was_interrupted(place):
             work.result = Refusal("error", _CUT_SHORT)
             return
         await journal.mark(place, under_way=True)
@@ -69,7 +69,7 @@ class ToolCall(Member):
             except Exception as error:
                 if attempt == self._tries:
                     raise
-                work.notes.append(redacted(f"{type(error).__name__}: {error}. Tried again."))
+                work.notes.append(redact(f"{type(error).__name__}: {error}. Tried again."))
                 await bridge.sleep(_FIRST_PAUSE * attempt)
             else:
                 work.result = _as_result(result)

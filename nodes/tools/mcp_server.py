@@ -13,7 +13,7 @@ from typing import Any, Self
 
 from langchain_core.tools import StructuredTool, ToolException
 
-from ...models.errors import redacted
+from ...models.errors import redact
 from ...state import as_text
 from ...state.extras import needs_extra
 from .tool import Tool
@@ -48,9 +48,9 @@ class MCPServer:
             client, loop, self._listed = ready.result()
         except Exception as error:
             where = command_or_url.partition("?")[0]
-            cause = redacted(f"Cannot use the MCP server {where}: {_innermost(error)}")
+            cause = redact(f"Cannot use the MCP server {where}: {_innermost(error)}")
             raise ConnectionError(cause) from None
-        self._link = _Link(client, loop, stop)
+        self._link = _Connection(client, loop, stop)
         self._close = weakref.finalize(self._link, _disconnect, stop, thread)
 
     def __getitem__(self, name: str) -> StructuredTool:
@@ -77,7 +77,7 @@ class MCPServer:
 
 
 @dataclass(eq=False)
-class _Link:
+class _Connection:
     """The connection lasts while the server object or any of its tools holds this."""
 
     client: Any
@@ -128,7 +128,7 @@ async def _connect(
             ready.set_exception(error)
 
 
-def _tool_of(listed: Any, link: _Link) -> StructuredTool:
+def _tool_of(listed: Any, link: _Connection) -> StructuredTool:
     def send(arguments: dict[str, Any]) -> Future[Any]:
         if link.stop.done() or link.loop.is_closed():
             raise ToolException("The connection to the MCP server is closed.")

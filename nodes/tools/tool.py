@@ -104,14 +104,14 @@ class Tool:
         return {"member": self.name, "status": "failed", "result": None, "issues": issues}
 
 
-def toolbox(given: Iterable[Any]) -> tuple[Tool, ...]:
+def make_tools(given: Iterable[Any]) -> tuple[Tool, ...]:
     """Tools made of what an agent was given, which can hold collections of them."""
     if isinstance(given, str) or not _is_collection(given):
         raise TypeError(f"tools must be a list, not {type(given).__name__}.")
     tools: list[Tool] = []
     for one in given:
         if _is_collection(one):
-            tools += toolbox(one)
+            tools += make_tools(one)
         else:
             tools.append(one if isinstance(one, Tool) else Tool(one))
     names = [tool.name for tool in tools]

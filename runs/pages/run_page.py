@@ -12,15 +12,15 @@ from itertools import pairwise
 from pathlib import Path
 from typing import Any
 
-from ...models.usage.budget import Tally
+from ...models.usage.budget import Spend
 from ...nodes.patterns.voting.answers import final_answer
-from ...nodes.patterns.voting.ballots import camps_of
-from ...nodes.runtime.drawing import svg_of
+from ...nodes.patterns.voting.ballots import group_answers
+from ...nodes.runtime.drawing import render_svg
 from ...state import as_text
 from ...state.content import abridged
 from ...state.records import full_name
 from ..targets import as_team
-from .wiring import Wiring, mermaid_with_path, wiring_of
+from .wiring import Wiring, describe_wiring, mermaid_with_path
 
 MOST_STEPS = 1_000
 _LONGEST_TEXT = 20_000
@@ -35,7 +35,7 @@ class RunView:
         self._output = output
         self._title = title
         self._wiring: Wiring | None = (
-            team if isinstance(team, dict | None) else wiring_of(as_team(team))
+            team if isinstance(team, dict | None) else describe_wiring(as_team(team))
         )
 
     def html(self) -> str:
@@ -71,7 +71,7 @@ class RunView:
         trace = self._output["trace"]
         if not self._wiring:
             return ""
-        svg = svg_of(mermaid_with_path(self._wiring, trace, self._wiring["depth"]))
+        svg = render_svg(mermaid_with_path(self._wiring, trace, self._wiring["depth"]))
         # As an image, in which nothing can run.
         encoded = b64encode(svg.encode()).decode()
         picture = f'<img alt="The graph" src="data:image/svg+xml;base64,{encoded}">'
@@ -179,11 +179,11 @@ def _votes(trace: Sequence[Any]) -> str:
         ballots: Any = [{"member": s["member"], "result": s["output"], "issues": []} for s in steps]
         rows = [
             (
-                abridged(as_text(final_answer(camp.best["result"])), 300),
-                len(camp.ballots),
-                ", ".join(dict.fromkeys(b["member"] for b in camp.ballots)),
+                abridged(as_text(final_answer(group.best["result"])), 300),
+                len(group.ballots),
+                ", ".join(dict.fromkeys(b["member"] for b in group.ballots)),
             )
-            for camp in camps_of(ballots, None)
+            for group in group_answers(ballots, None)
         ]
         if abstained := [ballot["member"] for ballot in ballots if ballot["result"] is None]:
             rows.append(("(abstained)", len(abstained), ", ".join(dict.fromkeys(abstained))))
@@ -196,7 +196,7 @@ def _spending(trace: Sequence[Any], usage: Mapping[str, Any]) -> str:
     for step in trace:
         by_member.setdefault(full_name(step), []).append(step)
     totals = [
-        (n, len(s), reduce(Tally.plus, map(Tally.of_usage, s)).usage())
+        (n, len(s), reduce(Spend.plus, map(Spend.of_usage, s)).usage())
         for n, s in by_member.items()
     ]
     totals.sort(key=lambda total: -total[2]["input_tokens"] - total[2]["output_tokens"])

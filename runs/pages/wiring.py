@@ -11,13 +11,13 @@ Wiring = dict[str, Any]
 """`nodes`, each with its `member` and `inner` wiring, and `edges` as `[from, to, is_choice]`."""
 
 
-def wiring_of(graph: TeamGraph) -> Wiring:
+def describe_wiring(graph: TeamGraph) -> Wiring:
     """Read from the builder, since `get_graph` takes as long as a small run."""
     team = graph.builder
     nodes: dict[str, Any] = {}
     for name, spec in team.nodes.items():
         member = getattr(spec.runnable, "member", None)
-        inner = wiring_of(member.graph) if isinstance(member, NestedTeam) else None
+        inner = describe_wiring(member.graph) if isinstance(member, NestedTeam) else None
         nodes[name] = {"member": member and member.name, "inner": inner}
     edges = [[a, b, False] for a, b in sorted(team.edges) if a in nodes and b in nodes]
     for source, branches in team.branches.items():

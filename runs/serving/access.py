@@ -19,7 +19,7 @@ def is_loopback(host: str) -> bool:
         return False
 
 
-class Guard:
+class AccessControl:
     def __init__(self, app: ASGIApp, token: str | None) -> None:
         self._app = app
         self._token = token

@@ -6,7 +6,7 @@ from collections.abc import Callable
 import uvicorn
 
 from .a2a_agent import a2a_routes
-from .access import Guard, is_loopback
+from .access import AccessControl, is_loopback
 from .mcp_tool import mcp_server
 from .service import Service
 
@@ -36,6 +36,6 @@ def serve(
         app.router.routes.extend(a2a_routes(service, f"{url}/", needs_token=token is not None))
         log(f"Serving {service.name}: A2A at {url} and MCP at {url}/mcp")
         config = uvicorn.Config(
-            Guard(app, token), log_level="warning", ws="none", timeout_graceful_shutdown=5
+            AccessControl(app, token), log_level="warning", ws="none", timeout_graceful_shutdown=5
         )
         uvicorn.Server(config).run([listener])

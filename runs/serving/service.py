@@ -7,7 +7,7 @@ from typing import Any
 
 from ...models import ModelError
 from ...nodes import TeamGraph
-from ...nodes.members.person import question_in
+from ...nodes.members.person import describe_pause
 from ..manager import Runs
 from ..store import catalogue
 from ..targets import Target
@@ -71,5 +71,5 @@ class Service:
         self._paused.discard(output["run_id"])
         if self.callers_answer and (pauses := output.get("__interrupt__")):
             self._paused.add(output["run_id"])
-            shared["question"] = question_in(pauses[0].value)
+            shared["question"] = describe_pause(pauses[0].value)
         return shared

@@ -13,7 +13,7 @@ import psycopg
 from langgraph.checkpoint.postgres import PostgresSaver
 from psycopg.rows import dict_row
 
-from ...models.errors import redacted
+from ...models.errors import redact
 from .catalogue import TABLE
 from .database import AlsoAsync, Database, StoreError
 
@@ -43,7 +43,7 @@ class Postgres(Database):
             # Its message would quote the URL, password and all.
             raise StoreError("The store's URL is not like postgresql://user@host/name.") from None
         except psycopg.Error as error:
-            cause = redacted(str(error).partition("\n")[0])
+            cause = redact(str(error).partition("\n")[0])
             raise StoreError(f"Cannot reach the store of runs: {cause}") from None
         self.saver = self._saver = _Saver(self._connection)
         if url not in _set_up:

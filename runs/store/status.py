@@ -4,14 +4,14 @@ from collections.abc import Mapping
 from typing import Any
 
 from ...models import bridge
-from ...models.usage.budget import Tally
+from ...models.usage.budget import Spend
 from ...nodes.runtime.journal import Journal
 from ...state import issue
 from . import catalogue
 from .database import Database
 
 
-def as_it_stands(database: Database, run: dict[str, Any]) -> dict[str, Any]:
+def with_live_status(database: Database, run: dict[str, Any]) -> dict[str, Any]:
     if run["status"] == "running" and not database.is_claimed(run["id"]):
         run["status"] = "stopped"
     if run["status"] in ("running", "stopped") and run["format"] <= catalogue.FORMAT:
@@ -27,7 +27,7 @@ def output_so_far(database: Database, run: Mapping[str, Any]) -> dict[str, Any]:
         "result": None,
         "issues": [],
         "trace": [],
-        "usage": run["usage"] or Tally().usage(),
+        "usage": run["usage"] or Spend().usage(),
     }
     if run["status"] in ("running", "stopped"):
         output = output | {"trace": _finished_steps(database, run["id"]), "usage": run["usage"]}

@@ -8,7 +8,7 @@ from ...models import bridge
 from ...state.extras import needs_extra
 from ..manager import Runs
 from ..store import catalogue
-from ..submission import answers_for, given_settings, new_run
+from ..submission import given_settings, match_answers, new_run
 from ..targets import target_named
 
 TRIES_IN_A_SUBMISSION = 1_000
@@ -45,11 +45,11 @@ class Queue:
         """Queue a run again, after a pause or a fault."""
         from temporalio.exceptions import WorkflowAlreadyStartedError
 
-        from .workflow import CarryRun
+        from .workflow import RunWorkflow
 
         async with self.runs.connected() as database:
             run = await bridge.off_loop(lambda: catalogue.read(database, id))
-            answers = answers_for(run, answer)
+            answers = match_answers(run, answer)
             if run["status"] in catalogue.ENDED:
                 return
             turn = (run["turn"] // TRIES_IN_A_SUBMISSION + 1) * TRIES_IN_A_SUBMISSION
@@ -62,7 +62,7 @@ class Queue:
             client, queue = await self.client(), self.task_queue(run["target"]["name"])
             try:
                 await client.start_workflow(
-                    CarryRun.run, order, id=self._workflow(id), task_queue=queue
+                    RunWorkflow.run, order, id=self._workflow(id), task_queue=queue
                 )
             except WorkflowAlreadyStartedError:
                 raise ValueError(

@@ -12,12 +12,12 @@ from temporalio.worker import PollerBehaviorSimpleMaximum, Worker
 
 from ...models import ModelError, bridge
 from ...nodes import TeamGraph
-from ..execution import carry
+from ..execution import execute_run
 from ..store import catalogue
 from ..store.database import Database
-from ..targets import target_named, team_for
+from ..targets import load_team, target_named
 from .queue import Queue
-from .workflow import ACTIVITY, HEARTBEAT_TIMEOUT, CarryRun
+from .workflow import ACTIVITY, HEARTBEAT_TIMEOUT, RunWorkflow
 
 _HEARTBEAT = HEARTBEAT_TIMEOUT / 5
 
@@ -31,14 +31,14 @@ async def work(
     log: Callable[[str], None] = print,
 ) -> None:
     """Until cancelled. `max_runs` is for each target, and `model` for runs that name none."""
-    teams = {target: team_for(target_named(target)) for target in targets}
+    teams = {target: load_team(target_named(target)) for target in targets}
     async with queue.runs.connected():
         client = await queue.client()
     workers = [
         Worker(
             client,
             task_queue=queue.task_queue(target),
-            workflows=[CarryRun],
+            workflows=[RunWorkflow],
             activities=[_activity(queue, team, model, log)],
             max_concurrent_activities=max_runs,
             # A workflow that stuck to this worker would wait for it after its death.
@@ -64,7 +64,7 @@ def _activity(queue: Queue, team: TeamGraph, model: str | None, log: Callable[[s
                 attempt = activity.info().attempt
                 run = await bridge.off_loop(lambda: _take(database, order, attempt))
                 if run and run["status"] not in catalogue.ENDED:
-                    log(f"{run['id']}: {await _carry(database, run, team, order, model)}")
+                    log(f"{run['id']}: {await _execute(database, run, team, order, model)}")
         except (ModelError, TypeError, ValueError) as error:
             # No other worker would do better. The run is kept, to be resumed once that is mended.
             log(f"{order['id']}: stopped. {error}")
@@ -75,7 +75,7 @@ def _activity(queue: Queue, team: TeamGraph, model: str | None, log: Callable[[s
     return carry_run
 
 
-async def _carry(
+async def _execute(
     database: Database,
     run: Mapping[str, Any],
     team: TeamGraph,
@@ -84,7 +84,7 @@ async def _carry(
 ) -> str:
     settings = ({"model": model} if model else {}) | run["orders"]["settings"]
     run = {**run, "orders": {"settings": settings}}
-    output = await carry(database, run, team, order["answers"], order["settings"], None)
+    output = await execute_run(database, run, team, order["answers"], order["settings"], None)
     return output["status"]
 
 

@@ -13,7 +13,7 @@ _MOST_TRIES = 10
 
 
 @workflow.defn(name="rolegraph.run", sandboxed=False)
-class CarryRun:
+class RunWorkflow:
     @workflow.run
     async def run(self, order: dict[str, Any]) -> None:
         await workflow.execute_activity(

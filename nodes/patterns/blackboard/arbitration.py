@@ -7,7 +7,7 @@ from typing import Any
 from ....models import Section, Shape
 from ....state import Outcome
 from ...runtime.member import Member
-from ...runtime.schemas import NULL, TEXT, form_around, is_blank, refuse_unread_form
+from ...runtime.schemas import NULL, TEXT, is_blank, reject_unparsed_json, wrapper_shape
 from ...runtime.scope import Scope
 
 _ASK = Section.rule(
@@ -31,7 +31,7 @@ async def arbitrate(
 
 def _ruling_shape(values: Mapping[str, Any], inner: Shape | None) -> Shape:
     def ruling(given: Any) -> dict[str, Any]:
-        refuse_unread_form(given, "keep")
+        reject_unparsed_json(given, "keep")
         value = given
         if isinstance(given, dict) and "keep" in given and {*given} <= {"reason", "keep", "merged"}:
             kept = given["keep"]
@@ -54,7 +54,7 @@ def _ruling_shape(values: Mapping[str, Any], inner: Shape | None) -> Shape:
         }
 
     return replace(
-        form_around("ruling", ruling, inner, fields),
+        wrapper_shape("ruling", ruling, inner, fields),
         hint=f"Name whose value stands ({', '.join(values)}), or type the right value.",
         typed=lambda text: {"keep": text} if text in values else text,
     )

@@ -7,7 +7,7 @@ from typing_extensions import TypedDict
 
 from ....state import Issue, Outcome, as_text, issue
 from ....state.records import has_code, issues_of
-from .specialist import TASK, Seat
+from .specialist import TASK, BoundSpecialist
 
 _DECLINED = ("needs_info", "out_of_scope", "low_confidence")
 
@@ -24,13 +24,13 @@ class Ruling(Contribution):
 class Board:
     def __init__(
         self,
-        seats: Sequence[Seat],
+        specialists: Sequence[BoundSpecialist],
         contributions: Sequence[Contribution],
         rulings: Sequence[Ruling],
     ) -> None:
         self.writes: list[dict[str, Any]] = []
         self.latest: dict[str, Outcome] = {}
-        self._seats = seats
+        self._specialists = specialists
         self._claims: dict[str, dict[str, Any]] = {}
         """For each key, the values in contention by member. The first of them stands."""
         self._last_written: dict[tuple[str, str], Any] = {}
@@ -43,9 +43,9 @@ class Board:
         self.rounds = max((round for round, _ in outcomes), default=0)
         for round in range(1, self.rounds + 1):
             before = self.entries
-            for seat in seats:
-                if outcome := outcomes.get((round, seat.member.name)):
-                    self._contribute(round, seat, outcome, seat.inputs_in(before))
+            for specialist in specialists:
+                if outcome := outcomes.get((round, specialist.member.name)):
+                    self._contribute(round, specialist, outcome, specialist.inputs_in(before))
             for ruling in rulings:
                 if ruling["round"] == round:
                     self._rule(ruling)
@@ -59,21 +59,21 @@ class Board:
         rulings = (outcome for _, outcome in self._ruled.values())
         return has_code(issues_of([*self.latest.values(), *rulings]), "budget")
 
-    def ready(self) -> list[Seat]:
+    def ready(self) -> list[BoundSpecialist]:
         """Those who have what they need, and have not yet run with these inputs."""
         entries = self.entries
         return [
-            seat
-            for seat in self._seats
-            if {TASK, *entries}.issuperset(seat.needs)
-            and self._seen.get(seat.member.name) != seat.inputs_in(entries)
+            specialist
+            for specialist in self._specialists
+            if {TASK, *entries}.issuperset(specialist.needs)
+            and self._seen.get(specialist.member.name) != specialist.inputs_in(entries)
         ]
 
     def has_reached(self, goal: Sequence[str]) -> bool:
         """The goal is written, and nothing that it was made from is about to be redone."""
         sources = set(goal)
-        for _ in self._seats:
-            sources |= {key for s in self._seats if sources & {*s.writes} for key in s.inputs}
+        for _ in self._specialists:
+            sources |= {key for s in self._specialists if sources & {*s.writes} for key in s.inputs}
         redone = {key for s in self.ready() if s.member.name in self._seen for key in s.writes}
         return bool(goal) and self._claims.keys() >= {*goal} and not redone & sources
 
@@ -91,7 +91,7 @@ class Board:
 
     def open_issues(self, team_name: str) -> list[Issue]:
         conflicts = self.conflicts()
-        outcomes = [self.latest[s.member.name] for s in self._seats if self._is_open(s)]
+        outcomes = [self.latest[s.member.name] for s in self._specialists if self._is_open(s)]
         for key, (_, ruling) in self._ruled.items():
             if ruling["result"] is not None or key in conflicts:
                 outcomes.append(ruling)
@@ -102,19 +102,23 @@ class Board:
             issues.append(issue("conflict", team_name, said))
         return issues
 
-    def _is_open(self, seat: Seat) -> bool:
+    def _is_open(self, specialist: BoundSpecialist) -> bool:
         """Declining leaves nothing open if others have written all that it would have."""
-        if (outcome := self.latest.get(seat.member.name)) is None:
+        if (outcome := self.latest.get(specialist.member.name)) is None:
             return False
         declined = outcome["result"] is None and has_code(outcome["issues"], *_DECLINED)
-        writers = (self._claims.get(key, {}).keys() - {seat.member.name} for key in seat.writes)
+        writers = (
+            self._claims.get(key, {}).keys() - {specialist.member.name} for key in specialist.writes
+        )
         return not (declined and all(writers))
 
-    def _contribute(self, round: int, seat: Seat, outcome: Outcome, seen: dict[str, Any]) -> None:
-        name, written = seat.member.name, seat.written_in(outcome)
+    def _contribute(
+        self, round: int, specialist: BoundSpecialist, outcome: Outcome, seen: dict[str, Any]
+    ) -> None:
+        name, written = specialist.member.name, specialist.written_in(outcome)
         self.latest[name] = outcome
         # Its own write is no news to it.
-        self._seen[name] = seen | seat.inputs_in(written)
+        self._seen[name] = seen | specialist.inputs_in(written)
         for key, value in written.items():
             self.writes.append({"round": round, "member": name, "key": key, "value": value})
             claims = self._claims.get(key, {})

@@ -8,7 +8,7 @@ from ....models import Section, Shape
 from ....state import Outcome
 from ...runtime.brief import Brief
 from ...runtime.member import Member
-from ...runtime.schemas import NULL, TEXT, form_around, is_blank
+from ...runtime.schemas import NULL, TEXT, is_blank, wrapper_shape
 
 TASK = "task"
 """The entry that every board starts with."""
@@ -30,7 +30,7 @@ class Specialist:
 
 
 @dataclass(frozen=True)
-class Seat:
+class BoundSpecialist:
     """A specialist as enrolled, with its keys checked."""
 
     member: Member
@@ -42,10 +42,10 @@ class Seat:
     @classmethod
     def of(cls, specialist: Specialist, member: Member) -> Self:
         given = member.name if specialist.writes is None else specialist.writes
-        needs, writes = keys_in("needs", specialist.needs), keys_in("writes", given)
+        needs, writes = parse_keys("needs", specialist.needs), parse_keys("writes", given)
         if not writes or TASK in writes:
             raise ValueError(f"{member.name!r} must write at least one entry, and not {TASK!r}.")
-        inputs = tuple(dict.fromkeys([*needs, *keys_in("reads", specialist.reads)]))
+        inputs = tuple(dict.fromkeys([*needs, *parse_keys("reads", specialist.reads)]))
         return cls(member, needs, inputs, writes, not isinstance(given, str))
 
     def inputs_in(self, entries: Mapping[str, Any]) -> dict[str, Any]:
@@ -70,7 +70,7 @@ class Seat:
         return result if self.gives_dict else {self.writes[0]: result}
 
 
-def keys_in(name: str, given: Any) -> tuple[str, ...]:
+def parse_keys(name: str, given: Any) -> tuple[str, ...]:
     keys = [given] if isinstance(given, str) else given
     if not isinstance(keys, list | tuple) or not all(isinstance(key, str) for key in keys):
         raise TypeError(f"{name} must be a name or a list of names, not {given!r}.")
@@ -79,7 +79,7 @@ def keys_in(name: str, given: Any) -> tuple[str, ...]:
     return tuple(dict.fromkeys(keys))
 
 
-def check_reachable(seats: Sequence[Seat], goal: Iterable[str]) -> None:
+def check_reachable(seats: Sequence[BoundSpecialist], goal: Iterable[str]) -> None:
     """Every key that is named must be one that some run could write."""
     reachable = {TASK}
     for _ in seats:
@@ -110,4 +110,4 @@ def _entries_shape(keys: Sequence[str], shapes: Mapping[str, Shape]) -> Shape:
     def fields(schema: dict[str, Any]) -> dict[str, Any]:
         return {key: {"anyOf": [schema if key in shapes else TEXT, NULL]} for key in keys}
 
-    return replace(form_around("entries", entries, inner, fields), optional=True)
+    return replace(wrapper_shape("entries", entries, inner, fields), optional=True)

@@ -9,10 +9,10 @@ from typing_extensions import TypedDict
 from ....state import Issue, IssueCode, Outcome, as_text, issue
 from ....state.records import has_code, issues_of
 from .directory import Directory
-from .message import ANSWERS, BUS, TASK, USER, Message, Posted
+from .message import ANSWERS, BUS, TASK, USER, LoggedMessage, Message
 
 
-class Handling(TypedDict):
+class Delivery(TypedDict):
     """What came of giving a member the message with this id."""
 
     round: int
@@ -22,7 +22,7 @@ class Handling(TypedDict):
 
 class Bus:
     def __init__(
-        self, directory: Directory, log: Sequence[Posted], handlings: Sequence[Handling]
+        self, directory: Directory, log: Sequence[LoggedMessage], handlings: Sequence[Delivery]
     ) -> None:
         self.directory = directory
         self.log = list(log)
@@ -31,14 +31,14 @@ class Bus:
         self._handlings = sorted(handlings, key=lambda h: (h["round"], place(_member(h))))
         self._handled = {(_member(h), h["message"]): h["outcome"] for h in self._handlings}
 
-    def __getitem__(self, id: int) -> Posted:
+    def __getitem__(self, id: int) -> LoggedMessage:
         return self.log[id - 1]
 
     @property
     def out_of_budget(self) -> bool:
         return has_code(issues_of(self._handled.values()), "budget")
 
-    def next_for(self, name: str) -> Posted | None:
+    def next_for(self, name: str) -> LoggedMessage | None:
         """The oldest of its most urgent messages."""
         waiting = [
             message
@@ -51,10 +51,12 @@ class Bus:
     def with_mail(self) -> list[str]:
         return [name for name in self.directory.names if self.next_for(name)]
 
-    def known_to(self, name: str) -> list[Posted]:
+    def known_to(self, name: str) -> list[LoggedMessage]:
         return [m for m in self.log if m["sender"] == name or (name, m["id"]) in self._handled]
 
-    def request_in_hand(self, name: str, handling: Posted, asker: str | None) -> Posted | None:
+    def request_in_hand(
+        self, name: str, handling: LoggedMessage, asker: str | None
+    ) -> LoggedMessage | None:
         """The open request that led to `handling`, or else its latest. From `asker`, if given."""
         owed = {r["id"]: r for r in self._owed_by(name, handling) if asker in (None, r["sender"])}
         id: int | None = handling["id"]
@@ -87,11 +89,11 @@ class Bus:
             issues.append(issue("empty_reply", team_name, "Nobody sent the user an answer."))
         return best and best["content"], issues
 
-    def _answer(self) -> Posted | None:
+    def _answer(self) -> LoggedMessage | None:
         answers = (m for m in reversed(self.log) if m["to"] == USER and m["kind"] == "response")
         return next(answers, None)
 
-    def _owed_by(self, name: str, handling: Posted | None = None) -> list[Posted]:
+    def _owed_by(self, name: str, handling: LoggedMessage | None = None) -> list[LoggedMessage]:
         answered = {m["reply_to"] for m in self.log if m["sender"] == name and m["kind"] in ANSWERS}
         return [
             message
@@ -101,20 +103,22 @@ class Bus:
             and ((name, message["id"]) in self._handled or message is handling)
         ]
 
-    def _post(self, sender: str, draft: dict[str, Any], code: IssueCode | None = None) -> Posted:
+    def _post(
+        self, sender: str, draft: dict[str, Any], code: IssueCode | None = None
+    ) -> LoggedMessage:
         code = code or ("error" if draft["kind"] == "error" else None)
         self.log.append(
-            cast(Posted, {"id": len(self.log) + 1, "sender": sender, **draft, "code": code})
+            cast(LoggedMessage, {"id": len(self.log) + 1, "sender": sender, **draft, "code": code})
         )
         return self.log[-1]
 
-    def _post_error(self, sender: str, about: Posted, code: IssueCode, text: str) -> None:
+    def _post_error(self, sender: str, about: LoggedMessage, code: IssueCode, text: str) -> None:
         error = Message(
             text, to=about["sender"], kind="error", reply_to=about["id"], priority=about["priority"]
         )
         self._post(sender, asdict(error), code)
 
-    def _post_outcome(self, handled: Posted, outcome: Outcome) -> None:
+    def _post_outcome(self, handled: LoggedMessage, outcome: Outcome) -> None:
         name = outcome["member"]
         if outcome["result"] is None:
             # An answer's sender expects nothing back. Whoever waits for this member does.
@@ -167,10 +171,10 @@ class Bus:
                     issues.append(issue(message["code"] or "error", sender, text))
         return issues
 
-    def _was_acted_on(self, error: Posted) -> bool:
+    def _was_acted_on(self, error: LoggedMessage) -> bool:
         outcome = self._handled.get((error["to"] or "", error["id"]))
         return bool(outcome and outcome["result"] and outcome["result"]["messages"])
 
 
-def _member(handling: Handling) -> str:
+def _member(handling: Delivery) -> str:
     return handling["outcome"]["member"]

@@ -4,8 +4,8 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 
 from ...runtime.member import Member
-from ..blackboard.specialist import keys_in
-from .message import BUS, EVERYONE, TASK, USER, Posted
+from ..blackboard.specialist import parse_keys
+from .message import BUS, EVERYONE, TASK, USER, LoggedMessage
 
 
 class Directory:
@@ -22,7 +22,7 @@ class Directory:
 
         self.subscribers: dict[str, list[str]] = {}
         for name in self.names:
-            for topic in keys_in("A subscription", subscriptions.get(name, ())):
+            for topic in parse_keys("A subscription", subscriptions.get(name, ())):
                 self.subscribers.setdefault(topic, []).append(name)
         self.subscribers.setdefault(TASK, self.names[:1])
         self.subscribers[EVERYONE] = self.names
@@ -33,7 +33,7 @@ class Directory:
                 f"and {USER}, {BUS}, {TASK} and {EVERYONE} are taken."
             )
 
-    def receivers(self, message: Posted) -> list[str]:
+    def receivers(self, message: LoggedMessage) -> list[str]:
         """Nobody hears what it has published itself."""
         if (topic := message["topic"]) is None:
             return [name for name in self.names if name == message["to"]]

@@ -6,7 +6,7 @@ from typing import Any, Literal, get_args
 from typing_extensions import TypedDict
 
 from ....state import IssueCode
-from ...runtime.arguments import number_between
+from ...runtime.arguments import require_number
 from ...runtime.schemas import is_blank
 
 Kind = Literal["response", "request", "broadcast", "error"]
@@ -53,10 +53,10 @@ class Message:
             raise ValueError(f"kind must be one of {', '.join(KINDS)}, not {self.kind!r}.")
         if type(self.priority) is not int or type(self.reply_to) not in (int, type(None)):
             raise TypeError("A message's priority and reply_to must be whole numbers.")
-        checked_timeout(self.timeout)
+        validate_timeout(self.timeout)
 
 
-class Posted(TypedDict):
+class LoggedMessage(TypedDict):
     """A message in the log."""
 
     id: int
@@ -72,7 +72,7 @@ class Posted(TypedDict):
     """For an error, what kind of fault it was."""
 
 
-def checked_timeout(seconds: Any) -> float | None:
-    if seconds is not None and number_between("timeout", seconds, 0, _A_YEAR) == 0:
+def validate_timeout(seconds: Any) -> float | None:
+    if seconds is not None and require_number("timeout", seconds, 0, _A_YEAR) == 0:
         raise ValueError("timeout must be more than 0 seconds.")
     return seconds

@@ -5,11 +5,11 @@ from typing import Any
 
 from ....models import Section, Shape
 from ....state import as_text
-from ...roles.chooser import introductions
+from ...roles.chooser import describe_members
 from ...runtime.brief import Brief
-from ...runtime.schemas import TEXT, form_around, is_blank, refuse_unread_form
+from ...runtime.schemas import TEXT, is_blank, reject_unparsed_json, wrapper_shape
 from .bus import Bus
-from .message import ANSWERS, BUS, EVERYONE, KINDS, TASK, USER, Message, Posted
+from .message import ANSWERS, BUS, EVERYONE, KINDS, TASK, USER, LoggedMessage, Message
 
 _FIELDS = Message.__dataclass_fields__.keys()
 _MORE_MESSAGES = 20
@@ -25,7 +25,9 @@ _HINT = 'Type your answer, or address it: {"messages": [{"to": "a name", "conten
 class Outbox:
     """For one member as it handles one message."""
 
-    def __init__(self, bus: Bus, name: str, handling: Posted, result_shape: Shape | None) -> None:
+    def __init__(
+        self, bus: Bus, name: str, handling: LoggedMessage, result_shape: Shape | None
+    ) -> None:
         self._bus = bus
         self._directory = bus.directory
         self._name = name
@@ -39,7 +41,7 @@ class Outbox:
             heard = directory.subscribers.items()
             topics = (f"- {topic}: {', '.join(names)}" for topic, names in heard if topic != TASK)
             sections += [
-                introductions("The other members", others),
+                describe_members("The other members", others),
                 Section.of("Topics, and who hears them", "\n".join(topics)),
             ]
         if known := self._bus.known_to(name):
@@ -71,10 +73,12 @@ class Outbox:
             item = {"type": "object", "properties": message, "required": ["to", "kind", "content"]}
             return {"messages": {"type": "array", "items": item, "maxItems": most}}
 
-        return replace(form_around("outbox", self._read, inner, fields), optional=True, hint=_HINT)
+        return replace(
+            wrapper_shape("outbox", self._read, inner, fields), optional=True, hint=_HINT
+        )
 
     def _read(self, given: Any) -> dict[str, Any]:
-        refuse_unread_form(given, "messages")
+        reject_unparsed_json(given, "messages")
         try:
             messages = [Message(**draft) for draft in _drafts_in(given)]
         except (TypeError, KeyError) as error:
@@ -141,7 +145,7 @@ def _of_side_by_side(given: Any, outboxes: list[list[Any]]) -> list[Any]:
     return [drafts[0] | {"content": whole}]
 
 
-def _told(message: Posted) -> str:
+def _told(message: LoggedMessage) -> str:
     content = "The task above." if message["sender"] == USER else as_text(message["content"])
     after = f", after message {message['reply_to']}" if message["reply_to"] else ""
     address = message["to"] or message["topic"]

@@ -12,7 +12,7 @@ from ....models import Section, Shape
 from ....state import Outcome
 from ....state.records import has_code
 from ...agent.agent import Agent
-from ...roles.chooser import introductions
+from ...roles.chooser import describe_members
 from ...runtime.brief import Brief
 from ...runtime.member import Member
 from ...runtime.schemas import TEXT
@@ -69,7 +69,7 @@ def how_to_plan(workers: Sequence[Member], max_steps: int) -> list[Section]:
         "Set `review` to true only if a mistake in the final result would be costly."
     )
     asked = Section.rule("How to plan", rules)
-    return [introductions("Workers", workers), asked] if workers else [asked]
+    return [describe_members("Workers", workers), asked] if workers else [asked]
 
 
 def plan_shape(workers: Sequence[str], max_steps: int, done: Collection[str] = ()) -> Shape:
@@ -99,7 +99,7 @@ async def ask_and_correct(member: Member, brief: Brief, scope: Scope) -> Outcome
     return await scope.ask(member, brief.plus(Section.of("Your last try was refused", faults)))
 
 
-def worker_for(role: Mapping[str, str]) -> Agent:
+def make_worker(role: Mapping[str, str]) -> Agent:
     # A model wrote these instructions, so they must not read the run's vars.
     return Agent(role["name"], role["instructions"].replace("{{", "{ {"))
 

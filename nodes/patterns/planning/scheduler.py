@@ -9,17 +9,17 @@ from ....models import Section
 from ....state import Outcome
 from ...runtime.member import Member
 from ...runtime.scope import Scope
-from .plans import Plan, PlannedStep, worker_for
+from .plans import Plan, PlannedStep, make_worker
 
 Attempt = dict[str, Any]
 """A planned `step` and its `outcome`, which is `None` if a step that it waited for failed."""
 
 
-async def carry_out(
+async def execute_plan(
     plan: Plan, workers: Mapping[str, Member], finished: Mapping[str, Attempt], scope: Scope
 ) -> list[Attempt]:
     """Steps are tasks of one node, since as nodes each would wait for the slowest beside it."""
-    workers = workers or {role["name"]: worker_for(role) for role in plan["roles"]}
+    workers = workers or {role["name"]: make_worker(role) for role in plan["roles"]}
     started: dict[str, Future[Any]] = {}
 
     async def attempt(step: PlannedStep, scope: Scope) -> Attempt:

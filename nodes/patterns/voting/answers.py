@@ -33,7 +33,7 @@ _ENDS_IN_ZERO = re.compile(r"\d\.[1-9]\d?0*0(?!\d)")
 _LONGEST_SPELT_NUMBER = 60
 
 
-def stated(reply: Any) -> Any:
+def strip_reasoning(reply: Any) -> Any:
     """The answer without the reasoning before it, where it was marked as we ask."""
     if not isinstance(reply, str):
         return reply
@@ -42,7 +42,7 @@ def stated(reply: Any) -> Any:
 
 def final_answer(reply: Any) -> Any:
     """As `stated`, but also where it was marked in one of the customary ways."""
-    if not isinstance(text := stated(reply), str):
+    if not isinstance(text := strip_reasoning(reply), str):
         return text
     last_line = text.strip().rpartition("\n")[2]
     for line in reversed(text.splitlines()):

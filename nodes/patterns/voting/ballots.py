@@ -12,7 +12,7 @@ CONFIDENCE = 0.9
 
 
 @dataclass
-class Camp:
+class AnswerGroup:
     """Those who gave one answer."""
 
     ballots: list[Outcome] = field(default_factory=list)
@@ -23,43 +23,43 @@ class Camp:
         return min(self.ballots, key=lambda ballot: len(ballot["issues"]))
 
 
-def camps_of(
+def group_answers(
     ballots: Iterable[Outcome], shape: Shape | None, weights: Mapping[str, float] = {}
-) -> list[Camp]:
+) -> list[AnswerGroup]:
     """The heaviest first. Failed ballots abstain."""
-    camps: dict[str, Camp] = {}
+    groups: dict[str, AnswerGroup] = {}
     for ballot in ballots:
         if (answer := ballot["result"]) is not None:
-            camp = camps.setdefault(
-                key_of(shape.gist(answer) if shape and shape.gist else answer), Camp()
+            group = groups.setdefault(
+                key_of(shape.gist(answer) if shape and shape.gist else answer), AnswerGroup()
             )
-            camp.ballots.append(ballot)
-            camp.weight += weights.get(ballot["member"], 1)
-    return sorted(camps.values(), key=lambda camp: -camp.weight)
+            group.ballots.append(ballot)
+            group.weight += weights.get(ballot["member"], 1)
+    return sorted(groups.values(), key=lambda group: -group.weight)
 
 
-def camps_in(stored: Iterable[list[Outcome]]) -> list[Camp]:
+def restore_groups(stored: Iterable[list[Outcome]]) -> list[AnswerGroup]:
     """From a state, which keeps only each camp's ballots."""
-    return [Camp(ballots) for ballots in stored]
+    return [AnswerGroup(ballots) for ballots in stored]
 
 
-def leaders(camps: Sequence[Camp]) -> list[Camp]:
-    return [camp for camp in camps if isclose(camp.weight, camps[0].weight)]
+def leaders(groups: Sequence[AnswerGroup]) -> list[AnswerGroup]:
+    return [group for group in groups if isclose(group.weight, groups[0].weight)]
 
 
-def tally_of(camps: Iterable[Camp]) -> dict[str, float]:
-    return {as_text(final_answer(camp.best["result"])): camp.weight for camp in camps}
+def count_votes(groups: Iterable[AnswerGroup]) -> dict[str, float]:
+    return {as_text(final_answer(group.best["result"])): group.weight for group in groups}
 
 
-def draws_to_settle(camps: Sequence[Camp], to_come: Sequence[float], unheard: int) -> int:
+def draws_to_settle(groups: Sequence[AnswerGroup], to_come: Sequence[float], unheard: int) -> int:
     """The fewest further ballots that could make the lead safe, if all went to the leader.
 
     `to_come` has the weights of those that may yet be drawn. The first `unheard` are from voters
     who have not voted, and who may be unlike the others, so no odds are taken until they have.
     """
-    first, second = [*camps, Camp(), Camp()][:2]
+    first, second = [*groups, AnswerGroup(), AnswerGroup()][:2]
     lead, left = first.weight - second.weight, sum(to_come)
-    rival = max((len(camp.ballots) for camp in camps[1:]), default=0)
+    rival = max((len(group.ballots) for group in groups[1:]), default=0)
     for drawn, weight in enumerate(to_come):
         if lead > left and not isclose(lead, left):
             return drawn

@@ -8,17 +8,17 @@ from ....models import Section, Shape
 from ....state import Issue, Outcome, as_text, issue
 from ....state.records import issues_of
 from ...builder.team import Team
-from ...roles.combiner import for_combiner
+from ...roles.combiner import combiner_brief
 from ...runtime.member import Member
 from ...runtime.schemas import TEXT
 from ...runtime.scope import Scope
-from .answers import key_of, stated
-from .ballots import Camp
+from .answers import key_of, strip_reasoning
+from .ballots import AnswerGroup
 
 _ASK = Section.rule("How to judge", "Choose the candidate that best does the task, by its number.")
 
 
-class Judging:
+class Adjudicator:
     """The `judge` or the `combine` of a pattern, if it has either."""
 
     def __init__(self, team: Team, judge: Any, combine: Any) -> None:
@@ -28,36 +28,42 @@ class Judging:
         self.member: Member | None = team.enrol_role(judge or combine) if judge or combine else None
         self._team_name = team.name
 
-    def is_needed(self, contenders: Sequence[Camp]) -> bool:
+    def is_needed(self, contenders: Sequence[AnswerGroup]) -> bool:
         return self.member is not None and len(contenders) > (0 if self.combines else 1)
 
     async def rule(
-        self, contenders: Sequence[Camp], ballots: Sequence[Outcome], scope: Scope
+        self, contenders: Sequence[AnswerGroup], ballots: Sequence[Outcome], scope: Scope
     ) -> Outcome:
         """The answers are shown without names, so that they are judged on their merits."""
         assert self.member is not None
         if self.combines:
             answers = [ballot["result"] for ballot in ballots if ballot["result"] is not None]
-            brief = scope.for_result(for_combiner(scope.brief, answers))
+            brief = scope.for_result(combiner_brief(scope.brief, answers))
             outcome = await scope.ask(self.member, brief)
             used = [ballot for ballot in ballots if ballot["result"] is not None]
         else:
-            answers = [camp.best["result"] for camp in contenders]
+            answers = [group.best["result"] for group in contenders]
             shown = [Section.of(f"Candidate {n}", answer) for n, answer in enumerate(answers, 1)]
             brief = scope.brief.plus(*shown, _ASK, input=answers, shape=_one_of(answers))
             outcome = await scope.ask(self.member, brief)
-            used = [camp.best for camp in contenders if camp.best["result"] == outcome["result"]]
+            used = [group.best for group in contenders if group.best["result"] == outcome["result"]]
         return {**outcome, "issues": issues_of([outcome, *used])}
 
-    def ending(self, contenders: Sequence[Camp], ruling: Outcome | None) -> tuple[Any, list[Issue]]:
+    def ending(
+        self, contenders: Sequence[AnswerGroup], ruling: Outcome | None
+    ) -> tuple[Any, list[Issue]]:
         """With no ruling the first contender stands, and any rival to it is an open issue."""
         if ruling and ruling["result"] is not None:
-            return ruling["result"] if self.combines else stated(ruling["result"]), ruling["issues"]
+            return ruling["result"] if self.combines else strip_reasoning(ruling["result"]), ruling[
+                "issues"
+            ]
         issues = issues_of([contenders[0].best, *([ruling] if ruling else [])])
         if len(contenders) > 1:
-            answers = "; ".join(as_text(stated(c.best["result"]))[:200] for c in contenders[:10])
+            answers = "; ".join(
+                as_text(strip_reasoning(c.best["result"]))[:200] for c in contenders[:10]
+            )
             issues.append(issue("no_consensus", self._team_name, f"No agreement among: {answers}"))
-        return stated(contenders[0].best["result"]), issues
+        return strip_reasoning(contenders[0].best["result"]), issues
 
 
 def _one_of(answers: list[Any]) -> Shape:

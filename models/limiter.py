@@ -4,7 +4,7 @@ import threading
 from collections import deque
 from concurrent.futures import Future
 
-from .. import bridge
+from . import bridge
 
 
 class Limiter:

@@ -6,13 +6,13 @@ from typing import Any
 
 from ..errors import Fault
 from ..prompt import Prompt
-from ..providers.client import ModelSpec
+from ..providers.specs import ModelSpec
 from ..shapes import Shape
-from ..usage.budget import Tally
+from ..usage.budget import Spend
 
 
 @dataclass(frozen=True)
-class Call:
+class ModelCall:
     member: str
     models: Sequence[ModelSpec]
     """The model to ask, and then its fallbacks."""
@@ -27,12 +27,12 @@ class Call:
 
 
 @dataclass
-class Reply:
+class ModelReply:
     """A whole answer in `value`, or else the `fault` that stood in the way."""
 
     value: Any = None
     fault: Fault | None = None
     model: str | None = None
-    spent: Tally = field(default_factory=Tally)
+    spent: Spend = field(default_factory=Spend)
     notes: list[str] = field(default_factory=list)
     bad_replies: int = 0
