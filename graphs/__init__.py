@@ -1,24 +1,36 @@
 """The collaboration patterns. Each factory gives a compiled graph that can be a member of any."""
 
 from ..knowledge.reports.report_page import report_html
-from ..nodes.agent.streaming import Withdrawn
-from .blackboard import blackboard
+from ..nodes.agent import Withdrawn
+from .blackboard import BlackboardOutput, blackboard
 from .chat import as_node, astream_answer, stream_answer
-from .debate import debate
-from .event_bus import event_bus
-from .group_chat import group_chat
+from .debate import DebateOutput, debate
+from .event_bus import EventBusOutput, event_bus
+from .group_chat import ChatOutput, group_chat
 from .map_reduce import map_reduce
-from .orchestrate import orchestrate
+from .orchestrate import OrchestrateOutput, orchestrate
 from .parallel import parallel
-from .pipeline import pipeline
-from .report import report
-from .research import research
-from .review_loop import review_loop
-from .router import router
-from .swarm import swarm
-from .vote import vote
+from .pipeline import PipelineOutput, pipeline
+from .report import ReportOutput, report
+from .research import ResearchOutput, research
+from .review_loop import ReviewedOutput, review_loop
+from .router import RouterOutput, router
+from .swarm import SwarmOutput, swarm
+from .vote import VoteOutput, vote
 
 __all__ = [
+    "BlackboardOutput",
+    "ChatOutput",
+    "DebateOutput",
+    "EventBusOutput",
+    "OrchestrateOutput",
+    "PipelineOutput",
+    "ReportOutput",
+    "ResearchOutput",
+    "ReviewedOutput",
+    "RouterOutput",
+    "SwarmOutput",
+    "VoteOutput",
     "Withdrawn",
     "as_node",
     "astream_answer",

@@ -7,18 +7,27 @@ from typing import Annotated, Any
 from langgraph.types import Checkpointer, Send
 
 from ..models import Shape
-from ..nodes import BEGIN, FINISH, Scope, Specialist, Team, TeamGraph
-from ..nodes.patterns.blackboard.arbitration import arbitrate
-from ..nodes.patterns.blackboard.board import Board, Contribution, Ruling
-from ..nodes.patterns.blackboard.specialist import (
+from ..nodes import Specialist
+from ..nodes.builder import (
+    BEGIN,
+    FINISH,
+    MemberLike,
+    Scope,
+    Team,
+    TeamGraph,
+    require_int,
+)
+from ..nodes.patterns.blackboard import (
     TASK,
+    Board,
     BoundSpecialist,
+    Contribution,
+    Ruling,
+    arbitrate,
     check_reachable,
     parse_keys,
 )
-from ..nodes.runtime.arguments import require_int
-from ..state import APPEND_ONLY, TeamOutput, TeamState, issue
-from ..state.records import results_of
+from ..state import APPEND_ONLY, TeamOutput, TeamState, issue, results_of
 
 
 class BlackboardOutput(TeamOutput):
@@ -33,13 +42,13 @@ class BlackboardState(TeamState, BlackboardOutput):
 
 
 def blackboard(
-    *specialists: Any,
+    *specialists: MemberLike | Specialist,
     goal: str | Sequence[str] = (),
-    arbiter: Any = None,
+    arbiter: MemberLike | None = None,
     max_rounds: int = 10,
     name: str | None = None,
     checkpointer: Checkpointer = None,
-) -> TeamGraph:
+) -> TeamGraph[BlackboardOutput]:
     """Run every `Specialist` that is ready, round by round, until `goal` is written or none is.
 
     The result is the goal's entry, a dict for a list of keys, or with no goal the whole board.

@@ -6,12 +6,14 @@ from typing import Any
 
 from langchain_core.messages import AIMessage
 from langchain_core.runnables import Runnable, RunnableConfig, RunnableLambda
+from typing_extensions import TypeVar
 
-from ..nodes import Agent, TeamGraph
-from ..nodes.agent.streaming import AnswerStream, Withdrawn
-from ..nodes.builder.finish import answer_turn
+from ..nodes import Agent
+from ..nodes.agent import AnswerStream, Withdrawn
+from ..nodes.builder import TeamGraph, answer_turn
+from ..state import Context, GraphInput, TeamOutput
 
-Piece = str | Withdrawn | dict[str, Any]
+OutputT = TypeVar("OutputT", bound=TeamOutput, default=TeamOutput)
 
 
 def as_node(team: TeamGraph | Agent) -> Runnable[Any, dict[str, Any]]:
@@ -31,8 +33,11 @@ def as_node(team: TeamGraph | Agent) -> Runnable[Any, dict[str, Any]]:
 
 
 def stream_answer(
-    team: TeamGraph | Agent, input: Any, config: RunnableConfig | None = None, context: Any = None
-) -> Iterator[Piece]:
+    team: TeamGraph[OutputT] | Agent,
+    input: GraphInput,
+    config: RunnableConfig | None = None,
+    context: Context = None,
+) -> Iterator[str | Withdrawn | OutputT]:
     """The answer's text as it comes, `Withdrawn` if that is taken back, and last the output."""
     answer = AnswerStream()
     with closing(_graph_of(team).follow(input, config, context, "messages")) as chunks:
@@ -41,8 +46,11 @@ def stream_answer(
 
 
 async def astream_answer(
-    team: TeamGraph | Agent, input: Any, config: RunnableConfig | None = None, context: Any = None
-) -> AsyncIterator[Piece]:
+    team: TeamGraph[OutputT] | Agent,
+    input: GraphInput,
+    config: RunnableConfig | None = None,
+    context: Context = None,
+) -> AsyncIterator[str | Withdrawn | OutputT]:
     """As `stream_answer`."""
     answer = AnswerStream()
     async with aclosing(_graph_of(team).afollow(input, config, context, "messages")) as chunks:
@@ -58,13 +66,13 @@ def _graph_of(team: Any) -> TeamGraph:
     return graph
 
 
-def _input_in(state: Any) -> dict[str, Any]:
+def _input_in(state: Any) -> Any:
     values = state if isinstance(state, Mapping) else vars(state)
     return {key: values.get(key) for key in ("messages", "vars")}
 
 
-def _as_messages(output: dict[str, Any]) -> dict[str, Any]:
-    about = {key: output[key] for key in ("status", "issues", "usage")}
+def _as_messages(output: TeamOutput) -> dict[str, Any]:
+    about: dict[str, Any] = {key: output[key] for key in ("status", "issues", "usage")}
     if turn := answer_turn(output):
         text, about["answered_by"] = turn["content"], turn.get("by")
     else:

@@ -6,13 +6,18 @@ from typing import Any
 from langgraph.types import Checkpointer
 
 from ..models import Section
-from ..nodes import BEGIN, FINISH, Member, Scope, Team, TeamGraph
-from ..nodes.patterns.voting.answers import ASK_FOR_FINAL_ANSWER
-from ..nodes.patterns.voting.ballots import group_answers, restore_groups
-from ..nodes.patterns.voting.judge import Adjudicator
-from ..nodes.runtime.arguments import require_int
-from ..state import Outcome, Outcomes, TeamOutput, TeamState
-from ..state.records import has_code, issues_of, results_of
+from ..nodes.builder import (
+    BEGIN,
+    FINISH,
+    Member,
+    MemberLike,
+    Scope,
+    Team,
+    TeamGraph,
+    require_int,
+)
+from ..nodes.patterns.voting import ASK_FOR_FINAL_ANSWER, Adjudicator, group_answers, restore_groups
+from ..state import Outcome, Outcomes, TeamOutput, TeamState, has_code, issues_of, results_of
 
 _OWN = "Your position"
 _RECONSIDER = Section.rule(
@@ -34,13 +39,13 @@ class DebateState(TeamState, DebateOutput):
 
 
 def debate(
-    *debaters: Any,
-    judge: Any = None,
-    combine: Any = None,
+    *debaters: MemberLike,
+    judge: MemberLike | None = None,
+    combine: MemberLike | None = None,
     max_rounds: int = 3,
     name: str | None = None,
     checkpointer: Checkpointer = None,
-) -> TeamGraph:
+) -> TeamGraph[DebateOutput]:
     """Run rounds until all agree. Then a `judge` arbitrates, or else the majority stands.
 
     The output's `dissent` has the last position of each debater who lost.

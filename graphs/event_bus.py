@@ -6,13 +6,26 @@ from typing import Annotated, Any
 
 from langgraph.types import Checkpointer
 
-from ..nodes import BEGIN, FINISH, Member, Scope, Team, TeamGraph
-from ..nodes.builder.timeout import ask_within
-from ..nodes.patterns.event_bus.bus import Bus, Delivery
-from ..nodes.patterns.event_bus.directory import Directory
-from ..nodes.patterns.event_bus.message import TASK, LoggedMessage, validate_timeout
-from ..nodes.patterns.event_bus.outbox import Outbox
-from ..nodes.runtime.arguments import require_int
+from ..nodes.builder import (
+    BEGIN,
+    FINISH,
+    Member,
+    MemberLike,
+    Scope,
+    Team,
+    TeamGraph,
+    ask_within,
+    require_int,
+)
+from ..nodes.patterns.event_bus import (
+    TASK,
+    Bus,
+    Delivery,
+    Directory,
+    LoggedMessage,
+    Outbox,
+    validate_timeout,
+)
 from ..state import APPEND_ONLY, TeamOutput, TeamState
 
 
@@ -26,14 +39,14 @@ class EventBusState(TeamState, EventBusOutput):
 
 
 def event_bus(
-    *members: Any,
+    *members: MemberLike,
     subscriptions: Mapping[str, str | Sequence[str]] | None = None,
     result_from: str | None = None,
     timeout: float | None = None,
     max_rounds: int = 12,
     name: str | None = None,
     checkpointer: Checkpointer = None,
-) -> TeamGraph:
+) -> TeamGraph[EventBusOutput]:
     """In each round, every member with mail handles its most urgent message and may send others.
 
     `subscriptions` is `{member's name: [topics]}`. The task goes to those who have the topic

@@ -6,12 +6,31 @@ from typing import Any
 from langgraph.types import Checkpointer
 
 from ..models import Section
-from ..nodes import BEGIN, FINISH, Brief, Member, Scope, Team, TeamGraph
-from ..nodes.roles.chooser import member_choices, name_shape
-from ..nodes.runtime.arguments import require_int
-from ..state import Outcome, Outcomes, TeamOutput, TeamState, as_text, issue
-from ..state.content import abridged
-from ..state.records import has_code, issues_of, results_of
+from ..nodes.builder import (
+    BEGIN,
+    FINISH,
+    Brief,
+    Chooser,
+    Member,
+    MemberLike,
+    Scope,
+    Team,
+    TeamGraph,
+    require_int,
+)
+from ..nodes.roles import member_choices, name_shape
+from ..state import (
+    Outcome,
+    Outcomes,
+    TeamOutput,
+    TeamState,
+    abridged,
+    as_text,
+    has_code,
+    issue,
+    issues_of,
+    results_of,
+)
 
 DONE = "done"
 _SPEAK = "Give your next message alone, with something new in it."
@@ -30,13 +49,13 @@ class ChatState(TeamState, ChatOutput):
 
 
 def group_chat(
-    *members: Any,
-    moderator: Any = None,
+    *members: MemberLike,
+    moderator: Chooser | None = None,
     max_turns: int = 12,
     max_context_chars: int = 24_000,
     name: str | None = None,
     checkpointer: Checkpointer = None,
-) -> TeamGraph:
+) -> TeamGraph[ChatOutput]:
     """The result is the last message. Speakers see the task, and the latest turns that fit.
 
     The `moderator` names the next speaker, or "done". Without one, there are `max_turns` turns.

@@ -5,13 +5,21 @@ from typing import Annotated, Any
 from langgraph.types import Checkpointer, Send
 
 from ..models import Section
-from ..nodes import BEGIN, FINISH, Brief, Scope, Team, TeamGraph
-from ..nodes.patterns.reduction import Level, groups_to_reduce, make_level, next_level
-from ..nodes.roles.combiner import combiner_brief
-from ..nodes.runtime.arguments import require_int
-from ..nodes.runtime.items import ITEMS, find_items
-from ..state import APPEND_ONLY, Issue, Outcomes, TeamState, issue
-from ..state.records import has_code, issues_of
+from ..nodes.builder import (
+    BEGIN,
+    FINISH,
+    ITEMS,
+    Brief,
+    MemberLike,
+    Scope,
+    Team,
+    TeamGraph,
+    find_items,
+    require_int,
+)
+from ..nodes.patterns import Level, groups_to_reduce, make_level, next_level
+from ..nodes.roles import combiner_brief
+from ..state import APPEND_ONLY, Issue, Outcomes, TeamState, has_code, issue, issues_of
 
 # LangGraph's time for a step grows faster than its number of branches, so items go in waves. But
 # each wave waits for its slowest item, which with a model costs more than LangGraph does.
@@ -29,8 +37,8 @@ class MapReduceState(TeamState):
 
 
 def map_reduce(
-    worker: Any,
-    reduce: Any = None,
+    worker: MemberLike,
+    reduce: MemberLike | None = None,
     *,
     max_reduce_chars: int | None = None,
     name: str | None = None,

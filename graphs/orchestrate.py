@@ -4,24 +4,39 @@ from typing import Annotated, Any
 
 from langgraph.types import Checkpointer
 
-from ..models import Section
-from ..models.errors import Fault
-from ..nodes import BEGIN, FINISH, Agent, Brief, Scope, Team, TeamGraph
-from ..nodes.members.person import decide
-from ..nodes.patterns.planning.plans import (
+from ..models import Fault, Section
+from ..nodes import Agent
+from ..nodes.builder import (
+    BEGIN,
+    FINISH,
+    Brief,
+    MemberLike,
+    Reviewer,
+    Scope,
+    Team,
+    TeamGraph,
+    decide,
+    require_int,
+)
+from ..nodes.patterns.planning import (
+    Attempt,
     Plan,
     ask_and_correct,
     default_orchestrator,
+    execute_plan,
     how_to_plan,
     plan_shape,
+    result_in,
 )
-from ..nodes.patterns.planning.scheduler import Attempt, execute_plan, result_in
-from ..nodes.roles.combiner import combiner_brief, default_combiner
-from ..nodes.roles.review_loop import ReviewLoop, Reviews, ReviewState
-from ..nodes.roles.reviewer import default_critic
-from ..nodes.runtime.arguments import require_int
-from ..state import APPEND_ONLY, Issue, Outcomes, TeamOutput, issue
-from ..state.records import has_code, issues_of
+from ..nodes.roles import (
+    ReviewLoop,
+    Reviews,
+    ReviewState,
+    combiner_brief,
+    default_combiner,
+    default_critic,
+)
+from ..state import APPEND_ONLY, Issue, Outcomes, TeamOutput, has_code, issue, issues_of
 
 
 class OrchestrateOutput(TeamOutput):
@@ -37,10 +52,10 @@ class OrchestrateState(ReviewState, OrchestrateOutput):
 
 
 def orchestrate(
-    *workers: Any,
-    planner: Any = None,
-    combine: Any = None,
-    reviewer: Any = None,
+    *workers: MemberLike,
+    planner: MemberLike | None = None,
+    combine: MemberLike | None = None,
+    reviewer: Reviewer | None = None,
     fallback_plan: Any = None,
     approve_plan: bool = False,
     max_steps: int = 20,
@@ -48,7 +63,7 @@ def orchestrate(
     max_rounds: int = 2,
     name: str | None = None,
     checkpointer: Checkpointer = None,
-) -> TeamGraph:
+) -> TeamGraph[OrchestrateOutput]:
     """Plan, run each step as soon as it can start, replan around failures, and combine.
 
     With no workers, agents are made from roles that the plan describes. The result is reviewed

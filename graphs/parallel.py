@@ -6,11 +6,18 @@ from typing import Any
 
 from langgraph.types import Checkpointer
 
-from ..nodes import BEGIN, FINISH, Member, Scope, Team, TeamGraph
-from ..nodes.roles.combiner import combined_result_or, combiner_brief
-from ..nodes.runtime.arguments import require_int
-from ..state import Outcome, Outcomes, TeamState
-from ..state.records import has_code, issues_of, results_of
+from ..nodes.builder import (
+    BEGIN,
+    FINISH,
+    Member,
+    MemberLike,
+    Scope,
+    Team,
+    TeamGraph,
+    require_int,
+)
+from ..nodes.roles import combined_result_or, combiner_brief
+from ..state import Outcome, Outcomes, TeamState, has_code, issues_of, results_of
 
 _NOT_WORTH_A_RETRY = ("budget", "filtered", "needs_info", "out_of_scope", "no_evidence")
 
@@ -21,10 +28,10 @@ class ParallelState(TeamState):
 
 
 def parallel(
-    *workers: Any,
-    combine: Any = None,
+    *workers: MemberLike,
+    combine: MemberLike | None = None,
     retries: int = 0,
-    fallback: Any = None,
+    fallback: MemberLike | Mapping[str, MemberLike] | None = None,
     name: str | None = None,
     checkpointer: Checkpointer = None,
 ) -> TeamGraph:

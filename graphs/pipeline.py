@@ -6,17 +6,24 @@ from typing import Annotated, Any
 from langgraph.types import Checkpointer
 
 from ..models import Section
-from ..nodes import BEGIN, FINISH, Scope, Stage, Team, TeamGraph
-from ..nodes.roles.review_loop import (
+from ..nodes import Stage
+from ..nodes.builder import (
+    BEGIN,
+    FINISH,
+    MemberLike,
+    Scope,
+    Team,
+    TeamGraph,
+)
+from ..nodes.roles import (
+    approves,
     at_round_cap,
     may_revise,
     revision_brief,
     verdict_brief,
     with_comment,
 )
-from ..nodes.roles.reviewer import approves
-from ..state import APPEND_ONLY, Outcomes, TeamOutput, TeamState
-from ..state.records import issues_of, results_of
+from ..state import APPEND_ONLY, Outcomes, TeamOutput, TeamState, issues_of, results_of
 
 
 class PipelineOutput(TeamOutput):
@@ -29,7 +36,9 @@ class PipelineState(TeamState, PipelineOutput):
     sent_back: dict[str, Any] | None
 
 
-def pipeline(*stages: Any, name: str | None = None, checkpointer: Checkpointer = None) -> TeamGraph:
+def pipeline(
+    *stages: MemberLike | Stage, name: str | None = None, checkpointer: Checkpointer = None
+) -> TeamGraph[PipelineOutput]:
     """Give each stage the result of the one before it. A `Stage` adds a gate or earlier results."""
     team = Team("pipeline", PipelineState, PipelineOutput, name=name)
     specs = [stage if isinstance(stage, Stage) else Stage(stage) for stage in stages]

@@ -6,15 +6,16 @@ from typing import Any, Literal
 from langgraph.types import Checkpointer
 
 from ..knowledge.reports.assembly import as_markdown, numbered_once, one_line
-from ..nodes import BEGIN, FINISH, Scope, Team, TeamGraph
-from ..nodes.research.outliner import default_outliner, outline_shape, with_excerpts
-from ..nodes.research.retriever import Evidence
-from ..nodes.research.section_research import SectionResearch
-from ..nodes.runtime.arguments import require_int
-from ..nodes.runtime.sources import sources_of_run
-from ..state import Outcome, TeamOutput, TeamState
-from ..state.content import text_of
-from ..state.records import issues_of
+from ..nodes.builder import BEGIN, FINISH, MemberLike, Scope, Team, TeamGraph, require_int
+from ..nodes.research import (
+    Evidence,
+    Retrievers,
+    SectionResearch,
+    default_outliner,
+    outline_shape,
+    with_excerpts,
+)
+from ..state import Outcome, TeamOutput, TeamState, issues_of, text_of
 from .map_reduce import map_reduce
 from .research import research
 
@@ -36,16 +37,16 @@ class ReportState(TeamState, ReportOutput):
 
 
 def report(
-    library: Any,
+    library: Retrievers,
     *,
-    outliner: Any = None,
+    outliner: MemberLike | None = None,
     max_sections: int = 6,
     sources: Sequence[str] | None = None,
     instructions: str | None = None,
     name: str | None = None,
     checkpointer: Checkpointer = None,
     **roles: Any,
-) -> TeamGraph:
+) -> TeamGraph[ReportOutput]:
     """Write a report on the task's topic, as Markdown. `report_html` makes a page of the output.
 
     The `outliner` gets the topic and returns `[{heading, question}]`. Each section is then written
@@ -61,7 +62,7 @@ def report(
     sections.takes_items = False
 
     async def outline(state: ReportState, scope: Scope) -> dict[str, Any]:
-        brief = await with_excerpts(scope.brief, library, sources_of_run(scope.frame) or sources)
+        brief = await with_excerpts(scope.brief, library, scope.sources or sources)
         return {"outline": await scope.ask(outliner, brief.plus(shape=shape))}
 
     async def research_all(state: ReportState, scope: Scope) -> dict[str, Any]:

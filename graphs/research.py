@@ -1,6 +1,6 @@
 """A cited, checked answer from the user's own documents."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping, Sequence
 from os import PathLike
 from typing import Any, Literal
 
@@ -9,16 +9,34 @@ from langgraph.types import Checkpointer, Send
 from ..knowledge import Library
 from ..knowledge.verify.checker import Entailment
 from ..knowledge.verify.claims import checked_entailment
-from ..nodes import BEGIN, FINISH, Scope, Team, TeamGraph
-from ..nodes.research.cited_review import CitedReview, CitedState
-from ..nodes.research.planner import default_planner
-from ..nodes.research.retriever import Evidence, enrol_retriever, listed
-from ..nodes.research.reviser import default_reviser
-from ..nodes.research.search_loop import SearchLoop
-from ..nodes.research.writer import REMINDER, RULES, as_draft, default_writer
-from ..nodes.roles.review_loop import Reviews
-from ..nodes.roles.reviewer import ASK_FOR_FAITHFULNESS, default_reviewer
-from ..nodes.runtime.sources import validate_sources
+from ..nodes.builder import (
+    BEGIN,
+    FINISH,
+    Reviewer,
+    Role,
+    Scope,
+    Team,
+    TeamGraph,
+    validate_sources,
+)
+from ..nodes.research import (
+    ASK_FOR_FAITHFULNESS,
+    REMINDER,
+    RULES,
+    CitedReview,
+    CitedState,
+    Evidence,
+    Retrievers,
+    SearchLoop,
+    as_draft,
+    default_planner,
+    default_reviewer,
+    default_reviser,
+    default_writer,
+    enrol_retriever,
+    list_retrievers,
+)
+from ..nodes.roles import Reviews
 from ..state import TeamOutput
 
 _EVIDENCE_TOKENS = 12_000
@@ -37,13 +55,13 @@ class ResearchState(CitedState, ResearchOutput):
 
 
 def research(
-    library: Any,
+    library: Retrievers | None,
     *,
-    planner: Any = None,
-    retriever: Any = None,
-    writer: Any = None,
-    reviewer: Any = None,
-    reviser: Any = None,
+    planner: Role[str, Sequence[str] | Mapping[str, Any]] | None = None,
+    retriever: Retrievers | None = None,
+    writer: Role[str, str] | None = None,
+    reviewer: Reviewer | None = None,
+    reviser: Role[str, str] | None = None,
     sources: Iterable[str | PathLike[str]] | None = None,
     instructions: str | None = None,
     entailment: Entailment | None = None,
@@ -51,7 +69,7 @@ def research(
     max_rounds: int = 2,
     name: str | None = None,
     checkpointer: Checkpointer = None,
-) -> TeamGraph:
+) -> TeamGraph[ResearchOutput]:
     """Answer a question from a `Library`, a retriever or a list of those, citing every sentence.
 
     Each role has a default: an agent when the run has a model, and otherwise code that quotes
@@ -63,7 +81,7 @@ def research(
     if not isinstance(instructions, str | None):
         raise TypeError(f"instructions must be text, not {type(instructions).__name__}.")
     team = Team("research", ResearchState, ResearchOutput, name=name)
-    given, searched = listed(library or retriever), listed(retriever or library)
+    given, searched = list_retrievers(library or retriever), list_retrievers(retriever or library)
     corpus = next((one for one in given if isinstance(one, Library)), None)
     team.libraries = [one for one in searched if isinstance(one, Library)]
     team.instructions = instructions or ""

@@ -4,8 +4,16 @@ from typing import Any
 
 from langgraph.types import Checkpointer
 
-from ..nodes import BEGIN, FINISH, Scope, Team, TeamGraph
-from ..nodes.roles.review_loop import ReviewLoop, Reviews, ReviewState
+from ..nodes.builder import (
+    BEGIN,
+    FINISH,
+    MemberLike,
+    Reviewer,
+    Scope,
+    Team,
+    TeamGraph,
+)
+from ..nodes.roles import ReviewLoop, Reviews, ReviewState
 from ..state import TeamOutput
 
 
@@ -14,15 +22,15 @@ class ReviewedOutput(TeamOutput):
 
 
 def review_loop(
-    writer: Any,
-    reviewer: Any,
+    writer: MemberLike,
+    reviewer: Reviewer,
     *,
-    reviser: Any = None,
+    reviser: MemberLike | None = None,
     max_rounds: int = 2,
     threshold: float = 7,
     name: str | None = None,
     checkpointer: Checkpointer = None,
-) -> TeamGraph:
+) -> TeamGraph[ReviewedOutput]:
     """Revise a draft until the reviewer approves it or scores it at `threshold` or more.
 
     `max_rounds` counts revisions, and each is reviewed. The writer revises unless there is a

@@ -6,10 +6,18 @@ from typing import Any
 from langgraph.types import Checkpointer
 
 from ..models import Section
-from ..nodes import BEGIN, FINISH, Member, Scope, Team, TeamGraph
-from ..nodes.roles.chooser import default_chooser, member_choices, name_shape
-from ..state import Outcome, Outcomes, TeamOutput, TeamState, issue
-from ..state.records import has_code
+from ..nodes.builder import (
+    BEGIN,
+    FINISH,
+    Chooser,
+    Member,
+    MemberLike,
+    Scope,
+    Team,
+    TeamGraph,
+)
+from ..nodes.roles import default_chooser, member_choices, name_shape
+from ..state import Outcome, Outcomes, TeamOutput, TeamState, has_code, issue
 
 NOBODY = "none"
 _ASK = Section.rule("How to choose", f'Name the member that the task is for, or "{NOBODY}".')
@@ -25,12 +33,12 @@ class RouterState(TeamState, RouterOutput):
 
 
 def router(
-    *members: Any,
-    choose: Any = None,
-    fallback: Any = None,
+    *members: MemberLike,
+    choose: Chooser | None = None,
+    fallback: MemberLike | None = None,
     name: str | None = None,
     checkpointer: Checkpointer = None,
-) -> TeamGraph:
+) -> TeamGraph[RouterOutput]:
     """Give the task to the member that `choose` names, which by default an agent does.
 
     `fallback` takes what fits nobody, and what the chosen member says is not for it.

@@ -6,8 +6,17 @@ from typing import Annotated, Any
 
 from langgraph.types import Checkpointer
 
-from ..nodes import BEGIN, FINISH, Member, Scope, Team, TeamGraph
-from ..nodes.patterns.handoffs import (
+from ..nodes.builder import (
+    BEGIN,
+    FINISH,
+    Member,
+    MemberLike,
+    Scope,
+    Team,
+    TeamGraph,
+    require_int,
+)
+from ..nodes.patterns import (
     HandoffRecord,
     ask_in_swarm,
     handoff_targets,
@@ -15,9 +24,7 @@ from ..nodes.patterns.handoffs import (
     next_handoff,
     tool_notes,
 )
-from ..nodes.runtime.arguments import require_int
-from ..state import APPEND_ONLY, Issue, Outcomes, TeamOutput, TeamState, issue
-from ..state.records import issues_of
+from ..state import APPEND_ONLY, Issue, Outcomes, TeamOutput, TeamState, issue, issues_of
 
 MOST_VISITS = 2
 _DECLINED = ("out_of_scope", "no_evidence")
@@ -36,12 +43,12 @@ class SwarmState(TeamState, SwarmOutput):
 
 
 def swarm(
-    *members: Any,
+    *members: MemberLike,
     handoffs: Mapping[str, Any] | None = None,
     max_handoffs: int = 8,
     name: str | None = None,
     checkpointer: Checkpointer = None,
-) -> TeamGraph:
+) -> TeamGraph[SwarmOutput]:
     """The first member starts, or on a thread whoever answered last. One that fails hands back.
 
     `handoffs` is `{name: [targets]}` or `{name: {target: condition}}`, and by default all to all.

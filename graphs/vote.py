@@ -6,19 +6,28 @@ from typing import Any
 
 from langgraph.types import Checkpointer, Send
 
-from ..nodes import BEGIN, FINISH, Member, Scope, Team, TeamGraph, TrackRecord
-from ..nodes.patterns.voting.answers import ASK_FOR_FINAL_ANSWER
-from ..nodes.patterns.voting.ballots import (
+from ..nodes import TrackRecord
+from ..nodes.builder import (
+    BEGIN,
+    FINISH,
+    Member,
+    MemberLike,
+    Scope,
+    Team,
+    TeamGraph,
+    require_int,
+    require_number,
+)
+from ..nodes.patterns.voting import (
+    ASK_FOR_FINAL_ANSWER,
+    Adjudicator,
     count_votes,
     draws_to_settle,
     group_answers,
     leaders,
     restore_groups,
 )
-from ..nodes.patterns.voting.judge import Adjudicator
-from ..nodes.runtime.arguments import require_int, require_number
-from ..state import Outcome, Outcomes, TeamOutput, TeamState
-from ..state.records import has_code, issues_of
+from ..state import Outcome, Outcomes, TeamOutput, TeamState, has_code, issues_of
 
 
 class VoteOutput(TeamOutput):
@@ -34,15 +43,15 @@ class VoteState(TeamState, VoteOutput):
 
 
 def vote(
-    *voters: Any,
+    *voters: MemberLike,
     samples: int = 1,
     weights: Mapping[str, float] | TrackRecord | None = None,
-    judge: Any = None,
-    combine: Any = None,
+    judge: MemberLike | None = None,
+    combine: MemberLike | None = None,
     early_stop: bool = True,
     name: str | None = None,
     checkpointer: Checkpointer = None,
-) -> TeamGraph:
+) -> TeamGraph[VoteOutput]:
     """Ask each voter up to `samples` times, stopping once the lead is safe.
 
     A `judge` picks among answers that tie, as free texts do. `combine` writes a new answer from

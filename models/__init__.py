@@ -1,8 +1,8 @@
 """The one path to a model: call, repair, retry, limit and price."""
 
-from .errors import ModelError
+from .errors import Fault, ModelError
 from .prompt import Section
 from .scripted import ScriptedModel
 from .shapes import Shape
 
-__all__ = ["ModelError", "ScriptedModel", "Section", "Shape"]
+__all__ = ["Fault", "ModelError", "ScriptedModel", "Section", "Shape"]

@@ -5,8 +5,7 @@ from typing import Any, Literal, Self
 
 from langchain_core.messages import AIMessage, BaseMessage, HumanMessage, SystemMessage, ToolMessage
 
-from ..state import Content, Turn, as_text
-from ..state.content import abridged, text_of
+from ..state import Content, Turn, abridged, as_text, text_of
 
 _LEAST_OF_A_RESULT = 400
 _MESSAGE_TYPES: dict[str, Any] = {"user": HumanMessage, "assistant": AIMessage}

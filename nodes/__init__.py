@@ -3,18 +3,19 @@
 from ..state.aliases import add_old_paths
 from .agent.agent import Agent
 from .builder.team import Team
-from .builder.validation import BEGIN, FINISH
 from .members.function import StepContext
 from .members.person import Person
 from .members.remote import RemoteAgent
+from .members.types import MemberLike
 from .patterns.blackboard.specialist import Specialist
 from .patterns.event_bus.message import Message
 from .patterns.stage import Stage
 from .patterns.voting.track_record import TrackRecord
+from .runtime.blueprint import BEGIN, FINISH
 from .runtime.brief import Brief
 from .runtime.graph import TeamGraph
-from .runtime.member import Handoff, Member, Refusal
-from .runtime.scope import Scope
+from .runtime.member import Member, Scope
+from .runtime.results import Handoff, Refusal, Work
 from .runtime.worker_report import WorkerReport
 from .tools.mcp_server import MCPServer
 from .tools.tool import Tool
@@ -28,6 +29,7 @@ __all__ = [
     "Handoff",
     "MCPServer",
     "Member",
+    "MemberLike",
     "Message",
     "Person",
     "Refusal",
@@ -40,6 +42,7 @@ __all__ = [
     "TeamGraph",
     "Tool",
     "TrackRecord",
+    "Work",
     "WorkerReport",
     "Workspace",
 ]

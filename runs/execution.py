@@ -10,14 +10,14 @@ from langgraph.types import Command
 from ..models import bridge
 from ..models.errors import redact
 from ..nodes import TeamGraph
-from ..state import Settings
+from ..state import Settings, StepEvent
 from .pages.wiring import describe_wiring
 from .store import catalogue
 from .store.database import Database, StoreError
 from .structure import describe_structure, difference
 from .submission import pending_pauses
 
-OnEvent = Callable[[Any], None]
+OnEvent = Callable[[StepEvent], object]
 """Gets each chunk of the run's `custom` stream, which has its steps as they start and finish."""
 
 

@@ -11,9 +11,12 @@ from typing import Any
 from langchain_core.runnables import Runnable
 
 from ..models import bridge
+from ..nodes import MemberLike
 from ..nodes.runtime.journal import Journal
+from ..state import Context
 from ..state.extras import needs_extra
 from ..state.home import home_folder
+from ..state.team import FullInput
 from .execution import OnEvent, execute_run, is_mistake
 from .pages.run_page import RunView
 from .store import catalogue
@@ -46,11 +49,11 @@ class Runs:
 
     def start(
         self,
-        team: Any,
-        input: Mapping[str, Any],
+        team: MemberLike | str,
+        input: FullInput,
         *,
         id: str | None = None,
-        context: Any = None,
+        context: Context = None,
         on_event: OnEvent | None = None,
     ) -> dict[str, Any]:
         """Run a team, or the one at `file.py:name`, and keep the run. The output adds `run_id`."""
@@ -58,11 +61,11 @@ class Runs:
 
     async def astart(
         self,
-        team: Any,
-        input: Mapping[str, Any],
+        team: MemberLike | str,
+        input: FullInput,
         *,
         id: str | None = None,
-        context: Any = None,
+        context: Context = None,
         on_event: OnEvent | None = None,
     ) -> dict[str, Any]:
         work = self.begin(*_target_and_team(team), input, id, context, on_event)
@@ -73,8 +76,8 @@ class Runs:
         id: str,
         answer: Any = None,
         *,
-        team: Any = None,
-        context: Any = None,
+        team: MemberLike | str | None = None,
+        context: Context = None,
         on_event: OnEvent | None = None,
     ) -> dict[str, Any]:
         """Carry a run on. `answer` is for its first pause, or is `{pause id: answer}`.
@@ -88,8 +91,8 @@ class Runs:
         id: str,
         answer: Any = None,
         *,
-        team: Any = None,
-        context: Any = None,
+        team: MemberLike | str | None = None,
+        context: Context = None,
         on_event: OnEvent | None = None,
     ) -> dict[str, Any]:
         return await bridge.suspending(self._resume(id, answer, team, context, on_event))

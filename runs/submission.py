@@ -4,8 +4,7 @@ from collections.abc import Mapping
 from typing import Any
 
 from ..nodes.runtime.inputs import to_json_data, validate_input
-from ..state import Settings
-from ..state.content import abridged, text_of
+from ..state import Settings, abridged, text_of
 from .targets import Target
 
 

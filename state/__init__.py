@@ -3,13 +3,14 @@
 from importlib import import_module
 from typing import TYPE_CHECKING
 
-from .content import Content, as_text
+from .content import Content, abridged, as_text, text_of
 from .records import (
     Issue,
     IssueCode,
     Outcome,
     Status,
     Step,
+    StepEvent,
     Turn,
     Usage,
     has_code,
@@ -19,29 +20,35 @@ from .records import (
 )
 
 if TYPE_CHECKING:
-    from .settings import Settings
-    from .team import APPEND_ONLY, Outcomes, TeamInput, TeamOutput, TeamState
+    from .settings import Context, Settings, SettingsDict
+    from .team import APPEND_ONLY, GraphInput, Outcomes, TeamInput, TeamOutput, TeamState
 
 __all__ = [
     "APPEND_ONLY",
     "Content",
+    "Context",
+    "GraphInput",
     "Issue",
     "IssueCode",
     "Outcome",
     "Outcomes",
     "Settings",
+    "SettingsDict",
     "Status",
     "Step",
+    "StepEvent",
     "TeamInput",
     "TeamOutput",
     "TeamState",
     "Turn",
     "Usage",
+    "abridged",
     "as_text",
     "has_code",
     "issue",
     "issues_of",
     "results_of",
+    "text_of",
 ]
 
 
@@ -51,6 +58,5 @@ if not TYPE_CHECKING:
         # These stand on LangGraph, which `knowledge` must not load just to find the home folder.
         if name not in __all__:
             raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-        return getattr(
-            import_module(".settings" if name == "Settings" else ".team", __name__), name
-        )
+        module = ".settings" if name in ("Context", "Settings", "SettingsDict") else ".team"
+        return getattr(import_module(module, __name__), name)

@@ -6,7 +6,7 @@ Add a line here when you move a module that the manual shows or that defines a p
 import sys
 from importlib import import_module
 
-# For each package: a module's old name, and where that module is now.
+# For each package: a module's old name, and where it is now. "" is the package itself.
 _MOVED = {
     "advice": {
         "comparing": "evaluation.runner",
@@ -32,12 +32,12 @@ _MOVED = {
         "function": "members.function",
         "graph": "runtime.graph",
         "mcp_server": "tools.mcp_server",
-        "member": "runtime.member",
+        "member": "",
         "message": "patterns.event_bus.message",
         "person": "members.person",
         "remote": "members.remote",
-        "scope": "runtime.scope",
-        "soundness": "builder.validation",
+        "scope": "runtime.member",
+        "soundness": "runtime.blueprint",
         "specialist": "patterns.blackboard.specialist",
         "stage": "patterns.stage",
         "team": "builder.team",
@@ -52,5 +52,5 @@ _MOVED = {
 def add_old_paths(package: str) -> None:
     """Make each moved module of `package` importable under its old name too."""
     for old, new in _MOVED[package.removeprefix("rolegraph.")].items():
-        module = sys.modules[f"{package}.{old}"] = import_module(f"{package}.{new}")
+        module = sys.modules[f"{package}.{old}"] = import_module(f".{new}", package)
         setattr(sys.modules[package], old, module)

@@ -69,6 +69,16 @@ class Step(Usage):
     item: NotRequired[int]
 
 
+class StepEvent(TypedDict):
+    """A chunk of the `custom` stream, sent when a member starts and when it finishes."""
+
+    rolegraph: Literal["started", "finished"]
+    member: str
+    path: list[str]
+    step: NotRequired[Step]
+    """The member's step, once it has finished."""
+
+
 class Turn(TypedDict):
     """One message of a conversation."""
 

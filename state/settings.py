@@ -8,6 +8,7 @@ from langchain_core.rate_limiters import BaseRateLimiter
 from langchain_core.runnables import Runnable
 from pydantic import BaseModel, ConfigDict, Field, ValidationError, WithJsonSchema
 from pydantic.json_schema import SkipJsonSchema
+from typing_extensions import TypedDict
 
 BUDGET = ("max_calls", "max_total_tokens", "max_cost")
 
@@ -88,3 +89,23 @@ class Settings(BaseModel):
         """The settings that are plain data. Objects may hold keys, so they are never stored."""
         stored = self.model_dump(exclude={"model", "rate_limiter", "deps"})
         return stored | ({"model": self.model} if isinstance(self.model, str) else {})
+
+
+class SettingsDict(TypedDict, total=False):
+    """`Settings` as a plain dict, so that a type checker can check `context={...}`."""
+
+    model: str | Runnable | None
+    max_calls: int | None
+    max_total_tokens: int | None
+    max_cost: float | None
+    max_concurrency: int
+    call_timeout: float
+    escalate: bool
+    cache: bool
+    prices: Mapping[str, Price | Mapping[str, float]]
+    rate_limiter: BaseRateLimiter | None
+    deps: Any
+
+
+Context = Settings | SettingsDict | None
+"""What `context=` takes."""

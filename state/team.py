@@ -3,9 +3,10 @@
 import sys
 from collections.abc import Sequence
 from itertools import chain
-from typing import Annotated, Any
+from typing import TYPE_CHECKING, Annotated, Any, NotRequired
 
 from langgraph.channels import DeltaChannel
+from langgraph.types import Command, Interrupt
 from typing_extensions import TypedDict
 
 from .content import Content
@@ -48,6 +49,10 @@ class FullInput(ItemsInput, SourcesInput, total=False):
     """The input of a graph that has both."""
 
 
+GraphInput = FullInput | TeamInput | Command[Any] | None
+"""What `invoke` takes: a new task, or `None` or `Command(resume=answer)` to resume a run."""
+
+
 class TeamOutput(TypedDict):
     """What every graph gives back."""
 
@@ -56,6 +61,9 @@ class TeamOutput(TypedDict):
     issues: list[Issue]
     trace: Annotated[list[Step], APPEND_ONLY]
     usage: Usage
+    if TYPE_CHECKING:
+        # LangGraph adds this key to a paused run's output. It must not become a channel.
+        __interrupt__: NotRequired[list[Interrupt]]
 
 
 class TeamState(FullInput, TeamOutput):

@@ -1,0 +1,1 @@
+"""`estimate`: the least and the most that a run can spend."""

@@ -9,16 +9,17 @@ from langchain_core.messages import HumanMessage
 from ...models.calls.retries import DEFAULT_REPLY_LIMIT
 from ...models.providers.specs import configured_reply_limit, model_name, model_prices
 from ...models.usage import tokens
-from ...nodes import Agent, Member, Person, Team
+from ...nodes import Agent, Member, MemberLike, Person
 from ...nodes.members.function import Function
 from ...nodes.members.subgraph import NestedTeam
 from ...nodes.roles.default_role import DefaultRole
 from ...nodes.runtime.arguments import require_int
-from ...nodes.runtime.blueprint import Phase
+from ...nodes.runtime.blueprint import Blueprint, Phase
 from ...nodes.runtime.inputs import initial_brief, validate_input
 from ...nodes.tools.calls import ToolCall
 from ...runs.targets import as_team
-from ...state import Settings, as_text
+from ...state import Content, Context, Settings, as_text
+from ...state.team import FullInput
 from .spans import Amount, Span, fieldwise, one_after_another, side_by_side
 
 _RULES_TOKENS = 1_000
@@ -28,7 +29,11 @@ _CHARACTERS_IN_A_TOKEN = 4
 
 
 def estimate(
-    graph: Any, task: Any, context: Any = None, *, reply_tokens: int | None = None
+    graph: MemberLike,
+    task: Content | FullInput,
+    context: Context = None,
+    *,
+    reply_tokens: int | None = None,
 ) -> dict[str, Any]:
     """`calls`, `tokens`, `cost` and `depth`, each as `{"min", "max"}`. No request is sent.
 
@@ -116,7 +121,7 @@ class _Walk:
             )
         return Span(result=prompt.given + _ADDED_BY_CODE)
 
-    def team(self, team: Team, prompt: _Prompt) -> Span:
+    def team(self, team: Blueprint, prompt: _Prompt) -> Span:
         if not team.phases:
             self.unknown[team.name] = (
                 "It does not record its members with `expect`, and is left out."
@@ -137,7 +142,7 @@ class _Walk:
         result = max([*results, *(span.result for span in spans[-1:])])
         return Span(least, one_after_another(span.most for span in spans), result)
 
-    def _phase(self, team: Team, phase: Phase, prompt: _Prompt, results: list[int]) -> Span:
+    def _phase(self, team: Blueprint, phase: Phase, prompt: _Prompt, results: list[int]) -> Span:
         """`results` holds the size of each result so far, and gains this phase's."""
         least, most, reads = phase.least, phase.most, phase.reads
         if phase.order == "each_item":
@@ -177,7 +182,7 @@ class _Walk:
             size * (runs if phase.order == "together" else 1),
         )
 
-    def _items(self, team: Team, prompt: _Prompt) -> tuple[int, int, int]:
+    def _items(self, team: Blueprint, prompt: _Prompt) -> tuple[int, int, int]:
         """The fewest and the most items, and the most tokens in one."""
         if self.items is not None and not prompt.given:
             longest = max((tokens.at_most([HumanMessage(item)]) for item in self.items), default=0)
@@ -212,7 +217,7 @@ class _Walk:
                 agent.instructions,
                 agent.not_responsible_for,
                 schema,
-                [tool.offer for tool in agent.tools],
+                [tool.schema for tool in agent.tools],
             ]
         )
         read = prompt.most + tokens.at_most([], own) + _RULES_TOKENS

@@ -1,0 +1,1 @@
+"""`compare`: scoring teams against a single agent on the same cases."""

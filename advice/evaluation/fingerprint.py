@@ -11,7 +11,7 @@ from pydantic import BaseModel
 
 from ...models.providers.specs import model_name
 from ...nodes import Agent, Team, TeamGraph
-from ...nodes.runtime.node import Node
+from ...nodes.builder.node import Node
 
 _OURS = ("rolegraph.graphs", "rolegraph.nodes")
 

@@ -9,10 +9,10 @@ from pathlib import Path
 from typing import Any
 
 from ...models.providers.specs import model_name
-from ...nodes import Agent, Member, TeamGraph
+from ...nodes import Agent, Member, MemberLike, TeamGraph
 from ...nodes.runtime.arguments import require_int
 from ...runs.targets import as_team
-from ...state import Settings, as_text
+from ...state import Context, Settings, as_text
 from ...state.settings import BUDGET
 from .cases import load_cases
 from .comparison import SINGLE, Comparison
@@ -31,12 +31,12 @@ _DECIDING = ("model", *BUDGET, "call_timeout", "prices", "cache")
 
 
 def compare(
-    teams: Mapping[str, Any],
+    teams: Mapping[str, MemberLike],
     cases: Any,
     *,
-    single: Any = None,
+    single: MemberLike | None = None,
     score: Any = "exact",
-    context: Any = None,
+    context: Context = None,
     save: str | PathLike[str] | None = None,
     max_runs: int = 4,
     progress: bool = True,
@@ -109,7 +109,7 @@ def compare(
     return Comparison([done.result() for done in attempts])
 
 
-def _run(graph: TeamGraph, input: dict[str, Any], context: Any) -> dict[str, Any]:
+def _run(graph: TeamGraph, input: Any, context: Any) -> dict[str, Any]:
     start = time.perf_counter()
     run = graph.copy({"checkpointer": None}).invoke(input, context=context)
     if run["status"] == "waiting":

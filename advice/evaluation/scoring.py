@@ -62,7 +62,7 @@ def _judged(judge: Any, result: Any, case: dict[str, Any], context: Any) -> floa
     task = as_text(case["input"]["task"])
     if case["expected"] not in (None, ""):
         task += f"\n\nThe right answer is: {as_text(case['expected'])}"
-    given = {"task": task, "vars": case["input"].get("vars")}
+    given: Any = {"task": task, "vars": case["input"].get("vars")}
     run = review_loop(lambda _: result, judge, max_rounds=0).invoke(given, context=context)
     if not run["reviews"]:
         raise ValueError(f"The judge gave no verdict. {run['issues'][0]['message']}")

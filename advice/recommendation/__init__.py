@@ -1,0 +1,1 @@
+"""`recommend`: which pattern suits a task."""

@@ -6,7 +6,7 @@ from pydantic import BaseModel, Field, ValidationError
 
 from ...knowledge.reports.assembly import language_of
 from ...nodes import Agent
-from ...state import Settings
+from ...state import Context, Settings
 from .starters import STARTERS
 
 
@@ -42,7 +42,7 @@ _ADVISER = Agent(
 _OPINIONS = {"review": "review_loop", "vote": "vote", "debate": "debate"}
 
 
-def recommend(task: str, context: Any = None, **answers: Any) -> dict[str, Any]:
+def recommend(task: str, context: Context = None, **answers: Any) -> dict[str, Any]:
     """`pattern`, `reason`, `code` to start from, the `answers` behind it, and those `assumed`.
 
     Give `documents`, `conversation`, `side_by_side`, `steps` and `second_opinion` as keywords. The

@@ -18,7 +18,7 @@ from ..terminal import warn, warn_of_lost_requests
 
 @with_settings()
 def resume(
-    context: dict[str, Any],
+    context: Any,
     id: options.RunId,
     answer: Annotated[str | None, typer.Option(help="For the first question that waits.")] = None,
     store: options.Store = None,

@@ -8,7 +8,7 @@ from typing import Any, NoReturn
 from langchain_core.messages import AIMessage, HumanMessage
 from langchain_core.runnables import RunnableConfig
 
-from ...state.content import abridged
+from ...state import abridged
 from .. import bridge
 from ..errors import Fault
 from ..prompt import Section

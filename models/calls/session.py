@@ -27,6 +27,6 @@ class ModelSession:
         self.answered: Counter[Hashable] = Counter()
         self.prompt_ceilings: dict[Hashable, int] = {}
         """In characters: a little under a prompt that was too long for the model."""
-        self.refusal: str | None = None
+        self.budget_refusal: str | None = None
         """Why the budget stopped a member, which a pattern or a user's code may have hidden."""
         self.fatal_error: str | None = None

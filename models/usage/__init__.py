@@ -1,0 +1,1 @@
+"""Counting tokens, pricing them, and holding a run to its budget."""

@@ -1,7 +1,7 @@
 """What an agent can do in place of answering: hand the conversation on, or decline."""
 
 import re
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
@@ -9,7 +9,7 @@ from typing import Any
 from ...models import Section, Shape
 from ...models.errors import Fault
 from ...state import as_text
-from ..runtime.member import Handoff, Refusal
+from ..runtime.results import Handoff, Refusal, no_such_target
 from ..runtime.schemas import NULL, TEXT
 
 NO_ACTION = "none"
@@ -20,11 +20,6 @@ _DECLINES = {
     "low_confidence": "you could only guess. Say why",
 }
 _ENVELOPE_KEY = re.compile(r'"(handoff_to|declined)"\s*:|\A\s*(```(json)?\s*)?(\{|null\s*\Z)')
-
-
-def no_such_target(name: Any, targets: Collection[str]) -> str:
-    valid = f"The choices are {', '.join(targets)}." if targets else "There is nobody to hand to."
-    return f"It cannot hand to {name!r}. {valid}"
 
 
 @dataclass(frozen=True)
@@ -130,8 +125,10 @@ class Actions:
         except Fault as fault:
             raise ValueError(fault.message) from None
 
-    @staticmethod
-    def made(read: dict[str, Any]) -> Any:
-        if "result" in read:
-            return read["result"]
-        return Refusal(**read) if "code" in read else Handoff(**read)
+    def resolve(self, value: Any) -> Any:
+        """Turn a reply's value into the agent's answer, a `Handoff` or a `Refusal`."""
+        if not self:
+            return value
+        if "result" in value:
+            return value["result"]
+        return Refusal(**value) if "code" in value else Handoff(**value)

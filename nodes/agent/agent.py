@@ -1,42 +1,52 @@
 """A model with a role."""
 
+import json
 from collections.abc import AsyncIterator, Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from functools import cached_property
-from typing import Any
+from typing import Any, Generic
 
 from langchain_core.runnables import Runnable, RunnableConfig
 from pydantic import BaseModel
+from typing_extensions import TypeVar
 
 from ...models import Shape
 from ...models.calls.records import ModelCall
 from ...models.providers.specs import ModelSpec, model_name, model_prices
-from ...state import Settings
+from ...state import Context, GraphInput, Settings, TeamOutput
 from ..builder.team import Team
-from ..builder.validation import BEGIN, FINISH
 from ..runtime.arguments import require_int
+from ..runtime.blueprint import BEGIN, FINISH
 from ..runtime.brief import Brief
 from ..runtime.graph import TeamGraph
-from ..runtime.member import Member, Work
-from ..runtime.scope import Scope
+from ..runtime.member import Member, Scope
+from ..runtime.results import Work
 from ..runtime.templates import fill_template
-from ..tools.tool import make_tools
+from ..tools.tool import ToolLike, make_tools
 from .actions import Actions
 from .tool_loop import ToolLoop
+from .turn import add_to_work, ask_model
+
+ResultT = TypeVar("ResultT", bound=BaseModel, default=Any, covariant=True)
 
 
-class Agent(Member, Runnable[Any, Any]):  # pyright: ignore[reportIncompatibleVariableOverride]
-    """A member that is a model with instructions. Alone, it is called just as a graph is.
+class Agent(Member, Runnable[Any, Any], Generic[ResultT]):  # pyright: ignore[reportIncompatibleVariableOverride]
+    """A model with instructions. Use it as a member of any pattern, or invoke it alone.
 
-    `model` is a name or a LangChain chat model, and by default the run's. `output` is a pydantic
-    class, which makes the result a validated dict. `description` is what planners and routers
-    are told. `max_output_tokens` is the first request's limit: a reply that is cut off at it is
-    asked for again with more room.
-
-    `tools` are functions, LangChain tools, members, `Tool`s, a `Workspace` or an `MCPServer`, and
-    `max_turns` caps the replies that it can spend on them. With `may_decline`, or a boundary in
-    `not_responsible_for`, it can say that it lacks information, that the task is another's, or
-    that its confidence is low.
+    Args:
+        name: Its name in traces, drawings and issues.
+        instructions: Its system prompt, in which the input's `vars` fill each `{{name}}`.
+        model: A model's name or a LangChain chat model. By default it is the run's model.
+        tools: Functions, LangChain tools, members, `Tool`s, a `Workspace` or an `MCPServer`.
+        output: A pydantic class for structured output. The result is then a validated dict, which
+            `parse` turns into an instance.
+        description: What planners and routers are told. By default the instructions' first line.
+        temperature: The model's sampling temperature.
+        max_output_tokens: The first request's limit. A reply that is cut off gets more room.
+        fallback_models: The models to try in turn if `model` fails.
+        not_responsible_for: The work that it should decline as another member's.
+        may_decline: Lets it say that it lacks information, or that it could only guess.
+        max_turns: How many replies it can spend on calling tools.
     """
 
     reads_prompt = True
@@ -47,12 +57,12 @@ class Agent(Member, Runnable[Any, Any]):  # pyright: ignore[reportIncompatibleVa
         instructions: str,
         *,
         model: ModelSpec | None = None,
-        tools: Iterable[Any] = (),
-        output: type[BaseModel] | None = None,
+        tools: Iterable[ToolLike] = (),
+        output: type[ResultT] | None = None,
         description: str | None = None,
         temperature: float | None = None,
         max_output_tokens: int | None = None,
-        fallback_models: Sequence[ModelSpec] = (),
+        fallback_models: Sequence[ModelSpec] | ModelSpec = (),
         not_responsible_for: str | None = None,
         may_decline: bool = False,
         max_turns: int = 25,
@@ -86,6 +96,21 @@ class Agent(Member, Runnable[Any, Any]):  # pyright: ignore[reportIncompatibleVa
 
     def __repr__(self) -> str:
         return f"Agent({self.name!r})"
+
+    def parse(self, result: Any) -> ResultT:
+        """Return one of this agent's results as an instance of its `output` class.
+
+        Give it `run["result"]`, or in a later stage that stage's argument or an entry of
+        `step.results`. Raises `ValueError` if there is no result, or if it is of another form.
+        """
+        if self.output is None:
+            raise TypeError(f"Agent {self.name!r} has no output class. Its result is text.")
+        if result is None:
+            raise ValueError(
+                f"There is no {self.output.__name__}. See the run's status and issues."
+            )
+        # A result is JSON data under the fields' own names, whatever their aliases and strictness.
+        return self.output.model_validate_json(json.dumps(result), by_name=True)
 
     def models(self, settings: Settings) -> list[ModelSpec]:
         """The model that it asks in a run with these settings, and then its fallbacks."""
@@ -129,7 +154,13 @@ class Agent(Member, Runnable[Any, Any]):  # pyright: ignore[reportIncompatibleVa
             self.max_output_tokens,
             gives_answer=brief.gives_answer and shape is None,
         )
-        await ToolLoop(call, self.tools, actions, brief, work).take(self.max_turns, scope)
+        if self.tools:
+            result = await ToolLoop(call, self.tools, actions, brief, work).run(
+                self.max_turns, scope
+            )
+        else:
+            result = actions.resolve(add_to_work(work, await ask_model(call, scope))["value"])
+        work.result = brief.strip_label(result)
 
     @cached_property
     def graph(self) -> TeamGraph:
@@ -148,18 +179,33 @@ class Agent(Member, Runnable[Any, Any]):  # pyright: ignore[reportIncompatibleVa
         team.add_edge(node, FINISH)
         return team.build(lambda state: {"result": state["result"], "issues": state["issues"]})
 
-    def invoke(self, input: Any, config: RunnableConfig | None = None, **kwargs: Any) -> Any:
-        return self.graph.invoke(input, config, **kwargs)
+    def invoke(
+        self,
+        input: GraphInput,
+        config: RunnableConfig | None = None,
+        *,
+        context: Context = None,
+        **kwargs: Any,
+    ) -> TeamOutput:
+        """Run the agent alone, with the same input and output as a graph."""
+        return self.graph.invoke(input, config, context=context, **kwargs)
 
-    async def ainvoke(self, input: Any, config: RunnableConfig | None = None, **kwargs: Any) -> Any:
-        return await self.graph.ainvoke(input, config, **kwargs)
+    async def ainvoke(
+        self,
+        input: GraphInput,
+        config: RunnableConfig | None = None,
+        *,
+        context: Context = None,
+        **kwargs: Any,
+    ) -> TeamOutput:
+        return await self.graph.ainvoke(input, config, context=context, **kwargs)
 
     def stream(
-        self, input: Any, config: RunnableConfig | None = None, **kwargs: Any
+        self, input: GraphInput, config: RunnableConfig | None = None, **kwargs: Any
     ) -> Iterator[Any]:
         return self.graph.stream(input, config, **kwargs)
 
     def astream(
-        self, input: Any, config: RunnableConfig | None = None, **kwargs: Any
+        self, input: GraphInput, config: RunnableConfig | None = None, **kwargs: Any
     ) -> AsyncIterator[Any]:
         return self.graph.astream(input, config, **kwargs)

@@ -1,0 +1,38 @@
+"""The kit for writing a pattern. The built-in patterns are written with it too."""
+
+from ..members.person import decide
+from ..members.types import Chooser, MemberLike, Reviewer, Role
+from ..runtime.arguments import require_int, require_number
+from ..runtime.blueprint import BEGIN, FINISH
+from ..runtime.brief import Brief
+from ..runtime.graph import TeamGraph
+from ..runtime.items import ITEMS, find_items
+from ..runtime.member import Member, Scope
+from ..runtime.results import Work
+from ..runtime.sources import validate_sources
+from .finish import answer_turn
+from .team import Team
+from .timeout import ask_within
+
+__all__ = [
+    "BEGIN",
+    "FINISH",
+    "ITEMS",
+    "Brief",
+    "Chooser",
+    "Member",
+    "MemberLike",
+    "Reviewer",
+    "Role",
+    "Scope",
+    "Team",
+    "TeamGraph",
+    "Work",
+    "answer_turn",
+    "ask_within",
+    "decide",
+    "find_items",
+    "require_int",
+    "require_number",
+    "validate_sources",
+]

@@ -5,11 +5,10 @@ from typing import Any
 
 from langgraph.types import Overwrite
 
-from ...state import Issue, Turn, as_text, issue
-from ...state.content import abridged, text_of
-from ...state.records import has_code, status_of
+from ...state import Issue, Turn, abridged, as_text, has_code, issue, text_of
+from ...state.records import status_of
 from ..members.person import decide
-from ..runtime.scope import Scope
+from ..runtime.member import Scope
 
 Amend = Callable[[Any, Any], dict[str, Any]]
 """From the state and a person's own result, gives the output keys that change."""
@@ -29,7 +28,7 @@ async def finish_run(
     if not frame.outer and not has_code(issues, "budget"):
         if passed := budget.overspend():
             issues.append(issue("budget", name, f"A reply went past its limit: {passed}."))
-        elif refusal := frame.run.session.refusal:
+        elif refusal := frame.run.session.budget_refusal:
             issues.append(issue("budget", name, refusal))
     if isinstance(result, str) and not result.strip():
         result = None

@@ -18,11 +18,10 @@ from ...models.limiter import Limiter
 from ...models.usage.budget import Spend
 from ...state import Outcome, Step
 from ..runtime.brief import Brief
-from ..runtime.member import Member, Refusal, Work
-from ..runtime.node import Node
-from ..runtime.outcomes import run_member
+from ..runtime.member import Member, Scope
+from ..runtime.results import Refusal, Work
 from ..runtime.run import Run
-from ..runtime.scope import Scope
+from .node import Node
 
 _SECONDS_TO_HANG_UP = 2
 
@@ -48,7 +47,10 @@ async def ask_within(seconds: float | None, member: Member, brief: Brief, scope:
     if asked:
         scope.steps.extend(asked["trace"])
         return asked["outcome"]
-    outcome = await run_member(_OutOfTime(member.name, seconds, part.spent()), brief, scope)
+    stopped = _OutOfTime(member.name, seconds, part.spent())
+    inner = Scope(scope.config, saved_with_node=stopped)
+    outcome = await inner.ask(stopped, brief)
+    scope.steps.extend(inner.steps)
     scope.steps[-1].update({"started": started.isoformat(), "seconds": time.perf_counter() - clock})
     return outcome
 
@@ -94,10 +96,10 @@ class _PartOfRun:
     def __init__(self, whole: Run) -> None:
         self._record = whole.session.record
         self._requests: dict[str, tuple[bool, Spend]] = {}
-        self.slots = _Borrowed(whole.functions)
+        self.slots = _Borrowed(whole.function_slots)
         self.run = copy(whole)
         self.run.stop = Future()
-        self.run.functions = cast(Limiter, self.slots)
+        self.run.function_slots = cast(Limiter, self.slots)
         self.run.session = copy(whole.session)
         self.run.session.record = self._note
 

@@ -1,37 +1,15 @@
 """The mistakes that are easily made in a new pattern, caught and told by name."""
 
 import warnings
-from collections.abc import Collection, Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Collection, Mapping
 from typing import Any
 
 from langgraph.channels import DeltaChannel
 from langgraph.graph import END, START, StateGraph
 
-BEGIN = "begin"
-FINISH = "finish"
+from ..runtime.blueprint import BEGIN, FINISH
+
 _ISSUE_KEYS = {"code", "member", "message"}
-
-
-@dataclass(frozen=True)
-class Backstop:
-    """Stops a loop that has lost its cap, and warns of it a tenth of the way there."""
-
-    expected: float
-    more: int
-
-    def check(self, steps: int, path: Sequence[str]) -> None:
-        if steps == self.expected + self.more // 10 + 1:
-            warnings.warn(_still_going(path, steps), stacklevel=1)
-        if steps > self.expected + self.more:
-            raise ValueError(_still_going(path, steps))
-
-
-def _still_going(path: Sequence[str], steps: int) -> str:
-    return (
-        f"{'/'.join(path)} took {steps:,} steps without reaching FINISH. Give its loop a cap, "
-        "and record a long one with team.expect or build(backstop=...)."
-    )
 
 
 def find_dead_ends(graph: StateGraph[Any, Any, Any, Any], pattern: str) -> list[str]:

@@ -1,0 +1,1 @@
+"""Functions, graphs, people and remote agents as members. `roster.py` picks the right class."""

@@ -11,9 +11,9 @@ from typing import Any
 from ...models import bridge
 from ...state import Content, Turn
 from ..runtime.brief import Brief
-from ..runtime.member import Member, Work
-from ..runtime.scope import Scope
-from ..runtime.user_code import user_code
+from ..runtime.member import Member, Scope
+from ..runtime.results import Work
+from .user_code import user_code
 
 
 @dataclass(frozen=True)

@@ -11,8 +11,8 @@ from ...models.errors import Fault
 from ...models.prompt import Prompt
 from ...state.content import storable
 from ..runtime.brief import Brief
-from ..runtime.member import Handoff, Member, Work
-from ..runtime.scope import Scope
+from ..runtime.member import Member, Scope
+from ..runtime.results import Handoff, Work
 from .decisions import decision_shape
 
 

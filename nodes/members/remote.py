@@ -10,8 +10,8 @@ from ...models.errors import redact
 from ...state import Issue, IssueCode, issue
 from ...state.extras import needs_extra
 from ..runtime.brief import Brief
-from ..runtime.member import Member, Refusal, Work
-from ..runtime.scope import Scope
+from ..runtime.member import Member, Scope
+from ..runtime.results import Refusal, Work
 from .function import call_function
 
 JSON = "application/json"

@@ -9,14 +9,12 @@ from langgraph.pregel import Pregel
 
 from ...models import bridge
 from ...models.calls.replies import extract_answer
-from ...state import Content, Settings, as_text
-from ...state.content import abridged, text_of
+from ...state import Content, Settings, abridged, as_text, text_of
 from ..runtime.brief import Brief
 from ..runtime.graph import TeamGraph
-from ..runtime.member import Member, Work
-from ..runtime.run import Frame
-from ..runtime.scope import Scope
-from ..runtime.user_code import user_code
+from ..runtime.member import Member, Scope
+from ..runtime.results import Work
+from .user_code import user_code
 
 _LONGEST_SHOWN = 4_000
 
@@ -24,6 +22,7 @@ _LONGEST_SHOWN = 4_000
 class NestedTeam(Member):
     is_team = True
     sees_task = True
+    """Whether its members are shown the task of the graph around it."""
 
     def __init__(self, name: str, graph: TeamGraph) -> None:
         self.name = name
@@ -41,14 +40,8 @@ class NestedTeam(Member):
         self.graph.builder.check(settings, vars)
 
     async def perform(self, brief: Brief, scope: Scope, work: Work) -> None:
-        outer = scope.frame
-        frame = Frame(
-            outer.run,
-            (*outer.path, self.name),
-            checkpointed=outer.checkpointed,
-            graph=self.graph,
-            outer=outer,
-        )
+        frame = scope.frame.child(self.name)
+        frame.graph, frame.backstop = self.graph, self.graph.builder.backstop
         task = _task_for_graph(brief)
         frame.shape, frame.gives_answer = brief.shape, brief.gives_answer
         given = brief.input if brief.subtask is None else brief.subtask
@@ -71,7 +64,7 @@ class NestedTeam(Member):
         work.result, work.issues = self.result_in(output), output["issues"]
         work.steps = [step.copy() for step in output["trace"]]
 
-    def result_in(self, output: dict[str, Any]) -> Any:
+    def result_in(self, output: Any) -> Any:
         return output["result"]
 
 

@@ -6,11 +6,8 @@ from typing import Any
 from typing_extensions import TypedDict
 
 from ...models import Section
-from ...state import Outcome, as_text
-from ...state.content import abridged
-from ...state.records import has_code
-from ..runtime.member import Member
-from ..runtime.scope import Scope
+from ...state import Outcome, abridged, as_text, has_code
+from ..runtime.member import Member, Scope
 
 _LONGEST_NOTE = 1_500
 

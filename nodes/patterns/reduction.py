@@ -4,8 +4,7 @@ from typing import Any
 
 from typing_extensions import TypedDict
 
-from ...state import Issue, Outcome, as_text
-from ...state.records import has_code
+from ...state import Issue, Outcome, as_text, has_code
 
 
 class Level(TypedDict):

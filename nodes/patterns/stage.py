@@ -2,18 +2,18 @@
 
 from collections.abc import Sequence
 from dataclasses import KW_ONLY, dataclass
-from typing import Any
 
+from ..members.types import MemberLike, Reviewer
 from ..runtime.arguments import require_int, require_number
 
 
 @dataclass(frozen=True)
 class Stage:
-    member: Any
+    member: MemberLike
     _: KW_ONLY
     sees: Sequence[str] = ()
     """Earlier stages whose results an agent is shown, beside that of the stage before it."""
-    gate: Any = None
+    gate: Reviewer | None = None
     """A reviewer of this stage's result, who can send the work back with a comment."""
     back_to: str | None = None
     """The stage that the gate sends it back to. By default this one."""

@@ -12,14 +12,14 @@ from ...knowledge.verify.checker import Entailment
 from ...knowledge.verify.conflicts import find_conflicts
 from ...knowledge.verify.repair import with_mended_citations
 from ...models import Section, bridge
-from ...state import Issue, as_text, issue
-from ...state.content import text_of
+from ...state import Issue, as_text, issue, text_of
 from ..roles.default_role import DefaultRole
 from ..roles.review_loop import Review, ReviewLoop
-from ..roles.reviewer import ASK_ABOUT_CLAIMS, approves, cited_verdict_shape
+from ..roles.reviewer import approves
 from ..runtime.brief import Brief
-from ..runtime.scope import Scope
+from ..runtime.member import Scope
 from ..runtime.templates import fill_template
+from .fact_checker import ASK_ABOUT_CLAIMS, cited_verdict_shape
 from .planner import standalone_question
 from .retriever import with_headings
 from .rulings import Claim, claim_issues, is_for_reviewer, parse_rulings, with_rulings

@@ -8,12 +8,12 @@ from ...knowledge import Library, Passage, plan_queries
 from ...knowledge.reports.assembly import one_line
 from ...knowledge.reports.outlines import sections_from, survey
 from ...models import Section, Shape, bridge
-from ...state.content import abridged
+from ...state import abridged
 from ..agent.agent import Agent
 from ..members.function import StepContext
 from ..roles.default_role import DefaultRole
 from ..runtime.brief import Brief
-from ..runtime.member import Refusal
+from ..runtime.results import Refusal
 from ..runtime.schemas import TEXT
 from .planner import SEARCHED_CHARACTERS
 

@@ -7,8 +7,7 @@ from typing import Any
 
 from ...knowledge import plan_queries
 from ...models import Section, Shape
-from ...state import Turn
-from ...state.content import text_of
+from ...state import Turn, text_of
 from ..agent.agent import Agent
 from ..members.function import StepContext
 from ..roles.default_role import DefaultRole

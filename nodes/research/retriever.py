@@ -15,15 +15,21 @@ from ...knowledge.extractive.relevance import headings_above
 from ...models import Shape, bridge
 from ..builder.team import Team
 from ..members.function import call_function
+from ..members.types import Role
+from ..members.user_code import user_code
 from ..runtime.brief import Brief
-from ..runtime.member import Member, Work
+from ..runtime.member import Member, Scope
+from ..runtime.results import Work
 from ..runtime.schemas import TEXT
-from ..runtime.scope import Scope
-from ..runtime.sources import known_sources, sources_of_run
-from ..runtime.user_code import user_code
+from ..runtime.sources import known_sources
 
 PASSAGES_PER_QUERY = 5
 _RANK_DAMPING = 60
+
+
+_Retriever = Library | Runnable | Role[str, Sequence[Any] | Mapping[str, Any]]
+Retrievers = _Retriever | Sequence[_Retriever]
+"""A `Library`, a LangChain retriever, a function from a query to passages, or a list of those."""
 
 
 class Evidence(TypedDict):
@@ -34,7 +40,7 @@ class Evidence(TypedDict):
     text: str
 
 
-def listed(given: Any) -> list[Any]:
+def list_retrievers(given: Any) -> list[Any]:
     """One library or retriever, or several, as a list."""
     each = list(given) if isinstance(given, list | tuple) else [given]
     if not each or any(one is None or isinstance(one, str | PathLike) for one in each):
@@ -61,7 +67,7 @@ class LibraryRetriever(Member):
         self._sources = sources
 
     async def perform(self, brief: Brief, scope: Scope, work: Work) -> None:
-        sources = sources_of_run(scope.frame) or self._sources
+        sources = scope.sources or self._sources
 
         def search() -> list[Passage]:
             held = None if sources is None else known_sources(self.library, sources)

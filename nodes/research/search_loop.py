@@ -9,15 +9,12 @@ from typing_extensions import TypedDict
 
 from ...knowledge.extractive.links import MOST_LEADS, Links, in_linked_order
 from ...models import Section, bridge
-from ...state import Issue, Outcome, Outcomes, issue
-from ...state.content import text_of
-from ...state.records import issues_of
+from ...state import Issue, Outcome, Outcomes, issue, issues_of, text_of
+from ..builder.node import NodeBody
 from ..roles.review_loop import ReviewState
-from ..roles.reviewer import MOST_SEARCHES
 from ..runtime.arguments import require_int
-from ..runtime.member import Member
-from ..runtime.node import NodeBody
-from ..runtime.scope import Scope
+from ..runtime.member import Member, Scope
+from .fact_checker import MOST_SEARCHES
 from .planner import (
     ASK_WHAT_IS_MISSING,
     FURTHER_QUERIES,

@@ -7,8 +7,8 @@ from ...models.prompt import Prompt
 from ..members.subgraph import NestedTeam
 from ..runtime.brief import Brief
 from ..runtime.graph import TeamGraph
-from ..runtime.member import Work
-from ..runtime.scope import Scope
+from ..runtime.member import Scope
+from ..runtime.results import Work
 
 
 class SectionResearch(NestedTeam):
@@ -29,6 +29,6 @@ class SectionResearch(NestedTeam):
         if work.result is not None:
             work.result = work.result | {"heading": heading}
 
-    def result_in(self, output: dict[str, Any]) -> Any:
+    def result_in(self, output: Any) -> Any:
         kept = ("result", "evidence", "claims", "mode")
         return None if output["result"] is None else {key: output[key] for key in kept}

@@ -1,7 +1,6 @@
 """The writer, who answers from the evidence alone."""
 
 from collections.abc import Collection, Mapping, Sequence
-from dataclasses import replace
 from pathlib import PurePath
 from typing import Any
 
@@ -11,14 +10,12 @@ from ...knowledge.verify.claims import MAX_CHARACTERS
 from ...knowledge.verify.remarks import only_says_missing
 from ...models import Section
 from ...models.calls.replies import ECHOED
-from ...state import Outcome, as_text, issue
-from ...state.content import text_of
+from ...state import Outcome, as_text, issue, text_of
 from ..agent.agent import Agent
 from ..members.function import StepContext
 from ..roles.default_role import DefaultRole
 from ..runtime.brief import Brief
-from ..runtime.member import Refusal, Work
-from ..runtime.scope import Scope
+from ..runtime.results import Refusal
 from .planner import standalone_question
 
 _CANNOT_ANSWER = "NO_EVIDENCE"
@@ -66,25 +63,36 @@ _EXAMPLES = {
 }
 
 
-class CitingAgent(Agent):
-    """It is shown one cited answer, which a small model follows where it ignores the rules."""
-
-    async def perform(self, brief: Brief, scope: Scope, work: Work) -> None:
-        example = _EXAMPLES[language_of(text_of(brief.task))]
-        await super().perform(
-            brief.plus(prompt=replace(brief.prompt, example=example)), scope, work
-        )
-
-
 def default_writer(library: Library | None) -> DefaultRole:
+    """Return the writer of `research`. With no model it quotes the evidence."""
+
     def quote(_: str, step: StepContext) -> str | Refusal:
-        return quoted(text_of(step.task), step, library)
+        return _quote(text_of(step.task), step, library)
 
-    agent = CitingAgent("writer", "You answer questions from a user's documents, and cite them.")
-    return DefaultRole(agent, quote)
+    agent = Agent("writer", "You answer questions from a user's documents, and cite them.")
+    return DefaultRole(agent, quote, _example)
 
 
-def quoted(question: str, step: StepContext, library: Library | None) -> str | Refusal:
+def default_reviser(library: Library | None) -> DefaultRole:
+    """Return the reviser of `research`. With no model it quotes what the review asks for."""
+
+    def quote_again(_: str, step: StepContext) -> str | Refusal:
+        review = step.review or {}
+        # Each search becomes a question of its own, so that what it found is quoted.
+        searched = [f"{query}?" for query in review.get("search", ())]
+        wanted = [text_of(step.task), review.get("comment", ""), *searched]
+        return _quote("\n".join(wanted), step, library)
+
+    agent = Agent("reviser", "You correct cited answers, using the user's documents alone.")
+    return DefaultRole(agent, quote_again, _example)
+
+
+def _example(brief: Brief) -> tuple[str, str]:
+    """A small model follows one cited example where it ignores the rules."""
+    return _EXAMPLES[language_of(text_of(brief.task))]
+
+
+def _quote(question: str, step: StepContext, library: Library | None) -> str | Refusal:
     answer = quote_answer(
         standalone_question(question, step.conversation), step.evidence or [], library
     )

@@ -4,8 +4,7 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 
 from ...models import Section
-from ...state import Outcome, as_text
-from ...state.content import abridged
+from ...state import Outcome, abridged, as_text
 from ..agent.agent import Agent
 from ..runtime.brief import Brief
 from .default_role import DefaultRole

@@ -1,20 +1,32 @@
 """A built-in role: an agent when the run has a model, and plain code when it has none."""
 
 from collections.abc import Callable, Mapping
+from dataclasses import replace
 from typing import Any
 
 from ...state import Settings
 from ..agent.agent import Agent
 from ..members.function import Function
 from ..runtime.brief import Brief
-from ..runtime.member import Member, Work
-from ..runtime.scope import Scope
+from ..runtime.member import Member, Scope
+from ..runtime.results import Work
 
 
 class DefaultRole(Member):
+    """A pattern's default member: `agent` if the run has a model, and otherwise a function.
+
+    `example(brief)` returns a task and a good reply to it, which the agent is shown first.
+    """
+
     reads_prompt = True
 
-    def __init__(self, agent: Agent, without_model: Callable[..., Any]) -> None:
+    def __init__(
+        self,
+        agent: Agent,
+        without_model: Callable[..., Any],
+        example: Callable[[Brief], tuple[str, str]] | None = None,
+    ) -> None:
+        self._example = example
         self.name = agent.name
         self.description = agent.description
         self._agent = agent
@@ -30,4 +42,6 @@ class DefaultRole(Member):
         self.under(settings).check(settings, vars)
 
     async def perform(self, brief: Brief, scope: Scope, work: Work) -> None:
+        if self._example:
+            brief = brief.plus(prompt=replace(brief.prompt, example=self._example(brief)))
         await self.under(scope.settings).perform(brief, scope, work)

@@ -7,16 +7,18 @@ from typing import Annotated, Any, Literal, NotRequired
 from typing_extensions import TypedDict
 
 from ...models import Section
-from ...state import APPEND_ONLY, Issue, Outcome, TeamState, as_text, issue
-from ...state.records import has_code
-from ..research.reviser import ASK_FOR_REVISION
+from ...state import APPEND_ONLY, Issue, Outcome, TeamState, as_text, has_code, issue
 from ..runtime.arguments import require_int, require_number
 from ..runtime.brief import Brief
-from ..runtime.member import Member
-from ..runtime.scope import Scope
+from ..runtime.member import Member, Scope
 from .reviewer import ASK_FOR_SCORE, approves, verdict_shape
 
 _DRAFT = "Draft"
+ASK_FOR_REVISION = Section.rule(
+    "How to revise",
+    "Mend each thing that the review names, and keep the rest of the draft as it is. "
+    "Reply with the whole revised draft and nothing else.",
+)
 
 
 class Review(TypedDict):

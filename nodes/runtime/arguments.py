@@ -17,3 +17,12 @@ def require_number(name: str, value: Any, least: float, most: float) -> float:
     if not least <= value <= most:
         raise ValueError(f"{name} must be between {least} and {most}, not {value}.")
     return value
+
+
+def parse_keys(name: str, given: Any) -> tuple[str, ...]:
+    keys = [given] if isinstance(given, str) else given
+    if not isinstance(keys, list | tuple) or not all(isinstance(key, str) for key in keys):
+        raise TypeError(f"{name} must be a name or a list of names, not {given!r}.")
+    if not all(key.strip() for key in keys):
+        raise ValueError(f"{name} holds an empty name.")
+    return tuple(dict.fromkeys(keys))

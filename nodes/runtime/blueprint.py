@@ -1,34 +1,100 @@
-"""What a pattern records of how its members run."""
+"""What a compiled graph knows about itself: its members, how often they run, and its input."""
 
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from math import inf
-from typing import Literal
+from typing import Any, Literal
 
+from langgraph.graph import StateGraph
+
+from ...knowledge import Library
+from ...models import Shape
+from ...state import Settings, TeamInput
+from .inputs import validate_input, validate_items
+from .items import ITEMS
 from .member import Member
+from .run import Backstop
+from .sources import validate_sources
+from .templates import fill_template
+
+BEGIN = "begin"
+"""The node that a pattern's first edges start from. It prepares the state for a new run."""
+FINISH = "finish"
+"""The node that a pattern's last edges lead to. It writes the result and the status."""
 
 Order = Literal["in_turn", "together", "one_of", "in_waves", "each_item", "overlapping"]
-"""With `one_of` and `in_waves` the counts are for the group, and otherwise for each member."""
+"""How the members of a phase run. See `Team.expect`."""
 
 
 @dataclass(frozen=True)
 class Phase:
-    """How often some members can run when none fails: what a cost is estimated from."""
+    """How often some members run when none of them fails. Costs are estimated from this."""
 
     members: tuple[Member, ...]
     least: int
     most: int
     order: Order
     reads: int | None = None
-    """The most of this graph's other results that one of them is shown. By default all."""
+    """How many of the graph's other results one member is shown at most. `None` means all."""
     material: int = 0
-    """The most tokens that it is shown beside those, such as evidence."""
+    """How many tokens of other material, such as evidence, it is shown at most."""
     items: int | None = None
-    """With `each_item`: their cap, if the graph has one."""
+    """With the order `each_item`, the cap on items, if the graph has one."""
     group_characters: int | None = None
-    """It reduces this much at a time, and so may run more often."""
+    """A reducer takes this many characters at a time, and so may run more often than `most`."""
 
     @property
     def most_runs(self) -> float:
-        """An upper bound, over all its members."""
         items = (self.items or inf) if self.order == "each_item" else 1
         return self.most and self.most * len(self.members) * items
+
+
+class Blueprint(StateGraph[Any, Any, Any, Any]):
+    """The part of a `Team` that is needed at run time. It is a graph's `builder`."""
+
+    roster: Iterable[Member]
+
+    def __init__(self, pattern: str, state: type, output: type, name: str | None) -> None:
+        super().__init__(state, Settings, input_schema=TeamInput, output_schema=output)
+        if name is not None and not (isinstance(name, str) and name.strip()):
+            raise ValueError(f"A graph's name must be some text, not {name!r}.")
+        self.pattern = pattern
+        self.given_name = name
+        self.name = name or pattern
+        self.path: tuple[str, ...] = (self.name,)
+        self.phases: list[Phase] = []
+        self.input_shape: Shape | None = None
+        """The form of data that a stage before this graph has to give."""
+        self.libraries: list[Library] | None = None
+        """The libraries that the pattern searches, or `None` if it does not search."""
+        self.instructions = ""
+        """The user's instructions for the whole team, which the input's `vars` must fill."""
+        self.backstop: Backstop | None = None
+        self.dead_ends: list[str] = []
+
+    @property
+    def searchers(self) -> list["Blueprint"]:
+        """The teams that search, among this one and those nested in it."""
+        nested = (getattr(member.subgraph, "builder", None) for member in self.roster)
+        found = [s for team in nested if isinstance(team, Blueprint) for s in team.searchers]
+        return found if self.libraries is None else [self, *found]
+
+    @property
+    def takes_items(self) -> bool:
+        return self.input_shape is ITEMS or any(member.takes_items for member in self.roster)
+
+    def check(self, settings: Settings, vars: Mapping[str, Any] | None) -> None:
+        """Raise `ValueError` for a mistake that can be seen before any request is sent."""
+        if vars is not None:
+            fill_template(self.instructions, vars, self.name)
+        for member in self.roster:
+            member.check(settings, vars)
+
+    def prepare_input(self, given: Any) -> dict[str, Any]:
+        input = validate_input(given)
+        if searchers := self.searchers:
+            libraries = [library for team in searchers for library in team.libraries or ()]
+            input["sources"] = validate_sources(input.get("sources"), libraries)
+        if self.takes_items:
+            input["items"] = validate_items(input, needed=self.input_shape is ITEMS)
+        return input

@@ -7,8 +7,7 @@ from typing import Any, Literal, Self
 
 from ...models import Section, Shape
 from ...models.prompt import Prompt
-from ...state import Content
-from ...state.content import text_of
+from ...state import Content, text_of
 
 
 @dataclass(frozen=True)

@@ -1,156 +1,163 @@
-"""The compiled graph that every factory returns."""
+"""The compiled graph that every pattern returns."""
 
 from collections.abc import AsyncGenerator, AsyncIterator, Generator, Iterator, Mapping
 from contextlib import aclosing, closing, contextmanager
-from typing import TYPE_CHECKING, Any, cast
+from typing import Any, Generic, Self, cast
 
 from langchain_core.runnables import RunnableConfig
 from langchain_core.runnables.graph import Graph
 from langgraph.errors import GraphInterrupt
 from langgraph.graph.state import CompiledStateGraph
 from langgraph.types import Interrupt, StreamMode
+from typing_extensions import TypeVar
 
 from ...models import bridge
+from ...state import Context, GraphInput, TeamOutput
+from .blueprint import Blueprint
 from .drawing import DrawableGraph, render_svg, to_mermaid
-from .invocation import Invocation, open_for_sync, start_invocation
+from .invocation import Invocation, start_invocation
 
-if TYPE_CHECKING:
-    from ..builder.team import Team
+OutputT = TypeVar("OutputT", bound=TeamOutput, default=TeamOutput, covariant=True)
+
+# These methods take rolegraph's own input and context, and so differ from LangGraph's overloads.
+# pyright: reportIncompatibleMethodOverride=false
 
 
-class TeamGraph(CompiledStateGraph[Any, Any, Any, Any]):
-    """A `CompiledStateGraph` that checks its input, and gives its run one budget and limiter."""
+class TeamGraph(CompiledStateGraph[Any, Any, Any, Any], Generic[OutputT]):
+    """A LangGraph `CompiledStateGraph` that checks its input and gives its run one budget.
 
-    builder: "Team"  # pyright: ignore[reportIncompatibleVariableOverride]
+    Every method of a compiled graph works, including `batch`, `get_state` and `astream_events`.
+    The type parameter is the `TypedDict` that `invoke` returns.
+    """
 
-    def invoke(  # pyright: ignore[reportIncompatibleMethodOverride]
+    builder: Blueprint  # pyright: ignore[reportIncompatibleVariableOverride]
+
+    @classmethod
+    def from_compiled(cls, compiled: CompiledStateGraph[Any, Any, Any, Any]) -> Self:
+        # LangGraph's own `copy` rebuilds a graph in this way. The update adds what `compile` set.
+        graph = cls(**vars(compiled))
+        vars(graph).update(vars(compiled))
+        return graph
+
+    def invoke(
         self,
-        input: Any,
+        input: GraphInput,
         config: RunnableConfig | None = None,
         *,
-        context: Any = None,
+        context: Context = None,
         **kwargs: Any,
-    ) -> Any:
-        with closing(open_for_sync(self, input, config, context, kwargs)) as opened:
-            with _each_pause_once():
-                output = super().invoke(
-                    opened.input, opened.config, context=opened.context, **kwargs
-                )
-            return self._checked(output, opened, kwargs)
+    ) -> OutputT:
+        """Run the team, and return its output.
 
-    async def ainvoke(  # pyright: ignore[reportIncompatibleMethodOverride]
+        `input` is `{"task": ...}` or `{"messages": [...]}`. To resume a checkpointed run, pass
+        `None`, or `Command(resume=answer)` after a pause. `context` holds the run's `Settings`.
+        """
+        with closing(self._start(input, config, context, kwargs)) as call, _each_pause_once():
+            output = super().invoke(call.input, call.config, context=call.context, **kwargs)
+            return self._complete(output, call, kwargs)
+
+    async def ainvoke(
         self,
-        input: Any,
+        input: GraphInput,
         config: RunnableConfig | None = None,
         *,
-        context: Any = None,
+        context: Context = None,
         **kwargs: Any,
-    ) -> Any:
-        with closing(
-            await bridge.suspending(start_invocation(self, input, config, context, kwargs))
-        ) as opened:
-            run = super().ainvoke(opened.input, opened.config, context=opened.context, **kwargs)
-            with _each_pause_once():
-                return self._checked(await run, opened, kwargs)
+    ) -> OutputT:
+        """The async form of `invoke`."""
+        call = await bridge.suspending(start_invocation(self, input, config, context, kwargs))
+        with closing(call), _each_pause_once():
+            output = await super().ainvoke(call.input, call.config, context=call.context, **kwargs)
+            return self._complete(output, call, kwargs)
 
-    def stream(  # pyright: ignore[reportIncompatibleMethodOverride]
+    def stream(
         self,
-        input: Any,
+        input: GraphInput,
         config: RunnableConfig | None = None,
         *,
-        context: Any = None,
+        context: Context = None,
         **kwargs: Any,
     ) -> Iterator[Any]:
-        opened = open_for_sync(self, input, config, context, kwargs)
-        chunks = super().stream(opened.input, opened.config, context=opened.context, **kwargs)
+        """Run the team, and yield the chunks of any of LangGraph's stream modes."""
+        call = self._start(input, config, context, kwargs)
+        chunks = super().stream(call.input, call.config, context=call.context, **kwargs)
         # The run is cancelled first, since closing LangGraph's stream waits for its nodes.
-        with closing(cast(Any, chunks)), closing(opened):
+        with closing(cast(Any, chunks)), closing(call):
             for chunk in chunks:  # noqa: UP028
                 yield chunk
 
-    async def astream(  # pyright: ignore[reportIncompatibleMethodOverride]
+    async def astream(
         self,
-        input: Any,
+        input: GraphInput,
         config: RunnableConfig | None = None,
         *,
-        context: Any = None,
+        context: Context = None,
         **kwargs: Any,
     ) -> AsyncIterator[Any]:
-        opened = await bridge.suspending(start_invocation(self, input, config, context, kwargs))
-        chunks = super().astream(opened.input, opened.config, context=opened.context, **kwargs)
+        """The async form of `stream`."""
+        call = await bridge.suspending(start_invocation(self, input, config, context, kwargs))
+        chunks = super().astream(call.input, call.config, context=call.context, **kwargs)
         async with aclosing(cast(Any, chunks)):
-            with closing(opened):
+            with closing(call):
                 async for chunk in chunks:
                     yield chunk
 
     def follow(
-        self,
-        input: Any,
-        config: RunnableConfig | None,
-        context: Any,
-        mode: StreamMode,
-        **kwargs: Any,
+        self, input: Any, config: Any, context: Any, mode: StreamMode, **kwargs: Any
     ) -> Generator[tuple[str, Any]]:
-        """One stream mode's chunks from every depth, and last `("output", what invoke gives)`."""
-        opened, output = open_for_sync(self, input, config, context, kwargs), _Output()
-        chunks = super().stream(
-            opened.input, opened.config, **self._following(opened, mode), **kwargs
-        )
-        with closing(cast(Any, chunks)), closing(opened):
+        """Yield one stream mode's chunks from every depth, and last `("output", the output)`."""
+        call, output = self._start(input, config, context, kwargs), _OutputCollector()
+        chunks = super().stream(call.input, call.config, **self._modes(call, mode), **kwargs)
+        with closing(cast(Any, chunks)), closing(call):
             for chunk in chunks:
                 yield from output.take(*chunk)
-        yield "output", self._checked(output.whole(), opened, kwargs)
+        yield "output", self._complete(output.whole(), call, kwargs)
 
     async def afollow(
-        self,
-        input: Any,
-        config: RunnableConfig | None,
-        context: Any,
-        mode: StreamMode,
-        **kwargs: Any,
+        self, input: Any, config: Any, context: Any, mode: StreamMode, **kwargs: Any
     ) -> AsyncGenerator[tuple[str, Any]]:
-        opened = await bridge.suspending(start_invocation(self, input, config, context, kwargs))
-        output = _Output()
-        chunks = super().astream(
-            opened.input, opened.config, **self._following(opened, mode), **kwargs
-        )
+        call = await bridge.suspending(start_invocation(self, input, config, context, kwargs))
+        output = _OutputCollector()
+        chunks = super().astream(call.input, call.config, **self._modes(call, mode), **kwargs)
         async with aclosing(cast(Any, chunks)):
-            with closing(opened):
+            with closing(call):
                 async for chunk in chunks:
                     for passed_on in output.take(*chunk):
                         yield passed_on
-        yield "output", self._checked(output.whole(), opened, kwargs)
+        yield "output", self._complete(output.whole(), call, kwargs)
 
     def get_graph(self, config: RunnableConfig | None = None, *, xray: int | bool = False) -> Graph:
         graph = super().get_graph(config, xray=xray)
         return DrawableGraph(graph.nodes, graph.edges)
 
-    def _checked(self, output: Any, opened: Invocation, keywords: Mapping[str, Any]) -> Any:
+    def _start(self, input: Any, config: Any, context: Any, keywords: Any) -> Invocation:
+        starting = start_invocation(self, input, config, context, keywords)
+        return bridge.drive(starting).cancel_on_ctrl_c()
+
+    def _complete(self, output: Any, call: Invocation, keywords: Mapping[str, Any]) -> Any:
+        """Add the usage to a paused run's output, or raise if the run stopped at a dead end."""
         if not (isinstance(output, dict) and output.get("status") == "waiting"):
             return output
         paused = "__interrupt__" in output or {"interrupt_before", "interrupt_after"} & {*keywords}
-        if not paused and (loose := self.builder.dead_ends):
+        has_breakpoints = self.interrupt_before_nodes or self.interrupt_after_nodes
+        if not (paused or has_breakpoints) and (ends := self.builder.dead_ends):
             raise ValueError(
-                f"{self.name} stopped without reaching FINISH, at {' or '.join(loose)}. "
+                f"{self.name} stopped without reaching FINISH, at {' or '.join(ends)}. "
                 "Add an edge from there, and lead to FINISH and not to END."
             )
-        # A paused run has not reached the node that writes its usage.
-        return output | {"usage": opened.frame.run.session.budget.spent.usage()}
+        return output | {"usage": call.frame.run.session.budget.spent.usage()}
 
-    def _following(self, opened: Invocation, mode: StreamMode) -> dict[str, Any]:
-        return {
-            "context": opened.context,
-            "stream_mode": [mode, "values"],
-            "output_keys": self.output_channels,
-            "subgraphs": True,
-        }
+    def _modes(self, call: Invocation, mode: StreamMode) -> dict[str, Any]:
+        modes = {"stream_mode": [mode, "values"], "output_keys": self.output_channels}
+        return modes | {"context": call.context, "subgraphs": True}
 
     def _repr_mimebundle_(self, **kwargs: Any) -> dict[str, Any]:
-        """LangGraph's own picture is drawn by a remote service."""
-        return {"image/svg+xml": render_svg(to_mermaid(self)), "text/plain": f"<{self.name} graph>"}
+        """Draw the graph for a notebook locally. LangGraph would send it to a remote service."""
+        picture = render_svg(to_mermaid(self))
+        return {"image/svg+xml": picture, "text/plain": f"<{self.name} graph>"}
 
 
-class _Output:
+class _OutputCollector:
     """Puts the output dict together from the `values` chunks of a stream."""
 
     def __init__(self) -> None:
@@ -160,7 +167,7 @@ class _Output:
     def take(self, namespace: Any, mode: Any, chunk: Any) -> list[tuple[str, Any]]:
         if mode != "values":
             return [(mode, chunk)]
-        # Whatever depth it is itself at, the graph that was called has the last word.
+        # Nested graphs send values too, but the last chunk is that of the graph that was called.
         self._values = chunk
         self._pauses |= {pause.id: pause for pause in chunk.get("__interrupt__", ())}
         return []

@@ -7,8 +7,8 @@ from langchain_core.messages import convert_to_messages
 from pydantic_core import to_jsonable_python
 
 from ...models.prompt import Prompt
-from ...state import Content, Turn
-from ...state.content import storable, text_of
+from ...state import Content, Turn, text_of
+from ...state.content import storable
 from .brief import Brief
 
 _ROLES = {"human": "user", "ai": "assistant", "system": "system"}

@@ -6,12 +6,12 @@ import threading
 import warnings
 from collections.abc import Mapping
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any, Self
+from typing import Any, Self, cast
 
 from langchain_core.runnables import RunnableConfig
 from langchain_core.runnables.config import var_child_runnable_config
 from langgraph.checkpoint.base import BaseCheckpointSaver
-from langgraph.constants import CONFIG_KEY_CHECKPOINTER
+from langgraph.graph.state import CompiledStateGraph
 from langgraph.runtime import get_runtime
 from langgraph.types import Command
 
@@ -22,20 +22,21 @@ from ...models.usage.budget import Spend
 from ...state import Settings
 from ...state.home import home_folder
 from ...state.settings import BUDGET
-from .inputs import initial_brief, validate_input
+from .blueprint import Blueprint
+from .inputs import initial_brief
 from .journal import Journal
 from .run import Frame, Run, find_frame
-
-if TYPE_CHECKING:
-    from .graph import TeamGraph
 
 # LangGraph's own limits apply to each graph separately. Patterns have caps, and the run has one
 # limiter, so here they could only cut a loop short or starve a node that waits for its tasks.
 NO_LANGGRAPH_LIMITS = {"recursion_limit": sys.maxsize, "max_concurrency": 100_000}
 
 
-@dataclass(eq=False)
+# It has no repr, because `signal` formats its handlers, and this one leads to the whole input.
+@dataclass(eq=False, repr=False)
 class Invocation:
+    """One call of a graph: what to pass to LangGraph, and the frame that the call runs in."""
+
     input: Any
     config: RunnableConfig
     context: Settings | None
@@ -45,82 +46,68 @@ class Invocation:
     def close(self) -> None:
         if self.owns_run:
             self.frame.run.cancel()
-        if _on_main_thread() and signal.getsignal(signal.SIGINT) == self._on_interrupt:
-            signal.signal(signal.SIGINT, signal.default_int_handler)
+            self._swap_handler(self._on_interrupt, signal.default_int_handler)
 
-    def cancelled_by_ctrl_c(self) -> Self:
-        """Otherwise LangGraph's threads would do all their work before the caller heard of it."""
-        untouched = signal.getsignal(signal.SIGINT) is signal.default_int_handler
-        if self.owns_run and untouched and _on_main_thread():
-            signal.signal(signal.SIGINT, self._on_interrupt)
+    def cancel_on_ctrl_c(self) -> Self:
+        """Without this, LangGraph's threads finish their work before the caller sees Ctrl-C."""
+        if self.owns_run:
+            self._swap_handler(signal.default_int_handler, self._on_interrupt)
         return self
 
     def _on_interrupt(self, *_: object) -> None:
         self.close()
         raise KeyboardInterrupt
 
-
-def _on_main_thread() -> bool:
-    return threading.current_thread() is threading.main_thread()
-
-
-def open_for_sync(
-    graph: "TeamGraph",
-    input: Any,
-    config: RunnableConfig | None,
-    context: Any,
-    keywords: Mapping[str, Any],
-) -> Invocation:
-    return bridge.drive(
-        start_invocation(graph, input, config, context, keywords)
-    ).cancelled_by_ctrl_c()
+    def _swap_handler(self, old: Any, new: Any) -> None:
+        on_main_thread = threading.current_thread() is threading.main_thread()
+        if on_main_thread and signal.getsignal(signal.SIGINT) == old:
+            signal.signal(signal.SIGINT, new)
 
 
 async def start_invocation(
-    graph: "TeamGraph",
+    graph: CompiledStateGraph[Any, Any, Any, Any],
     input: Any,
     config: RunnableConfig | None,
     context: Any,
     keywords: Mapping[str, Any],
 ) -> Invocation:
-    config = config or {}
+    config, team = config or {}, cast(Blueprint, graph.builder)
+    # LangGraph's `invoke` calls `stream`, and a pattern prepares the frame of a nested team.
     if (frame := find_frame(config)) and frame.graph is graph:
         return Invocation(input, config, context, frame)
 
     resuming = input is None or isinstance(input, Command)
     if not resuming:
-        input = graph.builder.checked(validate_input(input))
+        input = team.prepare_input(input)
     ambient = var_child_runnable_config.get() or {}
     own = {**(graph.config or {}).get("configurable", {}), **config.get("configurable", {})}
     # As in LangGraph, a call that names a thread leaves the enclosing graph's checkpoints.
     place = own if own.get("thread_id") else {**ambient.get("configurable", {}), **own}
-    enclosed = bool(place.get("checkpoint_ns"))
-    saver = place.get(CONFIG_KEY_CHECKPOINTER) if enclosed else graph.checkpointer
-    if not (isinstance(saver, BaseCheckpointSaver) and place.get("thread_id")):
-        saver = None
-
-    if isinstance(graph.checkpointer, BaseCheckpointSaver) and not place.get("thread_id"):
+    thread, enclosed = place.get("thread_id"), bool(place.get("checkpoint_ns"))
+    if isinstance(graph.checkpointer, BaseCheckpointSaver) and not thread:
         raise ValueError(
             "A graph with a checkpointer needs config={'configurable': {'thread_id': ...}}."
         )
+    # An enclosing graph lends its checkpointer under a private key, so it is found by its type.
+    savers = place.values() if enclosed else [graph.checkpointer]
+    saver = next((s for s in savers if isinstance(s, BaseCheckpointSaver) and thread), None)
 
     outer = find_frame(config) or find_frame(ambient)
     if outer:
         run = outer.run
-        await bridge.off_loop(lambda: graph.builder.check(run.settings, _vars(input)))
+        await bridge.off_loop(lambda: team.check(run.settings, _vars(input)))
     else:
-        # The state of a user's graph is not ours to judge.
+        # Inside a user's graph the input is that graph's state, which may hold any keys.
         _warn_of_budget_in(keywords, input if isinstance(input, dict) and not enclosed else {})
-        journal = None
-        if saver:
-            # One node of a user's graph can call several teams, and each call is a run.
-            call = [place["checkpoint_ns"], graph.name, input] if enclosed else None
-            journal = Journal(saver, place["thread_id"], call)
+        # One node of a user's graph can call several teams, and each call is a run.
+        call = [place["checkpoint_ns"], graph.name, input] if enclosed else None
+        journal = Journal(saver, thread, call) if saver else None
         merged: RunnableConfig = {**ambient, **(graph.config or {}), **config}
-        run = await _start_run(graph, input, merged, context, journal)
+        run = await _start_run(team, input, merged, context, journal)
 
-    path = (*(outer.path if outer else ()), *graph.builder.path)
-    frame = Frame(run, path, checkpointed=bool(place.get("thread_id")), graph=graph, outer=outer)
+    path = (*(outer.path if outer else ()), *team.path)
+    frame = Frame(run, path, outer, checkpointed=bool(thread))
+    frame.graph, frame.backstop = graph, team.backstop
     state = input
     if resuming and saver and not enclosed:
         state = (await bridge.either(graph.get_state, graph.aget_state, config)).values
@@ -128,14 +115,12 @@ async def start_invocation(
         frame.brief = initial_brief(state)
     # A user's graph keeps its own context, for its nodes that are nested in this graph.
     keeps_context = outer or (context is None and enclosed)
-    context = None if keeps_context else run.settings
-    return Invocation(
-        input, frame.attach_to(config, **NO_LANGGRAPH_LIMITS), context, frame, not outer
-    )
+    config = frame.attach_to(config, **NO_LANGGRAPH_LIMITS)
+    return Invocation(input, config, None if keeps_context else run.settings, frame, not outer)
 
 
 async def _start_run(
-    graph: "TeamGraph", input: Any, config: RunnableConfig, context: Any, journal: Journal | None
+    team: Blueprint, input: Any, config: RunnableConfig, context: Any, journal: Journal | None
 ) -> Run:
     given = _budget_in(config) | _enclosing_settings() | Settings.given_in(context)
     stored, spent = {}, Spend()
@@ -154,7 +139,7 @@ async def _start_run(
         {"max_concurrency": concurrency} if concurrency else {}, stored, given
     )
     # Checking a price reads the table from disk.
-    await bridge.off_loop(lambda: graph.builder.check(settings, _vars(input)))
+    await bridge.off_loop(lambda: team.check(settings, _vars(input)))
     if journal:
         await journal.open(settings, spent)
     cache = ReplyCache(home_folder() / "replies", readable=not resumed) if settings.cache else None

@@ -1,73 +1,40 @@
-"""What every kind of member has in common."""
+"""The member protocol: a pattern's node calls `Scope.ask`, which calls `Member.perform`."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Mapping
-from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, Any, get_args
+from collections.abc import Awaitable, Callable, Mapping, Sequence
+from concurrent.futures import Future
+from typing import Any
 
-from langchain_core.runnables import Runnable
+from langchain_core.runnables import Runnable, RunnableConfig
+from langgraph.config import get_config
+from langgraph.errors import GraphBubbleUp, GraphInterrupt
+from langgraph.func import task
 
-from ...models import Shape
-from ...models.usage.budget import Spend
-from ...state import Issue, IssueCode, Settings, Step
+from ...models import ModelError, Shape, bridge
+from ...models.errors import Fault
+from ...state import Outcome, Settings, Step
 from .brief import Brief
-
-if TYPE_CHECKING:
-    from .scope import Scope
-
-
-@dataclass(frozen=True)
-class Handoff:
-    """Returned in place of a result, to pass the task to another member."""
-
-    to: str
-    reason: str = ""
-
-
-@dataclass(frozen=True)
-class Refusal:
-    """Returned in place of a result, to say why there is none."""
-
-    code: IssueCode
-    message: str
-    to: str | None = None
-    """With `out_of_scope`: whose task it is, if that is known."""
-
-    def __post_init__(self) -> None:
-        if self.code not in get_args(IssueCode):
-            raise ValueError(f"A refusal's code is one of {', '.join(get_args(IssueCode))}.")
-
-
-@dataclass
-class Work:
-    """What a member did, before it is judged and recorded."""
-
-    result: Any = None
-    issues: list[Issue] = field(default_factory=list)
-    """Left open by a nested graph."""
-    steps: list[Step] = field(default_factory=list)
-    """Taken by members nested in this one."""
-    spent: Spend = field(default_factory=Spend)
-    model: str | None = None
-    notes: list[str] = field(default_factory=list)
+from .recorder import StepRecorder
+from .results import Work
+from .run import Frame, find_frame
 
 
 class Member(ABC):
-    """An agent, a function or a graph, as a pattern sees it."""
+    """An agent, a function or a graph, as a pattern sees it. `Team.enrol` makes these."""
 
     name: str
     description: str = ""
-    """What planners, choosers and moderators are told of it."""
+    """What planners, routers and moderators are told about this member."""
     subgraph: Runnable | None = None
-    """Shown inside the member's node in drawings."""
+    """The graph that drawings show inside this member's node."""
     is_team: bool = False
-    """A graph of this library, whose members take the steps and are checkpointed by it."""
+    """Whether it is a rolegraph graph, which traces and checkpoints its own members."""
     reads_prompt: bool = False
-    """A model reads its input, so that input has to fit a context window."""
+    """Whether a model reads its input, which must then fit a context window."""
     takes_items: bool = False
-    """There is a `map_reduce` in it."""
+    """Whether it holds a `map_reduce`, so that the run's input can have `items`."""
     input_shape: Shape | None = None
-    """What the stage before it has to give."""
+    """The form of data that the stage before this member has to give."""
 
     def rename(self, name: str) -> None:
         self.name = name
@@ -77,10 +44,146 @@ class Member(ABC):
 
     @abstractmethod
     async def perform(self, brief: Brief, scope: "Scope", work: Work) -> None:
-        """Fill in `work` as it goes, so that what was spent is known even if this raises."""
+        """Do the task. Fill in `work` as you go, so that spending is known even after an error."""
 
 
 def require_member(given: Any) -> Member:
     if not isinstance(given, Member):
         raise TypeError(f"{given!r} is not a member yet. Use what team.enrol(...) gives for it.")
     return given
+
+
+class Scope:
+    """A node's handle on the run. It has the graph's task, and the one way to run a member."""
+
+    def __init__(self, config: RunnableConfig, *, saved_with_node: Member | None = None) -> None:
+        frame = find_frame(config)
+        assert frame is not None
+        self.frame: Frame = frame
+        self.config = config
+        self.steps: list[Step] = []
+        # A node that asks one member once is a checkpoint already, and needs no task for it.
+        self._saved_with_node = saved_with_node
+
+    @property
+    def brief(self) -> Brief:
+        """What this graph was asked. Make each member's brief from it with `plus`."""
+        assert self.frame.brief is not None
+        return self.frame.brief
+
+    @property
+    def shape(self) -> Shape | None:
+        """The form that this graph's result must take, as when the graph serves as a reviewer."""
+        return self.frame.shape
+
+    @property
+    def settings(self) -> Settings:
+        """The settings of the whole run."""
+        return self.frame.run.settings
+
+    @property
+    def sources(self) -> list[str] | None:
+        """The documents that the input of this graph, or of one around it, limits searches to."""
+        frame: Frame | None = self.frame
+        while frame and not (frame.brief and frame.brief.sources):
+            frame = frame.outer
+        return frame.brief.sources if frame and frame.brief else None
+
+    def for_result(self, brief: Brief) -> Brief:
+        """Mark the brief of the member whose result will be this graph's, without a review.
+
+        That member must then follow `shape`, and its text can be streamed to the reader.
+        """
+        return brief.plus(shape=self.frame.shape, gives_answer=self.frame.gives_answer)
+
+    def inside(self, name: str) -> "Scope":
+        """Return a scope for what the member `name` runs in its own step, such as its tools."""
+        scope = Scope(self.frame.child(name).attach_to(self.config))
+        scope.steps = self.steps
+        return scope
+
+    async def ask(self, member: Member, brief: Brief) -> Outcome:
+        """Run a member, add its step to the trace, and return its outcome.
+
+        A member that fails gives an outcome whose `result` is `None`. Only a pause and a
+        `ModelError` are raised. A resumed run does not ask again for an outcome that it has.
+        """
+        require_member(member)
+        if not isinstance(brief, Brief):
+            raise TypeError("A member is asked with scope.brief, or with scope.brief.plus(...).")
+        if self.frame.checkpointed and not member.is_team and member is not self._saved_with_node:
+            started = self.start(member.name, lambda scope: scope.ask(member, brief), asks=member)
+            return (await self.join([started]))[0]
+        self._saved_with_node = None
+        recorder = StepRecorder(member.name, brief, self.frame, is_team=member.is_team)
+        try:
+            await member.perform(brief, self, recorder.work)
+            recorder.validate_result()
+        except (GraphBubbleUp, ModelError, bridge.Cancelled):
+            raise
+        except Exception as error:
+            # A nested team turns its members' errors into issues, so this is a bug in a pattern.
+            if member.is_team and not isinstance(error, Fault):
+                raise
+            recorder.record_error(error)
+        outcome = recorder.finish(self.config.get("metadata", {}).get("langgraph_node", ""))
+        self.steps.extend(recorder.work.steps)
+        return outcome
+
+    async def once(self, name: str, work: Callable[["Scope"], Awaitable[Any]]) -> Any:
+        """Run `work`, and checkpoint the plain data that it returns so that a resume skips it."""
+        if not self.frame.checkpointed:
+            return await work(self)
+        return (await self.join([self.start(name, work)]))[0]
+
+    def start(
+        self, name: str, work: Callable[["Scope"], Awaitable[Any]], *, asks: Member | None = None
+    ) -> Future[Any]:
+        """Start `work` as a LangGraph task that runs beside the node. Collect it with `join`.
+
+        LangGraph matches saved values to tasks by the order in which they started, so that order
+        must not depend on timing. Pass `asks` if all that the work does is ask that member once.
+        """
+
+        async def recorded() -> dict[str, Any]:
+            scope = Scope(self.frame.attach_to(get_config()), saved_with_node=asks)
+            return {"value": await work(scope), "steps": scope.steps}
+
+        def blocking() -> dict[str, Any]:
+            return bridge.drive(recorded(), self.frame.run.stop)
+
+        body: Callable[[], Any] = blocking if bridge.blocking() else recorded
+        return task(name=f"{node_name(name)}.run")(body)()
+
+    async def after(self, started: Future[Any]) -> Any:
+        """Wait, inside one task, for the value of another. If that one pauses, so does this."""
+        try:
+            return (await bridge.wait(started))["value"]
+        except GraphInterrupt:
+            raise GraphInterrupt(()) from None
+
+    async def join(self, started: Sequence[Future[Any]]) -> list[Any]:
+        """Wait for tasks, add their steps to this node's, and return their values.
+
+        Every task runs as far as it can before a pause or an error is raised, so none is wasted.
+        """
+        values, errors = [], []
+        for future in started:
+            try:
+                saved = await bridge.wait(future)
+            except Exception as error:
+                errors.append(error)
+            else:
+                self.steps.extend(saved["steps"])
+                values.append(saved["value"])
+        for error in errors:
+            if not isinstance(error, GraphInterrupt):
+                raise error
+        if errors:
+            raise GraphInterrupt([pause for error in errors for pause in error.args[0]])
+        return values
+
+
+def node_name(name: str) -> str:
+    """Replace the characters with which LangGraph separates the parts of a namespace."""
+    return name.replace(":", "_").replace("|", "_")

@@ -1,8 +1,9 @@
-"""A run, which is the outermost graph with all that is nested in it, and a graph's place in it."""
+"""A run is one call of the outermost graph. A frame is the place of a nested graph within it."""
 
+import warnings
 from concurrent.futures import Future, InvalidStateError
 from contextlib import suppress
-from typing import TYPE_CHECKING, Any
+from typing import Any, NamedTuple
 
 from langchain_core.runnables import RunnableConfig
 
@@ -13,23 +14,22 @@ from ...state import Step
 from .brief import Brief
 from .journal import Journal
 
-if TYPE_CHECKING:
-    from .graph import TeamGraph
-
 # LangGraph passes a key that starts with two underscores down, but neither stores nor traces it.
 _FRAME = "__rolegraph_frame"
 
 
 class Run:
+    """What all the graphs and members of one run share."""
+
     def __init__(
         self, session: ModelSession, recursion_limit: int | None, journal: Journal | None
     ) -> None:
         self.journal = journal
         self.session = session
         self.settings = session.settings
-        self.functions = Limiter(session.settings.max_concurrency)
+        self.function_slots = Limiter(session.settings.max_concurrency)
         self.recursion_limit = recursion_limit
-        """The caller's, which holds for users' graphs. Patterns have caps of their own."""
+        """The caller's limit, which applies to users' graphs. Patterns have caps of their own."""
         self.stop: Future[None] = Future()
 
     def cancel(self) -> None:
@@ -38,44 +38,61 @@ class Run:
             self.stop.set_result(None)
 
 
-# Not a dataclass: servers serialise those when they meet one in a config, and this leads to keys.
+class Backstop(NamedTuple):
+    """The number of steps that a graph should take, and how many more it may take."""
+
+    expected: float
+    extra: int
+
+
+# This is no dataclass, because servers serialise those in a config and it leads to API keys.
 class Frame:
+    """One level of nesting: a graph, an agent's tool loop, or a user's function or graph."""
+
     def __init__(
-        self,
-        run: Run,
-        path: tuple[str, ...],
-        *,
-        checkpointed: bool,
-        graph: "TeamGraph | None" = None,
-        outer: "Frame | None" = None,
+        self, run: Run, path: tuple[str, ...], outer: "Frame | None", *, checkpointed: bool
     ) -> None:
         self.run = run
         self.path = path
-        self.checkpointed = checkpointed
-        self.graph = graph
-        """The graph that the frame is for, or `None` around a user's own code."""
         self.outer = outer
+        self.checkpointed = checkpointed
+        self.graph: object | None = None
+        """The rolegraph graph that runs in this frame, if one does."""
+        self.backstop: Backstop | None = None
         self.brief: Brief | None = None
         self.shape: Shape | None = None
         self.gives_answer = outer is None
         self.is_member = False
+        """Whether a pattern called the graph as one of its members, and so set its brief."""
         self.steps: list[Step] = []
-        """Around a user's code: the steps of the graphs that it called."""
+        """The steps of the graphs that a user's code has called in this frame."""
         self.in_function: bool = outer.in_function if outer else False
-        """A user's function or graph is around it, and holds one of the run's slots."""
-        self.backstop = graph.builder.backstop if graph else None
+        """Whether a user's code is around this frame, and so holds a function slot already."""
         self._first_step: int | None = None
 
-    def note_step(self, step: int) -> None:
-        # A thread's steps are numbered on from its earlier runs.
-        if self._first_step is None:
-            self._first_step = step
-        if self.backstop:
-            self.backstop.check(step - self._first_step, self.path)
+    def child(self, name: str) -> "Frame":
+        return Frame(self.run, (*self.path, name), self, checkpointed=self.checkpointed)
 
     def attach_to(self, config: RunnableConfig, **changes: Any) -> RunnableConfig:
         configurable = {**config.get("configurable", {}), _FRAME: self}
         return {**config, **changes, "configurable": configurable}  # pyright: ignore
+
+    def check_backstop(self, step: int) -> None:
+        """Stop a loop that has no cap, and warn of it a tenth of the way there."""
+        # LangGraph numbers a thread's steps on from its earlier runs.
+        if self._first_step is None:
+            self._first_step = step
+        if self.backstop is None:
+            return
+        steps, (expected, extra) = step - self._first_step, self.backstop
+        if steps > expected + extra or steps == expected + extra // 10 + 1:
+            message = (
+                f"{'/'.join(self.path)} took {steps:,} steps without reaching FINISH. Give its "
+                "loop a cap, and record a long one with team.expect or build(backstop=...)."
+            )
+            if steps > expected + extra:
+                raise ValueError(message)
+            warnings.warn(message, stacklevel=1)
 
 
 def find_frame(config: RunnableConfig | None) -> Frame | None:

@@ -5,7 +5,6 @@ from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
 from ...knowledge import Library
-from .run import Frame
 
 
 def validate_sources(given: Any, libraries: Sequence[Library]) -> list[str] | None:
@@ -34,13 +33,6 @@ def known_sources(library: Library, sources: Sequence[str]) -> list[str]:
     if _knows(library, sources):
         return list(sources)
     return [name for name in sources if _knows(library, [name])]
-
-
-def sources_of_run(frame: Frame | None) -> list[str] | None:
-    """The input's limit, which holds for the graphs that are nested in the one that got it."""
-    while frame and not (frame.brief and frame.brief.sources):
-        frame = frame.outer
-    return frame.brief.sources if frame and frame.brief else None
 
 
 def _knows(library: Library, sources: Sequence[str]) -> bool:

@@ -4,7 +4,7 @@ from typing import Annotated, Any, Literal
 
 from pydantic import BaseModel, Field, WithJsonSchema
 
-from .member import Refusal
+from .results import Refusal
 from .schemas import TEXT
 
 # Any data is accepted, but strict mode has no free dicts, so agents are asked for pairs.

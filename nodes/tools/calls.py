@@ -17,8 +17,8 @@ from ...models import ModelError, bridge
 from ...models.errors import redact
 from ..members.function import call_function, step_context
 from ..runtime.brief import Brief
-from ..runtime.member import Member, Refusal, Work
-from ..runtime.scope import Scope
+from ..runtime.member import Member, Scope
+from ..runtime.results import Refusal, Work
 
 _FIRST_PAUSE = 0.1
 _CUT_SHORT = (
@@ -92,8 +92,8 @@ class FunctionCall(ToolCall):
         if self._takes_step:
             del parameters["step"]
         try:
-            self._arguments = _model_of(name, inner, parameters)
-            self.parameters = self._arguments.model_json_schema()
+            self._arguments = _arguments_model(name, inner, parameters)
+            self.parameters = _parameters_of(self._arguments)
         except (NameError, PydanticUserError) as error:
             raise TypeError(
                 f"The tool {name} has a parameter that JSON cannot give: {error}"
@@ -115,7 +115,7 @@ class LangChainCall(ToolCall):
     def __init__(self, tool: BaseTool, tries: int) -> None:
         super().__init__(tool.name, tool.description, tries)
         self._tool = tool
-        self.parameters = convert_to_openai_tool(tool)["function"]["parameters"]
+        self.parameters = _parameters_of(tool)
 
     def validate(self, arguments: dict[str, Any]) -> None:
         schema = self._tool.tool_call_schema
@@ -132,9 +132,14 @@ class LangChainCall(ToolCall):
         return partial(tool.ainvoke if is_async else tool.invoke, call)
 
 
-def _model_of(
+def _parameters_of(tool: BaseTool | type[BaseModel]) -> dict[str, Any]:
+    return convert_to_openai_tool(tool)["function"]["parameters"]
+
+
+def _arguments_model(
     name: str, function: Any, parameters: dict[str, inspect.Parameter]
 ) -> type[BaseModel]:
+    """LangChain's own builder refuses partials and callable objects, and renames `args`."""
     written = function if inspect.isroutine(function) else function.__call__
     hints = get_type_hints(written, include_extras=True)
     # Aliases, since a parameter may have a name that pydantic keeps for itself.

@@ -1,7 +1,7 @@
 """Tools: what an agent is offered, and what happens when it calls one."""
 
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import replace
 from typing import Any
 
@@ -12,9 +12,9 @@ from ...models.prompt import Prompt, Section
 from ...state import Outcome, Settings, issue
 from ..members.person import decide
 from ..members.roster import Roster
+from ..members.types import MemberLike
 from ..runtime.brief import Brief
-from ..runtime.member import Member
-from ..runtime.scope import Scope
+from ..runtime.member import Member, Scope
 from .calls import FunctionCall, LangChainCall, ToolCall
 
 TRIES = 3
@@ -31,7 +31,7 @@ class Tool:
 
     def __init__(
         self,
-        tool: Any,
+        tool: Callable[..., Any] | BaseTool | MemberLike,
         *,
         name: str | None = None,
         description: str | None = None,
@@ -55,7 +55,7 @@ class Tool:
             self.member.name, parameters = self.name, self.member.parameters
         described = description or self.member.description or self.name
         function = {"name": self.name, "description": described, "parameters": parameters}
-        self.offer = {"type": "function", "function": function}
+        self.schema = {"type": "function", "function": function}
 
     def check(self, settings: Settings, vars: Mapping[str, Any] | None) -> None:
         self.member.check(settings, vars)
@@ -102,6 +102,11 @@ class Tool:
     def _refused(self, message: str) -> Outcome:
         issues = [issue("error", self.name, message)]
         return {"member": self.name, "status": "failed", "result": None, "issues": issues}
+
+
+_OneTool = Tool | Callable[..., Any] | BaseTool | MemberLike
+ToolLike = _OneTool | Iterable[_OneTool]
+"""What an agent's `tools` can hold. A `Workspace` and an `MCPServer` are collections of tools."""
 
 
 def make_tools(given: Iterable[Any]) -> tuple[Tool, ...]:

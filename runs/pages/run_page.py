@@ -16,8 +16,7 @@ from ...models.usage.budget import Spend
 from ...nodes.patterns.voting.answers import final_answer
 from ...nodes.patterns.voting.ballots import group_answers
 from ...nodes.runtime.drawing import render_svg
-from ...state import as_text
-from ...state.content import abridged
+from ...state import abridged, as_text
 from ...state.records import full_name
 from ..targets import as_team
 from .wiring import Wiring, describe_wiring, mermaid_with_path

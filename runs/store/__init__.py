@@ -1,0 +1,1 @@
+"""The table of runs and their checkpoints, in SQLite or PostgreSQL."""

@@ -1,0 +1,1 @@
+"""Running teams on other machines, through a Temporal queue."""

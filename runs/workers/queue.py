@@ -1,11 +1,12 @@
 """Hands runs to workers, through Temporal. What a run holds stays in PostgreSQL."""
 
 import os
-from collections.abc import Mapping
 from typing import Any
 
 from ...models import bridge
+from ...state import Context
 from ...state.extras import needs_extra
+from ...state.team import FullInput
 from ..manager import Runs
 from ..store import catalogue
 from ..submission import given_settings, match_answers, new_run
@@ -29,7 +30,7 @@ class Queue:
         self._client: Any = None
 
     async def submit(
-        self, target: str, input: Mapping[str, Any], *, id: str | None = None, context: Any = None
+        self, target: str, input: FullInput, *, id: str | None = None, context: Context = None
     ) -> str:
         """Queue a run for any worker that was started with this target, spelt the same."""
         await self.client()
@@ -41,7 +42,7 @@ class Queue:
         await self.resume(id)
         return id
 
-    async def resume(self, id: str, answer: Any = None, *, context: Any = None) -> None:
+    async def resume(self, id: str, answer: Any = None, *, context: Context = None) -> None:
         """Queue a run again, after a pause or a fault."""
         from temporalio.exceptions import WorkflowAlreadyStartedError
 

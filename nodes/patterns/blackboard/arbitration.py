@@ -6,9 +6,8 @@ from typing import Any
 
 from ....models import Section, Shape
 from ....state import Outcome
-from ...runtime.member import Member
+from ...runtime.member import Member, Scope
 from ...runtime.schemas import NULL, TEXT, is_blank, reject_unparsed_json, wrapper_shape
-from ...runtime.scope import Scope
 
 _ASK = Section.rule(
     "How to rule",

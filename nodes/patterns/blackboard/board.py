@@ -5,8 +5,7 @@ from typing import Any
 
 from typing_extensions import TypedDict
 
-from ....state import Issue, Outcome, as_text, issue
-from ....state.records import has_code, issues_of
+from ....state import Issue, Outcome, as_text, has_code, issue, issues_of
 from .specialist import TASK, BoundSpecialist
 
 _DECLINED = ("needs_info", "out_of_scope", "low_confidence")

@@ -6,6 +6,8 @@ from typing import Any, Self
 
 from ....models import Section, Shape
 from ....state import Outcome
+from ...members.types import MemberLike
+from ...runtime.arguments import parse_keys
 from ...runtime.brief import Brief
 from ...runtime.member import Member
 from ...runtime.schemas import NULL, TEXT, is_blank, wrapper_shape
@@ -22,7 +24,7 @@ class Specialist:
     name, the result is that entry. If it is a list, the result is a dict with any of those keys.
     """
 
-    member: Any
+    member: MemberLike
     _: KW_ONLY
     needs: str | Sequence[str] = ()
     reads: str | Sequence[str] = ()
@@ -68,15 +70,6 @@ class BoundSpecialist:
         if (result := outcome["result"]) is None:
             return {}
         return result if self.gives_dict else {self.writes[0]: result}
-
-
-def parse_keys(name: str, given: Any) -> tuple[str, ...]:
-    keys = [given] if isinstance(given, str) else given
-    if not isinstance(keys, list | tuple) or not all(isinstance(key, str) for key in keys):
-        raise TypeError(f"{name} must be a name or a list of names, not {given!r}.")
-    if any(map(is_blank, keys)):
-        raise ValueError(f"{name} holds an empty name.")
-    return tuple(dict.fromkeys(keys))
 
 
 def check_reachable(seats: Sequence[BoundSpecialist], goal: Iterable[str]) -> None:

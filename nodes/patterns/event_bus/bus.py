@@ -6,8 +6,7 @@ from typing import Any, cast
 
 from typing_extensions import TypedDict
 
-from ....state import Issue, IssueCode, Outcome, as_text, issue
-from ....state.records import has_code, issues_of
+from ....state import Issue, IssueCode, Outcome, as_text, has_code, issue, issues_of
 from .directory import Directory
 from .message import ANSWERS, BUS, TASK, USER, LoggedMessage, Message
 

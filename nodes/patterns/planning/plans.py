@@ -9,14 +9,12 @@ from pydantic import BaseModel, ConfigDict, Field
 from typing_extensions import TypedDict
 
 from ....models import Section, Shape
-from ....state import Outcome
-from ....state.records import has_code
+from ....state import Outcome, has_code
 from ...agent.agent import Agent
 from ...roles.chooser import describe_members
 from ...runtime.brief import Brief
-from ...runtime.member import Member
+from ...runtime.member import Member, Scope
 from ...runtime.schemas import TEXT
-from ...runtime.scope import Scope
 
 
 class PlannedStep(TypedDict):

@@ -1,0 +1,17 @@
+"""Comparing and counting answers, for `vote` and `debate`."""
+
+from .answers import ASK_FOR_FINAL_ANSWER
+from .ballots import count_votes, draws_to_settle, group_answers, leaders, restore_groups
+from .judge import Adjudicator
+from .track_record import TrackRecord
+
+__all__ = [
+    "ASK_FOR_FINAL_ANSWER",
+    "Adjudicator",
+    "TrackRecord",
+    "count_votes",
+    "draws_to_settle",
+    "group_answers",
+    "leaders",
+    "restore_groups",
+]

@@ -5,13 +5,11 @@ from dataclasses import replace
 from typing import Any
 
 from ....models import Section, Shape
-from ....state import Issue, Outcome, as_text, issue
-from ....state.records import issues_of
+from ....state import Issue, Outcome, as_text, issue, issues_of
 from ...builder.team import Team
 from ...roles.combiner import combiner_brief
-from ...runtime.member import Member
+from ...runtime.member import Member, Scope
 from ...runtime.schemas import TEXT
-from ...runtime.scope import Scope
 from .answers import key_of, strip_reasoning
 from .ballots import AnswerGroup
 

@@ -8,9 +8,8 @@ from langchain_core.runnables.config import merge_configs, var_child_runnable_co
 
 from ...models.calls.streaming import METERED
 from ...models.calls.usage_callback import UsageCallback
-from .member import Work
-from .run import Frame
-from .scope import Scope
+from ..runtime.member import Scope
+from ..runtime.results import Work
 
 DEFAULT_RECURSION_LIMIT = 1_000
 
@@ -21,7 +20,7 @@ async def user_code(
 ) -> AsyncIterator[RunnableConfig]:
     """The models and teams that it calls count in the run, and its graphs' loops have an end."""
     outer, run = scope.frame, scope.frame.run
-    frame = Frame(run, (*outer.path, name), checkpointed=outer.checkpointed, outer=outer)
+    frame = outer.child(name)
     frame.in_function = True
     usage_callback = UsageCallback(run.session)
     metadata = {"member": name, METERED: id(usage_callback)}
@@ -32,7 +31,7 @@ async def user_code(
     token = var_child_runnable_config.set(config)
     try:
         # Code that waits for a team of functions must not keep them from their slots.
-        async with nullcontext() if outer.in_function else run.functions:
+        async with nullcontext() if outer.in_function else run.function_slots:
             yield config
     finally:
         var_child_runnable_config.reset(token)

@@ -7,9 +7,8 @@ from typing import Any
 from langchain_core.runnables import Runnable, RunnableConfig, RunnableLambda
 
 from ...models import ModelError, bridge
-from ..builder.validation import validate_update
-from .member import Member
-from .scope import Scope
+from ..runtime.member import Member, Scope
+from .validation import validate_update
 
 NodeBody = Callable[[Any, Scope], Awaitable[dict[str, Any] | None] | dict[str, Any] | None]
 """Takes the state and a scope, and gives an update. It may await only the scope's methods."""
@@ -49,7 +48,7 @@ class Node(RunnableLambda[Any, dict[str, Any]]):
 
     async def _run(self, state: Any, scope: Scope) -> dict[str, Any]:
         bridge.raise_if_cancelled()
-        scope.frame.note_step(scope.config.get("metadata", {}).get("langgraph_step", 0))
+        scope.frame.check_backstop(scope.config.get("metadata", {}).get("langgraph_step", 0))
         try:
             update = self.body(state, scope)
             update = await update if isawaitable(update) else update
