@@ -1,7 +1,7 @@
-"""Answer with no model, by quoting the sentences that cover the question."""
+"""Answer without a model, by quoting the sentences that cover the question."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from itertools import product
 from pathlib import PurePath
@@ -14,14 +14,14 @@ from ..text.numerals import find_numerals
 from ..text.questions import asks_for_number, find_keywords, plan_queries
 from ..text.terms import fold, index_terms, reading_length
 from ..verify.claims import check_claims
-from .links import Links
-from .relevance import Relevance, Vocabulary, headings_above
+from .links import Links, stemmed_phrase
+from .relevance import Evidence, Relevance, headings_above
 
 _ENOUGH_TO_ANSWER = 0.51
 _ENOUGH_FROM_TWO = 0.6
 _NAMES_A_HEADING = 0.2
 _FOR_A_NUMBER = 0.5
-# The share of the best score that a sentence needs: from the same passage, and from another.
+# Further sentences need this share of the best score: in the same passage, and in another.
 _NEAR_BEST = 0.45
 _RIVALS_BEST = 0.6
 _BRIEF_NOTE = 400
@@ -32,28 +32,26 @@ _CITATION_LENGTH = 8
 
 @dataclass(frozen=True, eq=False)
 class _Excerpt:
-    """One item of evidence."""
+    """A passage of evidence, split into sentences."""
 
     number: int
     source: str
     sentences: list[Sentence]
-    topics: list[set[str]]
-    """The keywords of each heading."""
+    topics: list[set[str]]  # Each heading has a set of keywords here.
     heading_terms: frozenset[str]
     terms: frozenset[str]
 
 
 @dataclass(frozen=True)
 class _Quote:
-    """A sentence, with those that it must not be quoted without."""
+    """A sentence, with any lead-in or list that must be quoted along with it."""
 
     excerpt: _Excerpt
     sentences: list[Sentence]
     terms: frozenset[str]
     own_coverage: float
     passage_coverage: float
-    gives_number: bool
-    """It has one of its own, and the question asks for one."""
+    gives_number: bool  # The question asks for a number, and the sentence supplies one.
 
     @property
     def score(self) -> float:
@@ -61,45 +59,49 @@ class _Quote:
         return (2 * own + self.passage_coverage) / 3
 
     @property
-    def opens(self) -> bool:
+    def is_first(self) -> bool:
         return self.sentences[0] is self.excerpt.sentences[0]
 
 
-def quote_answer(
-    question: str, evidence: Sequence[Mapping[str, Any]], library: Library | None = None
-) -> str | None:
-    """The sentences that answer the question, one a line with its `[n]`, or None if none do.
+def quote_answer(question: str, evidence: Evidence, library: Library | None = None) -> str | None:
+    """Answer a question by quoting sentences from the evidence. No model is used.
 
-    `evidence` is `[{source, location, text}]`, best first. The `library` that it came from, if
-    there is one, tells which words are rare and which headings a passage stands under.
+    Args:
+        question: The question, in English or Chinese.
+        evidence: Passages as `{source, location, text}`, best first.
+        library: The library that they came from, which supplies word counts and headings.
+
+    Returns:
+        One sentence on each line, with its citation `[n]`, or `None` if no sentence answers.
+
+    Raises:
+        ValueError: The question is empty or has over 10,000 characters.
     """
-    excerpts = [_read(number, item, library) for number, item in enumerate(evidence, 1)]
-    known = Vocabulary([excerpt.terms for excerpt in excerpts], library)
+    excerpts = [_parse_excerpt(number, item, library) for number, item in enumerate(evidence, 1)]
     chosen: dict[int, set[Sentence]] = defaultdict(set)
     for query in plan_queries(question):
-        keywords = find_keywords(query, known.respell)
-        relevance = Relevance(keywords, known.count, known.total)
-        quotes = list(_score(excerpts, relevance, query))
+        relevance = Relevance(query, [excerpt.terms for excerpt in excerpts], library)
+        quotes = list(_score_sentences(excerpts, relevance, query))
         answering = _from_two_documents(quotes, relevance, Links(query, evidence, library))
-        if answering or _any_answers(quotes, relevance, set(keywords.wanted_terms)):
-            answering += _choose(quotes, relevance, bool(keywords.aspects), beside=answering)
+        if answering or _is_answerable(quotes, relevance):
+            answering += _choose_quotes(quotes, relevance, beside=answering)
         for quote in answering:
             chosen[quote.excerpt.number].update(quote.sentences)
     lines = [
-        cited(sentence, number, evidence[number - 1])
+        quote_with_citation(sentence, number, evidence[number - 1])
         for number, sentences in chosen.items()
         for sentence in sorted(sentences, key=lambda sentence: sentence.start)
     ]
-    return _standing_alone([*dict.fromkeys(filter(None, lines))], evidence) or None
+    return _join_checked([*dict.fromkeys(filter(None, lines))], evidence) or None
 
 
-def _standing_alone(lines: list[str], evidence: Sequence[Mapping[str, Any]]) -> str:
-    """The lines, less any item whose lead-in could not be quoted with it."""
+def _join_checked(lines: list[str], evidence: Evidence) -> str:
+    """Join the lines, dropping list items whose lead-in could not be quoted with them."""
     doubted = [c["claim"] for c in check_claims("\n".join(lines), evidence) if c["suspected"]]
     return "\n".join(line for line in lines if not any(claim in line for claim in doubted))
 
 
-def _read(number: int, item: Mapping[str, Any], library: Library | None) -> _Excerpt:
+def _parse_excerpt(number: int, item: Mapping[str, Any], library: Library | None) -> _Excerpt:
     source, text = str(item.get("source", "")), item["text"]
     known = headings_above(item, library)
     sentences = find_sentences(defuse_citations(text))
@@ -112,7 +114,9 @@ def _read(number: int, item: Mapping[str, Any], library: Library | None) -> _Exc
     return _Excerpt(number, source, body, topics, heading_terms, terms)
 
 
-def _score(excerpts: list[_Excerpt], relevance: Relevance, query: str) -> Iterator[_Quote]:
+def _score_sentences(
+    excerpts: list[_Excerpt], relevance: Relevance, query: str
+) -> Iterator[_Quote]:
     wants_number, given = asks_for_number(query), _numbers_in(query)
     for excerpt in excerpts:
         of_passage = relevance.coverage(excerpt.terms)
@@ -128,7 +132,7 @@ def _numbers_in(text: str) -> set[str]:
 
 
 def _with_context(sentences: list[Sentence]) -> Iterator[tuple[list[Sentence], list[Sentence]]]:
-    """For each sentence, what it is read with, and what it is quoted with."""
+    """Yield two lists for each sentence: the sentences to score, and those to quote."""
     groups: list[list[Sentence]] = []
     for sentence in sentences:
         if groups and groups[-1][0].introduces and (sentence.is_entry or len(groups[-1]) == 1):
@@ -144,8 +148,9 @@ def _with_context(sentences: list[Sentence]) -> Iterator[tuple[list[Sentence], l
             yield [lead_in, entry], [lead_in, entry] if entry.kind == "row" else group
 
 
-def _any_answers(quotes: list[_Quote], relevance: Relevance, asked: set[str]) -> bool:
-    """Whether some sentence holds enough of the question, in a document on its subject."""
+def _is_answerable(quotes: list[_Quote], relevance: Relevance) -> bool:
+    """Return whether a sentence covers enough of the query, in a document on its subject."""
+    asked = set(relevance.keywords.wanted_terms)
     terms: dict[str, set[str]] = defaultdict(set)
     for excerpt in {quote.excerpt for quote in quotes}:
         terms[excerpt.source] |= excerpt.terms
@@ -160,12 +165,12 @@ def _any_answers(quotes: list[_Quote], relevance: Relevance, asked: set[str]) ->
 
 
 def _from_two_documents(quotes: list[_Quote], relevance: Relevance, links: Links) -> list[_Quote]:
-    """Quotes from two linked passages that together hold more of the question than any one."""
-    pages = links.pages
+    """Quote two linked passages if together they cover more of the query than any single one."""
+    hops = links.hops
     alone = max((quote.passage_coverage for quote in quotes), default=0)
-    for pair in links.best_pairs(len(pages)):
-        first, second = (pages[at] for at in pair)
-        if not links.leads_to(first, second):
+    for pair in links.best_pairs(len(hops)):
+        first, second = (hops[at] for at in pair)
+        if not links.are_linked(first, second):
             continue
         together = relevance.coverage(first.terms | second.terms)
         ours, theirs = ([q for q in quotes if q.excerpt.number == at + 1] for at in pair)
@@ -177,30 +182,30 @@ def _from_two_documents(quotes: list[_Quote], relevance: Relevance, links: Links
             quote
             for side, other in ((ours, second), (theirs, first))
             for quote in side
-            if other.is_named_in(" ".join(sentence.text for sentence in quote.sentences))
+            if other.is_mentioned_in(stemmed_phrase(" ".join(s.text for s in quote.sentences)))
         ]
         return [*bridges[:1], *both]
     return []
 
 
-def _choose(
-    quotes: list[_Quote], relevance: Relevance, asks_for_aspect: bool, beside: list[_Quote]
+def _choose_quotes(
+    quotes: list[_Quote], relevance: Relevance, beside: list[_Quote]
 ) -> list[_Quote]:
-    """The best quote, then as many of the next best as there is room for `beside` those given."""
-    # A question that only names a heading asks for all that stands under it.
+    """Pick the best quote, and as many runners-up as fit `beside` the quotes already chosen."""
+    # A question that only names a heading asks for everything under that heading.
     named = [quote for quote in quotes if relevance.coverage(quote.excerpt.heading_terms) == 1]
-    # Of two notes that tie, the one that opens with the subject is about it.
-    best, *others = sorted(named or quotes, key=lambda q: (q.score, q.opens), reverse=True)
-    # Every sentence gets credit for its headings, so they say nothing of which one answers.
+    # In a tie, a passage that starts with the subject is more likely to be about it.
+    best, *others = sorted(named or quotes, key=lambda q: (q.score, q.is_first), reverse=True)
+    # Every sentence gets credit for its headings, so that part of the score is discounted.
     floor = relevance.coverage(best.excerpt.heading_terms)
     is_brief = _length({sentence.text for sentence in best.excerpt.sentences}) <= _BRIEF_NOTE
 
     def is_relevant(quote: _Quote) -> bool:
         if named or (is_brief and quote.excerpt is best.excerpt):
             return True
-        if asks_for_aspect and quote.excerpt.source != best.excerpt.source:
-            # The refund rules stand in one note, and the others only mention refunds. Another
-            # note belongs only if its heading names a second subject of the question.
+        if relevance.keywords.aspects and quote.excerpt.source != best.excerpt.source:
+            # Asked for "the refund rules", skip notes that only mention refunds. Another note
+            # belongs only if its heading names a second subject of the question.
             both = best.excerpt.terms | quote.excerpt.heading_terms
             return relevance.coverage(both) > best.passage_coverage
         if quote.sentences[-1].kind == "row":
@@ -224,10 +229,10 @@ def _length(sentences: set[str]) -> float:
     return sum(reading_length(sentence) + _CITATION_LENGTH for sentence in sentences)
 
 
-def cited(sentence: Sentence, number: int, source: Mapping[str, Any]) -> str:
-    """The sentence with its citation, or nothing if it would not pass the check."""
+def quote_with_citation(sentence: Sentence, number: int, source: Mapping[str, Any]) -> str:
+    """Return the sentence with its citation, or "" if `check_claims` would reject it."""
     bullet = "- " if sentence.kind == "item" else ""
-    # Out of its paragraph a sentence may split differently, and each part needs a citation.
+    # Outside its paragraph a sentence may split differently, and each part needs a citation.
     parts = [without_citations(part.text) for part in find_sentences(f"{sentence.text} [1]")]
     claims = check_claims("\n".join(f"{bullet}{part} [1]" for part in parts), [source])
     # An item may be true only under its lead-in, which is quoted with it.

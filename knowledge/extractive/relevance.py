@@ -1,72 +1,62 @@
-"""How much of a question a piece of text covers, with rare words counting for most."""
+"""Score how much of a question a text covers, weighting rare words most (by IDF)."""
 
 import math
 from collections import Counter
-from collections.abc import Callable, Mapping, Sequence, Set
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence, Set
 from typing import Any
 
 from ..search.library import Library
-from ..text.questions import Keywords
+from ..text.questions import find_keywords
 from ..text.terms import is_cjk, pairs
 
-# A library of this many passages lacks about half of the words that people use for its subjects.
+# A word that is absent weighs less in a small library: half as much at this many passages.
 _SMALL_LIBRARY = 3
 
 
-@dataclass(frozen=True)
-class _Clue:
-    """An English word or a Chinese character of the question, and the terms that show it."""
-
-    terms: frozenset[str]
-    weight: float
+Evidence = Sequence[Mapping[str, Any]]
 
 
 def headings_above(item: Mapping[str, Any], library: Library | None) -> tuple[str, ...]:
-    """The title and headings over an item of evidence, if it came from this library."""
+    """Return the title and headings above a passage, if it came from this library."""
     source, location = str(item.get("source", "")), str(item.get("location"))
     return library._index.headings_at(source, location) if library else ()
 
 
-class Vocabulary:
-    """How common words are in the library, or with none, in the passages that were found."""
+class Relevance:
+    """Scores texts against a query. Word counts come from the library, or else from `found`."""
 
-    def __init__(self, found: Sequence[Set[str]], library: Library | None) -> None:
-        self._holders = Counter(term for terms in found for term in terms)
+    def __init__(self, query: str, found: Sequence[Set[str]], library: Library | None) -> None:
+        self._counts = Counter(term for terms in found for term in terms)
         self._index = library._index if library else None
         self.total = len(found) if self._index is None else len(self._index)
-
-    def count(self, term: str) -> int:
-        in_library = 0 if self._index is None else self._index.count(term)
-        return in_library or self._holders[term]
-
-    def respell(self, term: str) -> str:
-        # A word that another retriever found is no misspelling, though the library lacks it.
-        return term if self._index is None or term in self._holders else self._index.respell(term)
-
-
-class Relevance:
-    """`count` says how many of the `total` passages hold a term."""
-
-    def __init__(self, keywords: Keywords, count: Callable[[str], int], total: int) -> None:
-        def rarity(terms: list[str]) -> float:
-            if holders := max(map(count, terms)):
-                return math.log(1 + total / holders)
-            return math.log(1 + total) * total / (total + _SMALL_LIBRARY)
-
-        clues: list[_Clue] = []
-        for item in keywords.subject:
+        self.keywords = find_keywords(query, self._respell)
+        # Each English word or Chinese character has a weight, and the terms that count as a match.
+        self._weights: list[tuple[list[str], float]] = []
+        for item in self.keywords.subject:
             if not is_cjk(item):
-                clues.append(_Clue(frozenset([item]), rarity([item])))
+                self._weights.append(([item], self._idf([item])))
                 continue
-            # A pair may straddle two words, so either pair around a character vouches for it.
+            # A bigram may straddle two words, so either bigram around a character matches it.
             for at, character in enumerate(item):
                 around = pairs(item[max(at - 1, 0) : at + 2]) or [character]
-                clues.append(_Clue(frozenset(around), rarity(around) / 2))
-        self._whole = sum(clue.weight for clue in clues)
-        self._clues = clues
+                self._weights.append((around, self._idf(around) / 2))
+        self._whole = sum(weight for _, weight in self._weights)
+
+    def count(self, term: str) -> int:
+        """Count the passages that contain a term."""
+        in_library = 0 if self._index is None else self._index.count(term)
+        return in_library or self._counts[term]
+
+    def _respell(self, term: str) -> str:
+        # A word that another retriever found is not a misspelling, even if the library lacks it.
+        return term if self._index is None or term in self._counts else self._index.respell(term)
+
+    def _idf(self, terms: list[str]) -> float:
+        if passages := max(map(self.count, terms)):
+            return math.log(1 + self.total / passages)
+        return math.log(1 + self.total) * self.total / (self.total + _SMALL_LIBRARY)
 
     def coverage(self, terms: Set[str]) -> float:
-        """The share of the question that the terms hold, from 0 to 1."""
-        held = sum(clue.weight for clue in self._clues if not clue.terms.isdisjoint(terms))
-        return held / self._whole if held else 0.0
+        """Return the weighted share of the query that the terms match, from 0 to 1."""
+        matched = sum(weight for forms, weight in self._weights if not terms.isdisjoint(forms))
+        return matched / self._whole if matched else 0.0

@@ -1,4 +1,4 @@
-"""A document as text, in parts that a citation can name."""
+"""The text of a document, divided into parts that a citation can name."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -10,12 +10,10 @@ class Part:
     """A page, a slide, a sheet or a whole file, as Markdown or plain text."""
 
     text: str
-    name: str = ""
-    """Such as `page 3`. A whole file has none."""
-    unit: Literal["line", "row", "heading"] | None = None
-    """What tells one place in it from another."""
-    numbers: Sequence[int] = ()
-    """The file's own number for each line of `text`, where the two differ."""
+    name: str = ""  # A citation shows this name, such as "page 3". A whole file has none.
+    unit: Literal["line", "row", "heading"] | None = None  # Passages are located by this unit.
+    # The file's own line or row numbers, if they differ from those of `text`.
+    numbers: Sequence[int] = ()  # These are the file's line numbers, if `text` has different ones.
     heading: str = ""
 
 
@@ -32,15 +30,22 @@ class Document:
 
 @dataclass(frozen=True)
 class Contents:
-    """What a reader got from a file."""
+    """The result of reading one file."""
 
     parts: Sequence[Part]
-    gap: str = ""
-    """What it had to leave out, and why."""
+    warning: str = ""  # This tells the user what could not be read, such as scanned pages.
 
 
 class UnreadableError(Exception):
-    """A file gives no text. The message is the reason shown to the user."""
+    """No text can be read from a file. The message is the reason shown to the user."""
+
+
+class ReaderError(UnreadableError):
+    """A user's reader failed. The cause may pass, so the file is tried again next time."""
+
+
+def describe_error(error: Exception) -> str:
+    return " ".join(str(error).split())[:200]
 
 
 def plain_part(text: str) -> Part:

@@ -1,4 +1,4 @@
-"""Find the user's files, and note their state without opening them."""
+"""List the user's files, and detect changes to them without opening them."""
 
 import os
 import stat
@@ -7,7 +7,7 @@ from collections.abc import Iterable, Iterator, Set
 from dataclasses import dataclass
 from pathlib import Path
 
-from .registry import reader_revision, refusal
+from .registry import EMPTY, Format, Formats
 
 _HIDDEN = (".", "~$", "__MACOSX")
 _FOLDER_SETTINGS = {"thumbs.db", "desktop.ini"}
@@ -17,12 +17,10 @@ _FINE_TICK, _COARSE_TICK = _SECOND // 50, 2 * _SECOND
 
 @dataclass(frozen=True)
 class File:
-    path: str
-    """As the user would write it."""
-    refusal: str = ""
-    """Why it will not be opened."""
-    stamp: str = ""
-    """Differs once the file has changed."""
+    path: str  # The path is relative if the user's was.
+    skip_reason: str = ""  # A file with a reason here is never opened.
+    format: Format | None = None
+    stamp: str = ""  # The stamp changes whenever the file or its reader does.
     changed_ns: int = 0
 
     @property
@@ -32,49 +30,49 @@ class File:
 
     @property
     def key(self) -> str:
-        """The same from any working folder."""
+        """The key identifies the file in the index, whatever the working folder is."""
         return os.fsencode(os.path.abspath(self.path)).decode(errors="backslashreplace")
 
     def wait_until_settled(self) -> None:
-        """A second change within one tick of the disk's clock would leave the stamp as it is."""
+        """Wait out the disk clock's tick, within which another edit would keep the same stamp."""
         tick = _FINE_TICK if self.changed_ns % _SECOND else _COARSE_TICK
         if 0 <= (age := time.time_ns() - self.changed_ns) < tick:
             time.sleep((tick - age) / _SECOND)
 
 
-def find_files(paths: Iterable[Path], left_out: Set[str]) -> list[File]:
-    """Each file at or under the paths, once, in a fixed order. `left_out` holds real paths."""
+def find_files(paths: Iterable[Path], excluded: Set[str], formats: Formats) -> list[File]:
+    """List each file under the paths once, in a fixed order, skipping the `excluded` folders."""
     found: dict[str, File] = {}
     for path in paths:
         if not path.exists():
             raise FileNotFoundError(f"{path} does not exist: give the path of a file or a folder.")
-        for real, file in _walk(str(path), left_out):
+        for real, file in _walk(str(path), excluded, formats):
             found.setdefault(real, file)
     return list(found.values())
 
 
-def _walk(path: str, left_out: Set[str]) -> Iterator[tuple[str, File]]:
-    """Files with their real paths."""
+def _walk(path: str, excluded: Set[str], formats: Formats) -> Iterator[tuple[str, File]]:
+    """Yield each file with its real path, by which duplicates are recognised."""
     if not os.path.isdir(path):
-        yield os.path.realpath(path), _look_at(path)
+        yield os.path.realpath(path), _inspect(path, formats)
         return
     errors: list[OSError] = []
     for folder, subfolders, names in os.walk(path, onerror=errors.append):
         real_folder = os.path.realpath(folder)
         folder = folder.removeprefix(os.curdir + os.sep) if folder != os.curdir else ""
         subfolders[:] = [
-            name for name in _shown(subfolders) if os.path.join(real_folder, name) not in left_out
+            name for name in _visible(subfolders) if os.path.join(real_folder, name) not in excluded
         ]
-        for name in _shown(names):
+        for name in _visible(names):
             file, real = os.path.join(folder, name), os.path.join(real_folder, name)
-            yield os.path.realpath(file) if os.path.islink(file) else real, _look_at(file)
+            yield os.path.realpath(file) if os.path.islink(file) else real, _inspect(file, formats)
         for link in filter(os.path.islink, (os.path.join(folder, name) for name in subfolders)):
             yield link, File(link, "a link to a folder: give it as a path of its own to read it")
     for error in errors:
         yield error.filename, File(error.filename, f"unreadable: {error.strerror}")
 
 
-def _shown(names: list[str]) -> list[str]:
+def _visible(names: list[str]) -> list[str]:
     return sorted(
         name
         for name in names
@@ -82,15 +80,19 @@ def _shown(names: list[str]) -> list[str]:
     )
 
 
-def _look_at(path: str) -> File:
+def _inspect(path: str, formats: Formats) -> File:
     try:
         state = os.stat(path)
     except OSError as error:
         return File(path, f"unreadable: {error.strerror}")
     if not stat.S_ISREG(state.st_mode):
         return File(path, "unreadable: it is not a regular file")
-    # Copying tools can put back the time of modification, but not the time of change.
-    suffix = os.path.splitext(path)[1]
-    stamp = f"{state.st_size} {state.st_mtime_ns} {state.st_ctime_ns} {reader_revision(suffix)}"
+    known = formats.get(os.path.splitext(path)[1].lower())
+    if known is None:
+        return File(path, f"unsupported format: only {', '.join(formats)} files are read")
+    if state.st_size > known.max_mb * 1_000_000:
+        return File(path, f"too large: the limit is {known.max_mb} MB, so split it")
+    # Copying tools can restore a file's mtime, but not its ctime.
+    stamp = f"{state.st_size} {state.st_mtime_ns} {state.st_ctime_ns} {known.revision}".rstrip()
     changed = max(state.st_mtime_ns, state.st_ctime_ns)
-    return File(path, refusal(suffix, state.st_size), stamp.rstrip(), changed)
+    return File(path, "" if state.st_size else EMPTY, known, stamp, changed)

@@ -1,4 +1,4 @@
-"""Web pages, as Markdown that keeps their headings, lists and tables but not their styling."""
+"""Read web pages into Markdown, keeping headings, lists and tables but not styling."""
 
 import re
 import warnings
@@ -14,11 +14,11 @@ from .document import Contents, Part, with_plain_line_ends
 from .plain_text import read_plain_text
 from .tables import table_text
 
-_UNSEEN = "title, script, style, template, noscript, svg, nav, [hidden]"
+_INVISIBLE = "title, script, style, template, noscript, svg, nav, [hidden]"
 _STYLING = ["a", "b", "strong", "i", "em", "code", "kbd", "samp", "img", "video"]
 _HEADINGS = ["h1", "h2", "h3", "h4", "h5", "h6"]
 _WIDEST_SPAN = 100
-# Browsers read these labels as the wider encodings that Windows writes under them.
+# Pages that declare these encodings often use Windows' supersets of them, as browsers assume.
 _AS_BROWSERS_READ = {"iso-8859-1": "cp1252", "gb2312": "gb18030", "shift_jis": "cp932"}
 
 
@@ -28,15 +28,15 @@ def read_html(path: Path) -> Contents:
 
 
 def html_contents(html: str) -> Contents:
-    # XHTML, or a page that holds only a URL, is no mistake here.
+    # BeautifulSoup warns about XHTML and about a page that is only a URL, but both are fine here.
     with warnings.catch_warnings(action="ignore", category=UnusualUsageWarning):
         page = BeautifulSoup(with_plain_line_ends(html), "lxml")
     title = " ".join(page.title.get_text().split()) if page.title else ""
-    for unseen in page.select(_UNSEEN):
-        unseen.extract()
+    for invisible in page.select(_INVISIBLE):
+        invisible.extract()
     for table in page.find_all("table"):
         if table.find("table") or (table.find(_HEADINGS) and table.find("p") and not table.th):
-            _undo_layout(table)
+            _flatten_layout_table(table)
     converter = _Converter(
         strip=_STYLING,
         heading_style="atx",
@@ -51,8 +51,8 @@ def html_contents(html: str) -> Contents:
     return Contents([Part(text.strip(), unit="heading", heading=title)])
 
 
-def _undo_layout(table: Tag) -> None:
-    """A table that holds whole sections only arranges the page."""
+def _flatten_layout_table(table: Tag) -> None:
+    """Turn a table that only lays out the page into plain blocks."""
     parts = table.find_all(["thead", "tbody", "tfoot", "tr", "td", "th"])
     for tag in [table, *(part for part in parts if part.find_parent("table") is table)]:
         tag.name = "div"
@@ -60,11 +60,11 @@ def _undo_layout(table: Tag) -> None:
 
 class _Converter(MarkdownConverter):
     def convert_sup(self, el: Tag, text: str, parent_tags: Any) -> str:
-        # Run together, 10 and a raised 3 would read as 103.
+        # Without the caret, 10 with a superscript 3 would read as 103.
         return f"^{text}" if text[:1].isdigit() else text
 
     def convert_table(self, el: Tag, text: str, parent_tags: Any) -> str:
-        """markdownify ignores `rowspan`, which moves cells under the wrong header."""
+        """Replace markdownify's version, which ignores `rowspan` and so misaligns columns."""
         for boundary in el.find_all(["br", "p", "div", "li", *_HEADINGS]):
             boundary.insert_before(" ")
             boundary.insert_after(" ")
@@ -77,7 +77,7 @@ class _Converter(MarkdownConverter):
 
 
 def _grid(table: Tag) -> Iterator[list[str]]:
-    from_above: dict[int, tuple[str, int]] = {}  # by column: the text, and its last row
+    from_above: dict[int, tuple[str, int]] = {}  # Each column maps to (text, last row spanned).
     for at, row in enumerate(table.find_all("tr")):
         cells = {column: text for column, (text, last) in from_above.items() if at <= last}
         column = 0

@@ -1,4 +1,4 @@
-"""Word, PowerPoint and Excel files. Each library is imported when a file needs it."""
+"""Read Word, PowerPoint and Excel files. Each parser is imported only when it is needed."""
 
 import re
 import warnings
@@ -14,7 +14,7 @@ from .document import Contents, Part, UnreadableError
 from .tables import numbered_table, table_text
 
 MAX_UNPACKED_MB = 100
-# Office keeps an encrypted file in the container of its formats from before 2007.
+# Encrypted Office files, like those from before 2007, start with this signature.
 _OLD_CONTAINER = bytes.fromhex("d0cf11e0")
 _LITERALS = re.compile(r'"[^"]*"|\\.')
 _CURRENCY = re.compile(r"[€£¥￥₹₩]|(?<!\[)\$")
@@ -26,7 +26,7 @@ def read_docx(path: Path) -> Contents:
     from .html import html_contents
 
     converted = mammoth.convert_to_html(
-        _package(path),
+        _checked_zip(path),
         style_map="p[style-name='Title'] => h1:fresh",
         include_embedded_style_map=False,
         convert_image=lambda image: [],
@@ -37,7 +37,7 @@ def read_docx(path: Path) -> Contents:
 def read_pptx(path: Path) -> Contents:
     from pptx import Presentation
 
-    slides = enumerate(Presentation(_package(path)).slides, 1)
+    slides = enumerate(Presentation(_checked_zip(path)).slides, 1)
     return Contents([Part(_slide_text(slide), f"slide {number}") for number, slide in slides])
 
 
@@ -45,13 +45,13 @@ def read_xlsx(path: Path) -> Contents:
     from openpyxl import load_workbook
 
     with warnings.catch_warnings():
-        # It warns of each feature that it could not save again.
+        # openpyxl warns about features that it could not save, but nothing is saved here.
         warnings.filterwarnings("ignore", module="openpyxl")
-        with closing(load_workbook(_package(path), read_only=True, data_only=True)) as book:
+        with closing(load_workbook(_checked_zip(path), read_only=True, data_only=True)) as book:
             return Contents([_sheet_part(sheet) for sheet in book.worksheets])
 
 
-def _package(path: Path) -> BytesIO:
+def _checked_zip(path: Path) -> BytesIO:
     data = path.read_bytes()
     if data.startswith(_OLD_CONTAINER):
         raise UnreadableError(
@@ -87,13 +87,13 @@ def _shape_texts(shapes: Any) -> Iterator[str]:
 
 def _sheet_part(sheet: Any) -> Part:
     sheet.reset_dimensions()  # Some programs record a wrong size, which would hide rows.
-    rows = ([_as_shown(cell) for cell in row] for row in sheet.iter_rows())
+    rows = ([_format_cell(cell) for cell in row] for row in sheet.iter_rows())
     text, numbers = numbered_table(enumerate(rows, 1))
     return Part(text, f'sheet "{sheet.title}"', "row", numbers, heading=sheet.title)
 
 
-def _as_shown(cell: Any) -> str:
-    """A cell with its per cent or currency sign, without which it is another number."""
+def _format_cell(cell: Any) -> str:
+    """Format a cell with its per cent or currency sign, which is part of its meaning."""
     value = cell.value
     if value is None:
         return ""

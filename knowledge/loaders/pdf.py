@@ -1,4 +1,4 @@
-"""PDF files, page by page."""
+"""Read PDF files page by page."""
 
 from contextlib import closing
 from pathlib import Path
@@ -10,7 +10,7 @@ from pypdfium2 import raw
 from .document import Contents, Part, UnreadableError, with_plain_line_ends
 from .margins import Page, margins_among, without_margins
 
-_PDFIUM = Lock()  # It is not thread-safe, even across documents.
+_PDFIUM = Lock()  # PDFium is not thread-safe, even across documents.
 # PDFium leaves one of these where it has joined a word that was hyphenated across lines.
 _HYPHENATION = dict.fromkeys(map(ord, "\x02\ufffe\xad"))
 _MOST_PAGES_NAMED = 10
@@ -25,13 +25,13 @@ def read_pdf(path: Path) -> Contents:
                 text = with_plain_line_ends(layer.get_text_range()).translate(_HYPHENATION)
                 if any(map(str.isalnum, text)):
                     lines = [line.rstrip() for line in text.strip().split("\n")]
-                    pages[number] = Page(lines, _margins(page, layer))
+                    pages[number] = Page(lines, _margin_text(page, layer))
                 elif any(True for _ in page.get_objects([raw.FPDF_PAGEOBJ_IMAGE])):
                     scanned.append(number)
     if scanned and not pages:
         raise UnreadableError("scanned: its pages are pictures with no text, so run OCR on it")
     parts = [Part("\n".join(lines), f"page {n}") for n, lines in without_margins(pages) if lines]
-    return Contents(parts, _gap(scanned) if scanned else "")
+    return Contents(parts, _scanned_warning(scanned) if scanned else "")
 
 
 def _open(path: Path) -> pypdfium2.PdfDocument:
@@ -43,7 +43,7 @@ def _open(path: Path) -> pypdfium2.PdfDocument:
         raise
 
 
-def _margins(page: pypdfium2.PdfPage, layer: pypdfium2.PdfTextPage) -> dict[str, str]:
+def _margin_text(page: pypdfium2.PdfPage, layer: pypdfium2.PdfTextPage) -> dict[str, str]:
     _, foot, _, head = page.get_bbox()
     boxes = map(layer.get_rect, range(layer.count_rects()))
     bands = margins_among(((bottom, top) for _, bottom, _, top in boxes), (foot, head))
@@ -53,7 +53,7 @@ def _margins(page: pypdfium2.PdfPage, layer: pypdfium2.PdfTextPage) -> dict[str,
     }
 
 
-def _gap(pages: list[int]) -> str:
+def _scanned_warning(pages: list[int]) -> str:
     named = ", ".join(map(str, pages[:_MOST_PAGES_NAMED]))
     more = f" and {len(pages) - _MOST_PAGES_NAMED} more" if len(pages) > _MOST_PAGES_NAMED else ""
     return f"scanned: only pictures on page{'s' * (len(pages) > 1)} {named}{more}, so run OCR on it"

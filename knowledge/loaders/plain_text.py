@@ -1,4 +1,4 @@
-"""Markdown, plain text and CSV."""
+"""Read Markdown, plain text and CSV files, detecting their encoding."""
 
 import csv
 import io
@@ -10,17 +10,17 @@ from pathlib import Path
 from .document import Contents, Part, UnreadableError, plain_part, with_plain_line_ends
 from .tables import NumberedRow, numbered_table
 
-# Left to choose among all that it knows, the detector takes short notes for rare code pages.
+# The detector is limited to these, because it mistakes short notes for rare code pages.
 _ENCODINGS = ["utf_16", "utf_16_le", "utf_16_be", "gb18030", "cp932", "big5", "cp1252"]
 _DELIMITERS = ",;\t|"
 _LINES_TO_SNIFF = 50
-# A first line for Excel, which names the delimiter and is no part of the table.
+# Excel may write a first line such as "sep=;", which is not part of the table.
 _EXCEL_HINT = re.compile(r'\A"?sep=([^"\n])"?$', re.MULTILINE)
 
 
 def read_plain_text(path: Path, declared_encoding: str | None = None) -> str:
     data = path.read_bytes()
-    # The detector can take sound UTF-8 with a few accents for Shift-JIS, so it is asked last.
+    # UTF-8 is tried first, because the detector can mistake accented UTF-8 for Shift-JIS.
     if b"\0" not in data:
         for encoding in filter(None, ("utf-8", declared_encoding)):
             with suppress(UnicodeDecodeError, LookupError):
@@ -34,7 +34,7 @@ def read_plain_text(path: Path, declared_encoding: str | None = None) -> str:
 
 
 def lines_of(path: Path) -> io.StringIO:
-    """A file of tasks or cases, with plain line ends. Raises `ValueError` if it is not text."""
+    """Open a text file of any encoding for reading lines. Raise `ValueError` if it is binary."""
     try:
         return io.StringIO(read_plain_text(path).removeprefix("\ufeff"), newline=None)
     except UnreadableError as error:
@@ -62,7 +62,7 @@ def _rows(text: str) -> Iterator[NumberedRow]:
 
 def _delimiter(text: str) -> str:
     lines = [line[:1000] for line in text.split("\n", _LINES_TO_SNIFF)[:_LINES_TO_SNIFF]]
-    # The sniffer wants rows of one width, which a title or a footnote is not.
+    # The sniffer needs rows of equal width, so titles and footnotes are left out.
     rows = [line for line in lines if any(mark in line for mark in _DELIMITERS)]
     for sample in (rows, rows[1:-1], rows[:1]):
         with suppress(csv.Error):

@@ -1,77 +1,73 @@
-"""Turn a file into text with the reader for its format, or say why that cannot be done."""
+"""Choose the reader for a file by its suffix, or say why the file cannot be read."""
 
-from collections.abc import Callable
+import re
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
+from functools import partial
+from importlib import import_module
 from pathlib import Path
 
-from .document import Contents, UnreadableError
+from .custom import Reader, read_with
+from .document import Contents, UnreadableError, describe_error
+from .fingerprint import fingerprint_of
 from .office import read_docx, read_pptx, read_xlsx
 from .plain_text import read_csv, read_text
 
 MAX_TEXT_MB = 20
-# These hold pictures too.
-MAX_BINARY_MB = 100
-
-
-def _read_pdf(path: Path) -> Contents:
-    from .pdf import read_pdf
-
-    return read_pdf(path)
-
-
-def _read_html(path: Path) -> Contents:
-    from .html import read_html
-
-    return read_html(path)
-
-
-@dataclass(frozen=True)
-class _Format:
-    read: Callable[[Path], Contents]
-    most_mb: int
-    revision: str = ""
-    """Changed with the reader, so that an index reads these files again and keeps the rest."""
-
-
-_FORMATS = {
-    **dict.fromkeys((".md", ".markdown", ".txt"), _Format(read_text, MAX_TEXT_MB)),
-    ".pdf": _Format(_read_pdf, MAX_BINARY_MB, revision="2"),
-    ".docx": _Format(read_docx, MAX_BINARY_MB),
-    ".pptx": _Format(read_pptx, MAX_BINARY_MB),
-    ".xlsx": _Format(read_xlsx, MAX_BINARY_MB),
-    **dict.fromkeys((".html", ".htm"), _Format(_read_html, MAX_TEXT_MB)),
-    **dict.fromkeys((".csv", ".tsv"), _Format(read_csv, MAX_TEXT_MB)),
-}
-FORMATS = ", ".join(_FORMATS)
+MAX_BINARY_MB = 100  # PDF and Office files hold pictures too.
 EMPTY = "empty: it holds no text"
 
 
-def refusal(suffix: str, size: int) -> str:
-    """Why a file is not worth opening, or nothing if it is."""
-    known = _FORMATS.get(suffix.lower())
-    if known is None:
-        return f"unsupported format: only {FORMATS} files are read"
-    if size > known.most_mb * 1_000_000:
-        return f"too large: the limit is {known.most_mb} MB, so split it"
-    return "" if size else EMPTY
+@dataclass(frozen=True)
+class Format:
+    reader: Callable[[Path], Contents]
+    max_mb: int = MAX_TEXT_MB
+    revision: str = ""  # Change this when `reader` changes, so that indexes read its files again.
 
-
-def reader_revision(suffix: str) -> str:
-    known = _FORMATS.get(suffix.lower())
-    return known.revision if known else ""
-
-
-def read_file(path: Path) -> Contents:
-    """Raises `UnreadableError` for a fault in the file, and `OSError` for one in reaching it."""
-    try:
-        return _FORMATS[path.suffix.lower()].read(path)
-    except (UnreadableError, ImportError, MemoryError):
-        raise
-    except RecursionError:
-        raise UnreadableError("broken: it is nested too deeply to read") from None
-    except Exception as error:
-        # Each library has errors of its own for a damaged file, some of them `OSError`s.
-        if isinstance(error, OSError) and error.errno:
+    def read(self, path: Path) -> Contents:
+        """Raise `UnreadableError` if the file is damaged, and `OSError` if it is out of reach."""
+        try:
+            return self.reader(path)
+        except (UnreadableError, ImportError, MemoryError):
             raise
-        cause = " ".join(str(error).split())[:200] or type(error).__name__
-        raise UnreadableError(f"broken: not a sound {path.suffix} file ({cause})") from error
+        except RecursionError:
+            raise UnreadableError("broken: it is nested too deeply to read") from None
+        except Exception as error:
+            # Some parsers report a damaged file as an `OSError`, but without an error number.
+            if isinstance(error, OSError) and error.errno:
+                raise
+            cause = describe_error(error) or type(error).__name__
+            raise UnreadableError(f"broken: not a sound {path.suffix} file ({cause})") from error
+
+
+Formats = Mapping[str, Format]
+
+
+def _lazy_reader(name: str) -> Callable[[Path], Contents]:
+    """Put off importing a slow parser until a file needs it."""
+    return lambda path: getattr(import_module(f".{name}", __package__), f"read_{name}")(path)
+
+
+_BUILT_IN = {
+    **dict.fromkeys((".md", ".markdown", ".txt"), Format(read_text)),
+    ".pdf": Format(_lazy_reader("pdf"), MAX_BINARY_MB, revision="2"),
+    ".docx": Format(read_docx, MAX_BINARY_MB),
+    ".pptx": Format(read_pptx, MAX_BINARY_MB),
+    ".xlsx": Format(read_xlsx, MAX_BINARY_MB),
+    **dict.fromkeys((".html", ".htm"), Format(_lazy_reader("html"))),
+    **dict.fromkeys((".csv", ".tsv"), Format(read_csv)),
+}
+
+
+def formats_with(readers: Mapping[str, Reader]) -> Formats:
+    """Return the built-in formats and the user's own, by lower-case suffix."""
+    if not isinstance(readers, Mapping) or not all(map(callable, readers.values())):
+        raise TypeError('readers must map suffixes to functions, as {".log": read_log} does.')
+    formats = dict(_BUILT_IN)
+    for name, reader in readers.items():
+        if not isinstance(name, str) or not re.fullmatch(r"\.?[^.*/\\\s]+", name):
+            raise ValueError(f'{name!r} is not a suffix: give the last one alone, such as ".log".')
+        suffix = f".{name.removeprefix('.').lower()}"
+        max_mb = formats[suffix].max_mb if suffix in formats else MAX_TEXT_MB
+        formats[suffix] = Format(partial(read_with, reader), max_mb, fingerprint_of(reader))
+    return formats

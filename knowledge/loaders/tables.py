@@ -1,4 +1,4 @@
-"""Rows of cells as a Markdown table, the one form in which passages know tables."""
+"""Write rows of cells as a Markdown table, the form that tables of every format are given."""
 
 from collections.abc import Iterable, Iterator, Sequence
 from statistics import median
@@ -11,7 +11,7 @@ def table_text(rows: Iterable[Sequence[str]]) -> str:
 
 
 def numbered_table(rows: Iterable[NumberedRow]) -> tuple[str, list[int]]:
-    """The table with no empty rows or columns, and the row's number for each of its lines."""
+    """Return the table without empty rows or columns, and each line's original row number."""
     lines = list(_lines(rows))
     return "\n".join(line for _, line in lines), [number for number, _ in lines]
 

@@ -1,4 +1,4 @@
-"""Joins sections that each cite their own evidence into a report with one list of sources."""
+"""Join sections that each cite their own evidence into a report with one list of sources."""
 
 import re
 from collections.abc import Mapping, Sequence
@@ -8,7 +8,7 @@ from typing import Any
 from ..text.citations import CITATION, cited_numbers, defuse_citations, without_citations
 from ..text.terms import CJK
 
-_WORDS = {
+_LABELS = {
     "en": {
         "sources": "Sources",
         "open": "Open issues",
@@ -29,7 +29,7 @@ _WORDS = {
     },
 }
 _ENTRY = re.compile(r"[-*+] |\d+[.)] |\|")
-# Enough to keep a document's words from becoming HTML, an image or a link where Markdown is shown.
+# Escaping these characters stops a document's text from being rendered as HTML, an image or a link.
 _ACTIVE_MARKDOWN = re.compile(r"[<\\]|(?<=\])[(:]")
 
 
@@ -38,21 +38,21 @@ def language_of(title: str) -> str:
 
 
 def words_for(title: str) -> Mapping[str, str]:
-    return _WORDS[language_of(title)]
+    return _LABELS[language_of(title)]
 
 
 def numbered_once(answers: Sequence[Mapping[str, Any]]) -> dict[str, Any]:
-    """`sections`, `evidence` and `claims`, of answers that have a `heading` and research's keys."""
+    """Merge research results into `sections`, `claims` and one numbered list of `evidence`."""
     numbers: dict[tuple[str, str, str], int] = {}
-    said: set[str] = set()
+    seen: set[str] = set()
     sections = []
     for answer in answers:
         sentences = {claim["claim"] for claim in answer["claims"]}
-        if sentences <= said:
+        if sentences <= seen:
             continue
         if answer["mode"] == "extractive":
-            answer = _as_digest(answer, said)
-        said |= sentences
+            answer = _as_digest(answer, seen)
+        seen |= sentences
         renumbered: dict[int, int] = {}
         for cited in (number for claim in answer["claims"] for number in claim["cites"]):
             if 0 < cited <= len(answer["evidence"]):
@@ -64,7 +64,7 @@ def numbered_once(answers: Sequence[Mapping[str, Any]]) -> dict[str, Any]:
             | {"reason": with_names(claim["reason"], answer["evidence"])}
             for claim in answer["claims"]
         ]
-        text = _with_numbers(answer["result"], renumbered)
+        text = _renumber_citations(answer["result"], renumbered)
         sections.append({"heading": one_line(answer["heading"]), "text": text, "claims": claims})
     return {
         "sections": sections,
@@ -75,20 +75,20 @@ def numbered_once(answers: Sequence[Mapping[str, Any]]) -> dict[str, Any]:
 
 def as_markdown(report: Mapping[str, Any]) -> str:
     words = words_for(report["title"])
-    parts = [f"# {_inert(report['title'])}"]
+    parts = [f"# {_escape_markdown(report['title'])}"]
     if report["mode"] == "extractive":
         parts.append(f"*{words['digest']}*")
     for section in report["sections"]:
-        parts += [f"## {_inert(section['heading'])}", _inert(section["text"])]
+        parts += [f"## {_escape_markdown(section['heading'])}", _escape_markdown(section["text"])]
     if report["issues"]:
-        listed = (f"- {_inert(one_line(found['message']))}" for found in report["issues"])
+        listed = (f"- {_escape_markdown(one_line(found['message']))}" for found in report["issues"])
         parts += [f"## {words['open']}", "\n".join(listed)]
-    sources = (f"{n}. {_inert(place_of(p))}" for n, p in enumerate(report["evidence"], 1))
+    sources = (f"{n}. {_escape_markdown(place_of(p))}" for n, p in enumerate(report["evidence"], 1))
     return "\n\n".join([*parts, f"## {words['sources']}", "\n".join(sources)]) + "\n"
 
 
 def with_names(message: str, evidence: Sequence[Mapping[str, str]]) -> str:
-    """A section's message with its sources named, since their numbers hold only in that section."""
+    """Replace citations by file names, since the numbers are valid only within one section."""
 
     def names(found: re.Match[str]) -> str:
         known = [n for n in cited_numbers(found[0]) if 0 < n <= len(evidence)]
@@ -98,7 +98,7 @@ def with_names(message: str, evidence: Sequence[Mapping[str, str]]) -> str:
 
 
 def one_line(text: str) -> str:
-    """With nothing in it that could pass for a citation."""
+    """Join text onto one line, and defuse anything in it that looks like a citation."""
     return " ".join(defuse_citations(text).split())
 
 
@@ -106,10 +106,10 @@ def place_of(passage: Mapping[str, str]) -> str:
     return one_line(", ".join(filter(None, [passage["source"], passage["location"]])))
 
 
-def _as_digest(answer: Mapping[str, Any], said: set[str]) -> dict[str, Any]:
-    """Quotations come one a line. Those already made go, and a list ends where its items do."""
+def _as_digest(answer: Mapping[str, Any], seen: set[str]) -> dict[str, Any]:
+    """Drop the quotations that earlier sections made, and space the rest as Markdown blocks."""
     lines = answer["result"].splitlines()
-    repeated = said & {without_citations(line) for line in lines if not _ENTRY.match(line)}
+    repeated = seen & {without_citations(line) for line in lines if not _ENTRY.match(line)}
     kept = [line for line in lines if without_citations(line) not in repeated]
     text = "".join(
         line + ("\n" if _ENTRY.match(line) and _ENTRY.match(following) else "\n\n")
@@ -119,8 +119,8 @@ def _as_digest(answer: Mapping[str, Any], said: set[str]) -> dict[str, Any]:
     return {**answer, "result": text.strip(), "claims": claims}
 
 
-def _with_numbers(text: str, renumbered: Mapping[int, int]) -> str:
-    """A citation of nothing becomes `[?]`, since its number may now be a real source's."""
+def _renumber_citations(text: str, renumbered: Mapping[int, int]) -> str:
+    """Renumber citations. An invalid one becomes `[?]`, lest it now point at a real source."""
 
     def marks(found: re.Match[str]) -> str:
         return "".join(f"[{renumbered.get(number, '?')}]" for number in cited_numbers(found[0]))
@@ -128,5 +128,5 @@ def _with_numbers(text: str, renumbered: Mapping[int, int]) -> str:
     return CITATION.sub(marks, text)
 
 
-def _inert(text: str) -> str:
+def _escape_markdown(text: str) -> str:
     return _ACTIVE_MARKDOWN.sub(r"\\\g<0>", text)

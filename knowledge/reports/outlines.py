@@ -1,4 +1,4 @@
-"""A report's outline with no model: the parts of the documents that the topic leads to."""
+"""Outline a report without a model, from the passages that a search for the topic finds."""
 
 import re
 from collections import Counter
@@ -21,7 +21,7 @@ _LIST_OF_TOPICS = re.compile(r",|;|\band\b|[，；、和与及]")
 
 
 def survey(topic: str, library: Library, sources: Sequence[str] | None = None) -> list[Passage]:
-    """The passages that best match each part of the topic, those of the whole topic first."""
+    """Search for the topic and for each of its parts, and interleave the best results."""
     parts = [part for part in _LIST_OF_TOPICS.split(topic) if part.strip()]
     found: list[list[Passage]] = []
     for query in dict.fromkeys([*plan_queries(topic), *parts[:_SURVEYED]]):
@@ -32,25 +32,25 @@ def survey(topic: str, library: Library, sources: Sequence[str] | None = None) -
 
 
 def sections_from(passages: Sequence[Passage], most: int) -> list[dict[str, str]]:
-    """A section for each heading. Where there are few, for each passage, named by its own words."""
+    """Make a section for each heading, and for further passages if there are few headings."""
     headings = [_heading(passage) for passage in passages]
     firsts = {heading: at for at, heading in reversed(list(enumerate(headings)))}
     others = [at for at in range(len(passages)) if at not in firsts.values()]
     chosen = _in_reading_order(sorted([*sorted(firsts.values()), *others][:most]), passages)
     shared = Counter(headings[at] for at in chosen)
-    spread = Counter(word.casefold() for passage in passages for word in set(_words(passage)))
+    frequency = Counter(word.casefold() for passage in passages for word in set(_keywords(passage)))
     sections = []
     for at in chosen:
         heading = question = headings[at]
         if shared[heading] > 1:
-            words = _telling_words(passages[at], spread, len(passages))
+            words = _distinctive_words(passages[at], frequency, len(passages))
             heading, question = f"{heading}: {', '.join(words)}", " ".join([heading, *words])
         sections.append({"heading": heading, "question": question})
     return sections
 
 
 def _in_reading_order(chosen: list[int], passages: Sequence[Passage]) -> list[int]:
-    """The best document first, and within each by page, slide or line."""
+    """Sort the best document first, and each document by page, slide or line."""
     files = [passages[at].source for at in chosen]
 
     def place(at: int) -> tuple[int, int]:
@@ -64,19 +64,20 @@ def _heading(passage: Passage) -> str:
     return defuse_citations(passage.headings[-1] if passage.headings else passage.source)
 
 
-def _words(passage: Passage) -> list[str]:
-    """As they are spelt there, less the words of grammar."""
+def _keywords(passage: Passage) -> list[str]:
+    """Return the passage's keywords, spelt as they are in the passage."""
     subject = find_keywords(passage.text).subject
     spelt = [word for word in _WORD.findall(passage.text) if stem(word.casefold()) in subject]
     return spelt + [run for run in subject if is_cjk(run) and 1 < len(run) <= _LONGEST_RUN]
 
 
-def _telling_words(passage: Passage, spread: Counter[str], passages: int) -> list[str]:
-    counts = Counter(word.casefold() for word in _words(passage))
-    spelling = {word.casefold(): word for word in _words(passage)}
+def _distinctive_words(passage: Passage, frequency: Counter[str], passages: int) -> list[str]:
+    """Pick the words that best tell this passage from the others, by TF-IDF."""
+    counts = Counter(word.casefold() for word in _keywords(passage))
+    spelling = {word.casefold(): word for word in _keywords(passage)}
     heading = _heading(passage).casefold()
     weights = {
-        word: count * log(1 + passages / spread[word])
+        word: count * log(1 + passages / frequency[word])
         for word, count in counts.items()
         if word not in heading
     }

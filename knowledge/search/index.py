@@ -1,4 +1,4 @@
-"""A BM25 index of passages, on tantivy."""
+"""A BM25 index of passages, built on tantivy."""
 
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import replace
@@ -9,6 +9,7 @@ from pathlib import Path
 import tantivy
 from tantivy import DocAddress, Occur, Query
 
+from ..text.questions import Keywords
 from ..text.terms import index_terms
 from .passages import Passage
 
@@ -18,6 +19,7 @@ _MOST_TIES = 50
 # Deleted passages count in BM25's statistics until the index is written again.
 _MOST_DELETED = 0.1
 _WRITER_BYTES = 64_000_000
+_IS_FIRST = "opens"  # Stored indexes mark each document's first passage with this field.
 
 Hit = tuple[float, DocAddress]
 
@@ -27,7 +29,7 @@ def _build_schema() -> tantivy.Schema:
     builder.add_text_field("terms", tokenizer_name="whitespace", index_option="freq")
     for name in ("key", "location"):
         builder.add_text_field(name, stored=True, tokenizer_name="raw", index_option="basic")
-    builder.add_boolean_field("opens", indexed=True)
+    builder.add_boolean_field(_IS_FIRST, indexed=True)
     builder.add_integer_field("number", stored=True)
     builder.add_integer_field("digest", fast=True)
     # A document's first passage carries its whole text, so that one commit covers both.
@@ -40,14 +42,14 @@ _SCHEMA = _build_schema()
 
 
 def open_index(folder: Path | None) -> tantivy.Index:
-    """The index in the folder, made if there is none. With no folder it is in memory."""
+    """Open or create the index in a folder, or in memory if there is no folder."""
     index = tantivy.Index(_SCHEMA, str(folder) if folder else None)
     index.config_reader(reload_policy="manual")
     return index
 
 
 class IndexWriter:
-    """Changes that nobody sees until `commit`. A document's key is its passages' `source`."""
+    """Changes an index, invisibly until `commit`. A document's key is its passages' `source`."""
 
     def __init__(self, index: tantivy.Index) -> None:
         self._index = index
@@ -65,29 +67,28 @@ class IndexWriter:
         self._index.reload()
 
     def compact(self) -> None:
-        """Write the committed passages afresh, if many others have been deleted."""
+        """Rewrite the index if many of its passages have been deleted."""
         searcher = self._index.searcher()
-        written = searcher.doc_freq("opens", True) + searcher.doc_freq("opens", False)
+        written = searcher.doc_freq(_IS_FIRST, True) + searcher.doc_freq(_IS_FIRST, False)
         if written <= searcher.num_docs * (1 + _MOST_DELETED):
             return
         self._writer.delete_documents_by_query(Query.all_query())
         for _, at in _hits(searcher, Query.all_query()):
             record = searcher.doc(at)
             whole_text = bytes(record.get_first("document") or b"").decode()
-            self._writer.add_document(
-                _to_record(_to_passage(record), record["number"][0], whole_text)
-            )
+            passage, number = _to_passage(record), record["number"][0]
+            self._writer.add_document(_to_record(passage, number, whole_text))
         self.commit()
 
     def close(self) -> None:
-        """Drops what was not committed, and lets the next writer in."""
+        """Discard uncommitted changes, and release the index to the next writer."""
         self._writer.wait_merging_threads()
 
 
 class KeywordIndex:
-    """Searches run on one fixed snapshot, so any number of threads can share it.
+    """Searches a fixed snapshot of an index, so any number of threads can share it.
 
-    `sources` gives the name to show for each document's key, in the order that breaks ties.
+    `sources` maps each document's key to the name that users see. Its order breaks ties.
     """
 
     def __init__(self, index: tantivy.Index, sources: Mapping[str, str]) -> None:
@@ -100,17 +101,16 @@ class KeywordIndex:
     def __len__(self) -> int:
         return self._searcher.num_docs
 
-    def find(
-        self, wanted: Sequence[str], helpful: Sequence[str], k: int, within: Collection[str] | None
-    ) -> list[Hit]:
-        """The best passages with any `wanted` term. `helpful` terms only change their order."""
-        clauses = [(Occur.Must, _any_of(wanted)), (Occur.Should, _any_of(helpful))]
+    def find(self, keywords: Keywords, k: int, within: set[str] | None) -> list[Hit]:
+        """Return the best `k` hits, and some more in case there is a tie for last place."""
+        required, optional = _any_of(keywords.wanted_terms), _any_of(keywords.helpful_terms)
+        clauses = [(Occur.Must, required), (Occur.Should, optional)]
         if within is not None:
             clauses.append((Occur.Must, _in_documents(within)))
         return _hits(self._searcher, Query.boolean_query(clauses), k + _MOST_TIES)
 
     def best(self, hits: Sequence[Hit], k: int) -> list[Passage]:
-        """The first `k` of the sorted hits. Ties go by place, not by when files were indexed."""
+        """Load the top `k` hits. Ties go by document order, so indexing order has no effect."""
         least = hits[:k][-1][0] if hits else 0.0
         close = (hit for hit in hits[: k + _MOST_TIES] if hit[0] >= least)
         records = [(score, self._searcher.doc(at)) for score, at in close]
@@ -121,11 +121,11 @@ class KeywordIndex:
         ]
 
     def count(self, term: str) -> int:
-        """How many passages hold the term. tantivy's `doc_freq` would count deleted ones."""
+        """Count the passages with a term. tantivy's `doc_freq` would include deleted ones."""
         return self._searcher.search(_term("terms", term), 1).count  # pyright: ignore[reportAttributeAccessIssue]
 
     def respell(self, term: str) -> str:
-        """The term itself, or if no passage holds it, one spelt nearly the same that some do."""
+        """Correct a term that no passage contains to a close spelling that some passage does."""
         if len(term) < _SHORTEST_TO_RESPELL or not term.isalpha() or self.count(term):
             return term
         known = [other for other, _ in self._searcher.terms_with_prefix("terms", term[:2])]
@@ -138,9 +138,9 @@ class KeywordIndex:
         return _to_passage(self._searcher.doc(found[0][1])).headings if found else ()
 
     def whole_texts(self) -> Iterator[tuple[str, str]]:
-        """Each document's source and text."""
-        openings = _hits(self._searcher, Query.term_query(_SCHEMA, "opens", True, "basic"))
-        records = (self._searcher.doc(at) for _, at in openings)
+        """Return each document's source and text."""
+        firsts = _hits(self._searcher, Query.term_query(_SCHEMA, _IS_FIRST, True, "basic"))
+        records = (self._searcher.doc(at) for _, at in firsts)
         texts = {record["key"][0]: bytes(record["document"][0]).decode() for record in records}
         return ((source, texts[key]) for key, source in self.sources.items())
 
@@ -149,7 +149,7 @@ class KeywordIndex:
         return [at for _, at in _hits(self._searcher, query)]
 
     def digests(self, addresses: list[DocAddress]) -> list[int]:
-        """For each passage, a number that changes when its `text_to_embed` does."""
+        """Return a hash of each passage's `text_to_embed`."""
         return [int(found or 0) for found in self._searcher.fast_field_values("digest", addresses)]
 
     def text_to_embed(self, at: DocAddress) -> str:
@@ -184,7 +184,7 @@ def _to_record(passage: Passage, number: int, whole_text: str) -> tantivy.Docume
     record.add_text("terms", " ".join(index_terms("\n".join((*passage.headings, passage.text)))))
     record.add_text("key", passage.source)
     record.add_text("location", passage.location)
-    record.add_boolean("opens", number == 0)
+    record.add_boolean(_IS_FIRST, number == 0)
     record.add_integer("number", number)
     digest = blake2b(_with_headings(passage).encode(), digest_size=8).digest()
     record.add_integer("digest", int.from_bytes(digest, signed=True))

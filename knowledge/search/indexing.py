@@ -1,7 +1,7 @@
-"""Keep an index in step with its files, whatever is killed and whoever else is at work.
+"""Keep a stored index in step with its files, even across crashes and concurrent processes.
 
-Beside the index lies a manifest of the files in it. A file is entered there with no stamp before
-the index is changed, and gets its stamp after the commit, so that unfinished work is done again.
+A manifest beside the index lists its files. A file is listed without a stamp before the index is
+changed, and gets its stamp after the commit, so interrupted work is done again.
 """
 
 import json
@@ -14,39 +14,43 @@ from hashlib import sha256
 from pathlib import Path
 from typing import NamedTuple
 
-import tantivy
+from tantivy import Index
 
 from ...state.home import home_folder
-from ..loaders.document import Document, UnreadableError, plain_part
+from ..loaders.document import Document, ReaderError, UnreadableError, plain_part
 from ..loaders.files import File
-from ..loaders.registry import EMPTY, read_file
+from ..loaders.registry import EMPTY
 from .index import IndexWriter, KeywordIndex, open_index
 from .passages import split_document
 
-# Raise it with any change to what is stored, or to how text is split or made into terms.
+# Increase this after any change to what is stored, or to how text is split into passages or terms.
 FORMAT_VERSION = 1
-# Work is saved so that a kill loses little, but less and less often, as saves must be merged.
+# Saving early limits what a crash loses. Later saves are rarer, since each adds a segment to merge.
 _FIRST_SAVE_FILES = 500
 _LONGEST_UNSAVED_SECONDS = 30
 
 Progress = Callable[[str, int, int], object]
-"""Gets the work (`reading` files or `embedding` passages), how many are done, and of how many."""
+"""A callback gets the work ("reading" or "embedding"), the number done and the total."""
 
 
 class Entry(NamedTuple):
-    """What became of a file."""
+    """The manifest's record of one file."""
 
     stamp: str = ""
-    refusal: str = ""
-    gap: str = ""
+    skip_reason: str = ""
+    warning: str = ""
     passages: int = 0
 
 
 Manifest = dict[str, Entry]
+_Files = dict[str, File]  # Both are keyed by `File.key`.
+
+
+def no_progress(work: str, done: int, total: int) -> None:
+    pass
 
 
 def index_folder(paths: Iterable[Path]) -> Path:
-    """Where the index of these paths is kept."""
     names = sorted({os.fsencode(os.path.abspath(path)) for path in paths})
     digest = sha256(b"\0".join(names)).hexdigest()[:24]
     return home_folder() / "indexes" / f"v{FORMAT_VERSION}" / digest
@@ -57,19 +61,19 @@ def index_texts(texts: Mapping[str, str]) -> tuple[KeywordIndex, Manifest]:
     manifest: Manifest = {}
     with closing(IndexWriter(index)) as writer:
         for title, text in texts.items():
-            manifest[title] = _add(writer, Document(title, title, [plain_part(text)]))
+            manifest[title] = _index_document(writer, Document(title, title, [plain_part(text)]))
         writer.commit()
-    sources = {title: title for title, entry in manifest.items() if not entry.refusal}
+    sources = {title: title for title, entry in manifest.items() if not entry.skip_reason}
     return KeywordIndex(index, sources), manifest
 
 
 def index_files(
     files: Iterable[File], folder: Path | None, progress: Progress
 ) -> tuple[KeywordIndex, Manifest]:
-    """Bring the index in `folder` up to date. With no folder it is built in memory."""
-    by_key = {file.key: file for file in files}
+    """Bring the index in `folder` up to date, or build one in memory if there is no folder."""
+    by_key = {file.key: file for file in files if not file.skip_reason}
     if folder is None:
-        return _update(open_index(None), {}, by_key, lambda manifest: None, progress)
+        return _update(open_index(None), {}, by_key, None, progress)
     from filelock import FileLock
 
     try:
@@ -81,12 +85,11 @@ def index_files(
             "set ROLEGRAPH_HOME to a folder that you can write to."
         ) from error
     with lock:
-        index, manifest = _load(folder)
-        return _update(index, manifest, by_key, lambda manifest: _save(folder, manifest), progress)
+        return _update(*_load(folder), by_key, folder, progress)
 
 
-def _load(folder: Path) -> tuple[tantivy.Index, Manifest]:
-    """What is stored, or an empty index if that is missing or damaged."""
+def _load(folder: Path) -> tuple[Index, Manifest]:
+    """Open the stored index, or start an empty one if it is missing or damaged."""
     try:
         stored = json.loads((folder / "manifest.json").read_bytes())
         manifest = {key: Entry(*fields) for key, fields in dict(stored).items()}
@@ -101,7 +104,9 @@ def _load(folder: Path) -> tuple[tantivy.Index, Manifest]:
     return open_index(folder / "passages"), {}
 
 
-def _save(folder: Path, manifest: Manifest) -> None:
+def _save(folder: Path | None, manifest: Manifest) -> None:
+    if folder is None:
+        return
     draft = folder / "manifest.new"
     with draft.open("w", encoding="utf-8") as file:
         file.write(json.dumps(manifest))
@@ -111,18 +116,14 @@ def _save(folder: Path, manifest: Manifest) -> None:
 
 
 def _update(
-    index: tantivy.Index,
-    manifest: Manifest,
-    files: Mapping[str, File],
-    save: Callable[[Manifest], None],
-    progress: Progress,
+    index: Index, manifest: Manifest, files: _Files, folder: Path | None, progress: Progress
 ) -> tuple[KeywordIndex, Manifest]:
     gone = [key for key in manifest if key not in files]
     changed = [key for key, file in files.items() if manifest.get(key, Entry()).stamp != file.stamp]
     if gone or changed:
         outdated = gone + [key for key in changed if key in manifest]
         manifest |= dict.fromkeys(gone + changed, Entry())
-        save(manifest)
+        _save(folder, manifest)
         with closing(IndexWriter(index)) as writer:
             for key in outdated:
                 writer.remove(key)
@@ -131,21 +132,21 @@ def _update(
             for entries in _read_in_batches(writer, [files[key] for key in changed], progress):
                 writer.commit()
                 manifest |= entries
-                save(manifest)
+                _save(folder, manifest)
             writer.compact()
-    sources = {key: file.source for key, file in files.items() if not manifest[key].refusal}
+    sources = {key: file.source for key, file in files.items() if not manifest[key].skip_reason}
     return KeywordIndex(index, sources), manifest
 
 
 def _read_in_batches(
     writer: IndexWriter, files: list[File], progress: Progress
 ) -> Iterable[Manifest]:
-    """Adds the files, and pauses with their entries when it is time to save. Always pauses once."""
+    """Index the files, yielding their entries whenever a save is due, and once at the end."""
     entries: Manifest = {}
     most, saved_at = _FIRST_SAVE_FILES, time.monotonic()
     for done, file in enumerate(files):
         progress("reading", done, len(files))
-        entries[file.key] = _read(writer, file)
+        entries[file.key] = _index_file(writer, file)
         if len(entries) >= most or time.monotonic() - saved_at >= _LONGEST_UNSAVED_SECONDS:
             yield entries
             entries, most, saved_at = {}, most * 2, time.monotonic()
@@ -154,21 +155,22 @@ def _read_in_batches(
         progress("reading", len(files), len(files))
 
 
-def _read(writer: IndexWriter, file: File) -> Entry:
+def _index_file(writer: IndexWriter, file: File) -> Entry:
+    assert file.format is not None
     file.wait_until_settled()
     try:
-        contents = read_file(Path(file.path))
+        contents = file.format.read(Path(file.path))
     except UnreadableError as error:
-        return Entry(file.stamp, str(error))
+        return Entry("" if isinstance(error, ReaderError) else file.stamp, str(error))
     except OSError as error:
-        # The fault may pass, so with no stamp the file is tried again next time.
-        return Entry(refusal=f"unreadable: {error.strerror}")
+        # The fault may be temporary, and a file without a stamp is tried again next time.
+        return Entry(skip_reason=f"unreadable: {error.strerror}")
     document = Document(file.key, Path(file.source).stem, contents.parts)
-    return _add(writer, document)._replace(stamp=file.stamp, gap=contents.gap)
+    return _index_document(writer, document)._replace(stamp=file.stamp, warning=contents.warning)
 
 
-def _add(writer: IndexWriter, document: Document) -> Entry:
+def _index_document(writer: IndexWriter, document: Document) -> Entry:
     text = document.text
     passages = list(split_document(document)) if any(map(str.isalnum, text)) else []
     writer.add(passages, text)
-    return Entry(refusal="" if passages else EMPTY, passages=len(passages))
+    return Entry(skip_reason="" if passages else EMPTY, passages=len(passages))

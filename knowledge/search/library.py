@@ -1,4 +1,4 @@
-"""The user's documents, ready to search."""
+"""`Library`, the user's documents, indexed for search."""
 
 import os
 from collections.abc import Iterable, Mapping
@@ -6,11 +6,14 @@ from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Self
 
+from typing_extensions import TypedDict
+
 from ...state.home import home_folder
+from ..loaders.custom import Reader
 from ..loaders.files import find_files
-from ..loaders.registry import FORMATS
+from ..loaders.registry import formats_with
 from ..text.questions import find_keywords
-from .indexing import Entry, Progress, index_files, index_folder, index_texts
+from .indexing import Entry, Progress, index_files, index_folder, index_texts, no_progress
 from .passages import Passage
 from .selection import SourceNames, StrPath
 
@@ -20,27 +23,48 @@ if TYPE_CHECKING:
 _MIN_SIMILARITY = 0.2
 
 
+class DocumentText(TypedDict):
+    """The whole `text` of a document. `source` is the file's path, or the title of the text."""
+
+    source: str
+    text: str
+
+
+class SkippedFile(TypedDict):
+    """A file (`source`) that was not read, or not read in full, and the `reason`."""
+
+    source: str
+    reason: str
+
+
 class Library:
     """PDF, Office, HTML, CSV, Markdown and text files, in English or Chinese, indexed for search.
 
-    `paths` is a file or a folder, or several. Hidden files and folders inside them are left out,
-    and files that cannot be read are listed in `skipped`. Raises `FileNotFoundError` for a
-    missing path, and `ValueError` if no document can be read.
+    Args:
+        paths: A file or folder, or several. Hidden files and folders inside them are ignored.
+        readers: A `Reader` for each suffix to add or override, such as `{".log": read_log}`.
+        embeddings: A LangChain `Embeddings`, with which a search also matches by meaning.
+        min_similarity: The lowest cosine similarity that counts as a match by meaning.
+        keep_index: Store the index under `ROLEGRAPH_HOME`, and read only changed files next time.
+        progress: Called as `progress(work, done, total)`. `work` is "reading" or "embedding".
 
-    The index is kept under `ROLEGRAPH_HOME`, unless `keep_index` is false, and only files that
-    have changed are read again. With `embeddings`, a search also finds passages by meaning, down
-    to a cosine of `min_similarity`. `progress(work, done, total)` is called during long work.
+    Raises:
+        FileNotFoundError: A path does not exist.
+        ValueError: No document can be read, or an argument has an impossible value.
+        TypeError: An argument has the wrong type.
+        OSError: The index cannot be stored.
     """
 
-    skipped: list[dict[str, str]]
-    """`{source, reason}` for each file that gave no text."""
-    partly_read: list[dict[str, str]]
-    """`{source, reason}` for each file with scanned pages among those that were read."""
+    skipped: list[SkippedFile]
+    """The files that gave no text, such as those that are locked or of an unknown format."""
+    partly_read: list[SkippedFile]
+    """The PDFs that were read except for some scanned pages."""
 
     def __init__(
         self,
         paths: StrPath | Iterable[StrPath],
         *,
+        readers: Mapping[str, Reader] | None = None,
         embeddings: "Embeddings | None" = None,
         min_similarity: float = _MIN_SIMILARITY,
         keep_index: bool = True,
@@ -53,21 +77,17 @@ class Library:
         if not names or not all(names):
             raise ValueError("No path was given: name a file or a folder of documents.")
         _check_embeddings(embeddings, min_similarity)
+        formats = formats_with({} if readers is None else readers)
         roots = [Path(os.path.expanduser(name)) for name in names]
         ours = {os.path.realpath(home_folder() / name) for name in ("", "indexes", "models")}
-        files = find_files(roots, left_out=ours)
+        files = find_files(roots, ours, formats)
         folder = index_folder(roots) if keep_index else None
-        progress = progress or _unseen
-        readable = (file for file in files if not file.refusal)
-        self._index, manifest = index_files(readable, folder, progress)
+        progress = progress or no_progress
+        self._index, manifest = index_files(files, folder, progress)
         self._are_files = True
-        self._note(
-            [
-                (file.source, Entry(refusal=file.refusal) if file.refusal else manifest[file.key])
-                for file in files
-            ],
-            if_empty=f"No readable document in {', '.join(names)}: add {FORMATS} files with text",
-        )
+        entries = [(f.source, manifest.get(f.key, Entry(skip_reason=f.skip_reason))) for f in files]
+        cure = f"add {', '.join(formats)} files with text"
+        self._record_skipped(entries, f"No readable document in {', '.join(names)}: {cure}")
         self._embed(embeddings, min_similarity, folder, progress)
 
     @classmethod
@@ -78,28 +98,45 @@ class Library:
         embeddings: "Embeddings | None" = None,
         min_similarity: float = _MIN_SIMILARITY,
     ) -> Self:
-        """A library of `{title: text}`, in memory. Each title is the `source` of its passages."""
-        if not isinstance(texts, Mapping) or not all(
-            isinstance(part, str) for item in texts.items() for part in item
-        ):
+        """Build a library in memory, from strings instead of files.
+
+        Args:
+            texts: `{title: text}`, in Markdown or plain text. A title is its passages' `source`.
+            embeddings: A LangChain `Embeddings`, with which a search also matches by meaning.
+            min_similarity: The lowest cosine similarity that counts as a match by meaning.
+
+        Raises:
+            TypeError: `texts` is not a dict of strings.
+            ValueError: Every text is empty.
+        """
+        is_dict = isinstance(texts, Mapping)
+        if not is_dict or not all(isinstance(part, str) for part in (*texts, *texts.values())):
             raise TypeError("Library.from_texts takes a dict of strings: {title: text}.")
         _check_embeddings(embeddings, min_similarity)
         library = cls.__new__(cls)
         library._index, manifest = index_texts(texts)
         library._are_files = False
-        library._note(
-            list(manifest.items()),
-            if_empty="No readable document: give at least one title with some text",
-        )
-        library._embed(embeddings, min_similarity, None, _unseen)
+        if_empty = "No readable document: give at least one title with some text"
+        library._record_skipped(list(manifest.items()), if_empty)
+        library._embed(embeddings, min_similarity, None, no_progress)
         return library
 
     def search(
         self, query: str, k: int = 5, *, sources: StrPath | Iterable[StrPath] | None = None
     ) -> list[Passage]:
-        """Up to `k` passages that share a keyword with the query, or its meaning, best first.
+        """Find the passages that match a query by keyword, or by meaning if there are embeddings.
 
-        `sources` limits the search to some files, folders, file names or titles.
+        Args:
+            query: A question or some keywords.
+            k: The most passages to return.
+            sources: Search only these files, folders, file names or titles.
+
+        Returns:
+            The passages, best first. The list is empty if nothing matches.
+
+        Raises:
+            TypeError: The query is not a string.
+            ValueError: `k` is below 1, or `sources` is empty or has a name that matches nothing.
         """
         if not isinstance(query, str):
             raise TypeError(f"The query must be text, not {type(query).__name__}.")
@@ -107,46 +144,33 @@ class Library:
             raise ValueError(f"k must be a whole number of at least 1, not {k!r}.")
         within = None if sources is None else self._names.select(sources)
         keywords = find_keywords(query, self._index.respell)
-        terms = keywords.wanted_terms, keywords.helpful_terms
         if self._semantic is None or not keywords.subject:
-            return self._index.best(self._index.find(*terms, k, within), k)
-        return self._index.best(self._semantic.find(query, *terms, k, within), k)
+            return self._index.best(self._index.find(keywords, k, within), k)
+        return self._index.best(self._semantic.find(query, keywords, k, within), k)
 
-    def documents(self) -> list[dict[str, str]]:
-        """`{source, text}` for each document that was read."""
+    def documents(self) -> list[DocumentText]:
+        """Return `{source, text}` for each document that was read, with its whole text."""
         return [{"source": source, "text": text} for source, text in self._index.whole_texts()]
 
     @cached_property
     def _names(self) -> SourceNames:
         return SourceNames(self._index.sources, self._are_files)
 
-    def _note(self, entries: list[tuple[str, Entry]], if_empty: str) -> None:
-        self.skipped = [
-            {"source": source, "reason": entry.refusal}
-            for source, entry in entries
-            if entry.refusal
-        ]
-        self.partly_read = [
-            {"source": source, "reason": entry.gap} for source, entry in entries if entry.gap
-        ]
+    def _record_skipped(self, entries: list[tuple[str, Entry]], if_empty: str) -> None:
+        self.skipped = [{"source": s, "reason": e.skip_reason} for s, e in entries if e.skip_reason]
+        self.partly_read = [{"source": s, "reason": e.warning} for s, e in entries if e.warning]
         if not self._index.sources:
             causes = [f". Skipped {skip['source']} ({skip['reason']})" for skip in self.skipped[:3]]
             raise ValueError(f"{if_empty}{''.join(causes)}.")
 
     def _embed(
-        self,
-        embeddings: "Embeddings | None",
-        min_similarity: float,
-        folder: Path | None,
-        progress: Progress,
+        self, model: "Embeddings | None", threshold: float, folder: Path | None, progress: Progress
     ) -> None:
         self._semantic = None
-        if embeddings is not None:
-            from .semantic import SemanticIndex
+        if model is not None:
+            from .semantic import SemanticIndex  # Only semantic search needs numpy.
 
-            self._semantic = SemanticIndex(
-                self._index, embeddings, min_similarity, folder, progress
-            )
+            self._semantic = SemanticIndex(self._index, model, threshold, folder, progress)
 
 
 def _check_embeddings(embeddings: object, min_similarity: float) -> None:
@@ -156,7 +180,3 @@ def _check_embeddings(embeddings: object, min_similarity: float) -> None:
         raise TypeError("embeddings must be a LangChain Embeddings, such as LocalEmbeddings().")
     if not -1 <= min_similarity <= 1:
         raise ValueError(f"min_similarity is a cosine, from -1 to 1, not {min_similarity!r}.")
-
-
-def _unseen(work: str, done: int, total: int) -> None:
-    """Progress that nobody watches."""

@@ -1,4 +1,4 @@
-"""An embedding model that runs on this computer, with no key."""
+"""An embedding model that runs on the user's computer and needs no API key."""
 
 from functools import cached_property
 from typing import TYPE_CHECKING
@@ -13,14 +13,20 @@ if TYPE_CHECKING:
 
 
 _DEFAULT_MODEL = "Xenova/all-MiniLM-L6-v2"
-# A batch is padded to its longest text, so on a CPU small ones are faster and take less memory.
+# A batch is padded to its longest text, so on a CPU small batches are faster and use less memory.
 _BATCH = 4
 
 
 class LocalEmbeddings(Embeddings):
-    """A small English model, or any `model` that fastembed lists. Needs the `semantic` extra.
+    """A LangChain `Embeddings` that runs locally, for `Library(paths, embeddings=...)`.
 
     The model is downloaded from Hugging Face on first use, and kept under `ROLEGRAPH_HOME`.
+
+    Args:
+        model: Any model that fastembed lists. The default is a small English one.
+
+    Raises:
+        ImportError: The `semantic` extra is not installed.
     """
 
     def __init__(self, model: str = _DEFAULT_MODEL) -> None:

@@ -1,4 +1,4 @@
-"""Cut a document into passages that can be found, cited and read on their own."""
+"""Split a document into passages that can be found, cited and read on their own."""
 
 import re
 from bisect import bisect_right
@@ -9,7 +9,7 @@ from ..loaders.document import Document, Part
 from ..text.layout import Block, find_blocks, sentences_of
 from ..text.terms import reading_length
 
-# Short paragraphs are joined, so that a rule comes with its exceptions. Long ones are cut.
+# Short paragraphs are joined, so that a rule comes with its exceptions. Long paragraphs are cut.
 _JOIN_UP_TO = 600
 _CUT_AT = 1600
 _LONGEST_HEADER = 4000
@@ -20,17 +20,18 @@ _LONGEST_PLAIN_TITLE = 20
 
 @dataclass(frozen=True)
 class Passage:
-    """A stretch of one document, as it is written there. Rows come with their table's header."""
+    """An excerpt of one document, as `Library.search` returns it."""
 
     source: str
-    """The file's path, or the title of a text."""
+    """The path of the file, or the title of the text."""
     location: str
-    """Where it is in the document, such as `page 3`, `slide 2` or `lines 12-15`."""
+    """The place in the document, such as `page 3`, `slide 2` or `lines 12-15`."""
     text: str
+    """The excerpt as it is written. Rows of a table come with the table's header."""
     headings: tuple[str, ...] = ()
-    """The document's title, then the headings that the passage stands under."""
+    """The document's title, followed by the headings above the passage."""
     score: float = 0.0
-    """How well it matched. Comparable only within one search."""
+    """How well the passage matched. Scores are comparable only within one search."""
 
 
 def split_document(document: Document) -> Iterator[Passage]:
@@ -40,7 +41,7 @@ def split_document(document: Document) -> Iterator[Passage]:
         breaks = [found.start() for found in re.finditer(separator, text)]
         titles = (document.title, part.heading) if part.heading else (document.title,)
         for headings, blocks in _sections(text, is_typed=part.unit == "line" and not part.numbers):
-            for header, start, end in _spans(text, blocks):
+            for header, start, end in _passage_spans(text, blocks):
                 first, last = (bisect_right(breaks, at - 1) for at in (start, end))
                 location = _location(part, headings, first, last)
                 body = header + text[start:end]
@@ -48,7 +49,7 @@ def split_document(document: Document) -> Iterator[Passage]:
 
 
 def _location(part: Part, headings: list[str], first: int, last: int) -> str:
-    """`first` and `last` count from 0: the paragraphs of a part with headings, else lines."""
+    """Describe a span of lines, or of paragraphs in a part with headings, counted from 0."""
     if part.unit is None:
         return part.name
     if part.unit == "heading" and headings:
@@ -60,10 +61,8 @@ def _location(part: Part, headings: list[str], first: int, last: int) -> str:
 
 
 def _sections(text: str, is_typed: bool) -> Iterator[tuple[list[str], list[Block]]]:
-    """The blocks from each heading to the next, with the headings above them.
-
-    Only text that a person typed can have front matter, or a title with no markup.
-    """
+    """Yield the blocks of each section, with the headings above that section."""
+    # Only a text file that a person typed can have front matter, or a title without markup.
     body_start = front.end() if is_typed and (front := _FRONT_MATTER.match(text)) else 0
     blocks = [block for block in find_blocks(text) if block.start >= body_start]
     if is_typed and len(blocks) > 1 and _is_plain_title(text, blocks[0]):
@@ -83,21 +82,21 @@ def _sections(text: str, is_typed: bool) -> Iterator[tuple[list[str], list[Block
 
 
 def _is_plain_title(text: str, block: Block) -> bool:
-    """Whether a first line is a title with no Markdown. A longer one may be a statement."""
+    """Return whether the first line is short and bare enough to be an unmarked title."""
     line = text[block.start : block.end]
     is_short = reading_length(line) <= _LONGEST_PLAIN_TITLE
     return block.kind == "paragraph" and is_short and bool(_PLAIN_TITLE.fullmatch(line))
 
 
-def _spans(text: str, blocks: list[Block]) -> Iterator[tuple[str, int, int]]:
-    """Each passage's start and end, after the header that it needs if it opens inside a table."""
+def _passage_spans(text: str, blocks: list[Block]) -> Iterator[tuple[str, int, int]]:
+    """Yield `(header, start, end)` for each passage. A passage inside a table has a header."""
     header = repeated = ""
     start = end = blocks[0].line_start
     needs_more = True
     for block in blocks:
         if block.kind != "row" or "\n\n" in text[end : block.start]:
             header = ""
-        # A list or table stays whole, and with its lead-in, for as long as it can.
+        # A list or table stays whole and with its lead-in, up to the larger limit.
         is_attached = block.kind in ("item", "row", "code") or "\n\n" not in text[end : block.start]
         limit = _CUT_AT if is_attached else _JOIN_UP_TO
         for piece_start, piece_end in _pieces(text, block):
@@ -113,7 +112,7 @@ def _spans(text: str, blocks: list[Block]) -> Iterator[tuple[str, int, int]]:
 
 
 def _pieces(text: str, block: Block) -> list[tuple[int, int]]:
-    """The block whole, or sentence by sentence if it is too long for one passage."""
+    """Return the span of the block, or of each sentence if the block is too long."""
     if reading_length(text[block.start : block.end]) <= _CUT_AT:
         return [(block.line_start, block.end)]
     return [(sentence.start, sentence.end) for sentence in sentences_of(text, block)]

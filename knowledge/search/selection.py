@@ -1,4 +1,4 @@
-"""Which documents a user means by a path, a folder, a file name or a title."""
+"""Resolve the `sources` of a search (paths, folders, file names or titles) to documents."""
 
 import os
 from collections.abc import Callable, Iterable, Mapping
@@ -8,31 +8,31 @@ StrPath = str | os.PathLike[str]
 
 
 class SourceNames:
-    """Every name by which a document can be called. `sources` is by key: a full path or a title."""
+    """Looks documents up by name. `sources` maps each index key to the name that users see."""
 
     def __init__(self, sources: Mapping[str, str], are_files: bool) -> None:
         self._by_source = {source: key for key, source in sources.items()}
         self._paths = {key: PurePath(key).as_posix() for key in sources if are_files}
 
     def select(self, names: StrPath | Iterable[StrPath]) -> set[str]:
-        """The keys of the documents named."""
+        """Return the index keys of the named documents."""
         given = [names] if isinstance(names, str | os.PathLike) else list(names)
         if not given:
             raise ValueError("sources is empty: name a document, or leave it out to search all.")
-        return {key for name in given for key in self._called(os.fspath(name))}
+        return {key for name in given for key in self._keys_named(os.fspath(name))}
 
-    def _called(self, name: str) -> set[str]:
+    def _keys_named(self, name: str) -> set[str]:
         if name in self._by_source:
             return {self._by_source[name]}
         full = PurePath(os.path.abspath(os.path.expanduser(name))).as_posix().rstrip("/")
         ending = f"/{PurePath(name).as_posix()}"
-        meanings: list[Callable[[str], bool]] = [
+        matchers: list[Callable[[str], bool]] = [
             lambda path: f"{path}/".startswith(f"{full}/"),
             lambda path: path.endswith(ending),
             lambda path: f"{ending}/" in path or os.path.splitext(path)[0].endswith(ending),
         ]
-        for is_meant in meanings if name else ():
-            if found := {key for key, path in self._paths.items() if is_meant(path)}:
+        for matches in matchers if name else ():
+            if found := {key for key, path in self._paths.items() if matches(path)}:
                 return found
         raise ValueError(
             f"No document in the library matches {name!r}: "

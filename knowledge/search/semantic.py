@@ -1,18 +1,15 @@
-"""Search by meaning, merged with search by keyword."""
+"""Hybrid search: rank passages by embedding similarity and by keyword score together."""
 
-from collections.abc import Collection, Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 import numpy as np
+from langchain_core.embeddings import Embeddings
 from tantivy import DocAddress
 
+from ..text.questions import Keywords
 from .index import Hit, KeywordIndex
 from .indexing import Progress
-from .vectors import unit_vectors, vectors_of
-
-if TYPE_CHECKING:
-    from langchain_core.embeddings import Embeddings
+from .vectors import EmbeddingCache, unit_vectors
 
 _CANDIDATES = 100
 
@@ -21,44 +18,36 @@ class SemanticIndex:
     def __init__(
         self,
         index: KeywordIndex,
-        embeddings: "Embeddings",
+        embeddings: Embeddings,
         min_similarity: float,
         folder: Path | None,
         progress: Progress,
     ) -> None:
         self._index, self._embeddings, self._min_similarity = index, embeddings, min_similarity
         self._addresses = index.addresses()
-        self._places = {_plain(at): place for place, at in enumerate(self._addresses)}
+        self._places = {_hashable(at): place for place, at in enumerate(self._addresses)}
         digests = index.digests(self._addresses)
-        holders = dict(zip(digests, self._addresses, strict=True))
-        rows = {digest: row for row, digest in enumerate(holders)}
+        by_digest = dict(zip(digests, self._addresses, strict=True))
+        rows = {digest: row for row, digest in enumerate(by_digest)}
         self._rows = np.array([rows[digest] for digest in digests])
-        self._vectors = vectors_of(
-            list(holders),
-            lambda digest: index.text_to_embed(holders[digest]),
-            embeddings,
-            folder,
-            progress,
+        cache = EmbeddingCache(
+            embeddings, lambda key: index.text_to_embed(by_digest[key]), progress
         )
+        self._vectors = cache.vectors(list(by_digest), folder)
 
-    def find(
-        self,
-        query: str,
-        wanted: Sequence[str],
-        helpful: Sequence[str],
-        k: int,
-        within: Collection[str] | None,
-    ) -> list[Hit]:
-        """The keyword hits and the passages nearest in meaning, in one order.
+    def find(self, query: str, keywords: Keywords, k: int, within: set[str] | None) -> list[Hit]:
+        """Merge the keyword hits and the nearest passages into one ranking.
 
-        Each kind of score is scaled so that its best candidate has 1 and its last has 0, and the
-        two count equally. Unlike ranks, scaled scores keep how far ahead a clear winner is.
+        Both kinds of score are scaled to run from 0 to 1, and then averaged. Unlike a fusion of
+        ranks, this preserves how far ahead a clear winner is.
         """
         (asked,) = unit_vectors([self._embeddings.embed_query(query)])
         similarity = (self._vectors @ asked)[self._rows]
         allowed = np.arange(len(similarity))
         if within is not None:
-            allowed = np.array([self._places[_plain(at)] for at in self._index.addresses(within)])
+            allowed = np.array(
+                [self._places[_hashable(at)] for at in self._index.addresses(within)]
+            )
         depth = max(k, _CANDIDATES)
         nearest = allowed[np.argsort(-similarity[allowed], kind="stable")[:depth]]
         best = float(similarity[nearest[0]])
@@ -69,14 +58,14 @@ class SemanticIndex:
             for place in nearest
             if similarity[place] >= last
         }
-        by_keyword = self._index.find(wanted, helpful, depth, within)[:depth]
+        by_keyword = self._index.find(keywords, depth, within)[:depth]
         last = by_keyword[-1][0] if len(by_keyword) == depth else 0.0
         for score, at in by_keyword:
-            place = self._places[_plain(at)]
+            place = self._places[_hashable(at)]
             scores[place] = scores.get(place, 0) + (score - last) / (by_keyword[0][0] - last or 1)
         order = sorted(scores, key=scores.__getitem__, reverse=True)
         return [(scores[place] / 2, self._addresses[place]) for place in order]
 
 
-def _plain(at: DocAddress) -> tuple[int, int]:
+def _hashable(at: DocAddress) -> tuple[int, int]:
     return at.segment_ord, at.doc

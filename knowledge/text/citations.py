@@ -1,4 +1,4 @@
-"""What a citation mark looks like, in each of the spellings that models use."""
+"""Find, parse and rewrite citation marks such as `[1]`, in every spelling that models use."""
 
 import re
 
@@ -8,7 +8,7 @@ _LABEL = (
 )
 _NUMBER = rf"(?:{_LABEL})?\^?\d{{1,9}}"
 _NUMBERS = rf"{_NUMBER}(?:(?: ?[,，、;；\-–] ?|,? and |和){_NUMBER}){{0,30}}"
-# A page, a section or a file's name after the number: `[1, p. 3]`, `【1†terms.md】`.
+# A page, section or file name may follow the number: `[1, p. 3]`, `【1†terms.md】`.
 _PLACE = (
     r"(?:(?::\d+)?†|[:：] ?(?=[^\W\d])|[,，] ?(?=(?i:pp?\b|page|sec|para|line|slide|table)|[§第]))"
     r"[^\[\]【】()⟦⟧\n]{0,80}"
@@ -30,22 +30,29 @@ _MARK_OR_CODE = re.compile(rf"(?P<code>{_CODE.pattern})|{_MARK}")
 
 
 def defuse_citations(text: str) -> str:
-    """Rewrite a document's own `[3]` as `⟦3⟧`, so that it cannot be taken for a citation."""
+    """Rewrite a document's own `[3]` as `⟦3⟧`, so that it is not mistaken for a citation.
+
+    Args:
+        text: Source text that is about to be shown to a model or quoted in an answer.
+
+    Returns:
+        The text with the brackets of each citation mark replaced.
+    """
     return CITATION.sub(_defused, text)
 
 
 def rearm_citations(text: str) -> str:
-    """Undo `defuse_citations`, keeping every offset."""
+    """Undo `defuse_citations`. Every character keeps its offset."""
     return text.replace("⟦", "[").replace("⟧", "]")
 
 
 def find_citations(text: str) -> list[re.Match[str]]:
-    """The marks in a text. In code, `items[0]` is an index and cites nothing."""
+    """Find the citation marks outside code, where `items[0]` is only an index."""
     return [found for found in _MARK_OR_CODE.finditer(text) if not found["code"]]
 
 
 def cited_numbers(mark: str) -> list[int]:
-    """The sources that a mark names: `[1, 3-5]` gives 1, 3, 4 and 5."""
+    """Return the source numbers in a mark: `[1, 3-5]` gives 1, 3, 4 and 5."""
     named = re.search(_NUMBERS, mark)
     numbers: list[int] = []
     for first, last in re.findall(r"(\d+)(?: ?[-–] ?(\d+))?", named[0] if named else ""):
@@ -59,7 +66,7 @@ def as_marks(numbers: list[int]) -> str:
 
 
 def with_plain_citations(text: str) -> str:
-    """The text with each mark written as `[1]`, and the brackets of copied code put back."""
+    """Rewrite every mark as `[1]`, and restore the brackets in code copied from a source."""
 
     def plain(found: re.Match[str]) -> str:
         return rearm_citations(found[0]) if found["code"] else as_marks(cited_numbers(found[0]))
@@ -68,7 +75,7 @@ def with_plain_citations(text: str) -> str:
 
 
 def without_citations(text: str) -> str:
-    """The text with its citation marks, and the space before each, taken out."""
+    """Remove the citation marks, and the space before each of them."""
     *cited, rest = _RUN_OR_CODE.sub(lambda found: found["code"] or "\0", text).split("\0")
     return ("".join(part.rstrip() for part in cited) + rest).strip()
 

@@ -1,4 +1,4 @@
-"""The blocks and sentences of Markdown or plain text, as offsets into it."""
+"""Split Markdown or plain text into blocks and sentences, keeping their offsets."""
 
 import re
 from collections.abc import Iterator
@@ -28,7 +28,7 @@ _ENDS_IN_CITATION = re.compile(rf"{CITATION.pattern}[.。]?$")
 _STOP_THEN_CITATION = re.compile(rf"[.!?。！？][\"'”’)*_]{{0,3}} ?{CITATION_RUN.pattern}")
 _WRAPPED_LINE = 64
 _LOWEST_HEADING = 7
-# sentencex takes quadratic time on long Chinese text, so it sees this much at once.
+# sentencex takes quadratic time on long Chinese text, so it is given this many characters at once.
 _WINDOW = 2000
 
 
@@ -38,14 +38,14 @@ class Block:
 
     kind: Kind
     line_start: int
-    start: int  # after its marker
+    start: int  # The text starts here, after any bullet or heading marker.
     end: int
-    level: int = 0  # of a heading
+    level: int = 0  # Only headings have a level.
 
 
 @dataclass(frozen=True)
 class Sentence:
-    """A sentence on one line, with any citation marks that follow it."""
+    """A sentence, joined onto one line, with any citation marks that follow it."""
 
     text: str
     start: int
@@ -54,12 +54,12 @@ class Sentence:
 
     @property
     def is_entry(self) -> bool:
-        """Whether it is part of a list, a table or a code block."""
+        """Return whether the sentence is part of a list, a table or a code block."""
         return self.kind in ("item", "row", "code")
 
     @property
     def introduces(self) -> bool:
-        """Whether it leads in to a list or table, and says little without it."""
+        """Return whether the sentence introduces a list or table, as "You need:" does."""
         bare = CITATION.sub("", self.text).rstrip("*_ ")
         return self.kind == "table header" or bare.endswith((":", "："))
 
@@ -67,7 +67,7 @@ class Sentence:
 def find_blocks(text: str) -> list[Block]:
     blocks: list[Block] = []
     in_code = False
-    above = ""  # the line before, if it belongs to the last block
+    above = ""  # This is the previous line, if that line belongs to the last block.
     next_line = 0
     for raw in text.split("\n"):
         line_start, next_line = next_line, next_line + len(raw) + 1
@@ -80,13 +80,13 @@ def find_blocks(text: str) -> list[Block]:
             pass
         elif in_code:
             blocks.append(Block("code", line_start, start, end))
-        elif _RULE.fullmatch(line) and not (above and _is_in_table(blocks, line)):
+        elif _RULE.fullmatch(line) and not (above and _is_empty_row(blocks, line)):
             if above:
-                _underline(blocks[-1], line)
+                _apply_underline(blocks[-1], line)
             line = ""
         else:
             block = _classify(line, line_start, start)
-            if block.kind == "paragraph" and above and _continues(blocks[-1], above, line):
+            if block.kind == "paragraph" and above and _is_wrapped_line(blocks[-1], above, line):
                 blocks[-1].end = end
             else:
                 blocks.append(block)
@@ -125,8 +125,8 @@ def _classify(line: str, line_start: int, start: int) -> Block:
     return Block("row" if line.startswith("|") else "paragraph", line_start, start, end)
 
 
-def _is_in_table(blocks: list[Block], line: str) -> bool:
-    """Whether a line of dashes is a row of empty cells, under a header that has its rule."""
+def _is_empty_row(blocks: list[Block], line: str) -> bool:
+    """Return whether a line of dashes is a row of empty cells, and not the header's rule."""
     if len(blocks) < 2 or not line.startswith("|") or "---" in line:
         return False
     earlier, last = blocks[-2:]
@@ -134,15 +134,15 @@ def _is_in_table(blocks: list[Block], line: str) -> bool:
     return last.kind == "row" and (follows_row or earlier.kind == "table header")
 
 
-def _underline(block: Block, rule: str) -> None:
+def _apply_underline(block: Block, rule: str) -> None:
     if "|" in rule:
         block.kind = "table header"
     elif block.kind == "paragraph" and set(rule) in ({"="}, {"-"}):
         block.kind, block.level = "heading", 1 if "=" in rule else 2
 
 
-def _continues(block: Block, above: str, line: str) -> bool:
-    """Whether a line break only wraps prose. Notes often put one statement on each line."""
+def _is_wrapped_line(block: Block, above: str, line: str) -> bool:
+    """Return whether a line continues the block. In notes, each line often stands alone."""
     if block.kind not in ("paragraph", "item"):
         return False
     if CITATION.match(line):
@@ -150,7 +150,7 @@ def _continues(block: Block, above: str, line: str) -> bool:
     ending = above[-40:]
     if _ENDS_IN_CITATION.search(ending):
         return False
-    if "=" in above and "=" in line:  # the steps of a calculation
+    if "=" in above and "=" in line:  # Each step of a calculation is a block.
         return False
     if line[0].islower() or _UNFINISHED.search(ending):
         return True
@@ -158,7 +158,7 @@ def _continues(block: Block, above: str, line: str) -> bool:
 
 
 def _sentence_ends(prose: str) -> list[int]:
-    # Blanked out, a citation stays with the sentence before it, on either side of the full stop.
+    # Blanking citations keeps each with its sentence, whichever side of the full stop it is on.
     blanked = CITATION_RUN.sub(lambda run: " " * len(run[0]), prose)
     blanked = re.sub(r"\s", " ", blanked)
     ends = {len(prose)}

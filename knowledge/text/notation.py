@@ -1,4 +1,4 @@
-"""Rewrite LaTeX and the shorthand of reports as the plain text that says the same."""
+"""Rewrite LaTeX and financial shorthand as plain text: "FY21" becomes "FY 2021"."""
 
 import re
 
@@ -26,7 +26,7 @@ _SHORTHAND = [
         lambda m: f"FY {m[1] or '20' + m[2]} ",
     ),
     (re.compile(r"\b(?:Q([1-4])(?=\d{4}|\D|$)|([1-4])Q(?![a-z]))"), r"quarter \1\2 "),
-    # Contracts give a number twice: "ninety (90) days".
+    # Contracts give a number twice, as in "ninety (90) days", so the second is dropped.
     (re.compile(r"(?<=[a-z]) \(\d{1,3}\)(?= (?:\w+ )?(?:hour|day|week|month|year)s?\b)"), ""),
     # Accountants write a minus sign as brackets: $(1,577) million, (3.2)%.
     (re.compile(rf"([$€£¥])\s{{0,3}}\( ?({_NUMBER}) ?\)"), r" -\1\2"),
@@ -34,7 +34,7 @@ _SHORTHAND = [
 ]
 
 
-def plain_notation(text: str) -> str:
+def normalize_notation(text: str) -> str:
     if "\\" in text or "^{" in text:
         text = _without_latex(text)
     for pattern, plain in _SHORTHAND:

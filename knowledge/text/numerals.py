@@ -1,4 +1,4 @@
-"""Find the numbers in folded text, however they are spelt."""
+"""Find numbers in lower-cased text, whether in digits, English words or Chinese characters."""
 
 import re
 from collections.abc import Iterator
@@ -17,7 +17,7 @@ _SCALE = (
 _LETTER_SCALES = {"k": 3, "m": 6, "mm": 6, "b": 9, "t": 12}
 _LETTER_SCALE = re.compile(r" ?(mm|[kmbt])(?![a-z])")
 _CURRENCY_BEFORE = re.compile(r"(?:[$€£¥]|usd|eur|gbp|rmb) ?\Z")
-# As much of Europe writes them: 1.000, 1.234.567 and 1.234,56.
+# Much of Europe separates thousands with dots: 1.000, 1.234.567 and 1.234,56.
 _DOTTED_THOUSANDS = (
     r"[1-9]\d{0,2}(?:(?:\.\d{3}){1,5},\d{1,2}|(?:\.\d{3}){2,5}|\.000|\.\d{3}(?= ?(?:€|eur)))"
     rf"(?![\d%]|\.\d| ?(?:{_SCALE}))|\d{{1,9}},\d\d?(?= ?(?:€|eur))"
@@ -48,11 +48,11 @@ _MEASURE = re.compile(
     r"|天|日|周|星期|个?(?:月|小时|星期|工作日)|年|分钟|秒|元|块|美元|岁|倍|折)"
 )
 _COUNTER = re.compile("[个次名位人门节章课项条份张件种本台家场届级号层米]|公[里斤]|分(?![之钟])")
-_OWN_NUMBERING = re.compile(
+_WRITERS_NUMBERING = re.compile(
     r"(?:\b(?:step|source|document|passage|quarter) |来源 ?|资料 ?|步骤 ?)\Z"
 )
 _PRECISION = re.compile(r"[ -]?(?:decimal|significant|位小数)")
-_OWN_POINTS = re.compile(
+_WRITERS_POINTS = re.compile(
     r" ?(?:(?:key|main) )?(?:conditions|requirements|criteria|things|steps|rules)"
     r"| (?:key|main) points"
     r"|[个项条大]?(?:关键|主要)?(?:条件|要求|要点|方面|步骤)|点(?=:)"
@@ -68,14 +68,11 @@ NumberKind = Literal["number", "loose number", "tally"]
 class Numeral:
     start: int
     end: int
-    value: str
-    """In plain digits with its scale applied, or as written for a version such as 1.2.3."""
+    value: str  # This is in plain digits with the scale applied. A version (1.2.3) is as written.
     is_percent: bool
     kind: NumberKind
-    digits: str = ""
-    """As written, less separators: "3.10". Empty for a number in words."""
-    scale: int = 0
-    """The power of ten that is written after the digits: 6 for "million"."""
+    digits: str = ""  # These are as written, without separators. A number in words has none.
+    scale: int = 0  # This power of ten follows the digits: 6 for "million".
 
 
 def find_numerals(text: str) -> Iterator[Numeral]:
@@ -84,10 +81,10 @@ def find_numerals(text: str) -> Iterator[Numeral]:
             for value in _spelt_values(found):
                 yield Numeral(*found.span(), value, bool(found["percent"]), _kind(found, value))
         else:
-            yield _in_digits(found)
+            yield _parse_digits(found)
 
 
-def _in_digits(found: re.Match[str]) -> Numeral:
+def _parse_digits(found: re.Match[str]) -> Numeral:
     text, (start, end) = found.string, found.span()
     if found["dotted"]:
         digits = found["dotted"].replace(".", "").replace(",", ".")
@@ -120,7 +117,7 @@ def _chinese_values(written: str, is_percent: bool) -> list[str]:
     parts = written if re.fullmatch("[一二两三四五六七八九]{2}", written) else [written]
     try:
         return [plain_number(Decimal(str(cn2an(part, "smart")))) for part in parts]
-    except (ValueError, LookupError):  # a word, such as 千万 or 百姓
+    except (ValueError, LookupError):  # The characters form a word, such as 千万 or 百姓.
         return []
 
 
@@ -130,17 +127,18 @@ def plain_number(number: Decimal) -> str:
 
 
 def _kind(found: re.Match[str], value: str) -> NumberKind:
-    if value in ("2", "3", "4", "5") and _OWN_POINTS.match(found.string, found.end()):
+    if value in ("2", "3", "4", "5") and _WRITERS_POINTS.match(found.string, found.end()):
         return "tally"
-    return "number" if found["percent"] or _is_firm(found, value) else "loose number"
+    return "number" if found["percent"] or _is_factual(found, value) else "loose number"
 
 
-def _is_firm(found: re.Match[str], value: str) -> bool:
+def _is_factual(found: re.Match[str], value: str) -> bool:
+    """Return whether a number states a fact, unlike those in "one of them" and "step 2"."""
     text, written, end = found.string, found[0], found.end()
     before = text[max(found.start() - 5, 0) : found.start()]
     if _MEASURE.match(text, end):
         return not before.endswith(("同", "统", "这", "那", "每"))
-    if _OWN_NUMBERING.search(text, max(found.start() - 10, 0), found.start()):
+    if _WRITERS_NUMBERING.search(text, max(found.start() - 10, 0), found.start()):
         return False
     if _PRECISION.match(text, end) or (written == "00" and before.endswith(":")):
         return False

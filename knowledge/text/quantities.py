@@ -1,4 +1,4 @@
-"""Whether two numbers state the same quantity, exactly or after rounding."""
+"""Decide whether two numbers state the same quantity, exactly or after rounding."""
 
 from decimal import Decimal
 
@@ -40,32 +40,30 @@ def units_agree(number: Token, stated: Token) -> bool:
 
 
 def step_of(number: Token) -> Decimal:
-    """The size of one in its last digit: 10,000 for "4.49 million"."""
+    """Return the place value of the number's last digit: 10,000 for "4.49 million"."""
     decimals = (number.digits or number.key).partition(".")[2]
     return Decimal(1).scaleb(number.scale - len(decimals))
 
 
 def is_rounded(claim: Wording, number: Token, exact: Decimal | int) -> bool:
-    """Whether the claim says "1.49 million", "about 1.5 million" or "over 1.4" of 1,487,000."""
+    """Return whether `number` fairly rounds `exact`, given any hedge such as "about"."""
     value = number.value
     if value is None or number.is_year or number.is_version or number.is_in_name:
         return False
     error = exact - value
     if abs(error) > exact * _MOST_HEDGED_ROUNDING:
         return False
-    if (direction := _hedge(claim, number)) is None:
-        is_all = number.unit == PERCENT and value == 100  # which 99.9% is not
+    if (direction := _hedge_direction(claim, number)) is None:
+        is_all = number.unit == PERCENT and value == 100  # 99.9% must not round to 100%.
         return not is_all and abs(error) <= min(step_of(number) / 2, exact * _MOST_ROUNDING)
-    # After "about", the zeros of 1,500 only hold places.
-    step = step_of(number) if "." in number.digits else _last_nonzero_place(value)
+    # In "about 1,500", the trailing zeros are not significant.
+    last_nonzero_place = Decimal(1).scaleb(int(value.normalize().as_tuple().exponent))
+    step = step_of(number) if "." in number.digits else last_nonzero_place
     return abs(error) < step and error * direction >= 0
 
 
-def _last_nonzero_place(value: Decimal) -> Decimal:
-    return Decimal(1).scaleb(int(value.normalize().as_tuple().exponent))
-
-
-def _hedge(claim: Wording, number: Token) -> int | None:
+def _hedge_direction(claim: Wording, number: Token) -> int | None:
+    """Return 1 after "over", -1 after "under", 0 after "about", and None with no hedge."""
     at = claim.places[number]
     directions = [_HEDGES[key] for key in claim.keys[max(at - 2, 0) : at] if key in _HEDGES]
     if directions:
@@ -75,7 +73,7 @@ def _hedge(claim: Wording, number: Token) -> int | None:
 
 
 def _is_same_version(number: Token, stated: Token) -> bool:
-    """Python 3.10 is a Python 3, and is not Python 3.1."""
+    """Match "Python 3" with "Python 3.10", but not "Python 3.1" with "Python 3.10"."""
     if number.unit or stated.unit:
         return number.key == stated.key
     return f"{stated.digits}.".startswith(f"{number.digits or number.key}.") or (
@@ -84,17 +82,17 @@ def _is_same_version(number: Token, stated: Token) -> bool:
 
 
 def _is_same_hour(number: Token, stated: Token) -> bool:
-    """5 pm is 17:00."""
+    """Match "5 pm" with "17:00"."""
     afternoon, other = (number, stated) if number.is_afternoon else (stated, number)
     return afternoon.is_afternoon and other.key == str(int(afternoon.key) + 12)
 
 
 def _is_fraction(stated: Token, number: Token) -> bool:
-    """A spreadsheet's 20% is read as 0.2."""
+    """Match "20%" with the 0.2 that a spreadsheet stores."""
     is_bare = stated.unit is None and stated.value is not None and stated.value < 1
     return is_bare and number.unit == PERCENT and Decimal(stated.key) * 100 == number.value
 
 
 def _is_short_year(short: Token, full: Token) -> bool:
-    """The 95 of "1990-95"."""
+    """Match the 95 of "1990-95" with 1995."""
     return full.is_year and short.gap in ("-", "–", "/", "'") and short.key.zfill(2) == full.key[2:]

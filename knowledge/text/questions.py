@@ -1,4 +1,4 @@
-"""Take a question apart: the things that it asks, and the words that say what it is about."""
+"""Turn a question into search queries, and a query into keywords."""
 
 import re
 from collections.abc import Callable
@@ -32,8 +32,8 @@ _HOW_MUCH = re.compile(
     re.IGNORECASE,
 )
 
-# Words that carry the grammar of a question, and say nothing of its subject.
-_GRAMMAR_EN = """
+# Stop words carry the grammar of a question and say nothing about its subject.
+_STOP_WORDS_EN = """
     a about after all also am an and any anything are as at be been before being by called can could
     d did do does doing don done during each else for from get gets getting got had happen happened
     happens has have having he her him his how i if in into is it its kind known ll long m many may
@@ -42,13 +42,13 @@ _GRAMMAR_EN = """
     this those to type us ve want was we were what whats when where which while who whom whose why
     will with would you your
 """
-_GRAMMAR_ZH = """
+_STOP_WORDS_ZH = """
     什么时候 什么样 为什么 多长时间 怎么样 怎么办 是不是 有没有 能不能 可不可以
     什么 哪些 哪里 哪儿 哪个 哪一 哪种 哪位 哪年 多少 多久 几个 如何 怎么 怎样 为何 何时
     是否 能否 可以 需要 应该 才能 获得 获取 得到 拿到 满足 符合 我们 你们 他们 这个 那个
     一下 一个 关于 有关 分别 请问 的 是 了 吗 呢 吧 啊 谁 哪 几 我 你 它 在 有 和 与 被
 """
-# Words that name a side of the subject. A note on refunds need not call itself a "policy".
+# Aspect words are optional in a match, since a note on refunds need not call itself a "policy".
 _ASPECTS_EN = """
     key main important policy policies condition conditions rule rules requirement requirements
     terms detail details point points criteria information summary overview
@@ -61,45 +61,53 @@ def _any_word(english: str, chinese: str) -> re.Pattern[str]:
     return re.compile("|".join([whole_word, *chinese.split()]))
 
 
-_GRAMMAR = _any_word(_GRAMMAR_EN, _GRAMMAR_ZH)
+_STOP_WORD = _any_word(_STOP_WORDS_EN, _STOP_WORDS_ZH)
 _ASPECT = _any_word(_ASPECTS_EN, _ASPECTS_ZH)
 
 
 @dataclass(frozen=True)
 class Keywords:
-    """The stems of a question's words, with each run of Chinese as one item."""
+    """The stemmed keywords of a query. An unbroken run of Chinese counts as one keyword."""
 
     subject: list[str]
     aspects: list[str]
 
     @property
     def wanted_terms(self) -> list[str]:
-        """A passage must hold one of these. A lone Chinese character is too common to suffice."""
-        telling = [item for item in self.subject if len(item) > 1 or not is_cjk(item)]
-        return _search_terms(telling or self.subject)
+        """A match needs one of these terms. Lone Chinese characters are a last resort."""
+        content = [item for item in self.subject if len(item) > 1 or not is_cjk(item)]
+        return _search_terms(content or self.subject)
 
     @property
     def helpful_terms(self) -> list[str]:
+        """These terms raise a match's score, but do not make a passage match."""
         wanted = set(self.wanted_terms)
         return [term for term in _search_terms(self.subject + self.aspects) if term not in wanted]
 
 
 def plan_queries(question: str) -> list[str]:
-    """A search query for each thing that the question asks, without the words of asking."""
+    """Split a question into search queries, one for each thing that it asks. No model is used.
+
+    Args:
+        question: English or Chinese text. Phrases such as "please tell me" are dropped.
+
+    Returns:
+        One to six queries, in the order in which they are asked.
+
+    Raises:
+        ValueError: The question is empty or has over 10,000 characters.
+    """
     if not question.strip():
         raise ValueError("The question is empty: say what you want to know.")
     if len(question) > MAX_QUESTION:
         raise ValueError(f"The question is over {MAX_QUESTION:,} characters: shorten it.")
     sentences = [sentence.text for sentence in find_sentences(question)]
     asking = [text for text in sentences if text.endswith(("?", "？")) or _REQUEST.match(text)]
-    parts = [
-        _REQUEST.sub("", part.strip()).strip(" ,，.。!！?？")
-        for text in asking
-        for part in _ANOTHER_QUESTION.split(text)
-    ]
-    queries = [part for part in parts if _without_grammar(part)]
+    parts = [part.strip() for text in asking for part in _ANOTHER_QUESTION.split(text)]
+    parts = [_REQUEST.sub("", part).strip(" ,，.。!！?？") for part in parts]
+    queries = [part for part in parts if _content_words(part)]
     if len(asking) < len(sentences):
-        # "I bought a course. Can I return it?" needs its statement, which alone asks nothing.
+        # In "I bought a course. Can I return it?", only the statement names the subject.
         queries.append(" ".join(_REQUEST.sub("", text) for text in sentences).strip())
     queries = list(dict.fromkeys(filter(None, queries)))
     if len(queries) > _MOST_QUERIES:
@@ -108,11 +116,11 @@ def plan_queries(question: str) -> list[str]:
 
 
 def find_keywords(query: str, respell: Callable[[str], str] = str) -> Keywords:
-    """The telling words of a query. Weaker words stand in when it has none."""
-    telling = " ".join(_without_grammar(_REQUEST.sub("", query)))
-    subject = words_and_runs(_ASPECT.sub(" ", telling))
-    aspects = _ASPECT.findall(telling) if subject else []
-    subject = list(dict.fromkeys(subject or words_and_runs(telling or query)))
+    """Extract a query's keywords. A query with no others falls back on its stop words."""
+    content = " ".join(_content_words(_REQUEST.sub("", query)))
+    subject = words_and_runs(_ASPECT.sub(" ", content))
+    aspects = _ASPECT.findall(content) if subject else []
+    subject = list(dict.fromkeys(subject or words_and_runs(content or query)))
     return Keywords(
         subject=[item if is_cjk(item) else respell(stem(item)) for item in subject],
         aspects=[item if is_cjk(item) else stem(item) for item in aspects],
@@ -123,8 +131,8 @@ def asks_for_number(query: str) -> bool:
     return _HOW_MUCH.search(query) is not None
 
 
-def _without_grammar(text: str) -> list[str]:
-    return words_and_runs(_GRAMMAR.sub(" ", fold(text)))
+def _content_words(text: str) -> list[str]:
+    return words_and_runs(_STOP_WORD.sub(" ", fold(text)))
 
 
 def _search_terms(items: list[str]) -> list[str]:

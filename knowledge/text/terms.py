@@ -1,4 +1,4 @@
-"""Text as search terms: stems for spaced scripts, characters and their pairs for Chinese."""
+"""Turn text into search terms: stems for words, and characters and bigrams for Chinese."""
 
 import re
 import unicodedata
@@ -6,7 +6,7 @@ from functools import lru_cache
 
 from tantivy import Filter, TextAnalyzerBuilder, Tokenizer
 
-# Kana and Hangul too: like Chinese, they are found by pairs of characters.
+# Japanese kana and Korean Hangul are included, since they too are searched by bigrams.
 CJK = "\u3040-\u30ff\u3400-\u4dbf\u4e00-\u9fff\uac00-\ud7af\uf900-\ufaff\U00020000-\U0003134f"
 CJK_CHARACTER = re.compile(f"[{CJK}]")
 _WORD_OR_RUN = re.compile(rf"[{CJK}]+|[^\W_{CJK}]+(?:\+\+|#(?!\w))?")
@@ -19,7 +19,7 @@ _STEMMER = (
 
 
 def fold(text: str) -> str:
-    """One spelling for upper and lower case, and for full-width and plain characters."""
+    """Normalise case and full-width characters, so that equal words compare equal."""
     return unicodedata.normalize("NFKC", text).casefold().replace("’", "'")
 
 
@@ -29,7 +29,7 @@ def stem(word: str) -> str:
 
 
 def words_and_runs(text: str) -> list[str]:
-    """The words of the text, with each unbroken run of Chinese as one item."""
+    """Split text into words, keeping each unbroken run of Chinese as one item."""
     return _WORD_OR_RUN.findall(fold(text))
 
 
@@ -42,10 +42,10 @@ def pairs(run: str) -> list[str]:
 
 
 def index_terms(text: str) -> list[str]:
-    """Every term by which the text can be found."""
+    """Return the terms under which the text is indexed."""
     items = words_and_runs(text)
     if not CJK_CHARACTER.search("".join(items)):
-        return list(map(stem, items))  # Much of the time of indexing is spent here.
+        return list(map(stem, items))  # This shortcut saves much of the indexing time.
     terms: list[str] = []
     for item in items:
         terms += [*item, *pairs(item)] if is_cjk(item) else [stem(item)]
@@ -53,5 +53,5 @@ def index_terms(text: str) -> list[str]:
 
 
 def reading_length(text: str) -> int:
-    """Length in English characters: a Chinese one says as much as three of those."""
+    """Measure text in English characters, counting each Chinese character as three."""
     return len(text) if text.isascii() else len(text) + 2 * len(CJK_CHARACTER.findall(text))

@@ -1,10 +1,10 @@
-"""Units of measure, however they are spelt, and the quantities that are equal in two of them."""
+"""Recognise units of measure in English and Chinese, and convert between them."""
 
 import re
 from dataclasses import dataclass
 from decimal import Decimal
 
-# What is measured, the unit's size in the least unit of that kind, and its spellings.
+# Each row gives a dimension, the unit's size within that dimension, and the unit's spellings.
 _TABLE = """
     time 0.001 milliseconds? (?-i:ms) 毫秒
     time 1 seconds? secs? 秒钟?
@@ -51,7 +51,7 @@ _TABLE = """
     celsius 1 °.?c (?:degrees?.)?celsius 摄氏度
     fahrenheit 1 °.?f (?:degrees?.)?fahrenheit 华氏度
 """
-# Case tells these apart: 5 mW is a billionth of 5 MW.
+# The case of an SI prefix matters: 5 mW is a billionth of 5 MW.
 _PREFIXES = [
     ("μ", "micro", "微", -6),
     ("m", "milli", "毫", -3),
@@ -83,7 +83,7 @@ class Unit:
         return f"{self.measures}*{self.size}"
 
     def quantity(self, value: Decimal) -> tuple[str, Decimal]:
-        """Equal for "2 weeks" and "14 days"."""
+        """Return a form of the value that is equal for "2 weeks" and "14 days"."""
         return self.measures, value * self.size
 
 
@@ -94,7 +94,7 @@ _ROWS = [line.split() for line in _TABLE.strip().splitlines()] + [
 ]
 _UNITS = [Unit(measures, Decimal(size)) for measures, size, *_ in _ROWS]
 _SPELLINGS = "|".join(f"({'|'.join(row[2:])})" for row in _ROWS)
-# A unit may wrap to the next line, where a capital would begin something else.
+# A unit may wrap to the next line, unless that line starts with a capital.
 _AFTER = re.compile(
     rf"(?:[ *_-]{{0,3}}| ?\n(?-i:(?=[a-z%])))(?:{_SPELLINGS})(?!(?<=[a-z])[a-z])", re.IGNORECASE
 )
@@ -111,20 +111,20 @@ def unit_named(name: str) -> Unit | None:
     return _UNITS[found.lastindex - 1] if found and found.lastindex else None
 
 
-# Writers use one word for both units of a pair.
-_CONFUSED = [
+# Writers often use the units of each pair interchangeably.
+_INTERCHANGEABLE = [
     {unit_named(first), unit_named(second)}
     for first, second in [("days", "working days"), ("pounds", "gbp"), ("pounds", "lb")]
 ]
 
 
 def may_be_same(first: Unit | None, second: Unit | None) -> bool:
-    """Whether a number means the same with either unit. With none, it may have any."""
-    return first is None or second is None or first == second or {first, second} in _CONFUSED
+    """Return whether the units are interchangeable. A missing unit matches any unit."""
+    return first is None or second is None or first == second or {first, second} in _INTERCHANGEABLE
 
 
 def converted(value: Decimal, unit: Unit, to: Unit) -> Decimal | None:
-    """The value in another unit, or None if the two measure different things."""
+    """Convert a value to another unit. Return None if the dimensions differ."""
     match unit.measures, to.measures:
         case first, second if first == second:
             return value * unit.size / to.size
@@ -140,7 +140,7 @@ def converted(value: Decimal, unit: Unit, to: Unit) -> Decimal | None:
 
 
 def unit_around(text: str, start: int, end: int) -> tuple[Unit | None, int, int]:
-    """The unit of the number at `text[start:end]`, and the span of both."""
+    """Find the unit of the number at `text[start:end]`, and the span that covers both."""
     if sign := _BEFORE.search(text, max(start - 6, 0), start):
         return unit_named(sign[sign.lastindex or 0]), sign.start(), end
     if (found := _AFTER.match(text, end)) and found.lastindex:

@@ -1,18 +1,18 @@
-"""A sentence as the tokens by which it is compared with another."""
+"""Tokenise text for fact checking, so that two spellings of a word or number compare equal."""
 
 import re
 import unicodedata
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 from decimal import Decimal
 from functools import cached_property
 from typing import Literal
 
 from .citations import DEFUSED, defuse_citations
-from .notation import plain_notation
+from .notation import normalize_notation
 from .numerals import NumberKind, Numeral, find_numerals
 from .terms import CJK, stem
-from .units import PERCENT, Unit, unit_around
+from .units import CURRENCIES, PERCENT, Unit, unit_around
 
 _URL = re.compile(r"(?:https?://|www\.)[!#-&*-;=?-Z\\^_a-z~]+", re.IGNORECASE)
 _CONTRACTION = re.compile(r"\b(?:(can)(?:not|'t)|(won)'t|([a-z]{2,6})n't)\b", re.IGNORECASE)
@@ -36,7 +36,7 @@ _SAME_PERIOD = {"dai": "day", "annual": "year", "annum": "year"}
 _SAME_PERIOD |= {"天": "day", "日": "day", "周": "week", "月": "month", "年": "year"}
 _SAME_WORD = {"可以": "可", "fy": "fiscal"}
 _VERSION_WORDS = frozenset(map(stem, ["v", "version", "release", "section", "clause", "本"]))
-# Letters that make digits part of a name: IL-4, H1N1, 10-K, 5G, 12(b).
+# Adjacent letters make digits part of a name: IL-4, H1N1, 10-K, 5G, 12(b).
 _LETTERS_BEFORE = re.compile(r"(?:[A-Za-z]|[A-Z][A-Za-z]{0,8}-)\Z")
 _LETTERS_AFTER = re.compile(r"(?!(?:s|x|[ap]\.?m|[AP]\.?M)\b)[A-Za-z]|-[A-Z]\b|\([a-z]\)")
 _NEGATION = re.compile("no|not|never|none?|nobody|nothing|neither|nor|without|[不没无未非勿]|禁止")
@@ -45,7 +45,7 @@ _MONTHS = "january february march april may june july august september october n
 _WEEKDAYS = "monday tuesday wednesday thursday friday saturday sunday"
 _SHORT_DATES = {name[:3]: name for name in f"{_MONTHS} {_WEEKDAYS}".split()} | {"sept": "september"}
 MONTH_NUMBERS = {stem(month): str(number) for number, month in enumerate(_MONTHS.split(), 1)}
-_GRAMMAR = """
+_STOP_WORDS = """
     about after all also although am among and another any are as at be because been before being
     between both but by can could during each either every few for from had has have he her here his
     how however i if in into is it its many may might more most much must my of on once one only or
@@ -54,33 +54,27 @@ _GRAMMAR = """
     while who whom whose why will with within would yes yet you your
     是 在 有 和 与 及 或 为 被 将 也 都 就 而 并 且 可 能 会 得 予 以 于 之 其 这 那 该 个 等 中
 """
-GRAMMAR_KEYS = frozenset(map(stem, _GRAMMAR.split()))
+_STOP_KEYS = frozenset(map(stem, _STOP_WORDS.split()))
 
 
 @dataclass(frozen=True, eq=False)
 class Token:
-    key: str
-    """Equal for two spellings of one word, number or unit."""
+    """A word, number, unit or negation."""
+
+    key: str  # Every spelling of the same word, number or unit has the same key.
     written: str
     kind: Literal["word", "negation", "unit"] | NumberKind
-    gap: str = " "
-    """The spaces, punctuation and articles before it."""
-    start: int = 0
+    gap: str = " "  # These spaces, punctuation marks and articles precede the token.
+    start: int = 0  # The offsets refer to `Wording.plain`.
     end: int = 0
-    """Its place in the wording's `plain` text."""
-    form: str = ""
-    """A word with its ending, which the key drops."""
+    form: str = ""  # Unlike the key, this keeps a word's ending.
     unit: Unit | None = None
-    digits: str = ""
+    digits: str = ""  # See `Numeral` for `digits` and `scale`.
     scale: int = 0
-    """As a `Numeral` has them."""
-    per: str = ""
-    """The period of a rate: "month" for "$5 a month"."""
+    per: str = ""  # A rate has a period: "month" in "$5 a month".
     is_afternoon: bool = False
-    is_in_name: bool = False
-    """Whether a number is joined to letters, as in "IL-4" and "5G"."""
-    is_version: bool = False
-    """Whether a dotted number labels something, so that "Python 3.10" is not "Python 3.1"."""
+    is_in_name: bool = False  # The number is joined to letters, as in "IL-4" and "5G".
+    is_version: bool = False  # The number is a label, so "Python 3.10" is not "Python 3.1".
 
     @property
     def is_number(self) -> bool:
@@ -88,12 +82,12 @@ class Token:
 
     @cached_property
     def value(self) -> Decimal | None:
-        """A number's size, unless it has several dots."""
+        """The numeric value is None for a word, and for a version such as 1.2.3."""
         return Decimal(self.key) if self.is_number and self.key.count(".") < 2 else None
 
     @cached_property
     def amount(self) -> object:
-        """Equal for two numbers that state the same quantity, in any unit."""
+        """Two numbers have an equal amount if they state the same quantity in any unit."""
         return self.unit.quantity(Decimal(self.key)) if self.unit else self.key
 
     @cached_property
@@ -101,25 +95,56 @@ class Token:
         return _YEAR.fullmatch(self.written) is not None
 
     @property
+    def year(self) -> int | None:
+        return int(self.key) if self.is_year and int(self.key) > 1900 else None
+
+    @property
+    def is_money(self) -> bool:
+        return self.unit is not None and self.unit.measures in CURRENCIES
+
+    @property
     def is_content(self) -> bool:
-        return self.kind == "word" and self.key not in GRAMMAR_KEYS
+        return self.kind == "word" and self.key not in _STOP_KEYS
 
 
 @dataclass(frozen=True, eq=False)
 class Wording:
+    """A tokenised text, usually one sentence. Build it with `Wording.of(text)`."""
+
     text: str
-    plain: str
-    """The text with one spelling for each notation, and without its URLs and footnotes."""
-    tokens: list[Token]
-    """Words, numbers, units and negations. Punctuation and articles are left out."""
+    plain: str  # This is the text with its notation normalised, and without URLs and footnotes.
+    tokens: list[Token]  # Punctuation and articles are left out.
 
     @classmethod
     def of(cls, text: str) -> "Wording":
-        plain = _plain(text)
+        plain = _normalize(text)
         return cls(text, plain, _tokenize(plain))
 
     def before(self, token: Token, characters: int = 60) -> str:
         return self.plain[max(token.start - characters, 0) : token.start]
+
+    def is_date(self, token: Token) -> bool:
+        """Return whether a number is a year, or the day or month of a date."""
+        if token.is_year or token.written.endswith("日") or self.plain.startswith("月", token.end):
+            return True
+        at = self.places[token]
+        beside = self.tokens[max(at - 1, 0) : at + 2]
+        is_day = token.key.isdigit() and len(token.key) <= 2 and not token.unit
+        return is_day and any(t.key in MONTH_NUMBERS and t.written[0].isupper() for t in beside)
+
+    @cached_property
+    def amounts(self) -> list[Token]:
+        """Amounts are the numbers that measure or count, unlike dates and parts of names."""
+        firm = (t for t in self.numbers if t.kind == "number" and t.value is not None)
+        return [token for token in firm if not (token.is_in_name or self.is_date(token))]
+
+    @cached_property
+    def years(self) -> frozenset[int]:
+        return frozenset(token.year for token in self.numbers if token.year)
+
+    @cached_property
+    def words(self) -> frozenset[str]:
+        return frozenset(token.key for token in self.tokens if token.kind == "word")
 
     @cached_property
     def keys(self) -> list[str]:
@@ -143,22 +168,26 @@ class Wording:
 
     @cached_property
     def phrase(self) -> str:
-        """The keys as one string, in which another phrase can be looked for."""
-        return f" {' '.join(self.keys)} "
+        return as_phrase(self.tokens)
+
+
+def as_phrase(tokens: Iterable[Token]) -> str:
+    """Join the tokens' keys, so that `in` finds one run of whole tokens within another."""
+    return f" {' '.join(token.key for token in tokens)} "
 
 
 def find_urls(text: str) -> list[str]:
     return [url.rstrip(".,;:!?*_") for url in _URL.findall(text)]
 
 
-def _plain(text: str) -> str:
-    # A Chinese comma between two numbers must not fold into a thousands separator.
+def _normalize(text: str) -> str:
+    # A Chinese comma between two numbers must not be normalised into a thousands separator.
     text = re.sub(r"(?<![０-９])，|，(?![０-９]{3})", ", ", defuse_citations(text))
     text = re.sub(r"(?<=\d)(?=⁻?[⁰¹²³⁴-⁹])", "^", text)
     text = unicodedata.normalize("NFKC", _URL.sub(" ", re.sub(DEFUSED, " ", text)))
-    text = text.replace("’", "'").replace("İ", "I")  # İ alone is longer in lower case
+    text = text.replace("’", "'").replace("İ", "I")  # Lower-casing İ would shift the offsets.
     text = _CONTRACTION.sub(lambda short: f"{short[1] or short[3] or 'will'} not", text)
-    return plain_notation(text)
+    return normalize_notation(text)
 
 
 def _tokenize(text: str) -> list[Token]:
@@ -166,29 +195,28 @@ def _tokenize(text: str) -> list[Token]:
     tokens: list[Token] = []
     done = last_number = 0
     for numeral in find_numerals(lower):
-        number = _number(text, lower, numeral, done)
-        tokens += _words(text, lower, done, number.start)
+        number = _number_token(text, lower, numeral, done)
+        tokens += _word_tokens(text, lower, done, number.start)
         if done and _RANGE.fullmatch(lower, done, number.start):
             tokens[last_number] = _start_of_range(tokens[last_number], number)
-        if tokens and _labels(tokens[-1], number, text):
+        if tokens and _is_version_of(tokens[-1], number, text):
             number = replace(number, is_version=True)
         last_number, done = len(tokens), number.end
         tokens.append(number)
         if number.unit:
             tokens.append(Token(number.unit.key, "", "unit", "", done, done))
-    return [*tokens, *_words(text, lower, done, len(text))]
+    return [*tokens, *_word_tokens(text, lower, done, len(text))]
 
 
-def _number(text: str, lower: str, numeral: Numeral, done: int) -> Token:
+def _number_token(text: str, lower: str, numeral: Numeral, done: int) -> Token:
     unit, start, end = unit_around(text, numeral.start, numeral.end)
     # A version, a date or "the 2018-19 year" measures nothing.
     is_no_measure = numeral.value.count(".") > 1 or _NO_MEASURE.match(lower, max(start - 5, 0))
     if is_no_measure or start < done <= numeral.start:
         unit, start, end = None, numeral.start, numeral.end
     is_afternoon = _PM.match(lower, end) or lower.endswith(("下午", "晚上"), 0, start)
-    has_letters = _LETTERS_BEFORE.search(text, max(start - 10, 0), start) or _LETTERS_AFTER.match(
-        text, end
-    )
+    has_prefix = _LETTERS_BEFORE.search(text, max(start - 10, 0), start)
+    has_letters = has_prefix or _LETTERS_AFTER.match(text, end)
     return Token(
         numeral.value,
         " ".join(text[start:end].split()),
@@ -211,7 +239,7 @@ def _period_of_rate(lower: str, start: int, end: int) -> str:
     return _SAME_PERIOD.get(period, period)
 
 
-def _labels(word: Token, number: Token, text: str) -> bool:
+def _is_version_of(word: Token, number: Token, text: str) -> bool:
     if "." not in number.digits or number.unit or number.scale or not word.is_content:
         return False
     is_name = word.written[0].isupper() or word.key in _VERSION_WORDS or number.is_in_name
@@ -219,7 +247,7 @@ def _labels(word: Token, number: Token, text: str) -> bool:
 
 
 def _start_of_range(low: Token, high: Token) -> Token:
-    """The 5 of "5 to 7 days" is in days, and that of "5 to 7 million" is in millions."""
+    """Give the 5 of "5 to 7 million euros" the scale and the unit of the 7."""
     bare = _BARE_NUMBER.match(high.written)
     is_plain = _BARE_NUMBER.fullmatch(low.written) and high.key.count(".") < 2
     if not bare or not is_plain or Decimal(low.key) >= Decimal(bare[1]):
@@ -229,7 +257,7 @@ def _start_of_range(low: Token, high: Token) -> Token:
     return replace(low, key=key, unit=low.unit or high.unit, scale=high.scale, is_version=False)
 
 
-def _words(text: str, lower: str, start: int, end: int) -> Iterator[Token]:
+def _word_tokens(text: str, lower: str, start: int, end: int) -> Iterator[Token]:
     for found in _WORD.finditer(lower, start, end):
         word, written = found[0], text[found.start() : found.end()]
         if word in _FILLERS:
