@@ -2,7 +2,7 @@
 
 import re
 import unicodedata
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from decimal import Decimal
 from functools import cached_property
@@ -103,8 +103,15 @@ class Token:
         return self.unit is not None and self.unit.measures in CURRENCIES
 
     @property
+    def is_duration(self) -> bool:
+        return self.unit is not None and self.unit.measures in ("time", "months")
+
+    @property
     def is_content(self) -> bool:
         return self.kind == "word" and self.key not in _STOP_KEYS
+
+
+Tokens = Sequence[Token]
 
 
 @dataclass(frozen=True, eq=False)
@@ -171,7 +178,7 @@ class Wording:
         return as_phrase(self.tokens)
 
 
-def as_phrase(tokens: Iterable[Token]) -> str:
+def as_phrase(tokens: Tokens) -> str:
     """Join the tokens' keys, so that `in` finds one run of whole tokens within another."""
     return f" {' '.join(token.key for token in tokens)} "
 

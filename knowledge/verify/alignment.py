@@ -1,4 +1,4 @@
-"""Line up a claim with a sentence that it nearly repeats."""
+"""Align a claim with a source sentence that it nearly repeats."""
 
 from difflib import SequenceMatcher
 from itertools import pairwise
@@ -10,13 +10,13 @@ NEGATION_REACH = 3
 
 
 def align(ours: list[str], theirs: list[str]) -> list[tuple[int, int]]:
-    """The positions, in each list, of the keys that both have in the same order."""
+    """Return the pairs of positions at which both lists have the same keys in the same order."""
     blocks = SequenceMatcher(None, ours, theirs).get_matching_blocks()
     return [(at + step, their_at + step) for at, their_at, size in blocks for step in range(size)]
 
 
 def find_replacements(claim: Wording, original: Wording) -> list[tuple[range, range]]:
-    """Where the claim has other words than the original, if most of the rest is the same."""
+    """Return the spans in which the claim replaces words, if it otherwise matches."""
     matched = align(claim.keys, original.keys)
     ends = (len(claim.keys), len(original.keys))
     gaps = [
@@ -28,7 +28,7 @@ def find_replacements(claim: Wording, original: Wording) -> list[tuple[range, ra
     is_alike = len(matched) >= OTHERWISE_MATCHING * (len(claim.keys) - longest)
     if not is_alike or len(matched) < 2:
         return []
-    # Of a long stretch that the claim leaves out, only the end beside it was replaced.
+    # If the claim omits a long stretch, only the end next to the matching text counts as replaced.
     reach = NEGATION_REACH
     return [
         (ours, theirs[-len(ours) - reach :] if ours.start == 0 else theirs[: len(ours) + reach])

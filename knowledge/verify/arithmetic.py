@@ -1,7 +1,7 @@
-"""Find the calculations that a sentence writes out, and compute them.
+"""Parse and evaluate the calculations that a sentence writes out.
 
-The words are left out, and each number is replaced by a name. Python's parser then gives the
-order of operations, and the tree is walked here: nothing is executed.
+Words are dropped, and each number is replaced by a name. Python's parser then gives the order of
+operations, and this module walks the tree. Nothing is ever executed.
 """
 
 import ast
@@ -14,7 +14,6 @@ from functools import cached_property
 from itertools import product
 
 from ..text.wording import Token, Wording
-from .periods import amounts_in
 
 _SPELLINGS = {
     "+": r"\+|\bplus\b|加上?(?= ?[\d(])",
@@ -40,7 +39,7 @@ _FUNCTION = re.compile(r"(?:sqrt|log\d*|ln|exp|sin|cos|tan|max|min|abs|round|√
 _MOST_SYMBOLS = 200
 
 Span = tuple[float, float]
-"""The least and the most that a value can be, given how its inputs were rounded."""
+"""A span is the lowest and highest that a value can be, given how its inputs were rounded."""
 
 
 @dataclass(frozen=True)
@@ -67,29 +66,27 @@ class Expression:
         return len(self.operands) > 1
 
     @cached_property
+    def _operations(self) -> list[ast.BinOp]:
+        return [node for node in ast.walk(self.tree) if isinstance(node, ast.BinOp)]
+
+    @cached_property
     def divisors(self) -> list[Token]:
-        divisions = (n for n in ast.walk(self.tree) if isinstance(n, ast.BinOp))
-        parts = (n.right for n in divisions if isinstance(n.op, ast.Div | ast.Pow))
+        parts = (n.right for n in self._operations if isinstance(n.op, ast.Div | ast.Pow))
         return [token for part in parts for token in self._part(part).operands]
 
     @cached_property
     def factors(self) -> list[Token]:
-        """The numbers that it multiplies or divides by, as opposed to those that it adds."""
-        products = (n for n in ast.walk(self.tree) if isinstance(n, ast.BinOp))
-        sides = (
-            s
-            for n in products
-            if not isinstance(n.op, ast.Add | ast.Sub)
-            for s in (n.left, n.right)
-        )
+        """Factors are the numbers that are multiplied or divided, and not added or subtracted."""
+        products = (n for n in self._operations if not isinstance(n.op, ast.Add | ast.Sub))
+        sides = (side for n in products for side in (n.left, n.right))
         return [self.numbers[side.id] for side in sides if isinstance(side, ast.Name)]
 
     def steps(self) -> list["Expression"]:
-        """Each part of it that is a calculation, itself included."""
-        return [self._part(node) for node in ast.walk(self.tree) if isinstance(node, ast.BinOp)]
+        """Return every subexpression that is a calculation, including the whole."""
+        return [self._part(node) for node in self._operations]
 
     def evaluate(self, value_of: Callable[[Token], Span]) -> Span | None:
-        """None if it has no value, as after a division by zero."""
+        """Evaluate by interval arithmetic. Return None on an error such as division by zero."""
 
         def span(node: ast.expr) -> Span:
             if isinstance(node, ast.Name):
@@ -115,31 +112,33 @@ class Expression:
         return Expression(node, self.numbers, text)
 
 
-def find_equations(wording: Wording) -> list[list[Expression]]:
-    """Each chain of expressions that the sentence sets equal. One that stands alone is a chain."""
-    chains: list[list[Expression]] = [[]]
-    for symbols, joint, is_whole in _stretches(wording):
+Equations = list[list[Expression]]
+
+
+def find_equations(wording: Wording) -> Equations:
+    """Return each chain of expressions joined by "=". A lone expression is a chain of one."""
+    chains: Equations = [[]]
+    for symbols, joint, is_whole in _symbol_runs(wording):
         expression = _parse(symbols, wording.plain)
         # In "a + b = total cost = 5", the words in the middle do not break the chain.
         if joint != "=":
             chains.append([])
         if expression:
             chains[-1].append(expression)
-        if not is_whole:  # It may give a result, but cannot prove the other side wrong.
+        if not is_whole:  # A fragment may give a result, but cannot prove the other side wrong.
             chains.append([])
     return [chain for chain in chains if len(chain) > 1 or (chain and not _is_range(chain[0]))]
 
 
 def _is_range(expression: Expression) -> bool:
-    """Or a date. With no result given, "3-5" and "24/7" are not calculations."""
-    return expression.is_calculation and not re.search(
-        r" [-−/x] |[+*×÷^(加减乘除]|us |by |of ", expression.text
-    )
+    """Return whether an expression without a result is a range or a date, as "3-5" or "24/7"."""
+    has_operator = re.search(r" [-−/x] |[+*×÷^(加减乘除]|us |by |of ", expression.text)
+    return expression.is_calculation and not has_operator
 
 
 def _symbols(wording: Wording) -> Iterator[_Symbol]:
     text, done = wording.plain, 0
-    amounts = set(amounts_in(wording))
+    amounts = set(wording.amounts)
     for number in [*wording.numbers, None]:
         for found in _SYMBOL.finditer(text, done, number.start + 1 if number else len(text)):
             symbol = list(_SPELLINGS)[(found.lastindex or 1) - 1]
@@ -149,37 +148,33 @@ def _symbols(wording: Wording) -> Iterator[_Symbol]:
         if number is None:
             return
         done = number.end
-        # In "2000 + 500", what looks like a year is a number.
-        is_summand = (
-            number.is_year and re.match(r" ?[+×*]", text[done : done + 6]) and _opens(text, number)
-        )
-        if number in amounts or is_summand or (number.is_year and _follows_operator(text, number)):
+        if number in amounts or (number.is_year and _is_beside_operator(wording, number)):
             yield _Symbol("n", number.start, done, number)
             if number.written.endswith("%") and re.match(r" of [\d$€£¥]", text[done : done + 6]):
                 yield _Symbol("*", done, done)
 
 
-def _opens(text: str, number: Token) -> bool:
-    return not text[max(number.start - 3, 0) : number.start].rstrip()[-1:].isalpha()
+def _is_beside_operator(wording: Wording, number: Token) -> bool:
+    """Return whether what looks like a year is an operand, as in "2000 + 500"."""
+    before = wording.before(number, 3)
+    precedes = re.match(r" ?[+×*]", wording.plain[number.end : number.end + 2])
+    follows = before.endswith(("+ ", "× ", "* ", "/ ", "= "))
+    return follows or bool(precedes and not before.rstrip()[-1:].isalpha())
 
 
-def _follows_operator(text: str, number: Token) -> bool:
-    return text.endswith(("+ ", "× ", "* ", "/ ", "= "), 0, number.start)
-
-
-def _stretches(wording: Wording) -> Iterator[tuple[list[_Symbol], str, bool]]:
-    """Each run of symbols, the sign before it, and whether it can be taken as a whole."""
+def _symbol_runs(wording: Wording) -> Iterator[tuple[list[_Symbol], str, bool]]:
+    """Yield each run of symbols, the sign before it, and whether the run is complete."""
     run: list[_Symbol] = []
     joint, is_whole = ",", True
     for symbol in _without_asides(list(_symbols(wording))):
         awaits_number = bool(run) and run[-1].text in (*_OPERATORS, "(")
         if symbol.text == "," and (awaits_number or (not run and joint == "=")):
-            continue  # within a label, as in "5 + depreciation and amortization of 3"
+            continue  # The break is within a label: "5 + depreciation and amortization of 3".
         if symbol.text in ("=", ","):
             yield run, joint, is_whole
             run, joint, is_whole = [], symbol.text, True
         elif symbol.text in ("n", "(") and run and not awaits_number:
-            # Only words part two numbers. "$100 a year for 3 years + $50" is not 3 + 50.
+            # Words alone end a run here, since "$100 a year for 3 years + $50" is not 3 + 50.
             yield run, joint, is_whole
             is_aside = symbol.text == "(" and symbol.start > run[-1].end
             run, joint, is_whole = [symbol], ",", is_aside
@@ -189,7 +184,7 @@ def _stretches(wording: Wording) -> Iterator[tuple[list[_Symbol], str, bool]]:
 
 
 def _without_asides(symbols: list[_Symbol]) -> list[_Symbol]:
-    """Brackets that hold no number are a label, as in "$5 million (net, before tax)"."""
+    """Drop brackets that contain no number, as in "$5 million (net, before tax)"."""
     kept: list[_Symbol] = []
     for symbol in symbols:
         kept.append(symbol)
@@ -207,7 +202,7 @@ def _parse(symbols: list[_Symbol], text: str) -> Expression | None:
     for before, symbol, after in zip([None, *symbols], symbols, [*symbols[1:], None], strict=False):
         has_left_operand = before is not None and before.text in ("n", ")")
         is_sign = symbol.text == "-" and after is not None and after.start == symbol.end
-        # An operand that was a word has been left out: "revenue - 5".
+        # An operator may have lost an operand that was a word, as in "revenue - 5".
         if symbol.text in _OPERATORS and not has_left_operand and not is_sign:
             return None
     numbers = {f"n{at}": symbol.number for at, symbol in enumerate(symbols) if symbol.number}
@@ -222,7 +217,7 @@ def _parse(symbols: list[_Symbol], text: str) -> Expression | None:
 
 
 def _balanced(symbols: list[_Symbol]) -> list[_Symbol]:
-    """Without the bracket of an aside that it only opens or closes: "(5 + 6 = 11)"."""
+    """Drop an unmatched outer bracket, as each side of "(5 + 6 = 11)" has."""
     excess = sum((symbol.text == "(") - (symbol.text == ")") for symbol in symbols)
     if excess == 1 and symbols[0].text == "(":
         return symbols[1:]

@@ -1,7 +1,7 @@
-"""What a sentence changes in another that it otherwise repeats."""
+"""Find what a claim alters in a source sentence that it nearly repeats."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from dataclasses import replace
 from itertools import pairwise
 
@@ -11,73 +11,67 @@ from ..text.units import may_be_same
 from ..text.wording import Token, Wording
 from .alignment import NEGATION_REACH, OTHERWISE_MATCHING, align, find_replacements
 from .figures import FigureReport
-from .findings import Finding, excerpt, proved, suspected
+from .findings import Finding, excerpt, proved
 from .opposites import are_opposite, find_pivots
-from .periods import is_date
-from .sources import Source, closest_sentences
+from .sources import Source, Sources, closest_sentences
 from .swapped_names import swapped_name
 
 _MOST_TIES = 5
 _LONGEST_OPPOSITE = 4
-# "Not after 7 days" can say the same as "within 7 days": where these differ, a "not" may be due.
+# "Not after 7 days" can mean "within 7 days", so adding one of these words excuses a negation.
 _LIMITS = "after before within beyond until unless except only over under above below more less"
 _LIMITS += " up if when"
 _LIMITS += " fewer most least exceed later earlier 后 前 内 外 超 低 高 满 少 多 只 仅 才 除非 须"
 _LIMIT_KEYS = frozenset(map(stem, _LIMITS.split()))
-# These come and go with a negation: 可以 and 不得, "some" and "no".
+# These words come and go with a negation ("some", "no"; 可以, 不得), so they are not aligned.
 _HELPERS = "can will may any ever always some with either or is are be 可 能 得 会 予 有 法 以 已"
 _HELPER_KEYS = frozenset(map(stem, _HELPERS.split()))
-# Two numbers stand in the same place if the words at these distances from them are the same.
+# Two numbers are in the same place if the words at these offsets from them are the same.
 _ANCHORS = ((-2, -1), (-1, 1), (1, 2))
 _CLAUSE_END = re.compile(r"[,;] |[，；]| (?:and|but|while|whereas) ")
 
 
-def find_changes(claim: Wording, cited: Sequence[Source], figures: FigureReport) -> list[Finding]:
-    """What sets the claim against each of the sentences that it is closest to.
-
-    `figures` tells which of its numbers have been judged by other means, such as a calculation.
-    """
+def find_changes(claim: Wording, cited: Sources, figures: FigureReport) -> list[Finding]:
+    """Report a changed number, name, comparison or negation, unless a close sentence agrees."""
     found: list[list[Finding]] = []
     for source, original in closest_sentences(claim, cited, _MOST_TIES):
         said = f"[{source.number}] says {excerpt(original.text)}"
-        faults = [*_changes(claim, original, source, figures)]
+        faults = [*_alterations(claim, original, source, figures)]
         found.append([replace(fault, reason=f"{fault.reason}: {said}.") for fault in faults])
-        if not found[-1] or _follows_another(claim, original, cited):
+        if not found[-1] or _matches_another_sentence(claim, original, cited):
             return []
     return found[0] if found else []
 
 
-def _follows_another(claim: Wording, original: Wording, cited: Sequence[Source]) -> bool:
-    """Whether it borrows the original's wording for another sentence's subject and number."""
+def _matches_another_sentence(claim: Wording, original: Wording, cited: Sources) -> bool:
+    """Return whether the claim only borrows this wording, for another sentence's facts."""
     new = [token for token in claim.tokens if token.key not in original.vocabulary]
     words, numbers = {t.key for t in new if t.is_content}, {t.key for t in new if t.is_number}
     others = (s.vocabulary for source in cited for s in source.sentences)
     return bool(words and numbers) and any(numbers <= keys and words & keys for keys in others)
 
 
-def _changes(
+def _alterations(
     claim: Wording, original: Wording, source: Source, figures: FigureReport
 ) -> Iterator[Finding]:
     if number := _changed_number(claim, original, figures):
         yield proved(number)
     if name := swapped_name(claim, original, source):
-        yield suspected(name)
-    if turned := list(_turned_round(claim, original)):
-        # Two turns make the same claim again: "A is over B" is "B is under A".
-        if len(turned) % 2 and claim.keys.count("not") == original.keys.count("not"):
-            yield proved(turned[0])
+        yield Finding(name, is_proved=False, is_about_name=True)
+    if reversals := list(_reversals(claim, original)):
+        # Two reversals cancel out: "A is over B" means "B is under A".
+        if len(reversals) % 2 and claim.keys.count("not") == original.keys.count("not"):
+            yield proved(reversals[0])
     elif negation := _changed_negation(claim, original):
         yield proved(negation)
 
 
 def _changed_number(claim: Wording, original: Wording, figures: FigureReport) -> str | None:
-    """A number that the source does hold, but says of something else."""
+    """Describe a number that the claim has in place of the original's."""
     ours, theirs = ([t for t in w.tokens if t.kind != "unit"] for w in (claim, original))
     masked = [["#" if t.is_number else t.key for t in tokens] for tokens in (ours, theirs)]
     matched = align(*masked)
-    if len(matched) < OTHERWISE_MATCHING * len(ours):
-        return None
-    if _repeats_one_clause(claim, original):
+    if len(matched) < OTHERWISE_MATCHING * len(ours) or _repeats_one_clause(claim, original):
         return None
     is_reordered = len(matched) < len(ours)
     pairs = set(matched)
@@ -85,19 +79,15 @@ def _changed_number(claim: Wording, original: Wording, figures: FigureReport) ->
         token, their_token = ours[at], theirs[their_at]
         if not token.is_number or token in figures.settled or are_equal(token, their_token):
             continue
-        is_alike = may_be_same(token.unit, their_token.unit)
-        is_date_reordered = is_date(claim, token) and is_date(original, their_token)
+        is_date_reordered = claim.is_date(token) and original.is_date(their_token)
         if token.is_year != their_token.is_year and (is_reordered or is_date_reordered):
             continue
-        if is_reordered and token in figures.computed:
-            continue
-        if is_reordered and not (is_alike and token.kind == their_token.kind == "number"):
-            continue
-        if is_reordered and _keeps_neighbour(ours, at, theirs):
-            continue
-        is_anchored = any({(at + n, their_at + n) for n in near} <= pairs for near in _ANCHORS)
-        if is_reordered and not is_anchored:
-            continue
+        if is_reordered:
+            are_firm = token.kind == their_token.kind == "number"
+            is_anchored = any({(at + n, their_at + n) for n in near} <= pairs for near in _ANCHORS)
+            is_comparable = are_firm and is_anchored and may_be_same(token.unit, their_token.unit)
+            if not is_comparable or token in figures.computed or _keeps_neighbour(ours, at, theirs):
+                continue
         if token.unit == their_token.unit and is_rounded(claim, token, their_token.value or 0):
             continue
         return f"It has {token.written} in place of {their_token.written}"
@@ -105,17 +95,15 @@ def _changed_number(claim: Wording, original: Wording, figures: FigureReport) ->
 
 
 def _repeats_one_clause(claim: Wording, original: Wording) -> bool:
-    """Whether its numbers are those of one clause, such as the second year's of two."""
-    numbers = [token.key for token in claim.tokens if token.is_number]
+    """Return whether the claim has exactly the numbers of one clause of the original."""
+    numbers = [token.key for token in claim.numbers]
     clauses = _CLAUSE_END.split(original.text) if len(numbers) > 1 else []
-    return len(clauses) > 1 and any(
-        numbers == [token.key for token in Wording.of(clause).tokens if token.is_number]
-        for clause in clauses
-    )
+    by_clause = ([token.key for token in Wording.of(clause).numbers] for clause in clauses)
+    return len(clauses) > 1 and numbers in by_clause
 
 
 def _keeps_neighbour(ours: list[Token], at: int, theirs: list[Token]) -> bool:
-    """Whether a number moved together with a word that says what it counts."""
+    """Return whether a number moved together with a word that says what it counts."""
 
     def beside(tokens: list[Token], at: int) -> set[str]:
         return {t.key for t in tokens[max(at - 2, 0) : at + 3] if t.kind == "word"}
@@ -124,12 +112,12 @@ def _keeps_neighbour(ours: list[Token], at: int, theirs: list[Token]) -> bool:
     return any(beside(ours, at) & beside(theirs, n) for n in places)
 
 
-def _turned_round(claim: Wording, original: Wording) -> Iterator[str]:
-    """Each word that is replaced by its opposite, and a comparison whose sides change places."""
-    for ours, theirs in find_replacements(claim, original) or _opposed_in_place(claim, original):
+def _reversals(claim: Wording, original: Wording) -> Iterator[str]:
+    """Describe each word replaced by its antonym, and a comparison with its sides swapped."""
+    for ours, theirs in find_replacements(claim, original) or _single_replacement(claim, original):
         if max(len(ours), len(theirs)) > _LONGEST_OPPOSITE:
             continue
-        for width in (0, 1):  # a Chinese word may share a character with its opposite
+        for width in (0, 1):  # A Chinese word may share a character with its antonym.
             new, old = (
                 w.tokens[max(span.start - width, 0) : span.stop + width]
                 for w, span in ((claim, ours), (original, theirs))
@@ -137,12 +125,12 @@ def _turned_round(claim: Wording, original: Wording) -> Iterator[str]:
             if pair := are_opposite(new, old):
                 yield f'It has "{pair[0]}" in place of "{pair[1]}"'
                 break
-    if _sides_change_places(claim, original):
+    if _are_sides_swapped(claim, original):
         yield "It turns the comparison round"
 
 
-def _opposed_in_place(claim: Wording, original: Wording) -> list[tuple[range, range]]:
-    """Where two sentences of the same words but one differ, whatever their order."""
+def _single_replacement(claim: Wording, original: Wording) -> list[tuple[range, range]]:
+    """Find the one word in which two sentences differ, whatever their word order."""
     ours = [at for at, key in enumerate(claim.keys) if key not in original.vocabulary]
     theirs = [at for at, key in enumerate(original.keys) if key not in claim.vocabulary]
     if len(ours) != 1 or len(theirs) != 1 or len(claim.keys) < 3:
@@ -150,7 +138,7 @@ def _opposed_in_place(claim: Wording, original: Wording) -> list[tuple[range, ra
     return [(range(ours[0], ours[0] + 1), range(theirs[0], theirs[0] + 1))]
 
 
-def _sides_change_places(claim: Wording, original: Wording) -> bool:
+def _are_sides_swapped(claim: Wording, original: Wording) -> bool:
     sides: list[tuple[set[str], set[str]]] = []
     for wording in (claim, original):
         pivots = find_pivots(wording.keys)
@@ -164,10 +152,10 @@ def _sides_change_places(claim: Wording, original: Wording) -> bool:
 
 
 def _changed_negation(claim: Wording, original: Wording) -> str | None:
-    """The two are aligned without their negations, and each gap between matches is compared.
+    """Describe an added or dropped negation.
 
-    "Gifts are refunded" and "Gifts are not refunded" match at "gifts" and "refunded", and only
-    the second has a negation in the gap.
+    The sentences are aligned without their negations, and then the gaps are compared. "Gifts are
+    refunded" and "Gifts are not refunded" match at both ends, and only one gap contains a "not".
     """
     ours, theirs = (
         [(at, key) for at, key in enumerate(w.keys) if key != "not" and key not in _HELPER_KEYS]
@@ -182,15 +170,15 @@ def _changed_negation(claim: Wording, original: Wording) -> str | None:
     gaps = [(-1, -1), *matched, (len(ours), len(theirs))]
     added = dropped = 0
     for (left, their_left), (right, their_right) in pairwise(gaps):
-        our_gap = _between(claim, ours, left, right)
-        their_gap = _between(original, theirs, their_left, their_right)
+        our_gap = _keys_between(claim, ours, left, right)
+        their_gap = _keys_between(original, theirs, their_left, their_right)
         is_kept = "not" in their_gap[-NEGATION_REACH:] and left >= 0
         skipped = their_right - their_left - 1
         if right - left > 1 and skipped:
             continue
-        # Nor does one count in a stretch of the original that the claim leaves out.
+        # A negation does not count in a stretch of the original that the claim leaves out.
         if left < 0 and skipped >= NEGATION_REACH:
-            their_gap = _between(original, theirs, their_right - 1, their_right)
+            their_gap = _keys_between(original, theirs, their_right - 1, their_right)
         elif skipped and (right == len(ours) or skipped >= NEGATION_REACH):
             their_gap = []
         added += "not" in our_gap and "not" not in their_gap and not is_kept
@@ -200,6 +188,8 @@ def _changed_negation(claim: Wording, original: Wording) -> str | None:
     return "It adds a negation" if added > dropped else "It drops a negation"
 
 
-def _between(wording: Wording, kept: list[tuple[int, str]], left: int, right: int) -> list[str]:
+def _keys_between(
+    wording: Wording, kept: list[tuple[int, str]], left: int, right: int
+) -> list[str]:
     start = kept[left][0] + 1 if left >= 0 else 0
     return wording.keys[start : kept[right][0] if right < len(kept) else None]

@@ -1,4 +1,4 @@
-"""Judge each sentence of one answer: which sources it rests on, and what is wrong with it."""
+"""Run every check on each sentence of an answer, against the sources that the sentence rests on."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
@@ -11,13 +11,15 @@ from .figures import FigureCheck
 from .findings import Finding, proved, suspected
 from .literals import unknown_commands, unknown_quotations, unknown_urls
 from .names import unknown_names
-from .periods import amounts_in
 from .repeats import dropped_conditions, find_repeated
-from .sources import Source, marks
+from .sources import Source, Sources, marks
 from .statements import Statement, find_statements
 
 Entailment = Callable[[str, str], float | None]
-"""How likely a claim is to follow from a passage, from 0 to 1. None if it cannot tell."""
+"""A function `(claim, passage)` that scores from 0 to 1 how surely the claim follows.
+
+It returns `None` if it cannot tell. `LocalEntailment()` is such a function.
+"""
 
 _ON_TOPIC = 3
 _ENTAILED = 0.5
@@ -31,47 +33,49 @@ class Judgement:
     findings: list[Finding] = field(default_factory=list)
     vouched_by: Literal["code", "entailment"] | None = None
     is_calculated: bool = False
-    has_figures: bool = False
-    """Whether it has an amount that a cited source gives, or that follows from those."""
-    is_covered: bool = True
-    """Whether the cited text has enough of its words, whatever else is wrong."""
+    has_figures: bool = False  # An amount is in a cited source, or is calculated from one.
+    is_covered: bool = True  # The cited text has enough of the sentence's words.
 
     @property
     def is_proved_wrong(self) -> bool:
         return any(finding.is_proved for finding in self.findings)
 
+    def plus(self, finding: Finding) -> "Judgement":
+        return replace(self, findings=[*self.findings, finding])
+
 
 class Checker:
     def __init__(
-        self, text: str, sources: Sequence[Source], question: str, entailment: Entailment | None
+        self, text: str, sources: Sources, question: str, entailment: Entailment | None
     ) -> None:
         self.sources = sources
         self.statements = find_statements(text, sources)
         self._question = Source.of(0, question)
         self._figures = FigureCheck(self.statements, sources, self._question)
         self._entailment = entailment
+        self._all_cites = [source.number for source in sources]
         self._cited_anywhere = sorted({number for s in self.statements for number in s.nearby})
 
     def judge(self, statement: Statement) -> Judgement | None:
-        """None for a sentence that claims nothing and has no fault."""
+        """Choose a sentence's sources and check it. Return None if it claims nothing."""
         cites = statement.cites
         if missing := [number for number in cites if not 0 < number <= len(self.sources)]:
             real = [number for number in cites if number not in missing]
             others = self.examine(statement, real).findings if real else []
             return Judgement(cites, [self._no_such_source(missing[0]), *others])
         if statement.role == "remark":
-            is_quoted = find_repeated(statement, self._numbered(cites))
+            is_quoted = find_repeated(statement, self._sources_for(cites))
             return Judgement(cites, vouched_by="code") if is_quoted else None
         if cites:
             return self.examine(statement, cites)
         if statement.role == "lead-in":
-            judgement = self.examine(statement, statement.nearby or self._every_number)
+            judgement = self.examine(statement, statement.nearby or self._all_cites)
             return replace(judgement, cites=statement.nearby) if judgement.findings else None
         return self._judge_uncited(statement)
 
     def examine(self, statement: Statement, cites: list[int]) -> Judgement:
-        """Every check of one sentence against these sources."""
-        claim, cited, question = statement.wording, self._numbered(cites), self._question
+        """Run every check on a sentence, as if it cited these sources."""
+        claim, cited, question = statement.wording, self._sources_for(cites), self._question
         findings = [
             *unknown_urls(statement.text, [*self.sources, question]),
             *unknown_commands(statement, cited, question),
@@ -93,39 +97,41 @@ class Checker:
             is_calculated=bool(figures.computed),
             has_figures=bool(figures.stated or figures.computed),
         )
-        # The words around a result are the writer's own, so no source is asked to hold them.
+        # The words around a calculated result are the writer's own, so their overlap is not
+        # checked.
         if not is_prose or statement.role == "lead-in" or figures.computed:
             return judgement
-        if doubt := find_unsaid(claim, cited, question, [*figures.stated, *figures.wrong]):
-            doubted = replace(judgement, findings=[*judgement.findings, doubt], is_covered=False)
-        else:
-            doubted = judgement
+        doubt = find_unsaid(claim, cited, question, [*figures.stated, *figures.wrong])
+        doubted = replace(judgement.plus(doubt), is_covered=False) if doubt else judgement
         # An entailment model cannot read a table.
         if self._entailment is None or judgement.is_proved_wrong or figures.is_from_table:
             return doubted
         score = self._entailment(statement.text, "\n\n".join(source.text for source in cited))
-        return doubted if score is None else self._with_score(statement, judgement, doubted, score)
+        return (
+            doubted
+            if score is None
+            else self._apply_entailment(statement, judgement, doubted, score)
+        )
 
-    def _with_score(
+    def _apply_entailment(
         self, statement: Statement, judged: Judgement, doubted: Judgement, score: float
     ) -> Judgement:
-        """`doubted` is `judged` with any suspicion that the sources hold too few of its words."""
-        # It may settle a suspicion about a name, but not about whose figure one is.
-        if score >= _SURELY_ENTAILED and not amounts_in(statement.wording):
+        """Apply an entailment score. `doubted` is `judged` plus any finding of low overlap."""
+        # A very high score clears suspicions about names, unless a name may be a figure's owner.
+        if score >= _SURELY_ENTAILED and not statement.wording.amounts:
             return Judgement(judged.cites, vouched_by="entailment")
         if score >= _ENTAILED:
             return judged if judged.findings else replace(judged, vouched_by="entailment")
-        cited = self._numbered(judged.cites)
-        # The fewer of its words the sources hold, the more the model must believe it.
+        cited = self._sources_for(judged.cites)
+        # The lower the word overlap is, the higher the score must be.
         if score >= _NOT_ENTAILED ** share_held(statement.wording, cited):
             return doubted
-        doubt = suspected(f"The entailment model does not find it in {marks(cited)}.")
-        return replace(doubted, findings=[*doubted.findings, doubt])
+        return doubted.plus(suspected(f"The entailment model does not find it in {marks(cited)}."))
 
     def _judge_uncited(self, statement: Statement) -> Judgement:
-        """A later citation serves what it bears out, and reasoning rests on what it works from."""
-        if statement.sentence.kind == "code":  # which has no place for a citation
-            by_source = (self.examine(statement, [number]) for number in self._every_number)
+        """Check an uncited sentence against its inputs' sources, or its paragraph's."""
+        if statement.sentence.kind == "code":  # Code has no place for a citation.
+            by_source = (self.examine(statement, [number]) for number in self._all_cites)
             if found := min(by_source, key=lambda judged: len(judged.findings), default=None):
                 return found
         worked_from = sorted(self._figures.workings.cites_of(statement))
@@ -138,8 +144,8 @@ class Checker:
             if judgement.is_calculated:
                 return judgement
         others: list[Finding] = []
-        if statement.closing:
-            judgement = self.examine(statement, statement.closing)
+        if statement.cited_later:
+            judgement = self.examine(statement, statement.cited_later)
             if judgement.is_covered or self._is_on_topic(statement):
                 return judgement
             others = [finding for finding in judgement.findings if finding.is_proved]
@@ -148,8 +154,8 @@ class Checker:
         return Judgement([], [proved(f"It has no citation{cure}."), *others], is_covered=False)
 
     def _is_on_topic(self, statement: Statement) -> bool:
-        """Whether it has enough words of its paragraph's sources for a reviewer to judge it."""
-        known = (*self._numbered(statement.closing), self._question)
+        """Return whether a sentence shares enough words with its paragraph's sources."""
+        known = (*self._sources_for(statement.cited_later), self._question)
         held = [key for key in statement.wording.content if any(key in s.vocabulary for s in known)]
         return len(held) >= _ON_TOPIC and not any(map(is_cjk, held))
 
@@ -158,9 +164,5 @@ class Checker:
         there_are = f": the sources are [1] to [{count}]" if count > 1 else ": there is only [1]"
         return proved(f"There is no source [{number}]{there_are if count else ''}.")
 
-    @property
-    def _every_number(self) -> list[int]:
-        return [source.number for source in self.sources]
-
-    def _numbered(self, cites: Sequence[int]) -> list[Source]:
+    def _sources_for(self, cites: Sequence[int]) -> list[Source]:
         return [self.sources[number - 1] for number in cites]

@@ -1,16 +1,34 @@
-"""Check each sentence of a text against the sources that it cites."""
+"""The public functions that check a text against the sources that it cites."""
 
 from collections.abc import Mapping, Sequence
-from typing import Any
+from typing import Any, Literal
 
-from ..search.passages import Passage
+from typing_extensions import TypedDict
+
 from ..text.citations import as_marks, without_citations
 from ..text.layout import find_sentences
 from .checker import Checker, Entailment, Judgement
-from .sources import Source, SourceLike
+from .sources import Source, SourceLike, checked_sources
 
 MAX_CHARACTERS = 200_000
 UNSUPPORTED_MARK = " [unsupported]"
+
+
+class Claim(TypedDict):
+    """One sentence of an answer, with the result of checking it."""
+
+    claim: str
+    """The sentence, without its citations."""
+    cites: list[int]
+    """The numbers of the sources that the sentence rests on, counted from 1."""
+    verdict: Literal["supported", "unsupported", "unverified"]
+    """A quotation is `supported`, a fault `unsupported`, and a clean paraphrase `unverified`."""
+    reason: str
+    """The explanation of the verdict, written for a person."""
+    vouched_by: Literal["code", "entailment", "reviewer"] | None
+    """Who confirmed the sentence, if anyone did. Only a graph has a reviewer."""
+    suspected: bool
+    """True if the verdict is `unsupported` only on a suspicion, which a reviewer may overrule."""
 
 
 def check_claims(
@@ -19,13 +37,21 @@ def check_claims(
     *,
     question: str | None = None,
     entailment: Entailment | None = None,
-) -> list[dict[str, Any]]:
-    """`{claim, cites, verdict, reason, vouched_by, suspected}` for each sentence that claims.
+) -> list[Claim]:
+    """Check the numbers, names, quotations and wording of each sentence against its sources.
 
-    `[n]` cites the nth source. The verdict is `supported` for a sentence that a source has word
-    for word, `unsupported` where a check fails, and `unverified` for a paraphrase that passes.
-    Names and numbers in the `question` count as given. `entailment` scores a claim against a
-    passage, as `LocalEntailment()` does.
+    Args:
+        text: The answer to check, in which `[n]` cites the nth source.
+        sources: Strings, `Passage`s, or dicts with a `text` key.
+        question: The question that was answered. Its names and numbers need no source.
+        entailment: A model that judges paraphrases, such as `LocalEntailment()`.
+
+    Returns:
+        A `Claim` for each sentence, except those that claim nothing, such as most headings.
+
+    Raises:
+        TypeError: An argument has the wrong type.
+        ValueError: The text has over 200,000 characters.
     """
     checker = checker_for(text, sources, question, entailment)
     judged = ((statement, checker.judge(statement)) for statement in checker.statements)
@@ -39,12 +65,10 @@ def checker_for(
         raise TypeError(f"The text to check must be a string, not {type(text).__name__}.")
     if len(text) > MAX_CHARACTERS:
         raise ValueError(f"The text is over {MAX_CHARACTERS:,} characters: check it in parts.")
-    if sources is None or isinstance(sources, str | Mapping | Passage):
-        raise TypeError("sources must be a list: put a single source in brackets.")
     if not isinstance(question, str | None):
         raise TypeError(f"question must be a string, not {type(question).__name__}.")
-    known = [Source.of(number, source) for number, source in enumerate(sources, 1)]
-    return Checker(text, known, question or "", checked_entailment(entailment))
+    parsed = [Source.of(n, source) for n, source in enumerate(checked_sources(sources), 1)]
+    return Checker(text, parsed, question or "", checked_entailment(entailment))
 
 
 def checked_entailment(entailment: Entailment | None) -> Entailment | None:
@@ -57,7 +81,18 @@ def checked_entailment(entailment: Entailment | None) -> Entailment | None:
 
 
 def mark_unsupported(text: str, claims: Sequence[Mapping[str, Any]]) -> str:
-    """The text with ` [unsupported]` after each sentence that has that verdict in `claims`."""
+    """Add ` [unsupported]` after each sentence that failed the check.
+
+    Args:
+        text: The text that was checked.
+        claims: The claims that `check_claims` returned for that text, in the same order.
+
+    Returns:
+        The text with the marks added.
+
+    Raises:
+        ValueError: The claims do not follow the sentences of the text.
+    """
     sentences = iter(find_sentences(text))
     marked: list[str] = []
     done = 0
@@ -76,7 +111,7 @@ def mark_unsupported(text: str, claims: Sequence[Mapping[str, Any]]) -> str:
     return "".join(marked) + text[done:]
 
 
-def _as_claim(text: str, judgement: Judgement) -> dict[str, Any]:
+def _as_claim(text: str, judgement: Judgement) -> Claim:
     cited = as_marks(judgement.cites)
     verdict = "unverified"
     if judgement.findings:

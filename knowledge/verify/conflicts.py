@@ -5,21 +5,21 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import combinations
 from pathlib import PurePath
-from typing import Any
 
-from ..search.passages import Passage
+from typing_extensions import TypedDict
+
 from ..text.citations import defuse_citations
 from ..text.layout import find_sentences
 from ..text.quantities import are_equal
 from ..text.questions import find_keywords
 from ..text.terms import index_terms, is_cjk, stem
 from ..text.wording import Token, Wording
-from .sources import text_of
+from .sources import SourceLike, checked_sources, text_of
 
 MAX_SENTENCES = 1000
 _LONGEST_SENTENCE = 600
 _MOST_ADDED_WORDS = 2
-# Verbs that one policy puts in place of another's, and words that say what kind of file it is.
+# The comparison ignores interchangeable verbs, and words in a title that only give the file's type.
 _LIGHT = """
     give given issue offer provide grant allow permit accept available made make get receive request
     customer user take now currently always please possible 申 请 办 理 提 供 需 要 须 必 应
@@ -40,56 +40,66 @@ _CONDITION = re.compile(
 )
 
 
+class Conflict(TypedDict):
+    """Two sentences that contradict each other."""
+
+    cites: list[int]
+    """The numbers of the two sources, counted from 1."""
+    sentences: list[str]
+    """The sentence from each source, in the same order."""
+    reason: str
+    """How the sentences differ, as in "[1] says 7 days where [2] says 30 days"."""
+
+
 @dataclass(frozen=True)
-class _Statement:
+class _Candidate:
+    """A source sentence that bears on the question."""
+
     cite: int
     file: str
     wording: Wording
     words: list[Token]
-    subject: frozenset[str]
-    """What its passage is about, as far as the sentence leaves that unsaid."""
+    subject: frozenset[str]  # These terms give the passage's topic, if the sentence does not.
 
     @property
     def numbers(self) -> list[Token]:
         return [t for t in self.wording.tokens if t.is_number and t.kind != "loose number"]
 
 
-def find_conflicts(
-    question: str, sources: Sequence[str | Passage | Mapping[str, Any]]
-) -> list[dict[str, Any]]:
-    """`{cites, sentences, reason}` for each pair of sentences that contradict each other.
+def find_conflicts(question: str, sources: Sequence[SourceLike]) -> list[Conflict]:
+    """Find sentences in two sources that say the same thing except for a number or a negation.
 
-    They come from two sources, bear on the question, say nearly the same of the same subject, and
-    differ in one number or a negation. The first 1,000 sentences on the question are compared.
+    Args:
+        question: Only sentences that share a keyword with it are compared, up to 1,000 of them.
+        sources: Strings, `Passage`s, or dicts with a `text` key.
+
+    Returns:
+        A `Conflict` for each such pair of sentences.
+
+    Raises:
+        TypeError: `sources` is not a list of such sources.
     """
-    if isinstance(sources, str | Mapping | Passage):
-        raise TypeError("sources must be a list: put a single source in brackets.")
     asked = set(find_keywords(question).wanted_terms)
-    statements = [
-        statement
-        for cite, source in enumerate(sources, 1)
-        for statement in _statements(cite, source, asked)
-    ]
-    conflicts: dict[frozenset[str], dict[str, Any]] = {}
-    for first, second in combinations(statements[:MAX_SENTENCES], 2):
-        if _may_disagree(first, second) and _are_alike(first, second):
-            sentences = [first.wording.text, second.wording.text]
-            if reason := _difference(first, second):
-                found = {"cites": [first.cite, second.cite], "sentences": sentences}
-                conflicts.setdefault(frozenset(sentences), found | {"reason": reason})
+    numbered = enumerate(checked_sources(sources), 1)
+    candidates = [s for cite, source in numbered for s in _candidates(cite, source, asked)]
+    conflicts: dict[frozenset[str], Conflict] = {}
+    for first, second in combinations(candidates[:MAX_SENTENCES], 2):
+        is_comparable = _may_disagree(first, second) and _are_alike(first, second)
+        if is_comparable and (reason := _difference(first, second)):
+            cites, sentences = [first.cite, second.cite], [first.wording.text, second.wording.text]
+            found = Conflict(cites=cites, sentences=sentences, reason=reason)
+            conflicts.setdefault(frozenset(sentences), found)
     return list(conflicts.values())
 
 
-def _statements(
-    cite: int, source: str | Passage | Mapping[str, Any], asked: set[str]
-) -> Iterator[_Statement]:
+def _candidates(cite: int, source: SourceLike, asked: set[str]) -> Iterator[_Candidate]:
     sentences = find_sentences(defuse_citations(text_of(source)))
     prose = [s.text for s in sentences if s.kind not in ("heading", "table header")]
     headings = [s.text for s in sentences if s.kind == "heading"]
     file = source.get("source") if isinstance(source, Mapping) else getattr(source, "source", "")
     titles = [*headings, PurePath(str(file or "")).stem, *getattr(source, "headings", ())]
     mentioned = asked.union(*map(index_terms, prose))
-    # A title names a subject, and not just a file, if the question or the text uses it too.
+    # A word in a title names the subject only if the question or the text uses that word too.
     subject = {key for key in _title_keys(titles) if len(key) > 1 and key in mentioned}
     opening = _names(Wording.of(prose[0])) if prose else set()
     for text in prose:
@@ -97,12 +107,12 @@ def _statements(
             continue
         wording = Wording.of(text)
         words = [t for t in wording.tokens if t.is_content and t.key not in _LIGHT_KEYS]
-        unsaid = subject | opening
+        implied = subject | opening
         if _PRONOUN.match(text) or _DEFINITE.match(text) or len(words) < 3 * is_cjk(text):
-            unsaid |= _title_keys(headings)
-        unsaid -= {*index_terms(text), *wording.keys}
-        if words and (unsaid or not _PRONOUN.match(text)):
-            yield _Statement(cite, str(file or ""), wording, words, frozenset(unsaid))
+            implied |= _title_keys(headings)
+        implied -= {*index_terms(text), *wording.keys}
+        if words and (implied or not _PRONOUN.match(text)):
+            yield _Candidate(cite, str(file or ""), wording, words, frozenset(implied))
 
 
 def _title_keys(titles: list[str]) -> set[str]:
@@ -115,7 +125,7 @@ def _title_keys(titles: list[str]) -> set[str]:
 
 
 def _names(wording: Wording) -> set[str]:
-    """The names in a sentence. Its first word is one if the sentence says what that is."""
+    """Return the names in a sentence. The first word counts only in a definition: "X is a"."""
     defines = re.match(r"\S+(?: \S+){0,3} (?:is|was) an? ", wording.text)
     tokens = wording.tokens if defines else wording.tokens[1:]
     names = {token.key for token in tokens if token.is_content and token.written[0].isupper()}
@@ -123,53 +133,45 @@ def _names(wording: Wording) -> set[str]:
     return names | set(index_terms(defined[1]) if defined else ())
 
 
-def _may_disagree(first: _Statement, second: _Statement) -> bool:
-    """Within one PDF, lines that are no sentences are page headers or the rows of a table."""
+def _may_disagree(first: _Candidate, second: _Candidate) -> bool:
+    """Rule out pairs from one source, and fragments of one PDF, such as headers and rows."""
     if first.cite == second.cite:
         return False
     in_one_pdf = first.file == second.file and first.file.lower().endswith(".pdf")
     return not in_one_pdf or all(_FULL_STOP.search(s.wording.text) for s in (first, second))
 
 
-def _are_alike(first: _Statement, second: _Statement) -> bool:
-    """Whether only numbers, negations, grammar and a few last words set the two apart."""
+def _are_alike(first: _Candidate, second: _Candidate) -> bool:
+    """Return whether only numbers, negations, stop words and a few last words differ."""
     shorter, longer = sorted((first.words, second.words), key=len)
     most_added = min(_MOST_ADDED_WORDS, len(shorter))
-    if len(longer) - len(shorter) > most_added:
-        return False
     known = {token.key for token in shorter}
-    if not known <= {token.key for token in longer}:
+    if len(longer) - len(shorter) > most_added or not known <= {token.key for token in longer}:
         return False
-    # A word before the subject makes it another one: "express shipping" is not "shipping".
+    # A word before the subject changes the subject: "express shipping" is not "shipping".
     if any(token.key not in known for token in longer[: len(shorter)]):
         return False
     if any(token.written[0].isupper() for token in longer[len(shorter) :]):
         return False
-    if len({_sets_a_floor(s.wording) for s in (first, second)}) > 1:
-        return False
-    conditions = [set(_CONDITION.findall(s.wording.text.lower())) for s in (first, second)]
-    if conditions[0] != conditions[1]:
-        return False
-    return first.subject <= second.subject or second.subject <= first.subject
+    texts = [first.wording.text, second.wording.text]
+    limits = [(set(_CONDITION.findall(text.lower())), bool(_FLOOR.search(text))) for text in texts]
+    is_same_subject = first.subject <= second.subject or second.subject <= first.subject
+    return limits[0] == limits[1] and is_same_subject
 
 
-def _sets_a_floor(wording: Wording) -> bool:
-    return _FLOOR.search(wording.text) is not None
-
-
-def _difference(first: _Statement, second: _Statement) -> str | None:
+def _difference(first: _Candidate, second: _Candidate) -> str | None:
     ours, theirs = first.numbers, second.numbers
     if len(ours) != len(theirs):
         return None
     changed = [(a, b) for a, b in zip(ours, theirs, strict=True) if not are_equal(a, b)]
-    denials = [statement.wording.keys.count("not") for statement in (first, second)]
+    denials = [candidate.wording.keys.count("not") for candidate in (first, second)]
     if denials[0] != denials[1]:
         same_limits = len({"within" in s.wording.vocabulary for s in (first, second)}) == 1
         if changed or not same_limits or len(first.words) != len(second.words):
             return None
         denier, affirmer = (first, second) if denials[0] > denials[1] else (second, first)
         return f"[{denier.cite}] denies what [{affirmer.cite}] says."
-    # With two numbers changed, one tells the cases apart: "in 2010, 500" and "in 2020, 700".
+    # If two numbers differ, one tells the cases apart: "in 2010, 500" and "in 2020, 700".
     if len(changed) != 1 or _is_label(changed[0][0], first.wording):
         return None
     our, their = changed[0]
@@ -179,8 +181,8 @@ def _difference(first: _Statement, second: _Statement) -> str | None:
 
 
 def _is_label(number: Token, wording: Wording) -> bool:
-    """Whether a number says which thing is meant, as in "Room 5", 第5章 or "the 1984 season"."""
-    at = next(at for at, token in enumerate(wording.tokens) if token is number)
+    """Return whether a number identifies something, as in "Room 5" or "the 1984 season"."""
+    at = wording.places[number]
     if at == 0 or not any(token.is_content for token in wording.tokens[:at]):
         return number.unit is None
     before = wording.tokens[at - 1]

@@ -1,8 +1,7 @@
-"""Measure how much of a claim its sources hold, with no model.
+"""Measure the lexical overlap between a claim and its sources, without a model.
 
-English is measured in words, within the few sentences that hold most of them. Chinese is measured
-in pairs of characters, which stand in for its words. The limits were chosen on one half of each
-set in `benchmarks/claims.py`.
+English is measured in words, within the few sentences that match best. Chinese is measured in
+bigrams. The thresholds were tuned on one half of each data set in `benchmarks/claims.py`.
 """
 
 import re
@@ -11,12 +10,12 @@ from functools import lru_cache
 from itertools import pairwise
 
 from ..text.terms import is_cjk, stem
-from ..text.wording import Token, Wording
+from ..text.wording import Token, Tokens, Wording
 from .findings import Finding, suspected
 from .names import is_abbreviation, is_capitalised, is_spelt_otherwise
-from .sources import Source, marks
+from .sources import Source, Sources, marks
 
-# Words that join or hedge a sentence, and say nothing of its subject.
+# These words join or hedge a sentence, and say nothing about its subject.
 _FILLERS = """
     according additionally approximately based certain common especially essentially example
     finally furthermore generally given help important include indicate instance instead involve
@@ -25,8 +24,8 @@ _FILLERS = """
     various very way well
 """
 _FILLER_KEYS = frozenset(map(stem, _FILLERS.split()))
-# A sentence that leans on the one before it, or that hedges, has fewer words of its own source.
-_LEANS_OR_HEDGES = re.compile(
+# A sentence that refers back or hedges shares fewer words with its source, so less is required.
+_REFERS_BACK_OR_HEDGES = re.compile(
     r"^\W*(?:this|these|it|they|such|another|for (?:instance|example)|however|thus|also|overall"
     r"|additionally|furthermore|moreover|in addition|lastly)\b"
     r"|\b(?:may|might|can|could|should|would|will|often)\b",
@@ -36,19 +35,19 @@ _SENTENCES_TO_A_CLAIM = 3
 _HALF = 0.5
 _FEW_WORDS = 3
 _FEW_PAIRS = 0.3
-# A long text holds a few words of any claim by chance, so it must hold over half.
+# A long text contains a few words of any claim by chance, so it must contain over half of them.
 _LONG_VOCABULARY = 300
 _MOST_MISSING_CHINESE_PAIRS = 10
-_WORDS_TO_AN_ANCHOR = 3  # what a figure or a full name counts for
-_ROOT = 5  # letters, which "regulatory" shares with "regulation"
+_ANCHOR_WEIGHT = 3  # A matching figure or full name counts as this many words.
+_ROOT = 5  # Words match on this many letters, so "regulatory" matches "regulation".
 _WORDS_NAMED = 6
 
 
 def find_unsaid(
-    claim: Wording, cited: Sequence[Source], question: Source, figures: Sequence[Token]
+    claim: Wording, cited: Sources, question: Source, figures: Tokens
 ) -> Finding | None:
-    """A suspicion, if the sources hold too little. `figures` are its amounts that are settled."""
-    tokens = _telling(claim.tokens)
+    """Suspect a claim that has too few words in its sources. `figures` were checked already."""
+    tokens = _content_tokens(claim.tokens)
     if len(tokens) < 2 or any(source.is_foreign_to(claim.text) for source in cited):
         return None
     if sum(is_cjk(token.key) for token in tokens) > len(tokens) / 2:
@@ -61,76 +60,76 @@ def find_unsaid(
     return suspected(f"Too little of it is in {marks(cited)}, which does not speak of {named}.")
 
 
-def share_held(claim: Wording, cited: Sequence[Source]) -> float:
-    """The share of its words that the closest sentences of the sources hold."""
-    words = {_root(token) for token in _telling(claim.tokens)}
-    return len(_held(words, cited)) / len(words) if words else 0
+def share_held(claim: Wording, cited: Sources) -> float:
+    """Return the share of the claim's words that the closest source sentences contain."""
+    words = {_root(token) for token in _content_tokens(claim.tokens)}
+    return len(_matched_words(words, cited)) / len(words) if words else 0
 
 
 def _missing_english(
-    claim: Wording, cited: Sequence[Source], question: Source, figures: Sequence[Token]
+    claim: Wording, cited: Sources, question: Source, figures: Tokens
 ) -> list[str]:
-    tokens = _telling(claim.tokens)
-    held = _held({_root(token) for token in tokens}, cited)
+    tokens = _content_tokens(claim.tokens)
+    matched = _matched_words({_root(token) for token in tokens}, cited)
     # An answer repeats the question's words, which its source need not use.
-    excused = held | ({_root(token) for token in question.tokens} if held else set())
+    excused = matched | ({_root(token) for token in question.tokens} if matched else set())
     missing = [t for t in tokens if _root(t) not in excused and t.key not in _FILLER_KEYS]
     if any(len(source.vocabulary) > _LONG_VOCABULARY for source in cited):
-        is_thin = len(held) + len(figures) <= len(set(map(_root, missing)))
+        is_low = len(matched) + len(figures) <= len(set(map(_root, missing)))
     else:
         # Figures and names have checks of their own, which know their other spellings.
         checked = [*figures, *(t for t in missing if t.start and t.written.istitle())]
         missing = [t for t in missing if not (t in checked or is_spelt_otherwise(t, claim, cited))]
-        count = len(held) + _WORDS_TO_AN_ANCHOR * (len(figures) + _has_full_name(tokens, held))
-        is_thin = _is_thin(claim, count, missing, cited)
-    return [token.written for token in missing] if is_thin else []
+        count = len(matched) + _ANCHOR_WEIGHT * (len(figures) + _has_full_name(tokens, matched))
+        is_low = _is_overlap_low(claim, count, missing, cited)
+    return [token.written for token in missing] if is_low else []
 
 
-def _is_thin(claim: Wording, held: int, missing: list[Token], cited: Sequence[Source]) -> bool:
+def _is_overlap_low(claim: Wording, matched: int, missing: list[Token], cited: Sources) -> bool:
     lacking = len(set(map(_root, missing)))
-    is_too_short_to_tell = held > 0 and held + lacking <= _FEW_WORDS
-    if is_too_short_to_tell or lacking < max(held - 1, 2):
+    is_too_short_to_tell = matched > 0 and matched + lacking <= _FEW_WORDS
+    if is_too_short_to_tell or lacking < max(matched - 1, 2):
         return False
-    if _LEANS_OR_HEDGES.search(claim.plain):
-        return held <= 1
+    if _REFERS_BACK_OR_HEDGES.search(claim.plain):
+        return matched <= 1
     has_unknown_term = any(is_capitalised(t) and is_abbreviation(t, claim) for t in missing)
     if has_unknown_term and lacking > 2:
         return True
-    pairs = _pairs(_telling(claim.tokens))
-    is_unlike = len(pairs & _pairs_of(cited, gaps=(1, 2))) < _FEW_PAIRS * len(pairs)
-    return is_unlike and held <= min(_FEW_WORDS, lacking)
+    pairs = _bigrams(_content_tokens(claim.tokens))
+    is_unlike = len(pairs & _source_bigrams(cited, gaps=(1, 2))) < _FEW_PAIRS * len(pairs)
+    return is_unlike and matched <= min(_FEW_WORDS, lacking)
 
 
-def _has_full_name(tokens: list[Token], held: set[str]) -> bool:
-    names = [token.written.istitle() and _root(token) in held for token in tokens]
+def _has_full_name(tokens: list[Token], matched: set[str]) -> bool:
+    names = [token.written.istitle() and _root(token) in matched for token in tokens]
     return any(first and second for first, second in pairwise(names))
 
 
 def _missing_chinese(
-    tokens: list[Token], cited: Sequence[Source], question: Source, figures: Sequence[Token]
+    tokens: Tokens, cited: Sources, question: Source, figures: Tokens
 ) -> list[str]:
-    pairs = _pairs(tokens)
-    held = pairs & _pairs_of(cited)
-    missing = pairs - held - (_pairs_of([question]) if held else set())
+    pairs = _bigrams(tokens)
+    matched = pairs & _source_bigrams(cited)
+    missing = pairs - matched - (_source_bigrams([question]) if matched else set())
     if len(missing) > _MOST_MISSING_CHINESE_PAIRS:
-        is_thin = len(held) < _HALF * (len(held) + len(missing))
+        is_low = len(matched) < _HALF * (len(matched) + len(missing))
     else:
-        is_thin = not held and not figures and len(missing) >= _FEW_WORDS
+        is_low = not matched and not figures and len(missing) >= _FEW_WORDS
     runs = [""]
-    for first, second in pairwise(tokens) if is_thin else ():
+    for first, second in pairwise(tokens) if is_low else ():
         if (first.key, second.key) in missing and first.end == second.start:
             runs[-1] = (runs[-1] or first.written) + second.written
         elif runs[-1]:
             runs.append("")
-    return sorted(filter(None, runs), key=len, reverse=True) or [tokens[0].written] * is_thin
+    return sorted(filter(None, runs), key=len, reverse=True) or [tokens[0].written] * is_low
 
 
-def _held(words: set[str], cited: Sequence[Source]) -> set[str]:
-    held = words & {_root(token) for source in cited for token in source.labels.tokens}
+def _matched_words(words: set[str], cited: Sources) -> set[str]:
+    matched = words & {_root(token) for source in cited for token in source.labels.tokens}
     in_sentences = [words & roots for source in cited for roots in _roots_by_sentence(source)]
     for _ in range(_SENTENCES_TO_A_CLAIM):
-        held = max((held | found for found in in_sentences), key=len, default=held)
-    return held
+        matched = max((matched | found for found in in_sentences), key=len, default=matched)
+    return matched
 
 
 @lru_cache(maxsize=64)
@@ -138,7 +137,7 @@ def _roots_by_sentence(source: Source) -> list[set[str]]:
     return [set(map(_root, sentence.tokens)) for sentence in source.sentences]
 
 
-def _telling(tokens: Sequence[Token]) -> list[Token]:
+def _content_tokens(tokens: Tokens) -> list[Token]:
     return [token for token in tokens if token.is_content or token.kind == "number"]
 
 
@@ -146,10 +145,10 @@ def _root(token: Token) -> str:
     return token.key if token.is_number else token.key[:_ROOT]
 
 
-def _pairs(tokens: Sequence[Token]) -> set[tuple[str, str]]:
+def _bigrams(tokens: Tokens) -> set[tuple[str, str]]:
     return set(pairwise(token.key for token in tokens))
 
 
-def _pairs_of(sources: Sequence[Source], gaps: Sequence[int] = (1,)) -> set[tuple[str, str]]:
-    lists = ([token.key for token in _telling(source.tokens)] for source in sources)
+def _source_bigrams(sources: Sources, gaps: Sequence[int] = (1,)) -> set[tuple[str, str]]:
+    lists = ([token.key for token in _content_tokens(source.tokens)] for source in sources)
     return {pair for keys in lists for gap in gaps for pair in zip(keys, keys[gap:], strict=False)}

@@ -1,4 +1,4 @@
-"""The calculations that prose implies and does not write out: "Sales rose by 50, or 25%"."""
+"""Guess the calculations that prose implies without writing them: "Sales rose by 50, or 25%"."""
 
 import math
 import re
@@ -9,9 +9,8 @@ from itertools import combinations
 from ..text.quantities import step_of
 from ..text.units import may_be_same
 from ..text.wording import Token, Wording
-from .periods import amounts_in, years_of_figures
-from .sources import Source, closest_rows, closest_sentences
-from .tables import Cell
+from .periods import years_of_figures
+from .sources import Source, Sources, closest_rows, closest_sentences
 from .values import Value, is_share, written_amount
 
 _RISE = r"\b(?:rose|rise|increas|gr[eo]w|up\b|gain|jump|climb|rais|expand)|增|[上提]升|涨|提高"
@@ -25,11 +24,13 @@ _SHARE = (
     r"\b(?:ratio|margin|share|rate|yield|return|turnover|times|per|percent|divid|proportion)|% of"
     r"|[占率倍每]|比[例重]"
 )
-_LEVEL = re.compile(r"(?:\b(?:from|to) |[从由至到])\Z")  # where a change begins or ends
+_LEVEL = re.compile(
+    r"(?:\b(?:from|to) |[从由至到])\Z"
+)  # A figure after these is not itself a change.
 _MEAN = r"\b(?:average|mean)|均"
 _PRODUCT = r"\b(?:times|multipl|each|per|total|cost|pay|annual|year|come|would|of)|[乘共每]|合计"
-# Among enough calculations, one will give any short number by chance. So the fewer digits a figure
-# has, the fewer are tried: this many, divided by the share of the figure that its last digit is.
+# With enough tries, any short number is hit by chance. So the number of tries is this constant
+# divided by the figure's relative precision, and shorter figures get fewer.
 _CHANCE = 0.15
 _FEWEST_TRIES, _MOST_TRIES = 3, 400
 _DIGITS_WITHOUT_CUE = 3
@@ -49,7 +50,7 @@ class Derivation:
 
     @property
     def is_over_time(self) -> bool:
-        """Whether it works from the figures of different years."""
+        """Return whether the inputs are figures for different years."""
         years = {value.years for value in self.inputs}
         return len(years) > 1 and all(years)
 
@@ -58,25 +59,27 @@ class Derivation:
         return frozenset().union(*(value.cites for value in self.inputs))
 
 
-Operation = Callable[[Sequence[Value], Token, str], Iterator[Derivation]]
+Values = Sequence[Value]
+Operation = Callable[[Values, Token, str], Iterator[Derivation]]
 
 
 def derivations(
-    claim: Wording, figure: Token, context: str, groups: Iterator[Sequence[Value]], is_cued: bool
+    claim: Wording, figure: Token, context: str, groups: Iterator[Values], is_cued: bool
 ) -> Iterator[Derivation]:
-    """What the figure might be meant as, from the groups of inputs that come first.
+    """Yield the calculations that a figure might be the result of, taking `groups` in order.
 
-    A word such as "rose" or "total" is the cue for an operation. A long figure needs none.
+    A cue word such as "rose" or "total" selects an operation. A figure with many digits needs no
+    cue, unless `is_cued` is set.
     """
     operations = [op for op, cue in _CUES.items() if re.search(cue, context, re.IGNORECASE)]
     precision = float(step_of(figure)) / (float(figure.key) or 1)
     if _LEVEL.search(claim.before(figure)):
         operations = [operation for operation in operations if operation is not _change]
-    elif not is_cued and _is_long(figure):
+    elif not is_cued and _has_many_digits(figure):
         operations += [operation for operation in _CUES if operation not in operations]
     own = written_amount(figure)
     tries = min(max(_CHANCE / precision, _FEWEST_TRIES), _MOST_TRIES)
-    for group in groups if operations else ():
+    for group in groups:
         # Adding next to nothing to a figure, or multiplying it by one, derives nothing.
         if any(math.isclose(value.amount, own, rel_tol=_SAME) for value in group):
             continue
@@ -93,48 +96,43 @@ def without_direction(context: str) -> str:
 
 
 def direction_before(wording: Wording, figure: Token) -> int:
-    """1 after "rose by", -1 after "fell by", and 0 where the words say neither."""
+    """Return 1 after "rose by", -1 after "fell by", and 0 if the words say neither."""
     words = re.split(r"[,;.\d]", wording.before(figure, 24))[-1]
     rose, fell = (re.search(cue, words, re.IGNORECASE) is not None for cue in (_RISE, _FALL))
     return 0 if _LEVEL.search(words) else rose - fell
 
 
-def _is_long(figure: Token) -> bool:
+def _has_many_digits(figure: Token) -> bool:
     return len(figure.key.replace(".", "").strip("0")) >= _DIGITS_WITHOUT_CUE
 
 
-def groups_among(values: Sequence[Value]) -> Iterator[Sequence[Value]]:
-    """Pairs and unbroken runs of the values, those among the first ones first."""
+def groups_among(values: Values) -> Iterator[Values]:
+    """Yield pairs and consecutive runs of the values, those among the earliest ones first."""
     for last in range(len(values)):
-        # A value pairs with itself too, since two things may be of one size.
+        # A value also pairs with itself, since two things may be the same size.
         yield from ((values[first], values[last]) for first in range(last + 1))
         firsts = range(max(last + 1 - _MOST_SUMMANDS, 0), last - 1)
         yield from (values[first : last + 1] for first in reversed(firsts))
 
 
-def groups_in(
-    claim: Wording, figure: Token, sources: Sequence[Source]
-) -> Iterator[Sequence[Value]]:
-    """The figures of the rows and the sentences that the claim speaks of."""
+def groups_in(claim: Wording, figure: Token, sources: Sources) -> Iterator[Values]:
+    """Yield groups of inputs from the source rows and sentences that the claim is about."""
     named = {int(token.key) for token in claim.numbers if token.is_year}
     rows = closest_rows(claim, sources)[:_MOST_ROWS]
-    lines = [[_in_cell(cell, source) for cell in row.cells] for source, row in rows]
-    in_prose = [_in_prose(*pair) for pair in closest_sentences(claim, sources, _MOST_ROWS)]
+    lines = [[Value.of(cell.token, source, cell) for cell in row.cells] for source, row in rows]
+    in_prose = [_values_in(*pair) for pair in closest_sentences(claim, sources, _MOST_ROWS)]
     if _may_be_fraction(figure) and re.search(r"[×*] ?\Z", claim.before(figure)):
         # The 0.8 of "$79 × 0.8" comes from a discount that the sentence need not name.
-        rates = (
-            v for s in sources for line in s.sentences for v in _in_prose(s, line) if v.is_share
-        )
-        yield from ((rate, rate) for rate in rates)
-    # "$24.99, or $15 more than Basic": a figure of its own, with one in the same row or column.
-    own = {token.digits for token in amounts_in(claim) if token is not figure}
-    for source, cell in (
-        (s, c) for s in sources for c in s.cells.values() if c.token.digits in own
-    ):
-        named_rows = (c for c in cell.beside_in_column if c.row.words & claim.content)
-        for other in (*named_rows, *cell.row.cells):
-            yield from [(_in_cell(cell, source), _in_cell(other, source))] * (other is not cell)
-    for line in lines if _is_long(figure) else lines[:1]:
+        values = (v for s in sources for line in s.sentences for v in _values_in(s, line))
+        yield from ((rate, rate) for rate in values if rate.is_share)
+    # In "$24.99, or $15 more than Basic", a figure of the claim pairs with a cell in line with it.
+    own = {token.digits for token in claim.amounts if token is not figure}
+    for source in sources:
+        for cell in (cell for cell in source.cells.values() if cell.token.digits in own):
+            named_rows = (c for c in cell.column_mates if c.row.words & claim.content)
+            for other in (c for c in (*named_rows, *cell.row.cells) if c is not cell):
+                yield Value.of(cell.token, source, cell), Value.of(other.token, source, other)
+    for line in lines if _has_many_digits(figure) else lines[:1]:
         yield from groups_among(sorted(line, key=lambda value: value.years.isdisjoint(named)))
     # Shares of different things are seldom added or subtracted.
     amounts = [line for line in lines if not any(value.is_share for value in line)]
@@ -148,34 +146,12 @@ def groups_in(
             yield group
 
 
-def _in_cell(cell: Cell, source: Source) -> Value:
-    token, power = cell.token, (cell.scale.powers or (0,))[0]
-    amount, cites = written_amount(token) * 10**power, frozenset([source.number])
-    power = power or token.scale
-    return Value(
-        amount, token.written, token.unit, power, cites, cell.years, cell.is_negative, token.per
-    )
+def _values_in(source: Source, sentence: Wording) -> list[Value]:
+    years = years_of_figures(sentence, sentence.amounts)
+    return [Value.of(token, source, None, years.get(token)) for token in sentence.amounts]
 
 
-def _in_prose(source: Source, sentence: Wording) -> list[Value]:
-    figures = amounts_in(sentence)
-    years = years_of_figures(sentence, figures) if figures else {}
-    cites = frozenset([source.number])
-    return [
-        Value(
-            written_amount(t),
-            t.written,
-            t.unit,
-            t.scale,
-            cites,
-            frozenset({years.get(t, 0)} - {0}),
-            per=t.per,
-        )
-        for t in figures
-    ]
-
-
-def _are_alike(values: Sequence[Value], unit_of_result: Token | None = None) -> bool:
+def _are_alike(values: Values, unit_of_result: Token | None = None) -> bool:
     units = [value.unit for value in values] + ([unit_of_result.unit] if unit_of_result else [])
     shares = {value.is_share for value in values}
     if unit_of_result and unit_of_result.unit:
@@ -183,8 +159,8 @@ def _are_alike(values: Sequence[Value], unit_of_result: Token | None = None) -> 
     return len(shares) == 1 and (True in shares or all(may_be_same(units[0], u) for u in units))
 
 
-def _ordered(pair: Sequence[Value], context: str) -> list[tuple[Value, Value]]:
-    """The pair as (new, old), in each order that its years and the sentence's verb allow."""
+def _ordered(pair: Values, context: str) -> list[tuple[Value, Value]]:
+    """Return the pair as (new, old), in each order that the years and the verb allow."""
     rose, fell = (re.search(cue, context, re.IGNORECASE) is not None for cue in (_RISE, _FALL))
     orders = [(pair[0], pair[1]), (pair[1], pair[0])]
     if pair[0].years and pair[1].years and pair[0].years != pair[1].years:
@@ -194,7 +170,7 @@ def _ordered(pair: Sequence[Value], context: str) -> list[tuple[Value, Value]]:
     return orders
 
 
-def _change(pair: Sequence[Value], figure: Token, context: str) -> Iterator[Derivation]:
+def _change(pair: Values, figure: Token, context: str) -> Iterator[Derivation]:
     if len(pair) != 2 or pair[0] is pair[1] or not _are_alike(pair):
         return
     low, high = sorted(pair, key=lambda value: value.amount)
@@ -216,21 +192,21 @@ def _may_be_fraction(figure: Token) -> bool:
     return figure.unit is None and not figure.scale and "." in figure.key
 
 
-def _total(values: Sequence[Value], figure: Token, context: str) -> Iterator[Derivation]:
-    # A figure is doubled only where the sentence speaks of two.
+def _total(values: Values, figure: Token, context: str) -> Iterator[Derivation]:
+    # A figure is added to itself only if the sentence speaks of a total.
     is_doubled = values[0] is values[-1] and not re.search(_TOTAL, context, re.IGNORECASE)
     if _are_alike(values, figure) and not is_doubled:
         text = " + ".join(value.written for value in values)
         yield Derivation(sum(value.amount for value in values), text, tuple(values))
 
 
-def _mean(values: Sequence[Value], figure: Token, context: str) -> Iterator[Derivation]:
+def _mean(values: Values, figure: Token, context: str) -> Iterator[Derivation]:
     for total in _total(values, figure, context) if values[0] is not values[-1] else ():
         text = f"({total.text}) / {len(values)}"
         yield Derivation(total.amount / len(values), text, total.inputs, is_inexact=True)
 
 
-def _share(pair: Sequence[Value], figure: Token, _: str) -> Iterator[Derivation]:
+def _ratio(pair: Values, figure: Token, _: str) -> Iterator[Derivation]:
     if len(pair) != 2 or pair[0] is pair[1] or figure.scale or any(v.is_share for v in pair):
         return
     for part, whole in (pair, pair[::-1]):
@@ -241,7 +217,7 @@ def _share(pair: Sequence[Value], figure: Token, _: str) -> Iterator[Derivation]
             yield Derivation(part.amount / whole.amount, text, (part, whole), is_inexact=True)
 
 
-def _product(pair: Sequence[Value], figure: Token, _: str) -> Iterator[Derivation]:
+def _product(pair: Values, figure: Token, _: str) -> Iterator[Derivation]:
     if len(pair) != 2 or is_share(figure.unit):
         return
     for base, factor in (pair, pair[::-1]):
@@ -253,8 +229,8 @@ def _product(pair: Sequence[Value], figure: Token, _: str) -> Iterator[Derivatio
                 yield Derivation(base.amount * (1 + sign * factor.amount), text, (base, factor))
 
 
-def _rest(values: Sequence[Value], figure: Token, _: str) -> Iterator[Derivation]:
-    """What a share leaves of the whole, or what a ratio falls short of 1 by."""
+def _complement(values: Values, figure: Token, _: str) -> Iterator[Derivation]:
+    """Derive what a share leaves of the whole: 80% from 20%."""
     value = values[0]
     is_part = value.is_share or (value.unit is None and value.amount < 1)
     if value is values[-1] and is_part and (is_share(figure.unit) or _may_be_fraction(figure)):
@@ -263,8 +239,8 @@ def _rest(values: Sequence[Value], figure: Token, _: str) -> Iterator[Derivation
             yield Derivation(1 + value.amount, f"1 + {value.written}", (value,))
 
 
-def _per_period(values: Sequence[Value], figure: Token, context: str) -> Iterator[Derivation]:
-    """A rate for a longer or a shorter period. A price that names none is for a month."""
+def _per_period(values: Values, figure: Token, context: str) -> Iterator[Derivation]:
+    """Convert a rate to another period. A price that names no period is taken as monthly."""
     value = values[0]
     per = figure.per or ("year" if re.search("(?i)annual|per year|yearly|全年", context) else "")
     if value is values[-1] and per and figure.unit and value.unit == figure.unit:
@@ -275,9 +251,9 @@ def _per_period(values: Sequence[Value], figure: Token, context: str) -> Iterato
 _CUES: dict[Operation, str] = {
     _change: _CHANGE,
     _total: _TOTAL,
-    _share: _SHARE,
+    _ratio: _SHARE,
     _mean: _MEAN,
     _product: _PRODUCT,
-    _rest: "",
+    _complement: "",
     _per_period: "",
 }

@@ -1,4 +1,4 @@
-"""Whether the two sides of an equation come to the same."""
+"""Check that both sides of each written equation have the same value."""
 
 import math
 import re
@@ -6,30 +6,29 @@ from collections.abc import Sequence
 from itertools import pairwise
 
 from ..text.wording import Token, Wording
-from .arithmetic import Expression
+from .arithmetic import Equations, Expression, Span
 from .findings import Finding, proved
 from .results import Result
 from .values import has_minus, in_style_of, is_shown_negative, written_amount
 
 
 def find_wrong_results(claim: Wording, equations: Sequence[list[Result]]) -> dict[Token, Finding]:
-    """Each figure that is given for a calculation which comes to something else."""
+    """Find each figure given as the result of a calculation that comes to something else."""
     wrong: dict[Token, Finding] = {}
     for left, right in (pair for equation in equations for pair in pairwise(equation)):
-        if left.expression.is_calculation and (value := _other_value(claim, left, right)):
+        if left.expression.is_calculation and (value := _correct_value(claim, left, right)):
             given = right.expression
-            finding = proved(
-                f"The calculation is wrong: {left.expression.text} is {value}, not {given.text}."
-            )
+            reason = f"{left.expression.text} is {value}, not {given.text}"
+            finding = proved(f"The calculation is wrong: {reason}.")
             unexplained = [token for token in given.operands if token not in right.inputs]
             wrong |= dict.fromkeys(unexplained or given.operands[:1], finding)
     return wrong
 
 
 def next_step(
-    above: Wording, theirs: list[list[Expression]], line: Wording, ours: list[list[Expression]]
+    above: Wording, theirs: Equations, line: Wording, ours: Equations
 ) -> list[Expression]:
-    """The equation that two lines make, as "Mean = 450 / 2" and "Mean = 225" do. Or none."""
+    """Join two lines into one equation, as with "Mean = 450 / 2" and then "Mean = 225"."""
     if not (theirs and ours):
         return []
     earlier, sides = re.split("[=≈]", above.plain), re.split("[=≈]", line.plain)
@@ -39,8 +38,8 @@ def next_step(
     return [last, first] if is_result and last.text in earlier[-1] else []
 
 
-def _other_value(claim: Wording, left: Result, right: Result) -> str | None:
-    """The value of the left side, if it is not that of the right."""
+def _correct_value(claim: Wording, left: Result, right: Result) -> str | None:
+    """Return the value of the left side as text, or None if the right side agrees with it."""
     if not left.spans:
         return None
     if right.expression.is_calculation:
@@ -58,8 +57,8 @@ def _other_value(claim: Wording, left: Result, right: Result) -> str | None:
     return in_style_of(figure, amount) if is_sign_lost or is_sign_added else None
 
 
-def _are_same(first: tuple[float, float], second: tuple[float, float]) -> bool:
-    """Up to a power of ten, which one side of a step often leaves for later."""
+def _are_same(first: Span, second: Span) -> bool:
+    """Compare up to a power of ten, since a step often leaves a unit conversion for later."""
     if not (first[0] and second[0]):
         return first[0] == second[0]
     shift = 10.0 ** round(math.log10(abs(first[0] / second[0])))

@@ -1,4 +1,4 @@
-"""What a check can hold against a claim."""
+"""A finding is a fault that a check reports in a claim. It is either proved or suspected."""
 
 from dataclasses import dataclass
 
@@ -8,8 +8,8 @@ _LONGEST_EXCERPT = 300
 @dataclass(frozen=True)
 class Finding:
     reason: str
-    is_proved: bool
-    """No reviewer can approve a proved fault. A suspicion is the reviewer's to settle."""
+    is_proved: bool  # A reviewer can overrule a suspicion, but not a proof.
+    is_about_name: bool = False  # An entailment model can overrule a suspicion about a name.
 
 
 def proved(reason: str) -> Finding:
@@ -21,7 +21,7 @@ def suspected(reason: str) -> Finding:
 
 
 def excerpt(text: str) -> str:
-    """A source's words in quotation marks, short enough for a reason."""
+    """Quote a source's words, shortened to fit in a finding's reason."""
     text = " ".join(text.split()).rstrip(".。")
     shown = text if len(text) <= _LONGEST_EXCERPT else f"{text[:_LONGEST_EXCERPT]}…"
     return f'"{shown}"'

@@ -1,12 +1,12 @@
-"""What must be copied exactly: URLs, quotations and commands."""
+"""Check the text that a claim must copy exactly: URLs, quotations and commands."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from itertools import pairwise
 
 from ..text.wording import Wording, find_urls
 from .findings import Finding, proved, suspected
-from .sources import Source, address, as_typed, marks
+from .sources import Source, Sources, address, as_typed, marks
 from .statements import Statement
 
 _QUOTATION = re.compile(
@@ -15,34 +15,34 @@ _QUOTATION = re.compile(
 _DOCUMENT_TITLE = re.compile("(?:政策|手册|指南|须知|说明|规则|条款|常见问题)》")
 _OMISSION = re.compile(r"\.\.\.|…|\[[^\[\]]{0,40}\]")
 _CODE_SPAN = re.compile(r"`([^`]{1,500})`")
-# Outside backticks, these show a command: a flag, a path, or a setting whose value is no number.
+# Outside backticks, a command is recognised by a flag, a path, or a setting with a text value.
 _ARGUMENT = re.compile(
     r"(?<![^\s(])(?:--?[a-zA-Z][\w-]*(?:=\S+)?|[a-z_]+=[a-zA-Z/~.]\S*|~?(?:/[\w.-]+){2,})", re.ASCII
 )
 _PLACEHOLDER = re.compile(r"<[^<>]*>|\.\.\.|…|^(?:[$#>\\]|sudo|export|&&|\|\|?)$")
 _FLAG_WITH_VALUE = re.compile(r"(?<!\S)(--[\w-]+)=")
-# Fewer words in quotation marks may be a term or a label, and not a claim about wording.
+# A shorter quotation may be only a term or a label, so its absence is suspected and not proved.
 _SHORTEST_QUOTATION = 4
 _SHORTEST_CHINESE_QUOTATION = 8
 _TITLE_CASE = 0.75
 
 
-def unknown_urls(text: str, sources: Sequence[Source]) -> Iterator[Finding]:
+def unknown_urls(text: str, sources: Sources) -> Iterator[Finding]:
     for url in find_urls(text):
-        if not any(address(url) in source.addresses for source in sources):
+        if not any(address(url) in source.urls for source in sources):
             yield proved(f"The URL {url} is in no source.")
 
 
-def unknown_quotations(text: str, cited: Sequence[Source], question: Source) -> Iterator[Finding]:
+def unknown_quotations(text: str, cited: Sources, question: Source) -> Iterator[Finding]:
     for found in _QUOTATION.finditer(_CODE_SPAN.sub("", text)):
         if _DOCUMENT_TITLE.search(found[0]):
             continue
         for part in map(Wording.of, _OMISSION.split(found[found.lastindex or 0])):
             words = [token for token in part.tokens if token.is_content]
-            is_held = any(part.phrase in source.phrase for source in (*cited, question))
-            if not words or is_held or any(source.is_foreign_to(part.text) for source in cited):
+            is_found = any(part.phrase in source.phrase for source in (*cited, question))
+            if not words or is_found or any(source.is_foreign_to(part.text) for source in cited):
                 continue
-            # A title is a name, which may be given in part.
+            # A quotation in title case is a name, which may be given in part.
             if sum(word.written[0].isupper() for word in words) >= max(_TITLE_CASE * len(words), 2):
                 continue
             shortest = _SHORTEST_QUOTATION if part.text.isascii() else _SHORTEST_CHINESE_QUOTATION
@@ -51,71 +51,66 @@ def unknown_quotations(text: str, cited: Sequence[Source], question: Source) -> 
             yield proved(reason) if is_long else suspected(reason)
 
 
-def unknown_commands(
-    statement: Statement, cited: Sequence[Source], question: Source
-) -> Iterator[Finding]:
+def unknown_commands(statement: Statement, cited: Sources, question: Source) -> Iterator[Finding]:
     is_code = statement.sentence.kind == "code"
     commands = [statement.text] if is_code else _CODE_SPAN.findall(statement.text)
     known = _FLAG_WITH_VALUE.sub(r"\1 ", " ".join(s.verbatim for s in (*cited, question)))
     for command in map(as_typed, commands):
-        # Models put calculations in backticks too, and those are recomputed.
+        # Models also put calculations in backticks, and those have a check of their own.
         if re.search(r"\d\S* ?[-+*/×÷] ?[($]*\d.*[=≈]|[=≈] ?[($]*\d\S* [-+*/×÷] ", command):
             continue
         yield from _check_command(command, known, cited)
-    for argument in (
-        []
-        if is_code
-        else _ARGUMENT.findall(_FLAG_WITH_VALUE.sub(r"\1 ", _CODE_SPAN.sub("", statement.text)))
-    ):
-        if not _holds(known, as_typed(argument).rstrip(".,;:)*")):
+    prose = "" if is_code else _CODE_SPAN.sub("", statement.text)
+    for argument in _ARGUMENT.findall(_FLAG_WITH_VALUE.sub(r"\1 ", prose)):
+        if not _contains(known, as_typed(argument).rstrip(".,;:)*")):
             yield proved(f"{argument.rstrip('.,;:)*')} is not in {marks(cited)}.")
 
 
-def _check_command(command: str, known: str, cited: Sequence[Source]) -> Iterator[Finding]:
+def _check_command(command: str, known: str, cited: Sources) -> Iterator[Finding]:
     typed = _FLAG_WITH_VALUE.sub(r"\1 ", command.partition(" # ")[0]).split()
     words = [word for word in typed if not _PLACEHOLDER.search(word)]
-    if not words or command.startswith("# ") or _holds(known, " ".join(words)):
+    if not words or command.startswith("# ") or _contains(known, " ".join(words)):
         return
     missing = [word for word in words if not _is_known(word, known)]
-    # A setting's number belongs to its name, as in `retries: 3`.
+    # A setting's name and number must occur together, as in `retries: 3`.
     missing = missing or [
         f"{name} {value}"
         for name, value in pairwise(words)
-        if name.endswith(":") and value.isdigit() and not _holds(known, f"{name} {value}")
+        if name.endswith(":") and value.isdigit() and not _contains(known, f"{name} {value}")
     ]
     reason = f"`{command}` is not in {marks(cited)}"
     if missing and len(words) > 1:
         yield proved(f"The command {reason}, which lacks {' and '.join(missing)}.")
     elif missing:
         yield proved(f"{reason}.") if _ARGUMENT.fullmatch(command) else suspected(f"{reason}.")
-    elif original := _reordered(words, known):
+    elif original := _find_reordered(words, known):
         yield proved(f"The command `{command}` is `{original}` in {marks(cited)}.")
     elif len(words) > 2:
         yield suspected(f"The command {reason} as a whole.")
 
 
 def _is_known(word: str, known: str) -> bool:
-    """`LEVEL=debug` is, where the sources name both and set `LEVEL=` to nothing else."""
+    """Accept `LEVEL=debug` also if the sources have both words and never set `LEVEL=`."""
     name, is_set, value = word.strip("\"'").partition("=")
     if is_set and f"{name}=" not in known:
-        return _holds(known, name) and _holds(known, value.strip("\"'"))
-    return _holds(known, word.strip("\"'"))
+        return _contains(known, name) and _contains(known, value.strip("\"'"))
+    return _contains(known, word.strip("\"'"))
 
 
-def _reordered(words: list[str], known: str) -> str | None:
-    """The command that has the same words, with those whose place matters in another order."""
+def _find_reordered(words: list[str], known: str) -> str | None:
+    """Find a source's command with the same words but another order of positional arguments."""
     typed = [word.strip("`").rstrip(".,;`") for word in known.split()]
     for at in (at for at, word in enumerate(typed) if word == words[0]):
         original = typed[at : at + len(words)]
-        if sorted(original) == sorted(words) and _in_place(original) != _in_place(words):
+        if sorted(original) == sorted(words) and _positional(original) != _positional(words):
             return " ".join(original)
     return None
 
 
-def _in_place(words: list[str]) -> list[str]:
+def _positional(words: list[str]) -> list[str]:
     return [word for word in words if not word.startswith("-") and "=" not in word]
 
 
-def _holds(known: str, typed: str) -> bool:
-    """As a whole word or path, since `/var` is not `/var/cache`."""
+def _contains(known: str, typed: str) -> bool:
+    """Match only a whole word or path, since `/var` is not `/var/cache`."""
     return re.search(rf"(?<![\w-]){re.escape(typed)}(?!/?[\w-])", known, re.ASCII) is not None

@@ -1,4 +1,4 @@
-"""A model that runs on this computer, and judges whether a claim follows from a passage."""
+"""A natural language inference model that runs locally and judges paraphrases."""
 
 from functools import cached_property
 from threading import Lock
@@ -18,19 +18,24 @@ _BATCH = 1
 
 
 class LocalEntailment:
-    """An English model, or any `model` trained for natural language inference.
+    """An `Entailment` that runs locally, for `check_claims` and `research`.
 
-    It needs the `local` extra. The model is downloaded from Hugging Face on first use, into that
-    library's cache. `model` may also be a folder.
+    The model is downloaded into the Hugging Face cache on first use.
+
+    Args:
+        model: The name or folder of a natural language inference model. The default is English.
+
+    Raises:
+        ImportError: The `local` extra is not installed.
     """
 
     def __init__(self, model: str = _DEFAULT_MODEL) -> None:
         needs_extra("local", "sentence_transformers")
         self.model = model
-        self._lock = Lock()  # Its tokenizer cannot serve two threads at once.
+        self._lock = Lock()  # The model's tokenizer is not thread-safe.
 
     def __call__(self, claim: str, passage: str) -> float | None:
-        """From 0 to 1. The default model gives None for Chinese, which it cannot read."""
+        """Score the claim from 0 to 1. The default model returns None for Chinese text."""
         if self.model == _DEFAULT_MODEL and CJK_CHARACTER.search(claim + passage[:200]):
             return None
         premises = _premises(claim, passage)
@@ -41,7 +46,7 @@ class LocalEntailment:
             scores = self._encoder.predict(
                 pairs, batch_size=_BATCH, apply_softmax=True, show_progress_bar=False
             )
-            return float(scores[:, self._entailed].max())
+            return float(scores[:, self._entailment_label].max())
 
     @cached_property
     def _encoder(self) -> "CrossEncoder":
@@ -51,7 +56,7 @@ class LocalEntailment:
         return CrossEncoder(self.model, model_kwargs={"dtype": "float32"})
 
     @cached_property
-    def _entailed(self) -> int:
+    def _entailment_label(self) -> int:
         labels = getattr(self._encoder.config, "id2label", {})
         places = [at for at, label in labels.items() if label.lower() == "entailment"]
         if not places:
@@ -60,7 +65,7 @@ class LocalEntailment:
 
 
 def _premises(claim: str, passage: str) -> list[str]:
-    """The few sentences that are closest to the claim. Such models are trained on short texts."""
+    """Pick the sentences closest to the claim, since such models are trained on short texts."""
     terms = set(index_terms(claim))
     sentences = [sentence.text for sentence in find_sentences(passage)]
     shared = [len(terms.intersection(index_terms(sentence))) for sentence in sentences]

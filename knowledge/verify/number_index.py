@@ -1,13 +1,12 @@
-"""Find quickly, among a source's numbers, the few that a figure might be a way of writing."""
+"""Index a source's numbers, to find quickly the few that a claim's figure could match."""
 
 import math
 from collections import defaultdict
 from collections.abc import Iterable
 
-from ..text.units import CURRENCIES
 from ..text.wording import Token
 
-# Numbers within a tenth of each other, at any scale, fall in the same band or the next.
+# Bands are logarithmic, so numbers within 10% at any scale fall in the same or adjacent bands.
 _BANDS = 20
 _HOURS_OF_A_DAY = 24
 
@@ -15,15 +14,15 @@ _HOURS_OF_A_DAY = 24
 class NumberIndex:
     def __init__(self, numbers: Iterable[Token]) -> None:
         self._places = {token: at for at, token in enumerate(numbers)}
-        self._filed: dict[object, list[Token]] = defaultdict(list)
+        self._by_key: dict[object, list[Token]] = defaultdict(list)
         for token in self._places:
             for key in (_band(token), *_other_keys(token)):
-                self._filed[key].append(token)
+                self._by_key[key].append(token)
 
-    def like(self, figure: Token) -> list[Token]:
+    def candidates(self, figure: Token) -> list[Token]:
         band = _band(figure)
         bands = [None] if band is None else [(band + step) % _BANDS for step in (-1, 0, 1)]
-        found = {t for key in (*bands, *_other_keys(figure)) for t in self._filed.get(key, ())}
+        found = {t for key in (*bands, *_other_keys(figure)) for t in self._by_key.get(key, ())}
         return sorted(found, key=self._places.__getitem__)
 
 
@@ -32,14 +31,12 @@ def _band(token: Token) -> int | None:
 
 
 def _other_keys(token: Token) -> list[object]:
-    """What equal numbers share when their digits differ: a quantity, a version, a year, an hour."""
+    """Return keys for numbers that are equal with different digits, such as 5 pm and 17:00."""
     keys: list[object] = [("amount", token.amount), ("version", token.key.partition(".")[0])]
-    keys += [("converts",)] if token.unit and token.unit.measures not in CURRENCIES else []
+    if token.unit and not token.is_money:
+        keys.append("convertible")
     if token.key.isdigit():
         keys.append(("year", token.key[-2:].zfill(2)))
-        keys += (
-            [("hour", int(token.key) % 12)]
-            if len(token.key) < 3 and int(token.key) <= _HOURS_OF_A_DAY
-            else []
-        )
+        if len(token.key) < 3 and int(token.key) <= _HOURS_OF_A_DAY:
+            keys.append(("hour", int(token.key) % 12))
     return keys

@@ -1,13 +1,13 @@
-"""Words that turn a comparison round."""
+"""Recognise antonyms and comparisons, whose change reverses the meaning of a sentence."""
 
 import re
 from collections.abc import Sequence
 
 from ..text.terms import stem
-from ..text.wording import Token
+from ..text.wording import Tokens
 
 # On each line, the words before the bar are opposite to those after it.
-_SCALES = """
+_ANTONYMS = """
     more greater higher larger bigger longer over above exceed beyond 高 多 大 长 超 上 | \
     less fewer lower smaller shorter under below within 低 少 小 短 下 内
     most highest largest biggest greatest longest maximum 至多 | \
@@ -29,26 +29,26 @@ _SCALES = """
 """
 _SIDES = [
     [frozenset(map(stem, side.split())) for side in line.split("|")]
-    for line in _SCALES.strip().splitlines()
+    for line in _ANTONYMS.strip().splitlines()
 ]
-_DENYING_PREFIX = re.compile("un|in|im|il|ir|dis")
-_SHORTEST_DENIED = 5
+_NEGATING_PREFIX = re.compile("un|in|im|il|ir|dis")
+_SHORTEST_NEGATED = 5
 _RELATIONS = frozenset(["than", "比", "于"])
 _COMPARING = frozenset().union(*(side for sides in _SIDES for side in sides))
 
 
-def are_opposite(ours: Sequence[Token], theirs: Sequence[Token]) -> tuple[str, str] | None:
-    """A word of each, as written, that says the opposite of the other."""
+def are_opposite(ours: Tokens, theirs: Tokens) -> tuple[str, str] | None:
+    """Return a word from each list, as written, such that the two are antonyms."""
     for new in ours:
         for old in theirs:
-            is_opposed = _oppose(new.key, old.key) or _oppose(old.key, new.key)
+            is_opposed = _are_antonyms(new.key, old.key) or _are_antonyms(old.key, new.key)
             if is_opposed and all(token.key != new.key for token in theirs):
                 return new.written, old.written
     return None
 
 
 def find_pivots(keys: Sequence[str]) -> list[int]:
-    """Where a sentence compares what stands before with what stands after: "than", 比, 高于."""
+    """Return the positions of the words that split a comparison in two: "than", 比, 高于."""
     return [
         at
         for at, key in enumerate(keys)
@@ -56,7 +56,7 @@ def find_pivots(keys: Sequence[str]) -> list[int]:
     ]
 
 
-def _oppose(first: str, second: str) -> bool:
-    if len(second) >= _SHORTEST_DENIED and first.endswith(second):
-        return _DENYING_PREFIX.fullmatch(first.removesuffix(second)) is not None
+def _are_antonyms(first: str, second: str) -> bool:
+    if len(second) >= _SHORTEST_NEGATED and first.endswith(second):
+        return _NEGATING_PREFIX.fullmatch(first.removesuffix(second)) is not None
     return any(first in up and second in down for up, down in _SIDES)

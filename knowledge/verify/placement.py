@@ -1,15 +1,14 @@
-"""Whether a figure is taken from the row, the column and the sign that the claim gives it."""
+"""Check that a figure comes from the row, column, year and sign that the claim gives it."""
 
 import re
-from collections.abc import Sequence
 
 from ..text.terms import CJK_CHARACTER, stem
 from ..text.wording import MONTH_NUMBERS, Token, Wording
 from .derivations import direction_before
-from .findings import Finding, excerpt, proved, suspected
-from .periods import amounts_in, year_of, years_of_figures
+from .findings import Finding, excerpt, suspected
+from .periods import years_of_figures
 from .readings import Reading
-from .sources import Source
+from .sources import Sources
 from .statements import Statement
 from .tables import Cell, Row
 from .values import has_minus, is_shown_negative, says_negative
@@ -17,7 +16,7 @@ from .values import has_minus, is_shown_negative, says_negative
 _PERIOD_WORDS = "fiscal year end ended as quarter annual full about approximately 年 度 财 约"
 _PERIOD_KEYS = frozenset([*map(stem, _PERIOD_WORDS.split()), *MONTH_NUMBERS])
 _TOTAL_KEYS = frozenset(["total", "subtot", "合", "总", "小", "计"])
-_CLEAR_LEAD = 4  # words of the claim that stand with another figure, and not with its own
+_CLEAR_LEAD = 4  # Another figure needs this many of the claim's words to be the better match.
 _SAYS_POSITIVE = re.compile(
     r"\b(?:profit|net (?:income|earnings)|earned|gain|increas|rose|gr[eo]w|provided|generated"
     r"|positive|inflow)|盈利|利润|增",
@@ -25,10 +24,8 @@ _SAYS_POSITIVE = re.compile(
 )
 
 
-def misplacement(
-    statement: Statement, figure: Token, readings: Sequence[Reading]
-) -> Finding | None:
-    """None if any place where the figure stands fits the claim."""
+def misplacement(statement: Statement, figure: Token, readings: list[Reading]) -> Finding | None:
+    """Check a figure's year, column, row and sign. It passes if any of its matches fits."""
     findings: list[Finding] = []
     for reading in sorted(readings, key=lambda r: (not r.is_exact, r.token.unit != figure.unit)):
         cell, mark = reading.cell, f"[{reading.source.number}]"
@@ -44,11 +41,11 @@ def misplacement(
 
 
 def misattribution(
-    statement: Statement, figure: Token, readings: Sequence[Reading], cited: Sequence[Source]
+    statement: Statement, figure: Token, readings: list[Reading], cited: Sources
 ) -> Finding | None:
-    """Whether the sources give it only for other things, and another figure for its subject."""
+    """Suspect a figure that the sources give for something else, if another one fits better."""
     subject = statement.wording.content - _PERIOD_KEYS
-    around = [reading.source.surroundings.get(reading.token) for reading in readings]
+    around = [reading.source.context_words.get(reading.token) for reading in readings]
     if figure.unit is None or any(words is None or len(subject & words) > 1 for words in around):
         return None
     used = {token.key for token in statement.wording.numbers}
@@ -56,14 +53,13 @@ def misattribution(
     rivals = (
         (len(subject & words), source.number, token.written)
         for source in cited
-        for token, words in source.surroundings.items()
+        for token, words in source.context_words.items()
         if token.unit == figure.unit and token.key not in used and len(subject & words) >= least
     )
-    if rival := max(rivals, default=None):
-        return suspected(
-            f"[{rival[1]}] gives {rival[2]} for this, and {figure.written} for another thing."
-        )
-    return None
+    if not (rival := max(rivals, default=None)):
+        return None
+    _, cite, right = rival
+    return suspected(f"[{cite}] gives {right} for this, and {figure.written} for another thing.")
 
 
 def _wrong_year(statement: Statement, figure: Token, cell: Cell, mark: str) -> Finding | None:
@@ -73,36 +69,33 @@ def _wrong_year(statement: Statement, figure: Token, cell: Cell, mark: str) -> F
     # A quarter may end in the calendar year before its fiscal one.
     if year - 1 in cell.years and {"fiscal", "quarter"} <= statement.wording.vocabulary:
         return None
-    beside = [*cell.row.cells, *cell.beside_in_column]
+    beside = [*cell.row.cells, *cell.column_mates]
     right = next((other for other in beside if year in other.years), None)
     if right is None:
         return None
-    reason = (
-        f"{figure.written} is the figure for {max(cell.years)} in {mark}: "
-        f"for {year} it gives {right.token.written}."
-    )
-    return proved(reason) if is_certain else suspected(reason)
+    reason = f"{figure.written} is the figure for {max(cell.years)} in {mark}"
+    return Finding(f"{reason}: for {year} it gives {right.token.written}.", is_certain)
 
 
 def _year_claimed(statement: Statement, figure: Token) -> tuple[int | None, bool]:
-    """The year that the figure is given for, and whether its own sentence or table says so."""
+    """Return the year that the claim gives a figure, and whether that year is certain."""
     wording = statement.wording
-    if (year := _only_year(_own_column(statement, figure))) is not None:
-        return year, True
-    figures = amounts_in(wording)
+    if len(years := _column_header(statement, figure).years) == 1:
+        return min(years), True
+    figures = wording.amounts
     if figure not in figures:
         return None, False
-    if any(map(year_of, wording.numbers)):
+    if wording.years:
         return years_of_figures(wording, figures).get(figure), True
     if statement.above and len(figures) == 1:
         joined = Wording.of(f"{statement.above.wording.plain} {wording.plain}")
-        if len(in_both := amounts_in(joined)) == 1:
+        if len(in_both := joined.amounts) == 1:
             return years_of_figures(joined, in_both).get(in_both[0]), False
     return None, False
 
 
-def _own_column(statement: Statement, figure: Token) -> Wording:
-    """The header of the figure's column, where the answer has a table of its own."""
+def _column_header(statement: Statement, figure: Token) -> Wording:
+    """Return the header above a figure, if the figure is in a table of the answer's own."""
     above = statement.above
     if not (above and above.sentence.kind == "table header"):
         return Wording.of("")
@@ -110,13 +103,8 @@ def _own_column(statement: Statement, figure: Token) -> Wording:
     return Wording.of("".join(above.wording.plain.split("|")[at : at + 1]))
 
 
-def _only_year(wording: Wording) -> int | None:
-    years = set(filter(None, map(year_of, wording.numbers)))
-    return years.pop() if len(years) == 1 else None
-
-
 def _wrong_column(statement: Statement, figure: Token, cell: Cell, mark: str) -> Finding | None:
-    """For columns that have names, and are not years."""
+    """Check columns that are headed by names. `_wrong_year` checks those headed by years."""
     subject = _subject(statement, figure)
     counted = statement.wording.keys[statement.wording.places[figure] + 1 :][:1]
     named = {*subject, *counted} - cell.row.words
@@ -125,53 +113,44 @@ def _wrong_column(statement: Statement, figure: Token, cell: Cell, mark: str) ->
         theirs = _keys(other.column)
         is_rival = theirs and not other.years and other.token.key != cell.token.key
         if is_rival and theirs <= named and not (own - theirs) & {*statement.wording.keys, *named}:
-            reason = (
-                f"{figure.written} stands under {excerpt(cell.column)} in {mark}: "
-                f"under {excerpt(other.column)} it gives {other.token.written}."
-            )
-            is_certain = len(amounts_in(statement.wording)) == 1 and not theirs < own
-            return proved(reason) if is_certain else suspected(reason)
+            reason = f"{figure.written} stands under {excerpt(cell.column)} in {mark}"
+            reason += f": under {excerpt(other.column)} it gives {other.token.written}."
+            return Finding(reason, len(statement.wording.amounts) == 1 and not theirs < own)
     return None
 
 
 def _wrong_row(statement: Statement, figure: Token, cell: Cell, mark: str) -> Finding | None:
     subject, own = _subject(statement, figure), cell.row.words
-    rivals = [
-        other
-        for other in cell.beside_in_column
-        if other.row.words and other.row.words <= subject and other.token.key != cell.token.key
-    ]
+    others = (other for other in cell.column_mates if other.token.key != cell.token.key)
+    rivals = (other for other in others if other.row.words and other.row.words <= subject)
     right = max(rivals, key=lambda other: len(other.row.words), default=None)
     if right is None or not own or own <= subject or (own - right.row.words) & subject:
         return None
-    # The other row is accounted for if the sentence gives its figure in the same breath.
-    if _is_given(right.row, statement, figure):
+    # Naming the other row is no fault if the sentence gives that row's figure as well.
+    if _is_row_given(right.row, statement, figure):
         return None
     names = {token.key for token in statement.wording.tokens[1:] if token.written[:1].isupper()}
     rest = subject - right.row.words - _PERIOD_KEYS - names - _keys(cell.column)
-    reason = (
-        f"{figure.written} stands in the row {excerpt(cell.row.label)} of {mark}: "
-        f"for {excerpt(right.row.label)} it gives {right.token.written}."
-    )
-    # "Total" does not say what it is the total of.
-    if len(rest) <= 1 and not right.row.words < own and not own <= _TOTAL_KEYS:
-        return proved(reason)
-    return suspected(reason) if len(rest) <= 1 else None
+    reason = f"{figure.written} stands in the row {excerpt(cell.row.label)} of {mark}"
+    reason += f": for {excerpt(right.row.label)} it gives {right.token.written}."
+    # A row labelled "Total" does not say what it is the total of, so it proves nothing.
+    is_proved = not right.row.words < own and not own <= _TOTAL_KEYS
+    return Finding(reason, is_proved) if len(rest) <= 1 else None
 
 
-def _is_given(row: Row, statement: Statement, figure: Token) -> bool:
-    others = [token for token in amounts_in(statement.wording) if token is not figure]
+def _is_row_given(row: Row, statement: Statement, figure: Token) -> bool:
+    others = [token for token in statement.wording.amounts if token is not figure]
     values = {cell.token.digits for cell in row.cells}
     return any(t.digits in values and row.words <= _subject(statement, t) for t in others)
 
 
 def _subject(statement: Statement, figure: Token) -> frozenset[str]:
-    """The words that say what a figure is: those since the figure before it."""
+    """Return the words that say what a figure is, mostly those since the previous figure."""
     wording = statement.wording
     if statement.sentence.kind == "row":
-        label = Wording.of("".join(wording.plain.split("|")[1:2]))
-        return _keys(label.text) | _keys(_own_column(statement, figure).text)
-    earlier = [token.end for token in amounts_in(wording) if token.end <= figure.start]
+        label = "".join(wording.plain.split("|")[1:2])
+        return _keys(label) | _keys(_column_header(statement, figure).text)
+    earlier = [token.end for token in wording.amounts if token.end <= figure.start]
     start = max(earlier, default=0)
     # In "$5 million in revenue and ...", the words after a figure are its own.
     if start and (clause := re.compile(r"[,;]| and | while ").search(wording.plain, start)):
@@ -197,7 +176,7 @@ def _wrong_sign(claim: Wording, figure: Token, reading: Reading, mark: str) -> F
         if says_positive and not is_shown_negative(claim, figure):
             return suspected(f"{figure.written} is negative in {mark}.")
     elif has_minus(claim, figure):
-        before = body.plain[max(reading.token.start - 80, 0) : reading.token.start]
-        if not says_negative(f"{cell.row.label if cell else before}") and "(" not in before[-2:]:
+        before = body.before(reading.token, 80)
+        if not says_negative(cell.row.label if cell else before) and "(" not in before[-2:]:
             return suspected(f"{figure.written} is not negative in {mark}.")
     return None

@@ -1,4 +1,4 @@
-"""Find where a source states a figure: in any spelling, at its table's scale, or more exactly."""
+"""Find where a source states a figure: in any spelling, at its table's scale, or unrounded."""
 
 import re
 from collections.abc import Iterator, Sequence
@@ -9,15 +9,16 @@ from typing import Literal
 from ..text.quantities import are_equal, is_rounded, units_agree
 from ..text.units import CURRENCIES, converted, may_be_same
 from ..text.wording import Token, Wording
-from .periods import is_date
-from .sources import Source
+from .sources import Source, Sources
 from .tables import Cell
 
+Powers = Sequence[int]
 Scaling = Literal["right", "lost", "assumed"]
-"""`lost`: it has the source's digits without their scale. `assumed`: no scale is shown."""
+"""A scale is `lost` if the claim omits the source's, and `assumed` if the source shows none."""
 
 _USUAL_POWERS = (3, 4, 6, 8, 9)
 _SMALL_PRICE = 1000
+_LABEL = re.compile(r"\w [A-Z][a-z]+ \Z")
 
 
 @dataclass(frozen=True)
@@ -25,27 +26,24 @@ class Reading:
     source: Source
     token: Token
     cell: Cell | None
-    power: int = 0
-    """The scale of its table."""
+    power: int = 0  # The source's number was multiplied by this power of ten.
     is_exact: bool = True
     scaling: Scaling = "right"
 
 
-def find_readings(
-    claim: Wording, figure: Token, sources: Sequence[Source], powers: Sequence[int] = ()
-) -> list[Reading]:
-    """`powers` are scales that the claim's context gives, as a heading "in millions" does."""
+def find_readings(claim: Wording, figure: Token, sources: Sources, powers: Powers) -> list[Reading]:
+    """Find every match. `powers` are the scales of the claim's context, such as "in millions"."""
     own_powers = [0] if figure.scale else [0, *powers]
     return [
         reading
         for source in sources
-        for stated in source.numbers.like(figure)
-        if (reading := next(_readings(claim, figure, own_powers, source, stated), None))
+        for stated in source.numbers.candidates(figure)
+        if (reading := next(_matches(claim, figure, own_powers, source, stated), None))
     ]
 
 
-def _readings(
-    claim: Wording, figure: Token, own_powers: list[int], source: Source, stated: Token
+def _matches(
+    claim: Wording, figure: Token, own_powers: Powers, source: Source, stated: Token
 ) -> Iterator[Reading]:
     cell = source.cells.get(stated)
     if figure.per and stated.per and figure.per != stated.per:
@@ -58,25 +56,20 @@ def _readings(
             if exact is not None and is_rounded(claim, figure, exact):
                 yield Reading(source, stated, cell, is_exact=False)
         return
-    if _is_other_currency(figure, cell) if cell else _measures_nothing(figure, stated, source):
+    if _is_other_currency(figure, cell) if cell else _is_unitless(figure, stated, source):
         return
+    # A row's first cell follows a label, but is not a version number as "Python 3.10" is.
+    is_in_row = cell is not None and len(cell.row.cells) > 1
+    is_same = are_equal(figure, stated) or (is_in_row and figure.key == stated.key)
     for own_power in own_powers:
         for power in (cell.scale.powers if cell else ()) or (0,):
-            if own_power == power and _is_same(figure, stated, cell):
-                yield Reading(source, stated, cell, power)
             exact = stated.value.scaleb(power - own_power)
-            if own_power != power and exact == figure.value:
+            if is_same if own_power == power else exact == figure.value:
                 yield Reading(source, stated, cell, power)
             if not (stated.is_version and not cell) and is_rounded(claim, figure, exact):
                 yield Reading(source, stated, cell, power, is_exact=False)
     if stated.digits and not (stated.is_in_name or stated.is_year):
         yield from _at_another_scale(claim, figure, source, stated)
-
-
-def _is_same(figure: Token, stated: Token, cell: Cell | None) -> bool:
-    """A row's label makes no version of its first cell."""
-    is_tabled = cell is not None and len(cell.row.cells) > 1
-    return are_equal(figure, stated) or (is_tabled and figure.key == stated.key)
 
 
 def _at_another_scale(
@@ -85,8 +78,7 @@ def _at_another_scale(
     cell = source.cells.get(stated)
     assert stated.value is not None
     if cell and cell.scale and are_equal(figure, stated):
-        is_money = figure.unit is not None and figure.unit.measures in CURRENCIES
-        if _may_be_excepted(cell) or (figure.unit and not is_money):
+        if _may_be_per_share(cell) or (figure.unit and not figure.is_money):
             yield Reading(source, stated, cell)
         else:
             yield Reading(source, stated, cell, cell.scale.powers[0], scaling="lost")
@@ -99,29 +91,25 @@ def _at_another_scale(
                 yield Reading(source, stated, cell, power, exact == figure.value, "assumed")
 
 
-def _may_be_excepted(cell: Cell) -> bool:
-    """Whether it looks like one of the amounts per share that a unit line leaves out."""
+def _may_be_per_share(cell: Cell) -> bool:
+    """Return whether a cell looks exempt under "in millions, except per-share amounts"."""
     cents = cell.token.digits.partition(".")[2]
     return cell.scale.has_exceptions and len(cents) >= 2 and Decimal(cell.token.key) < _SMALL_PRICE
 
 
-def _measures_nothing(figure: Token, stated: Token, source: Source) -> bool:
-    """The 5 of "page 5", "Note 5", "May 5" or "5 stores" does not bear out "5%"."""
+def _is_unitless(figure: Token, stated: Token, source: Source) -> bool:
+    """Return whether a bare number lacks the figure's unit: "page 5" does not support "5%"."""
     if figure.unit is None or stated.unit or stated.scale or figure.is_year:
         return False
     body = source.body
-    if stated not in body.places or stated.is_in_name or is_date(body, stated):
+    if stated not in body.places or stated.is_in_name or body.is_date(stated):
         return True
     at = body.places[stated]
-    is_label = (
-        at > 0
-        and stated.gap == " "
-        and re.search(r"\w [A-Z][a-z]+ \Z", body.plain[max(stated.start - 20, 0) : stated.start])
-    )
+    is_label = at > 0 and stated.gap == " " and _LABEL.search(body.before(stated, 20))
     counts = any(t.is_content and t.gap == " " for t in body.tokens[at + 1 : at + 2])
     return bool(is_label) or (counts and figure.unit.measures in (*CURRENCIES, "share"))
 
 
 def _is_other_currency(figure: Token, cell: Cell) -> bool:
-    is_money = figure.unit is not None and figure.unit.measures in CURRENCIES
-    return is_money and not cell.token.unit and not may_be_same(figure.unit, cell.scale.currency)
+    is_same = may_be_same(figure.unit, cell.scale.currency)
+    return figure.is_money and not (cell.token.unit or is_same)

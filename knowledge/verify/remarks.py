@@ -1,13 +1,12 @@
-"""Recognise the sentences of an answer that claim nothing, or that only reason from others."""
+"""Recognise the sentences of an answer that claim nothing, or that only reason from other ones."""
 
 import re
-from collections.abc import Sequence
 
 from ..text.citations import CITATION, without_citations
 from ..text.layout import find_sentences
 from ..text.terms import stem
 from ..text.wording import Wording
-from .sources import Source
+from .sources import Sources
 
 _DOCUMENTS = (
     r"(?:documents?|documentation|evidence|passages?|sources?|texts?|excerpts?|context|materials?"
@@ -37,7 +36,7 @@ _CLAUSE_BREAK = re.compile(
     rf"|但|不过|因此|所以|[只仅])| but | and (?=(?:the )?(?:\w+ )?{_DOCUMENTS}|I\b|there\b)",
     re.IGNORECASE,
 )
-# What comes before a comma is a claim of its own if it concedes something or gives a figure.
+# The text before a remark's comma is a claim of its own if it concedes a point or gives a figure.
 _OWN_CLAIM = re.compile(
     r"\b(?:although|though|while|whereas)\b|虽然|[$€£¥]\d|\d(?:%|[.,]\d|(?<!\d{4}) [a-z])", re.I
 )
@@ -63,7 +62,7 @@ _PLACE_WORDS = frozenset(map(stem, ["page", "p", "pp", "line", "section"]))
 
 
 def without_remarks(sentence: str) -> str:
-    """The sentence less a bare yes or no, and less each clause that says what the sources lack."""
+    """Remove a bare yes or no, and each clause that only says what the sources lack."""
     if _YES_OR_NO.fullmatch(sentence):
         return ""
     if not _SAYS_IT_IS_MISSING.search(sentence := sentence.replace("’", "'")):
@@ -78,19 +77,19 @@ def without_remarks(sentence: str) -> str:
 
 
 def only_says_missing(text: str) -> bool:
-    """Whether a whole answer, with no citation, says no more than that the documents lack it."""
+    """Return whether an uncited answer says only that the documents lack the information."""
     if CITATION.search(text) or not _SAYS_IT_IS_MISSING.search(text.replace("’", "'")):
         return False
     return not any(without_remarks(sentence.text) for sentence in find_sentences(text))
 
 
 def is_reasoning(sentence: str) -> bool:
-    """Whether it is a formula, a step of a method, or a conclusion."""
+    """Return whether a sentence is a formula, a step of a method, or a conclusion."""
     return _REASONING.search(sentence.replace(r"\approx", "≈")) is not None
 
 
-def is_source_list(sentence: str, sources: Sequence[Source]) -> bool:
-    """Whether it only names the sources, as "Sources: [1] terms.md" does."""
+def is_source_list(sentence: str, sources: Sources) -> bool:
+    """Return whether a sentence only names the sources, as "Sources: [1] terms.md" does."""
     label = _SOURCE_LIST.match(sentence)
     if not label and not CITATION.match(sentence):
         return False

@@ -1,4 +1,4 @@
-"""Mend an answer's citations where a source bears the sentence out, so that no model need to."""
+"""Correct an answer's citations where a source supports the sentence, which saves a revision."""
 
 import re
 from collections.abc import Iterator, Sequence
@@ -12,9 +12,9 @@ from .coverage import share_held
 from .sources import SourceLike
 from .statements import Statement
 
-# Code chooses a source only on more overlap than it asks of one that the writer chose.
-_LEAST_HELD = 0.6
-_LEAST_HELD_WITH_FIGURES = 0.3
+# A source that code picks needs more word overlap than a source that the writer cited.
+_MIN_OVERLAP = 0.6
+_MIN_OVERLAP_WITH_FIGURES = 0.3
 _MOST_TRIED = 4
 _OPENING_MARKS = re.compile(
     r"^(?P<marks>(?:\[\d+\])+) ?(?P<rest>[^\W\d].*[.。])[ \r]*$", re.MULTILINE
@@ -28,10 +28,10 @@ def with_mended_citations(
     question: str | None = None,
     entailment: Entailment | None = None,
 ) -> str:
-    """The text with each citation written as `[1]`, and missing or wrong ones put right.
+    """Rewrite each citation as `[1]`, and correct the missing or wrong ones.
 
-    A weak model numbers its sentences, on past the last source. A number beyond that is made up,
-    and stays for the reviser to see.
+    A weak model may number its sentences instead of its sources, and such numbers are corrected
+    too. A number too high even for that is invented, and is left for the reviser to see.
     """
     text = _with_citations_last(with_plain_citations(text))
     checker = checker_for(text, sources, question, entailment)
@@ -39,13 +39,13 @@ def with_mended_citations(
     done = 0
     for statement in checker.statements:
         if cites := _better_citations(statement, checker):
-            parts += [text[done : statement.sentence.start], _recited(statement, cites)]
+            parts += [text[done : statement.sentence.start], _with_citations(statement, cites)]
             done = statement.sentence.end
     return "".join(parts) + text[done:]
 
 
 def _with_citations_last(text: str) -> str:
-    """A mark that opens a sentence's line would be read as that of the line before."""
+    """Move a mark from the start of a line to its end, or it would cite the line before."""
 
     def moved(found: re.Match[str]) -> str:
         if not CITATION.search(found["rest"]):
@@ -64,14 +64,11 @@ def _better_citations(statement: Statement, checker: Checker) -> list[int] | Non
     # A mark would break a line of code, and a heading needs none.
     if statement.sentence.kind in ("code", "heading", "table header"):
         return None
-    passing = (
-        (cites, found)
-        for cites in _candidates(statement, checker)
-        if not (found := checker.examine(statement, cites)).findings
-    )
-    for cites, found in passing:
+    for cites in _candidates(statement, checker):
+        if (found := checker.examine(statement, cites)).findings:
+            continue
         cited = [checker.sources[number - 1] for number in cites]
-        least = _LEAST_HELD_WITH_FIGURES if found.has_figures else _LEAST_HELD
+        least = _MIN_OVERLAP_WITH_FIGURES if found.has_figures else _MIN_OVERLAP
         is_neighbours = not statement.cites and cites == statement.nearby
         if found.vouched_by or is_neighbours or share_held(statement.wording, cited) >= least:
             return cites
@@ -79,15 +76,15 @@ def _better_citations(statement: Statement, checker: Checker) -> list[int] | Non
 
 
 def _candidates(statement: Statement, checker: Checker) -> Iterator[list[int]]:
-    """The closest sources alone, then with those that it cites, then in pairs."""
+    """Yield citations to try: the closest sources alone, with the current ones, then in pairs."""
     claim = statement.wording
     keys = claim.content | {token.key for token in claim.numbers}
     by_overlap = sorted(
         checker.sources,
         key=lambda source: (-len(keys & source.vocabulary), source.number not in statement.nearby),
     )
-    holding = [s.number for s in by_overlap if claim.phrase in s.phrase]
-    closest = list(dict.fromkeys([*holding, *(s.number for s in by_overlap)]))[:_MOST_TRIED]
+    quoted = [s.number for s in by_overlap if claim.phrase in s.phrase]
+    closest = list(dict.fromkeys([*quoted, *(s.number for s in by_overlap)]))[:_MOST_TRIED]
     yield from ([number] for number in closest if [number] != statement.cites)
     real = [number for number in statement.cites if number <= len(checker.sources)]
     if own := real or statement.nearby:
@@ -96,7 +93,7 @@ def _candidates(statement: Statement, checker: Checker) -> Iterator[list[int]]:
     yield from map(sorted, combinations(closest, 2))
 
 
-def _recited(statement: Statement, cites: list[int]) -> str:
+def _with_citations(statement: Statement, cites: list[int]) -> str:
     text, marks = statement.text, as_marks(cites)
     if statement.sentence.kind == "row":
         return f"{text.rstrip('| ')} {marks} |"

@@ -1,12 +1,12 @@
-"""Whether a claim repeats a source's sentence, or only a part that cannot stand alone."""
+"""Check whether a claim quotes a source sentence whole, or omits a part that qualifies it."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 
 from ..text.units import unit_named
 from ..text.wording import Token, Wording
 from .findings import Finding, excerpt, suspected
-from .sources import Source
+from .sources import Source, Sources
 from .statements import Statement
 
 _DENIES = r"\b(?:myths?|false|untrue|wrong|misconceptions?|rumou?rs?|den(?:y|ie[sd])|not true)\b"
@@ -17,7 +17,7 @@ _LIMITS = (
 _QUALIFIES = re.compile(f"{_DENIES}|{_LIMITS}", re.IGNORECASE)
 _FORBIDS = r"\b(?:prohibit|forbid|avoid|banned|exclu[ds])|禁止|严禁|避免|除外"
 _GOVERNS = re.compile(rf"{_DENIES}|{_FORBIDS}|^\W*(?:{_LIMITS})", re.IGNORECASE)
-# What tokens leave out and a reader does not: signs, fractions, a unit's capitals, struck-out text.
+# Tokens omit these marks, which change meaning: signs, fractions, a unit's case, strikethrough.
 _SIGNS = re.compile(
     r"[±^]|~~|!=|(?<=\d)/(?=\d)|\((?=\$?[\d,.]+\))|[A-Z](?=\$)|(?i:\ba (?=few|little))"
     r"|(?<=\d) ?[kKmMGT][A-Za-z]{1,3}\b"
@@ -25,8 +25,8 @@ _SIGNS = re.compile(
 _LONGEST_COMPLEMENT = 3
 
 
-def find_repeated(statement: Statement, cited: Sequence[Source]) -> Source | None:
-    """The source that has the whole sentence, with nothing around it that changes its sense."""
+def find_repeated(statement: Statement, cited: Sources) -> Source | None:
+    """Return the source that has the sentence word for word, in the same context."""
     claim = statement.wording if statement.role != "remark" else Wording.of(statement.text)
     ours = list(map(_spelling, claim.tokens))
     for source in cited:
@@ -38,41 +38,37 @@ def find_repeated(statement: Statement, cited: Sequence[Source]) -> Source | Non
             is_whole = not rest or (claim.tokens[-1].kind == "unit" and _is_complement(rest))
             is_whole = is_whole and _signs(claim) == _signs(sentence)
             is_question = sentence.plain.endswith("?") and not claim.plain.endswith("?")
-            if is_whole and not is_question and _stands_alone(statement, lead_in):
+            if is_whole and not is_question and _keeps_lead_in(statement, lead_in):
                 return source
     return None
 
 
-def dropped_conditions(statement: Statement, cited: Sequence[Source]) -> Iterator[Finding]:
+def dropped_conditions(statement: Statement, cited: Sources) -> Iterator[Finding]:
+    """Suspect a claim that copies a sentence without its "if", "unless" or "it is a myth"."""
     claim = statement.wording
-    if not claim.content:
+    if not claim.content or (statement.above and _QUALIFIES.search(statement.above.text)):
         return
-    is_qualified = _QUALIFIES.search(claim.plain)
-    holders = [
-        (
-            source,
-            f"{lead_in.text} {sentence.text}" if lead_in else sentence.text,
-            (_QUALIFIES.search(sentence.plain) and not is_qualified)
-            or not _stands_alone(statement, lead_in),
-        )
-        for source in cited
-        for sentence, lead_in in source.lead_ins.items()
-        if claim.phrase in sentence.phrase
-    ]
-    above = statement.above.text if statement.above else ""
-    if holders and all(qualifies for *_, qualifies in holders) and not _QUALIFIES.search(above):
-        source, text, _ = holders[0]
-        yield suspected(f"It leaves out part of what [{source.number}] says: {excerpt(text)}.")
+    findings: list[Finding] = []
+    for source in cited:
+        for sentence, lead_in in source.lead_ins.items():
+            if claim.phrase not in sentence.phrase:
+                continue
+            is_dropped = _QUALIFIES.search(sentence.plain) and not _QUALIFIES.search(claim.plain)
+            if not is_dropped and _keeps_lead_in(statement, lead_in):
+                return
+            text = excerpt(f"{lead_in.text} {sentence.text}" if lead_in else sentence.text)
+            findings += [suspected(f"It leaves out part of what [{source.number}] says: {text}.")]
+    yield from findings[:1]
 
 
 def _spelling(token: Token) -> str:
-    """Word endings count, since "opens" is not "opened". So do the digits of a version."""
+    """Keep word endings and a version's digits, since "opens" is not "opened"."""
     is_bare = token.is_number and "." in token.digits and not (token.unit or token.scale)
     return token.digits if is_bare else token.form or token.key
 
 
 def _is_complement(rest: list[Token]) -> bool:
-    """The "of purchase" that "within 7 days" can do without."""
+    """Return whether the omitted end is harmless, like "of purchase" after "within 7 days"."""
     is_words = all(token.is_content for token in rest[1:])
     return rest[0].key == "of" and is_words and len(rest) <= _LONGEST_COMPLEMENT
 
@@ -82,8 +78,8 @@ def _signs(wording: Wording) -> list[str]:
     return [sign for sign in found if not (sign.islower() and unit_named(sign))]
 
 
-def _stands_alone(statement: Statement, lead_in: Wording | None) -> bool:
-    """An item under "You may not:" or "If you are late:" needs that lead-in in the answer too."""
+def _keeps_lead_in(statement: Statement, lead_in: Wording | None) -> bool:
+    """Require an item under "You may not:" or "If you are late:" to keep that lead-in."""
     if lead_in is None or not ("not" in lead_in.keys or _GOVERNS.search(lead_in.plain)):
         return True
     return statement.above is not None and statement.above.wording.keys == lead_in.keys

@@ -1,4 +1,4 @@
-"""The result of a written calculation, and the ways in which it may fairly be stated."""
+"""The result of a written calculation, and the scales at which an answer may state it."""
 
 import math
 from collections.abc import Iterator, Mapping
@@ -16,8 +16,7 @@ _PERCENT = 100
 @dataclass(frozen=True)
 class Result:
     expression: Expression
-    inputs: Mapping[Token, Value]
-    """Where its operands are known to come from."""
+    inputs: Mapping[Token, Value]  # These operands have a known origin.
 
     @property
     def cites(self) -> frozenset[int]:
@@ -25,12 +24,12 @@ class Result:
 
     @cached_property
     def power(self) -> int:
-        """The scale of its operands."""
+        """This is the largest scale among the operands, as a power of ten."""
         known = (value.power for value in self.inputs.values())
         return max([*known, *(token.scale for token in self.expression.operands)])
 
     def stated_by(self, claim: Wording, figure: Token) -> float | None:
-        """Its exact amount, with its sign, if the figure is a fair way to write it."""
+        """Return the exact, signed result if the figure is a fair way to write it."""
         is_inexact = bool(self.expression.divisors) or "≈" in claim.plain
         spans = self.spans_for(figure)
         return next((sum(s) / 2 for s in spans if states(claim, figure, s, is_inexact)), None)
@@ -40,31 +39,31 @@ class Result:
             yield from ((low * factor, high * factor) for factor in self._factors(figure))
         units = {token.unit for token in (*self.expression.operands, figure) if token.unit}
         if figure.unit and len(units) > 1 and len({unit.measures for unit in units}) == 1:
-            # As in "2 hours + 30 minutes = 150 minutes".
+            # Units of one dimension are converted: "2 hours + 30 minutes = 150 minutes".
             size = float(figure.unit.size) / size_of(figure.unit)
             span = self.expression.evaluate(_in_least_unit)
             yield from [(span[0] / size, span[1] / size)] if span else ()
 
     @cached_property
     def spans(self) -> list[Span]:
-        """With each operand at the scale of its table, and with bare ones taken as written."""
+        """The possible results take the operands at their table's scale, and as written."""
         evaluated = [self.expression.evaluate(self._in_full)]
         if not any(token.scale for token in self.expression.operands):
             evaluated.append(self.expression.evaluate(self._as_written))
         if any(map(self._is_bracketed, self.expression.operands)):
-            evaluated.append(self.expression.evaluate(self._as_in_accounts))
+            evaluated.append(self.expression.evaluate(self._with_accounting_sign))
         return list(dict.fromkeys(filter(None, evaluated)))
 
     def _is_bracketed(self, token: Token) -> bool:
         return f"({token.written})" in self.expression.text
 
-    def _as_in_accounts(self, token: Token) -> Span:
-        """Where "5,841 + (962)" is 4,879."""
+    def _with_accounting_sign(self, token: Token) -> Span:
+        """Read brackets as a minus sign, so that "5,841 + (962)" is 4,879."""
         low, high = self._in_full(token)
         return (-high, -low) if self._is_bracketed(token) else (low, high)
 
     def _factors(self, figure: Token) -> list[float]:
-        """What the result may be multiplied by, where the writer's notation leaves that open."""
+        """Return the factors that the notation leaves open, such as 100 for a percentage."""
         operands = self.expression.operands
         amounts = {written_amount(token) for token in operands}
         has_shares = any(is_share(token.unit) for token in operands)
@@ -84,7 +83,7 @@ class Result:
         return factors
 
     def _is_measured(self, token: Token) -> bool:
-        """As opposed to a constant, such as the 2 of an average."""
+        """Return whether an operand is data, and not a constant like the 2 of an average."""
         return token not in self.inputs or bool(self.inputs[token].cites)
 
     def _in_full(self, token: Token) -> Span:
@@ -93,7 +92,7 @@ class Result:
         return low * shift, high * shift
 
     def _as_written(self, token: Token) -> Span:
-        """From its written value to its exact one, since a writer may go on from either."""
+        """Span the written and the exact value, since a writer may continue from either."""
         written = written_amount(token)
         exact = self.inputs[token].amount / self._shift(token) if token in self.inputs else written
         is_rounding = math.isclose(written, exact, rel_tol=0.5)

@@ -1,4 +1,4 @@
-"""Read a table's unit line, such as "(in thousands)", "£m" or "单位：万元"."""
+"""Parse the line that gives a table's scale, such as "(in thousands)", "£m" or "单位：万元"."""
 
 import re
 from dataclasses import dataclass
@@ -21,8 +21,7 @@ _NAMES = {3: "thousands", 4: "万", 6: "millions", 8: "亿", 9: "billions"}
 
 @dataclass(frozen=True)
 class Scale:
-    powers: tuple[int, ...] = ()
-    """Of ten. There are two in "in millions, except shares in thousands"."""
+    powers: tuple[int, ...] = ()  # "In millions, except shares in thousands" gives (6, 3).
     currency: Unit | None = None
     has_exceptions: bool = False
 

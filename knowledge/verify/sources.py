@@ -1,4 +1,4 @@
-"""A text that can be cited, with what it states. It is parsed only as far as a check needs."""
+"""A text that can be cited. Each view of it is parsed only when a check first needs that view."""
 
 import re
 from bisect import bisect_right
@@ -12,9 +12,8 @@ from ..search.passages import Passage
 from ..text.citations import as_marks, defuse_citations, rearm_citations
 from ..text.layout import find_sentences
 from ..text.terms import CJK_CHARACTER, fold, stem
-from ..text.wording import MONTH_NUMBERS, Token, Wording, find_urls
+from ..text.wording import MONTH_NUMBERS, Token, Wording, as_phrase, find_urls
 from .number_index import NumberIndex
-from .periods import amounts_in
 from .scales import scale_in
 from .tables import Cell, Row, read_cells, without_list_numbers
 
@@ -36,8 +35,7 @@ class Source:
     number: int
     text: str
     file: str = ""
-    title: str = ""
-    """Its file, location and headings, by which an answer may name it."""
+    title: str = ""  # This joins the file, location and headings, by which an answer may name it.
 
     @staticmethod
     def of(number: int, source: SourceLike) -> "Source":
@@ -45,7 +43,7 @@ class Source:
         labels = [fields.get(name) for name in ("source", "title", "location")]
         labels += fields.get("headings") or ()
         title = "\n".join(str(label) for label in labels if label)
-        return _parsed_once(number, text_of(source), str(fields.get("source") or ""), title)
+        return _cached_source(number, text_of(source), str(fields.get("source") or ""), title)
 
     @cached_property
     def sentences(self) -> list[Wording]:
@@ -53,7 +51,7 @@ class Source:
 
     @cached_property
     def lead_ins(self) -> dict[Wording, Wording | None]:
-        """Each sentence, with the one that introduces its list, if it stands in one."""
+        """This maps each sentence to the lead-in of its list, or to None outside a list."""
         lead_ins: dict[Wording, Wording | None] = {}
         lead_in = None
         for sentence in find_sentences(defuse_citations(self.text)):
@@ -66,7 +64,7 @@ class Source:
 
     @cached_property
     def body(self) -> Wording:
-        """The whole text, with its lines, which the layout of a table depends on."""
+        """The body is the whole text with its line breaks, which tables depend on."""
         return Wording.of(without_list_numbers(self.text))
 
     @cached_property
@@ -75,13 +73,13 @@ class Source:
 
     @cached_property
     def powers(self) -> tuple[int, ...]:
-        """The scales that it names anywhere, for figures whose table could not be made out."""
+        """These are all the scales that the text names, for figures in no recognised table."""
         lines = (self.title, *self.body.plain.split("\n"))
         return tuple(dict.fromkeys(power for line in lines for power in scale_in(line).powers))
 
     @cached_property
-    def surroundings(self) -> dict[Token, frozenset[str]]:
-        """For each amount, the words of its sentence, or of its row, section and column."""
+    def context_words(self) -> dict[Token, frozenset[str]]:
+        """This maps each amount to the words of its sentence, or its row, section and column."""
         ends = [found.end() for found in _SENTENCE_END.finditer(self.body.plain)]
         words: dict[int, set[str]] = defaultdict(set)
         for token in self.body.tokens:
@@ -89,14 +87,14 @@ class Source:
         sentences = {at: frozenset(keys) for at, keys in words.items()}
         return {
             token: cell.words
-            if (cell := self.cells.get(token)) and len(cell.row.table) > 1
+            if (cell := self.cells.get(token)) and cell.row.has_siblings
             else sentences[bisect_right(ends, token.start)]
-            for token in amounts_in(self.body)
+            for token in self.body.amounts
         }
 
     @cached_property
     def labels(self) -> Wording:
-        """Its title and its URLs, which often hold a name or a date."""
+        """The labels are the title and the URLs, which often contain a name or a date."""
         paths = [url.partition("//")[2] for url in find_urls(f"{self.title}\n{self.text}")]
         return Wording.of("\n".join([self.title, *paths]).replace("www.", "").replace("_", " "))
 
@@ -110,8 +108,7 @@ class Source:
 
     @cached_property
     def phrase(self) -> str:
-        """All its keys as one string, so that a phrase is found across a line break."""
-        return f" {' '.join(token.key for token in self.tokens)} "
+        return as_phrase(self.tokens)
 
     @cached_property
     def verbatim(self) -> str:
@@ -119,7 +116,7 @@ class Source:
 
     @cached_property
     def numbers(self) -> NumberIndex:
-        """With "a year" as 1 year."""
+        """The index of the source's numbers counts "a year" as 1 year."""
         text = fold(self.text)
         periods = {text[found.end() : found.end() + 5] for found in _ONE_PERIOD.finditer(text)}
         ones = [Wording.of(f"1 {period}").tokens[0] for period in sorted(periods)]
@@ -127,15 +124,15 @@ class Source:
 
     @cached_property
     def implied_numbers(self) -> set[str]:
-        """The numbers that it gives in words: "March" is 3, and "twice" is 2."""
+        """Some words imply a number: "March" is 3, and "twice" is 2."""
         return {number for key, number in _IMPLIED_NUMBERS.items() if key in self.vocabulary}
 
     @cached_property
-    def addresses(self) -> set[str]:
+    def urls(self) -> set[str]:
         return set(map(address, find_urls(f"{self.title}\n{self.text}")))
 
     def is_foreign_to(self, text: str) -> bool:
-        """Whether the text is in another language, so that its words cannot be looked up."""
+        """Return whether `text` is in another language, so that words cannot be compared."""
         sample = self.text[:2000]
         share = len(CJK_CHARACTER.findall(sample)) / len(sample or " ")
         return bool(sample) and (
@@ -143,8 +140,15 @@ class Source:
         )
 
 
-# A review loop checks several drafts against the same evidence.
-_parsed_once = lru_cache(maxsize=64)(Source)
+Sources = Sequence[Source]
+# A review loop checks several drafts against the same evidence, so parsed sources are kept.
+_cached_source = lru_cache(maxsize=64)(Source)
+
+
+def checked_sources(sources: Sequence[SourceLike]) -> Sequence[SourceLike]:
+    if sources is None or isinstance(sources, str | Mapping | Passage):
+        raise TypeError("sources must be a list: put a single source in brackets.")
+    return sources
 
 
 def text_of(source: SourceLike) -> str:
@@ -155,41 +159,38 @@ def text_of(source: SourceLike) -> str:
 
 
 def as_typed(text: str) -> str:
-    """On one line, with the dashes and quotes of a keyboard in place of a typesetter's."""
+    """Join text onto one line, and replace typographic dashes and quotes by keyboard ones."""
     plain = rearm_citations(text).translate(str.maketrans("‐‑–−“”‘’", "----\"\"''"))
     return " ".join(plain.replace("\\\n", " ").replace("\\_", "_").split())
 
 
 def address(url: str) -> str:
-    """A URL without the parts that do not change where it leads."""
+    """Drop the parts of a URL that do not change where it leads."""
     host, _, path = url.split("://", 1)[-1].partition("/")
     return f"{host.lower().removeprefix('www.')}/{path}".rstrip("/")
 
 
-def marks(sources: Sequence[Source]) -> str:
+def marks(sources: Sources) -> str:
     return as_marks([source.number for source in sources]) or "any source"
 
 
-def closest_sentences(
-    claim: Wording, sources: Sequence[Source], most: int
-) -> list[tuple[Source, Wording]]:
-    """The sentences that tie for most words in common with the claim."""
+def closest_sentences(claim: Wording, sources: Sources, most: int) -> list[tuple[Source, Wording]]:
+    """Return the sentences that tie for the most words in common with the claim."""
     originals = [(source, sentence) for source in sources for sentence in source.sentences]
-    words = {token.key for token in claim.tokens if token.kind == "word"}
-    shared = [len(words & sentence.vocabulary) for _, sentence in originals]
+    shared = [len(claim.words & sentence.vocabulary) for _, sentence in originals]
     best = max(shared, default=0)
     return [pair for pair, count in zip(originals, shared, strict=True) if count == best > 0][:most]
 
 
-def closest_rows(claim: Wording, sources: Sequence[Source]) -> list[tuple[Source, Row]]:
-    """The rows whose labels share a word with the claim, those that it names best first."""
+def closest_rows(claim: Wording, sources: Sources) -> list[tuple[Source, Row]]:
+    """Return the table rows whose labels share a word with the claim, best match first."""
     rows = dict.fromkeys((source, cell.row) for source in sources for cell in source.cells.values())
     shared = {pair: len(pair[1].words & claim.content) for pair in rows}
     on_topic = [pair for pair in rows if shared[pair]]
     return sorted(on_topic, key=lambda pair: -(shared[pair] ** 2) / len(pair[1].words))
 
 
-def same_documents(cited: Sequence[Source], sources: Sequence[Source]) -> list[Source]:
-    """The cited passages and the others of their files, which may name what they leave unsaid."""
+def same_documents(cited: Sources, sources: Sources) -> list[Source]:
+    """Return the cited passages, and the other passages of the same files."""
     files = {source.file for source in cited if source.file}
     return [source for source in sources if source in cited or source.file in files]

@@ -1,4 +1,4 @@
-"""Split an answer into its sentences, and tell what each one does and what it cites."""
+"""Split an answer into sentences, and work out the role and the citations of each."""
 
 import re
 from collections.abc import Sequence
@@ -13,13 +13,13 @@ from ..text.terms import reading_length
 from ..text.wording import Wording
 from .remarks import is_reasoning, is_source_list, without_remarks
 from .scales import scale_in
-from .sources import Source
+from .sources import Sources
 
 Role = Literal[
-    "claim",  # states a fact, and needs a citation
-    "reasoning",  # works from the sentences around it, and rests on their citations
-    "lead-in",  # a heading, a table's header, or a short sentence that ends in a colon
-    "remark",  # a bare yes or no, a list of sources, or "the documents do not say"
+    "claim",  # A claim states a fact, and needs a citation.
+    "reasoning",  # Reasoning works from the sentences around it, and uses their citations.
+    "lead-in",  # A lead-in is a heading, a table header, or a short sentence ending in a colon.
+    "remark",  # A remark is a bare yes or no, a list of sources, or "the documents do not say".
 ]
 
 _LONGEST_LEAD_IN = 120
@@ -30,27 +30,25 @@ _QUOTED_CONTEXT = 12
 @dataclass(frozen=True, eq=False)
 class Statement:
     sentence: Sentence
-    text: str
-    """Without its citations."""
-    wording: Wording
-    """What it asserts, which leaves out a remark such as "the documents do not say"."""
+    text: str  # The citations are removed.
+    wording: Wording  # Remarks such as "the documents do not say" are removed too.
     role: Role
-    cites: list[int]
-    """Its own citations, or those of the lead-in to its list."""
+    cites: list[int]  # A list item without citations takes those of its lead-in.
+    # These are cited in its paragraph or, for a lead-in, in the text it introduces.
     nearby: list[int]
-    """The citations of its paragraph, or of all that a lead-in stands over."""
-    closing: list[int]
-    """The citations that follow it in its paragraph."""
-    above: "Statement | None"
-    """The lead-in, heading or table header that it stands under."""
+    cited_later: list[int]  # These are cited later in its paragraph.
+    above: "Statement | None"  # This is the lead-in, heading or table header above it.
 
     @cached_property
     def powers(self) -> tuple[int, ...]:
-        """The scales that it, or what it stands under, gives its figures in."""
+        """These powers of ten apply to its figures: 6 under the heading "In millions"."""
         return scale_in(self.wording.plain).powers + (self.above.powers if self.above else ())
 
 
-def find_statements(text: str, sources: Sequence[Source]) -> list[Statement]:
+Statements = Sequence[Statement]
+
+
+def find_statements(text: str, sources: Sources) -> list[Statement]:
     sentences = find_sentences(text)
     own = [_cites(sentence.text, sources) for sentence in sentences]
     real = [[number for number in cites if 0 < number <= len(sources)] for cites in own]
@@ -71,9 +69,11 @@ def find_statements(text: str, sources: Sequence[Source]) -> list[Statement]:
             above = None
         elif sentence.introduces:
             above = heading
-        closing = sorted({number for near in paragraphs[at] if near > at for number in real[near]})
+        cited_later = sorted(
+            {number for near in paragraphs[at] if near > at for number in real[near]}
+        )
         wording = Wording.of(asserted)
-        statement = Statement(sentence, bare, wording, role, cites, nearby, closing, above)
+        statement = Statement(sentence, bare, wording, role, cites, nearby, cited_later, above)
         statements.append(statement)
         if sentence.kind == "heading":
             heading, lead_in = statement, None
@@ -92,7 +92,7 @@ def _role(sentence: Sentence, asserted: str, has_scope: bool) -> Role:
 
 
 def _paragraphs(text: str, sentences: list[Sentence]) -> list[range]:
-    """For each sentence, the places of those that no blank line or heading parts it from."""
+    """Return, for each sentence, the indexes of the sentences in its paragraph."""
     numbers = [0] * len(sentences)
     for at in range(1, len(sentences)):
         before, sentence = sentences[at - 1], sentences[at]
@@ -107,7 +107,7 @@ def _paragraphs(text: str, sentences: list[Sentence]) -> list[range]:
 
 
 def _scope(sentences: list[Sentence], at: int) -> list[int]:
-    """The sentences that a heading or a lead-in stands over. Other sentences have none."""
+    """Return the indexes of the sentences that a heading or lead-in introduces."""
     below = range(at + 1, min(at + _LONGEST_SCOPE, len(sentences)))
     if sentences[at].kind == "heading":
         return list(takewhile(lambda n: sentences[n].kind != "heading", below)) or list(below)
@@ -116,8 +116,8 @@ def _scope(sentences: list[Sentence], at: int) -> list[int]:
     return []
 
 
-def _cites(sentence: str, sources: Sequence[Source]) -> list[int]:
-    """The sources cited, less any mark that was only copied from one of the others."""
+def _cites(sentence: str, sources: Sources) -> list[int]:
+    """Return the cited numbers, ignoring any mark that was copied from a source's own text."""
     marks = [(mark, cited_numbers(mark[0])) for mark in find_citations(sentence)]
     named = {number for _, numbers in marks for number in numbers if 0 < number <= len(sources)}
     cites: list[int] = []

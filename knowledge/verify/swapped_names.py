@@ -1,4 +1,4 @@
-"""Find a name that a claim puts in place of another, in a sentence that it otherwise repeats."""
+"""Find a name that a claim substitutes for another, in a sentence that it otherwise repeats."""
 
 import re
 
@@ -39,10 +39,10 @@ def _capitalised_names(
     old = [original.tokens[at] for at in theirs if _is_name(original, at, source)]
     if not new or not old or len(ours) - len(new) > 1 or are_one_name(new, old):
         return None
-    if abs(len(new) - len(old)) > 1:  # one of a list, in place of several
+    if abs(len(new) - len(old)) > 1:  # The claim may name one of several listed items.
         return None
     if new[0].key in original.vocabulary and not claim.content <= original.content:
-        return None  # a rewording may move a name
+        return None  # A paraphrase may move a name.
     if _are_listed(claim, new, old) and _are_listed(original, new, old):
         return None
     # "Nikola" and "Tesla" are one person where the source writes them side by side.
@@ -53,7 +53,7 @@ def _capitalised_names(
 
 
 def _are_listed(wording: Wording, new: list[Token], old: list[Token]) -> bool:
-    """Whether both names stand in one list, whose order says nothing."""
+    """Return whether both names are in one list, where their order does not matter."""
     if not {new[0].key, old[0].key} <= wording.vocabulary:
         return False
     first, last = sorted(wording.keys.index(name[0].key) for name in (new, old))
@@ -70,7 +70,7 @@ def _is_name(wording: Wording, at: int, source: Source) -> bool:
     following = wording.tokens[at + 1 : at + 2]
     if any(t.gap == " " and is_capitalised(t) for t in following):
         return True
-    # "Today, ..." and "Price: ..." open with no name.
+    # The first word of "Today, ..." or "Price: ..." is not a name.
     is_aside = any(t.gap.strip("* ") for t in following)
     return not is_aside and not is_ordinary(token)
 
@@ -78,7 +78,7 @@ def _is_name(wording: Wording, at: int, source: Source) -> bool:
 def _chinese_names(
     claim: Wording, ours: range, original: Wording, theirs: range
 ) -> tuple[str, str] | None:
-    """Two names that cover the changed characters, and may share their first or last ones."""
+    """Find two names that span the changed characters, and may share a first or last one."""
     if max(len(ours), len(theirs)) > _LONGEST_CHINESE_NAME:
         return None
     for before in range(min(ours.start, theirs.start, 1) + 1):

@@ -1,6 +1,6 @@
-"""The figures of a source, each with the row, column and scale of its table.
+"""Parse a source's tables, to give each figure its row, column and scale.
 
-A table is Markdown, or text from a PDF with one row or one cell on each line.
+A table may be Markdown, or text from a PDF with one row or one cell on each line.
 """
 
 import re
@@ -11,9 +11,7 @@ from dataclasses import dataclass, field
 from functools import lru_cache
 
 from ..text.layout import find_blocks
-from ..text.units import CURRENCIES
 from ..text.wording import Token, Wording
-from .periods import is_date, year_of
 from .scales import Scale, scale_in
 
 _BETWEEN_CELLS = re.compile(r"(?:[\s$€£¥()%*\-–—−]|n/?[am]\b)*", re.IGNORECASE)
@@ -24,7 +22,7 @@ _RULE = re.compile(r"[-|: ]*---[-|: ]*")
 _PER_UNIT = re.compile(r"\bper\b|\beps\b|\bpar value|\bprice\b|每|单价", re.IGNORECASE)
 _CHANGE = re.compile(r"change|increase|decrease|增减|变动|同比", re.IGNORECASE)
 _EARLY_YEAR_END = re.compile(r"\b(?:jan(?:uary)?|feb(?:ruary)?)\b", re.IGNORECASE)
-_LONGEST_HEADER = 14  # words on one line. A longer line with no cells is prose.
+_LONGEST_HEADER = 14  # A line with more words than this and no cells is prose.
 _MOST_LINES_WITHOUT_CELLS = 4
 
 
@@ -35,15 +33,13 @@ class Cell:
     position: int
     is_negative: bool
     column: str = ""
-    years: frozenset[int] = frozenset()
-    """Those that its column may be called by. A year that ends in January has two names."""
+    years: frozenset[int] = frozenset()  # A year that ends in January counts under two names.
     scale: Scale = field(default_factory=Scale)
 
     @property
-    def beside_in_column(self) -> list["Cell"]:
-        rows = (
-            row for row in self.row.table if row is not self.row and row.width == self.row.width
-        )
+    def column_mates(self) -> list["Cell"]:
+        own = self.row
+        rows = (row for row in own.table if row is not own and row.width == own.width)
         return [other for row in rows for other in row.cells if other.position == self.position]
 
     @property
@@ -55,15 +51,18 @@ class Cell:
 class Row:
     label: str
     table: list["Row"]
-    section: str = ""
-    """The line above it that has no figures, such as "Earnings per share:"."""
+    section: str = ""  # This is the last line above without figures, such as "Earnings per share:".
     cells: list[Cell] = field(default_factory=list)
-    width: int = 0
-    """With the cells that are empty."""
+    width: int = 0  # The width counts empty cells too.
 
     @property
     def words(self) -> frozenset[str]:
         return _words_of(self.label)
+
+    @property
+    def has_siblings(self) -> bool:
+        """A row without siblings may be only a sentence that ends in a number."""
+        return len(self.table) > 1
 
 
 @dataclass(frozen=True)
@@ -90,12 +89,12 @@ def without_list_numbers(text: str) -> str:
 
 
 def read_cells(wording: Wording, scale: Scale) -> dict[Token, Cell]:
-    """The numbers that stand in tables. `scale` holds until the text gives another."""
-    reader = _Reader(wording, scale)
+    """Find the numbers that are table cells. `scale` applies until the text gives another."""
+    parser = _TableParser(wording, scale)
     for line in _lines(wording):
-        reader.read(line)
-    reader.end_table()
-    return {cell.token: cell for row in reader.rows for cell in row.cells}
+        parser.read(line)
+    parser.end_table()
+    return {cell.token: cell for row in parser.rows for cell in row.cells}
 
 
 def _lines(wording: Wording) -> Iterator[_Line]:
@@ -105,15 +104,16 @@ def _lines(wording: Wording) -> Iterator[_Line]:
         yield _Line(found[0], found.start(), wording.numbers[first:last])
 
 
-class _Reader:
+class _TableParser:
+    """Reads text line by line, and keeps track of the table that it is in."""
+
     def __init__(self, wording: Wording, scale: Scale) -> None:
         self.wording = wording
         self.scale = scale
         self.rows: list[Row] = []
         self.table: list[Row] = []
         self.header: list[_Line] = []
-        self.labels: list[str] = []
-        """The lines since the last cell."""
+        self.labels: list[str] = []  # These are the lines of text since the last cell.
         self.section = ""
         self.columns: list[str] = []
 
@@ -123,16 +123,17 @@ class _Reader:
         if self.columns:
             self.end_table()
         figures = self._figures_at_end(line)
-        if not any(map(str.isalnum, line.text)) or (figures and self._has_no_label(line, figures)):
+        label = line.around(figures[0])[0] if figures else line.text
+        if not any(map(str.isalnum, label)):
             return self._continue_row(line, figures)
         if not figures:
             return self._read_text(line)
-        self._start_row(line.around(figures[0])[0])
+        self._start_row(label)
         return self._add_cells(line, figures)
 
     def end_table(self) -> None:
         if not self.columns:
-            self._name_columns()
+            self._label_columns()
         self.table, self.header, self.labels, self.columns, self.section = [], [], [], [], ""
 
     def _figures_at_end(self, line: _Line) -> list[Token]:
@@ -144,23 +145,19 @@ class _Reader:
                 break
             figures.insert(0, token)
             end = max(token.start - line.start, 0)
-        while figures and (year_of(figures[0]) or self._is_day(line, figures[0])):
+        while figures and (figures[0].year or self._is_day(line, figures[0])):
             figures.pop(0)
         return figures
 
     def _is_day(self, line: _Line, token: Token) -> bool:
         is_after_word = line.around(token)[0].rstrip()[-1:].isalpha()
-        return is_after_word and not token.is_year and is_date(self.wording, token)
-
-    @staticmethod
-    def _has_no_label(line: _Line, figures: list[Token]) -> bool:
-        return not any(map(str.isalnum, line.around(figures[0])[0]))
+        return is_after_word and not token.is_year and self.wording.is_date(token)
 
     def _read_text(self, line: _Line) -> None:
         scale = scale_in(line.text)
         is_prose = len(re.findall(r"[^\W\d]+", line.text)) > _LONGEST_HEADER
-        has_years = any(map(year_of, line.numbers))
-        names_columns = has_years and all(is_date(self.wording, token) for token in line.numbers)
+        has_years = any(token.year for token in line.numbers)
+        names_columns = has_years and all(self.wording.is_date(token) for token in line.numbers)
         is_far = len(self.labels) >= _MOST_LINES_WITHOUT_CELLS
         if is_prose or (self.table and (names_columns or is_far)):
             self.end_table()
@@ -172,8 +169,7 @@ class _Reader:
 
     def _start_row(self, label: str) -> None:
         label = label.strip(" $€£¥(-−")
-        wraps = label[:1].islower() and bool(self.labels)
-        if wraps:
+        if label[:1].islower() and self.labels:  # The label began on the line above.
             label = f"{self.labels.pop()} {label}"
         self.section = " ".join(self.labels[-2:]) or self.section
         self.labels = []
@@ -208,14 +204,14 @@ class _Reader:
         is_per_unit = _PER_UNIT.search(row.label) or (
             _PER_UNIT.search(row.section) and not scale_in(row.section) and "." in token.digits
         )
-        has_own_unit = token.scale or (token.unit and token.unit.measures not in CURRENCIES)
+        has_own_unit = token.scale or (token.unit and not token.is_money)
         scale = scale_in(row.label) or (Scale() if is_per_unit else scale)
         cell = Cell(token, row, position, is_negative, scale=Scale() if has_own_unit else scale)
         row.cells.append(cell)
         return cell
 
-    def _name_columns(self) -> None:
-        """Only where there is one year for each column, and in rows that have every column."""
+    def _label_columns(self) -> None:
+        """Label the columns of full rows with years, if the header has one year for each."""
         if not self.table:
             return
         width = Counter(row.width for row in self.table).most_common(1)[0][0]
@@ -229,10 +225,10 @@ class _Reader:
                         cell.column, cell.years = str(year), frozenset([year, year - ends_early])
 
     def _header_years(self, width: int) -> list[int]:
-        dated = [line for line in self.header if any(map(year_of, line.numbers))]
+        dated = [line for line in self.header if any(token.year for token in line.numbers)]
         # A title may give the years too, so the last line alone is tried as well as all of them.
         for lines in (dated, dated[-1:]):
-            tokens = [token for line in lines for token in line.numbers if year_of(token)]
+            tokens = [token for line in lines for token in line.numbers if token.year]
             if len(tokens) < 2:
                 continue
             header_end = self.header[-1].start + len(self.header[-1].text)
@@ -257,12 +253,12 @@ class _Reader:
         for position, (piece, column) in enumerate(zip(pieces, self.columns, strict=False)):
             start, end = (line.start + at for at in piece.span())
             tokens = [t for t in line.numbers if start < t.end <= end and t.value is not None]
-            if position and len(tokens) == 1 and not year_of(tokens[0]):
+            if position and len(tokens) == 1 and not tokens[0].year:
                 cell = self._add_cell(line, tokens[0], position, scale_in(column) or self.scale)
                 cell.column = column
                 cell.years = _years_in(column) or _years_in(texts[0])
 
 
 def _years_in(label: str) -> frozenset[int]:
-    years = set(filter(None, map(year_of, Wording.of(label).numbers)))
-    return frozenset(years | {year - 1 for year in years if _EARLY_YEAR_END.search(label)})
+    years = Wording.of(label).years
+    return years | {year - 1 for year in years if _EARLY_YEAR_END.search(label)}

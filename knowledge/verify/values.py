@@ -1,4 +1,4 @@
-"""The size of a figure once it is known where it comes from, for use in calculations."""
+"""The value of a figure in a calculation, and how a result may be rounded and signed."""
 
 import re
 from dataclasses import dataclass
@@ -8,8 +8,10 @@ from ..text.quantities import is_rounded, step_of
 from ..text.units import Unit
 from ..text.wording import Token, Wording
 from .arithmetic import Span
+from .sources import Source
+from .tables import Cell
 
-# A model that divides in its head is often off in the fourth digit, which misleads nobody.
+# A model's division is often wrong in the fourth digit, which misleads nobody and is allowed.
 _SLACK = 1e-3
 _FLOAT_ERROR = 1e-12
 _SAYS_NEGATIVE = re.compile(
@@ -22,16 +24,23 @@ _SAYS_NEGATIVE = re.compile(
 
 @dataclass(frozen=True)
 class Value:
-    amount: float
-    """Without its sign, and in full: 4.49e9 for "$4.49 billion", and 0.25 for "25%"."""
+    amount: float  # This is unsigned and in full: 4.49e9 for "$4.49 billion", and 0.25 for "25%".
     written: str
     unit: Unit | None = None
-    power: int = 0
-    """The scale that it was shown in, by a word or by its table."""
+    power: int = 0  # The figure was shown at this scale, by a word or by its table.
     cites: frozenset[int] = frozenset()
     years: frozenset[int] = frozenset()
     is_negative: bool = False
     per: str = ""
+
+    @staticmethod
+    def of(token: Token, source: Source, cell: Cell | None, year: int | None = None) -> "Value":
+        """Return the value of a source's number, at the scale of its table if it has a cell."""
+        power = cell.scale.powers[0] if cell and cell.scale else 0
+        amount, cites = written_amount(token) * 10**power, frozenset([source.number])
+        years = cell.years if cell else frozenset([year] if year else [])
+        is_negative, power = bool(cell and cell.is_negative), power or token.scale
+        return Value(amount, token.written, token.unit, power, cites, years, is_negative, token.per)
 
     @property
     def is_share(self) -> bool:
@@ -43,7 +52,7 @@ def is_share(unit: Unit | None) -> bool:
 
 
 def size_of(unit: Unit | None) -> float:
-    """What a number is multiplied by in a calculation."""
+    """Return the factor that a unit contributes to a calculation: 0.01 for per cent."""
     return float(unit.size) / 100 if unit and is_share(unit) else 1
 
 
@@ -52,7 +61,7 @@ def written_amount(token: Token) -> float:
 
 
 def has_minus(wording: Wording, figure: Token) -> bool:
-    """A dash between two numbers is a range or a subtraction."""
+    """Return whether a minus sign precedes a figure. A dash between two numbers is not one."""
     return re.search(r"(?<![A-Za-z\d%)])[-−]\Z", wording.before(figure, 2)) is not None
 
 
@@ -66,7 +75,7 @@ def says_negative(text: str) -> bool:
 
 
 def states(claim: Wording, figure: Token, span: Span, is_inexact: bool) -> bool:
-    """Whether the figure is a fair way to write a result that lies in the span. Signs aside."""
+    """Return whether a figure is a fair rounding of a result in the span, ignoring signs."""
     value = float(figure.key)
     low, high = sorted(abs(end) / size_of(figure.unit) for end in span)
     nearest = min(max(value, low), high)
@@ -79,7 +88,7 @@ def states(claim: Wording, figure: Token, span: Span, is_inexact: bool) -> bool:
 
 
 def in_style_of(figure: Token, amount: float) -> str:
-    """The amount with the figure's unit and scale, and at least its precision."""
+    """Format an amount with a figure's unit and scale, and at least its precision."""
     face = amount / size_of(figure.unit) / 10**figure.scale
     decimals = max(len(figure.digits.partition(".")[2]), 2 if abs(face) >= 1 else 4)
     digits = f"{abs(face):,.{decimals}f}".rstrip("0").rstrip(".")

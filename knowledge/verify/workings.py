@@ -1,13 +1,14 @@
-"""Follow an answer's calculations from its sources' figures, over as many steps as it takes.
+"""Trace an answer's calculations back to its sources' figures, over several steps.
 
-A figure is known if a source or the question states it, or if it is the result of a calculation
-on known figures. That calculation may stand later in the text, since an answer comes first.
+A figure is known if a source or the question states it, or if it is the result of a calculation on
+known figures. That calculation may come later in the text, since answers often come first.
 """
 
 import math
 import re
 from collections import deque
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
+from dataclasses import replace
 from itertools import chain, islice
 
 from ..text.quantities import step_of
@@ -17,19 +18,19 @@ from .arithmetic import Expression, find_equations
 from .derivations import Derivation, derivations, groups_among, groups_in, without_direction
 from .equations import find_wrong_results, next_step
 from .findings import Finding
-from .periods import amounts_in, years_of_figures
+from .periods import years_of_figures
 from .readings import Reading, find_readings
 from .results import Result
-from .sources import Source
-from .statements import Statement
+from .sources import Source, Sources
+from .statements import Statement, Statements
 from .values import Value, has_minus, in_style_of, is_share, size_of, states, written_amount
 
-# Counts of periods and things, and what converts one unit to another.
+# A formula may use these without a source: small counts, and conversions between units.
 _CONSTANTS = {*range(13), 24, 30, 52, 60, 100, 360, 365, 366, 1000, 1024, 3600, 1e4, 1e6, 1e8, 1e9}
 _MULTIPLIES = re.compile(r"(?:[×*÷^]|\s[x/]|\)/|(?:multipl|divid)[^.,;]* by|[乘除]以?) ?\Z")
 _MULTIPLIED = re.compile(r" ?[×*]| x |(?<=\(1) [-+] ")
 _PASSES = 3
-_REACH = 12  # sentences, in which the inputs of a calculation in prose are looked for
+_REACH = 12  # The inputs of an implied calculation are sought within this many sentences.
 _MOST_INPUTS = 12
 _MOST_RESULTS = 300
 _MOST_FIGURES_IN_PROSE = 40
@@ -37,13 +38,14 @@ _NEAR_MISS = math.log(2)
 
 
 class Workings:
-    def __init__(
-        self, statements: Sequence[Statement], sources: Sequence[Source], question: Source
-    ) -> None:
+    def __init__(self, statements: Statements, sources: Sources, question: Source) -> None:
         self._statements = statements
         self._places = {statement: at for at, statement in enumerate(statements)}
         self._sources, self._question = sources, question
-        self._equations = {s: self._equations_of(s) for s in statements}
+        self._equations = {
+            s: [] if s.sentence.kind == "code" else find_equations(s.wording) for s in statements
+        }
+        self._expressions = {s: [*chain(*self._equations[s])] for s in statements}
         self._known: dict[Token, Value] = {}
         self._recorded: set[Expression] = set()
         self._results: deque[Result] = deque(maxlen=_MOST_RESULTS)
@@ -53,39 +55,32 @@ class Workings:
         for _ in range(_PASSES):
             before = len(self._known) + len(self._recorded)
             for statement in statements:
-                self._work_through(statement)
+                self._trace(statement)
             if len(self._known) + len(self._recorded) == before:
                 break
 
     def is_operand(self, statement: Statement, figure: Token) -> bool:
-        expressions = chain.from_iterable(self._equations[statement])
-        return any(e.is_calculation and figure in e.operands for e in expressions)
+        return any(e.is_calculation and figure in e.operands for e in self._expressions[statement])
 
     def is_constant(self, statement: Statement, figure: Token) -> bool:
-        """Whether it is a number that a formula has by nature, and that no source need give."""
-        is_plain = figure.unit is None or figure.unit.measures in ("time", "months")
-        is_whole = figure.value == (100 if figure.unit == PERCENT else 1)
-        if not (is_plain and float(figure.key) in _CONSTANTS) and not (
-            is_whole and figure.unit == PERCENT
-        ):
+        """Return whether a number belongs to the formula, as the 12 of "monthly fee × 12" does."""
+        is_common = (figure.unit is None or figure.is_duration) and float(figure.key) in _CONSTANTS
+        is_whole = (figure.value, figure.unit) in ((1, None), (100, PERCENT))
+        if not (is_common or is_whole):
             return False
         if self.is_operand(statement, figure):
-            expressions = chain.from_iterable(self._equations[statement])
-            is_factor = any(figure in expression.factors for expression in expressions)
-            return is_factor or (is_whole and figure.unit in (None, PERCENT))
+            return is_whole or any(figure in e.factors for e in self._expressions[statement])
         text = statement.wording.plain.replace("**", "  ")
-        return bool(
-            _MULTIPLIES.search(text, max(figure.start - 60, 0), figure.start)
-            or _MULTIPLIED.match(text, figure.end)
-        )
+        follows_operator = _MULTIPLIES.search(text, max(figure.start - 60, 0), figure.start)
+        return bool(follows_operator or _MULTIPLIED.match(text, figure.end))
 
     def computed(self, statement: Statement, figure: Token) -> Value | None:
-        """The result that the figure states, if it states one."""
-        return self._from_results(statement, figure) or self._from_prose(statement, figure)
+        """Return the result that a figure states, from a written or an implied calculation."""
+        return self._from_results(statement, figure) or self._from_derivations(statement, figure)
 
     def cites_of(self, statement: Statement) -> set[int]:
-        """The sources that its figures rest on."""
-        values = (self._known.get(figure) for figure in amounts_in(statement.wording))
+        """Return the numbers of the sources that a sentence's figures come from."""
+        values = (self._known.get(figure) for figure in statement.wording.amounts)
         return {number for value in values if value for number in value.cites if number}
 
     def wrong_results(self, statement: Statement) -> dict[Token, Finding]:
@@ -97,10 +92,9 @@ class Workings:
         return find_wrong_results(statement.wording, [[*map(self._result, e)] for e in equations])
 
     def likely_meant(self, statement: Statement, figure: Token) -> str | None:
-        """The calculation that comes closest to a figure that is not known."""
-        either_way = without_direction(statement.wording.plain)
-        for found in self._derivations(statement, figure, either_way, is_cued=True):
-            if found.is_over_time and self._gives(statement, figure, found):
+        """Describe the calculation that comes closest to a wrong figure, for the reason."""
+        for found in self._derivations(statement, figure, is_cued=True, either_way=True):
+            if found.is_over_time and self._is_result_of(statement, figure, found):
                 return "the change goes the other way"
         meant = [
             (abs(span[0]), result.expression.text)
@@ -108,12 +102,10 @@ class Workings:
             for span in islice(result.spans_for(figure), 1)
         ]
         # A guess is offered only from figures that plainly belong together.
-        own = {token.written for token in statement.wording.numbers}
-        meant += [
-            (self._at_its_scale(figure, found), found.text)
-            for found in self._derivations(statement, figure, is_cued=True)
-            if found.is_over_time or len(own.intersection(v.written for v in found.inputs)) > 1
-        ]
+        for found in self._derivations(statement, figure, is_cued=True):
+            own = {t.written for t in statement.wording.numbers} & {v.written for v in found.inputs}
+            if found.is_over_time or len(own) > 1:
+                meant.append((self._scaled_like(figure, found), found.text))
         claimed = written_amount(figure)
         near = [(abs(math.log(m[0] / claimed)), *m) for m in meant if m[0] > 0 < claimed]
         if not near or min(near)[0] > _NEAR_MISS:
@@ -121,32 +113,26 @@ class Workings:
         _, amount, text = min(near)
         return f"{text} is {in_style_of(figure, amount)}"
 
-    @staticmethod
-    def _equations_of(statement: Statement) -> list[list[Expression]]:
-        return [] if statement.sentence.kind == "code" else find_equations(statement.wording)
-
     def _sources_of(self, statement: Statement) -> list[Source]:
         numbers = statement.cites or statement.nearby
         return [s for s in self._sources if s.number in numbers or not numbers]
 
-    def _look_up(self, statement: Statement, sources: Sequence[Source]) -> None:
-        wording = statement.wording
+    def _look_up(self, statement: Statement, sources: Sources) -> None:
+        wording, sources = statement.wording, [*sources, self._question]
         for figure in self._unknown(statement):
             if self.is_constant(statement, figure):
                 self._known[figure] = Value(written_amount(figure), figure.written, figure.unit)
-            elif found := find_readings(
-                wording, figure, [*sources, self._question], statement.powers
-            ):
+            elif found := find_readings(wording, figure, sources, statement.powers):
                 best = max(found, key=lambda r: (r.is_exact, r.scaling != "assumed"))
                 self._known[figure] = _as_value(statement, figure, best)
 
     def _unknown(self, statement: Statement) -> list[Token]:
-        operands = (t for eq in self._equations[statement] for e in eq for t in e.operands)
-        figures = dict.fromkeys([*amounts_in(statement.wording), *operands])
+        operands = (t for e in self._expressions[statement] for t in e.operands)
+        figures = dict.fromkeys([*statement.wording.amounts, *operands])
         return [figure for figure in figures if figure not in self._known]
 
-    def _work_through(self, statement: Statement) -> None:
-        for expression in chain.from_iterable(self._equations[statement]):
+    def _trace(self, statement: Statement) -> None:
+        for expression in self._expressions[statement]:
             for operand in expression.operands:
                 if value := self._from_results(statement, operand):
                     self._known.setdefault(operand, value)
@@ -154,12 +140,12 @@ class Workings:
         for figure in self._unknown(statement):
             if value := self._from_results(statement, figure):
                 self._known[figure] = value
-            elif value := self._from_prose(statement, figure):
+            elif value := self._from_derivations(statement, figure):
                 self._known[figure] = value
                 self._derived.append(value)
-        # A figure under a wrong citation is one fault, and does not spoil all that follows.
+        # Every source is tried last, so that one wrong citation does not fail all later steps.
         self._look_up(statement, self._sources)
-        for expression in chain.from_iterable(self._equations[statement]):
+        for expression in self._expressions[statement]:
             self._record(expression)
 
     def _record(self, expression: Expression) -> None:
@@ -187,22 +173,22 @@ class Workings:
                 return value
         return None
 
-    def _from_prose(self, statement: Statement, figure: Token) -> Value | None:
+    def _from_derivations(self, statement: Statement, figure: Token) -> Value | None:
         for found in self._derivations(statement, figure):
-            if self._gives(statement, figure, found):
-                amount = self._at_its_scale(figure, found)
+            if self._is_result_of(statement, figure, found):
+                amount = self._scaled_like(figure, found)
                 return Value(amount, figure.written, figure.unit, figure.scale, found.cites)
         return None
 
-    def _gives(self, statement: Statement, figure: Token, found: Derivation) -> bool:
-        amount = self._at_its_scale(figure, found)
-        # Of so many calculations one is always close, so only the last digit may be off.
+    def _is_result_of(self, statement: Statement, figure: Token, found: Derivation) -> bool:
+        amount = self._scaled_like(figure, found)
+        # Among many calculations one is always close, so only the last digit may be wrong.
         step = float(step_of(figure)) * size_of(figure.unit)
         is_close = abs(amount - written_amount(figure)) < 2 * step
         return states(statement.wording, figure, (amount, amount), found.is_inexact and is_close)
 
     def _derivations(
-        self, statement: Statement, figure: Token, context: str = "", is_cued: bool = False
+        self, statement: Statement, figure: Token, is_cued: bool = False, either_way: bool = False
     ) -> Iterator[Derivation]:
         wording = statement.wording
         if len(wording.numbers) > _MOST_FIGURES_IN_PROSE:
@@ -211,25 +197,25 @@ class Workings:
         above = statement.above.wording.plain if statement.above and is_bare_entry else ""
         in_answer = groups_among(self._values_near(statement, figure))
         in_sources = groups_in(wording, figure, self._sources_of(statement))
-        cues = context or f"{above} {wording.plain}"
+        cues = without_direction(wording.plain) if either_way else f"{above} {wording.plain}"
         yield from derivations(wording, figure, cues, in_answer, is_cued)
         yield from derivations(wording, figure, cues, in_sources, is_cued=True)
 
     @staticmethod
-    def _at_its_scale(figure: Token, derivation: Derivation) -> float:
-        """The difference of two cells in millions may be given bare, as the cells are."""
+    def _scaled_like(figure: Token, derivation: Derivation) -> float:
+        """Scale a result like the figure, which may omit "million" as its table does."""
         power = min(value.power for value in derivation.inputs)
         is_bare = not (figure.scale or is_share(figure.unit))
         is_nearer = derivation.amount > float(figure.key) * 10 ** (power / 2)
         return derivation.amount / 10**power if is_bare and is_nearer else derivation.amount
 
     def _values_near(self, statement: Statement, figure: Token) -> list[Value]:
-        """The known figures of its own sentence and the question, then of those around it."""
+        """Return the known figures of this sentence and those around it, nearest first."""
         here = self._places[statement]
         places = range(max(here - _REACH, 0), min(here + _REACH, len(self._statements)))
         values: dict[object, Value] = {}
         for at in sorted(places, key=lambda at: here - at if at <= here else 2 * (at - here) - 0.5):
-            for token in amounts_in(self._statements[at].wording)[:: 1 if at > here else -1]:
+            for token in self._statements[at].wording.amounts[:: 1 if at > here else -1]:
                 value = self._known.get(token)
                 if value and token.key != figure.key and (value.cites or at == here):
                     values.setdefault(value.amount, value)
@@ -237,22 +223,15 @@ class Workings:
 
 
 def _as_value(statement: Statement, figure: Token, reading: Reading) -> Value:
-    stated, cell = reading.token, reading.cell
-    dated = years_of_figures(statement.wording, amounts_in(statement.wording) or [figure])
-    years = frozenset([dated[figure]] if figure in dated else [])
-    unit = figure.unit or stated.unit
+    """Return a figure's value, with the precision, scale and year that its source gives it."""
+    wording, stated = statement.wording, reading.token
+    year = years_of_figures(wording, wording.amounts or [figure]).get(figure)
+    value, unit = Value.of(figure, reading.source, reading.cell, year), figure.unit or stated.unit
     is_converted = figure.unit and stated.unit and figure.unit != stated.unit
     if stated.value is None or is_converted or (is_share(unit) and stated.key != figure.key):
         amount = written_amount(figure)
     else:
         amount = float(stated.value) * 10**reading.power * size_of(unit)
-    return Value(
-        amount,
-        figure.written,
-        unit,
-        figure.scale or reading.power,
-        frozenset([reading.source.number]),
-        cell.years if cell else years,
-        has_minus(statement.wording, figure) or bool(cell and cell.is_negative),
-        stated.per,
-    )
+    value = replace(value, amount=amount, unit=unit, power=figure.scale or reading.power)
+    is_negative = value.is_negative or has_minus(wording, figure)
+    return replace(value, is_negative=is_negative, per=stated.per)
