@@ -119,7 +119,7 @@ class Checker:
         """Apply an entailment score. `doubted` is `judged` plus any finding of low overlap."""
         # A very high score clears suspicions about names, unless a name may be a figure's owner.
         if score >= _SURELY_ENTAILED and not statement.wording.amounts:
-            return Judgement(judged.cites, vouched_by="entailment")
+            judged = replace(judged, findings=[f for f in judged.findings if not f.is_about_name])
         if score >= _ENTAILED:
             return judged if judged.findings else replace(judged, vouched_by="entailment")
         cited = self._sources_for(judged.cites)

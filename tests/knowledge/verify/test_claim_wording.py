@@ -226,3 +226,30 @@ def test_bad_options_name_their_cause():
         check_claims(RULE, [RULE], entailment="nli")
     with pytest.raises(TypeError, match="question must be a string"):
         check_claims(RULE, [RULE], question=["Why?"])
+
+
+@pytest.mark.parametrize(
+    ("claim", "source", "reason"),
+    [
+        ("Gifts are refunded.", "Gifts are refunded if they are unopened.", "leaves out part"),
+        ("Restart it with `reboot`.", "Restart it from the menu.", "`reboot` is not in"),
+        ('The plan is called "gold tier".', "The plan is called premium.", "The quotation"),
+    ],
+)
+def test_a_high_entailment_score_does_not_excuse_a_change_of_wording(claim, source, reason):
+    checked = check_one(claim, source, entailment=lambda claim, passage: 0.99)
+    assert (checked["verdict"], checked["suspected"]) == ("unsupported", True)
+    assert reason in checked["reason"]
+
+
+@pytest.mark.parametrize(
+    ("claim", "source"),
+    [
+        ("The office is in Manhattan.", "The office is in New York."),
+        ("It binds to IL-4.", "It binds to interleukin four receptors."),
+        ("It binds to CD4 cells.", "It binds to helper cells."),
+    ],
+)
+def test_a_high_entailment_score_settles_a_doubt_about_a_name(claim, source):
+    checked = check_one(claim, source, entailment=lambda claim, passage: 0.99)
+    assert (checked["verdict"], checked["vouched_by"]) == ("unverified", "entailment")
