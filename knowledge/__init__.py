@@ -4,22 +4,30 @@ from typing import TYPE_CHECKING
 
 from ..state.aliases import add_old_paths
 from .extractive.quoting import quote_answer
-from .search.library import Library
+from .loaders.custom import Reader
+from .search.library import DocumentText, Library, SkippedFile
 from .search.passages import Passage
 from .text.citations import defuse_citations
 from .text.questions import plan_queries
-from .verify.claims import check_claims, mark_unsupported
-from .verify.conflicts import find_conflicts
+from .verify.checker import Entailment
+from .verify.claims import Claim, check_claims, mark_unsupported
+from .verify.conflicts import Conflict, find_conflicts
 from .verify.local_entailment import LocalEntailment
 
 if TYPE_CHECKING:
     from .search.local_embeddings import LocalEmbeddings
 
 __all__ = [
+    "Claim",
+    "Conflict",
+    "DocumentText",
+    "Entailment",
     "Library",
     "LocalEmbeddings",
     "LocalEntailment",
     "Passage",
+    "Reader",
+    "SkippedFile",
     "check_claims",
     "defuse_citations",
     "find_conflicts",
@@ -34,7 +42,7 @@ add_old_paths(__name__)
 if not TYPE_CHECKING:
 
     def __getattr__(name: str) -> object:
-        # It stands on LangChain, which is slow to import and which keyword search does not need.
+        # `LocalEmbeddings` is imported on demand, because LangChain is slow to import.
         if name != "LocalEmbeddings":
             raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
         from .search.local_embeddings import LocalEmbeddings

@@ -8,7 +8,7 @@ from pathlib import PurePath
 from typing import Any, TypeVar
 
 from ..search.library import Library
-from ..text.terms import CJK, index_terms, is_cjk, pairs, stem, words_and_runs
+from ..text.terms import CJK, bigrams, index_terms, is_cjk, stem, words_and_runs
 from .relevance import Evidence, Relevance, headings_above
 
 MOST_LEADS = 3
@@ -133,7 +133,9 @@ def _as_hop(item: Mapping[str, Any], library: Library | None) -> Hop:
 def _words_with_terms(text: str) -> Iterator[tuple[str, str]]:
     """Yield each word or Chinese bigram with its search term."""
     for item in words_and_runs(text):
-        yield from ((pair, pair) for pair in pairs(item)) if is_cjk(item) else [(item, stem(item))]
+        yield from (
+            ((pair, pair) for pair in bigrams(item)) if is_cjk(item) else [(item, stem(item))]
+        )
 
 
 def stemmed_phrase(text: str) -> str:

@@ -7,7 +7,7 @@ from typing import Any
 
 from ..search.library import Library
 from ..text.questions import find_keywords
-from ..text.terms import is_cjk, pairs
+from ..text.terms import bigrams, is_cjk
 
 # A word that is absent weighs less in a small library: half as much at this many passages.
 _SMALL_LIBRARY = 3
@@ -38,7 +38,7 @@ class Relevance:
                 continue
             # A bigram may straddle two words, so either bigram around a character matches it.
             for at, character in enumerate(item):
-                around = pairs(item[max(at - 1, 0) : at + 2]) or [character]
+                around = bigrams(item[max(at - 1, 0) : at + 2]) or [character]
                 self._weights.append((around, self._idf(around) / 2))
         self._whole = sum(weight for _, weight in self._weights)
 

@@ -8,7 +8,7 @@ import pypdfium2
 from pypdfium2 import raw
 
 from .document import Contents, Part, UnreadableError, with_plain_line_ends
-from .margins import Page, margins_among, without_margins
+from .headers_footers import Page, find_margin_bands, strip_headers_footers
 
 _PDFIUM = Lock()  # PDFium is not thread-safe, even across documents.
 # PDFium leaves one of these where it has joined a word that was hyphenated across lines.
@@ -30,7 +30,9 @@ def read_pdf(path: Path) -> Contents:
                     scanned.append(number)
     if scanned and not pages:
         raise UnreadableError("scanned: its pages are pictures with no text, so run OCR on it")
-    parts = [Part("\n".join(lines), f"page {n}") for n, lines in without_margins(pages) if lines]
+    parts = [
+        Part("\n".join(lines), f"page {n}") for n, lines in strip_headers_footers(pages) if lines
+    ]
     return Contents(parts, _scanned_warning(scanned) if scanned else "")
 
 
@@ -46,7 +48,7 @@ def _open(path: Path) -> pypdfium2.PdfDocument:
 def _margin_text(page: pypdfium2.PdfPage, layer: pypdfium2.PdfTextPage) -> dict[str, str]:
     _, foot, _, head = page.get_bbox()
     boxes = map(layer.get_rect, range(layer.count_rects()))
-    bands = margins_among(((bottom, top) for _, bottom, _, top in boxes), (foot, head))
+    bands = find_margin_bands(((bottom, top) for _, bottom, _, top in boxes), (foot, head))
     return {
         margin: layer.get_text_bounded(bottom=bottom, top=top)
         for margin, (bottom, top) in bands.items()

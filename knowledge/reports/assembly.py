@@ -37,7 +37,7 @@ def language_of(title: str) -> str:
     return "zh" if re.search(f"[{CJK}]", title) else "en"
 
 
-def words_for(title: str) -> Mapping[str, str]:
+def labels_for(title: str) -> Mapping[str, str]:
     return _LABELS[language_of(title)]
 
 
@@ -74,7 +74,7 @@ def numbered_once(answers: Sequence[Mapping[str, Any]]) -> dict[str, Any]:
 
 
 def as_markdown(report: Mapping[str, Any]) -> str:
-    words = words_for(report["title"])
+    words = labels_for(report["title"])
     parts = [f"# {_escape_markdown(report['title'])}"]
     if report["mode"] == "extractive":
         parts.append(f"*{words['digest']}*")
@@ -83,7 +83,9 @@ def as_markdown(report: Mapping[str, Any]) -> str:
     if report["issues"]:
         listed = (f"- {_escape_markdown(one_line(found['message']))}" for found in report["issues"])
         parts += [f"## {words['open']}", "\n".join(listed)]
-    sources = (f"{n}. {_escape_markdown(place_of(p))}" for n, p in enumerate(report["evidence"], 1))
+    sources = (
+        f"{n}. {_escape_markdown(source_label(p))}" for n, p in enumerate(report["evidence"], 1)
+    )
     return "\n\n".join([*parts, f"## {words['sources']}", "\n".join(sources)]) + "\n"
 
 
@@ -102,7 +104,7 @@ def one_line(text: str) -> str:
     return " ".join(defuse_citations(text).split())
 
 
-def place_of(passage: Mapping[str, str]) -> str:
+def source_label(passage: Mapping[str, str]) -> str:
     return one_line(", ".join(filter(None, [passage["source"], passage["location"]])))
 
 

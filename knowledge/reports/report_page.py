@@ -9,7 +9,7 @@ from typing import Any
 from ..text.citations import without_citations
 from ..text.layout import find_sentences
 from ..verify.claims import UNSUPPORTED_MARK
-from .assembly import language_of, one_line, place_of, words_for
+from .assembly import labels_for, language_of, one_line, source_label
 
 # Private-use characters carry the marks through the Markdown renderer, which escapes all HTML.
 _OPEN, _NUMBERED, _CLOSE = "\ue000", "\ue001", "\ue002"
@@ -33,7 +33,7 @@ def report_html(report: Mapping[str, Any]) -> str:
     """
     if not report.get("sections"):
         raise ValueError("report_html takes the output of a report that did not fail.")
-    title, words = report["title"], words_for(report["title"])
+    title, words = report["title"], labels_for(report["title"])
     body = [f"<h1>{escape(title)}</h1>"]
     if report["mode"] == "extractive":
         body.append(f'<p class="note">{words["digest"]}</p>')
@@ -49,7 +49,9 @@ def report_html(report: Mapping[str, Any]) -> str:
         listed = "".join(f"<li>{escape(one_line(i['message']))}</li>" for i in report["issues"])
         body.append(f"<section><h2>{words['open']}</h2><ul>{listed}</ul></section>")
     numbered = list(enumerate(report["evidence"], 1))
-    sources = "".join(f"<li>{_popover_button(n, escape(place_of(p)))}</li>" for n, p in numbered)
+    sources = "".join(
+        f"<li>{_popover_button(n, escape(source_label(p)))}</li>" for n, p in numbered
+    )
     body.append(f'<section><h2>{words["sources"]}</h2><ol class="sources">{sources}</ol></section>')
     body += [_passage_popover(number, passage, words["close"]) for number, passage in numbered]
     style = Path(__file__).with_suffix(".css").read_text("utf-8")
@@ -111,7 +113,7 @@ def _popover_button(number: int, label: str) -> str:
 
 def _passage_popover(number: int, passage: Mapping[str, str], close: str) -> str:
     return (
-        f'<aside popover id="source-{number}"><header><b>[{number}] {escape(place_of(passage))}</b>'
+        f'<aside popover id="source-{number}"><header><b>[{number}] {escape(source_label(passage))}</b>'
         f'<button popovertarget="source-{number}" popovertargetaction="hide">{close}</button>'
         f"</header><blockquote>{escape(passage['text'])}</blockquote></aside>"
     )

@@ -15,7 +15,7 @@ from ..loaders.registry import formats_with
 from ..text.questions import find_keywords
 from .indexing import Entry, Progress, index_files, index_folder, index_texts, no_progress
 from .passages import Passage
-from .selection import SourceNames, StrPath
+from .source_filter import SourceNames, StrPath
 
 if TYPE_CHECKING:
     from langchain_core.embeddings import Embeddings
@@ -168,7 +168,7 @@ class Library:
     ) -> None:
         self._semantic = None
         if model is not None:
-            from .semantic import SemanticIndex  # Only semantic search needs numpy.
+            from .semantic import SemanticIndex
 
             self._semantic = SemanticIndex(self._index, model, threshold, folder, progress)
 

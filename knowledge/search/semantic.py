@@ -7,9 +7,9 @@ from langchain_core.embeddings import Embeddings
 from tantivy import DocAddress
 
 from ..text.questions import Keywords
+from .embedding_cache import EmbeddingCache, unit_vectors
 from .index import Hit, KeywordIndex
 from .indexing import Progress
-from .vectors import EmbeddingCache, unit_vectors
 
 _CANDIDATES = 100
 

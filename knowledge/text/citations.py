@@ -41,7 +41,7 @@ def defuse_citations(text: str) -> str:
     return CITATION.sub(_defused, text)
 
 
-def rearm_citations(text: str) -> str:
+def restore_citations(text: str) -> str:
     """Undo `defuse_citations`. Every character keeps its offset."""
     return text.replace("⟦", "[").replace("⟧", "]")
 
@@ -69,7 +69,7 @@ def with_plain_citations(text: str) -> str:
     """Rewrite every mark as `[1]`, and restore the brackets in code copied from a source."""
 
     def plain(found: re.Match[str]) -> str:
-        return rearm_citations(found[0]) if found["code"] else as_marks(cited_numbers(found[0]))
+        return restore_citations(found[0]) if found["code"] else as_marks(cited_numbers(found[0]))
 
     return _MARK_OR_CODE.sub(plain, text)
 

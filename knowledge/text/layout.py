@@ -7,7 +7,7 @@ from typing import Literal
 
 from sentencex import get_sentence_boundaries  # pyright: ignore[reportAttributeAccessIssue]
 
-from .citations import CITATION, CITATION_RUN, rearm_citations
+from .citations import CITATION, CITATION_RUN, restore_citations
 from .terms import CJK, reading_length
 
 Kind = Literal["heading", "paragraph", "item", "table header", "row", "code"]
@@ -103,9 +103,9 @@ def sentences_of(text: str, block: Block) -> Iterator[Sentence]:
     is_prose = block.kind in ("paragraph", "item")
     start = 0
     # A defused footnote, like a citation, belongs to the sentence before it.
-    for end in _sentence_ends(rearm_citations(body)) if is_prose else [len(body)]:
+    for end in _sentence_ends(restore_citations(body)) if is_prose else [len(body)]:
         piece = body[start:end]
-        if any(map(str.isalnum, CITATION.sub("", rearm_citations(piece)))):
+        if any(map(str.isalnum, CITATION.sub("", restore_citations(piece)))):
             first = block.start + end - len(piece.lstrip())
             last = block.start + start + len(piece.rstrip())
             yield Sentence(_unwrap(piece), first, last, block.kind)

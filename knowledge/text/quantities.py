@@ -3,7 +3,7 @@
 from decimal import Decimal
 
 from .terms import stem
-from .units import PERCENT, may_be_same
+from .units import PERCENT, units_compatible
 from .wording import Token, Wording
 
 _ABOUT = "about around approximately approx roughly nearly almost some circa 约 近 左右"
@@ -34,12 +34,12 @@ def are_equal(number: Token, stated: Token) -> bool:
 
 def units_agree(number: Token, stated: Token) -> bool:
     is_yen = {token.unit.measures for token in (number, stated) if token.unit} == {"yuan", "yen"}
-    return may_be_same(number.unit, stated.unit) or (
+    return units_compatible(number.unit, stated.unit) or (
         is_yen and "¥" in number.written + stated.written
     )
 
 
-def step_of(number: Token) -> Decimal:
+def last_digit_value(number: Token) -> Decimal:
     """Return the place value of the number's last digit: 10,000 for "4.49 million"."""
     decimals = (number.digits or number.key).partition(".")[2]
     return Decimal(1).scaleb(number.scale - len(decimals))
@@ -55,10 +55,12 @@ def is_rounded(claim: Wording, number: Token, exact: Decimal | int) -> bool:
         return False
     if (direction := _hedge_direction(claim, number)) is None:
         is_all = number.unit == PERCENT and value == 100  # 99.9% must not round to 100%.
-        return not is_all and abs(error) <= min(step_of(number) / 2, exact * _MOST_ROUNDING)
+        return not is_all and abs(error) <= min(
+            last_digit_value(number) / 2, exact * _MOST_ROUNDING
+        )
     # In "about 1,500", the trailing zeros are not significant.
     last_nonzero_place = Decimal(1).scaleb(int(value.normalize().as_tuple().exponent))
-    step = step_of(number) if "." in number.digits else last_nonzero_place
+    step = last_digit_value(number) if "." in number.digits else last_nonzero_place
     return abs(error) < step and error * direction >= 0
 
 

@@ -5,7 +5,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 from .layout import find_sentences
-from .terms import fold, is_cjk, pairs, stem, words_and_runs
+from .terms import bigrams, fold, is_cjk, stem, words_and_runs
 
 MAX_QUESTION = 10_000
 _MOST_QUERIES = 6
@@ -136,5 +136,5 @@ def _content_words(text: str) -> list[str]:
 
 
 def _search_terms(items: list[str]) -> list[str]:
-    terms = ((pairs(item) or [item]) if is_cjk(item) else [item] for item in items)
+    terms = ((bigrams(item) or [item]) if is_cjk(item) else [item] for item in items)
     return list(dict.fromkeys(term for group in terms for term in group))

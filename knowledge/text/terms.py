@@ -37,7 +37,7 @@ def is_cjk(text: str) -> bool:
     return CJK_CHARACTER.match(text) is not None
 
 
-def pairs(run: str) -> list[str]:
+def bigrams(run: str) -> list[str]:
     return [run[at : at + 2] for at in range(len(run) - 1)]
 
 
@@ -48,7 +48,7 @@ def index_terms(text: str) -> list[str]:
         return list(map(stem, items))  # This shortcut saves much of the indexing time.
     terms: list[str] = []
     for item in items:
-        terms += [*item, *pairs(item)] if is_cjk(item) else [stem(item)]
+        terms += [*item, *bigrams(item)] if is_cjk(item) else [stem(item)]
     return terms
 
 

@@ -106,24 +106,24 @@ _SECONDS_IN_A_MONTH = 2_629_800
 PERCENT = Unit("share", Decimal(1))
 
 
-def unit_named(name: str) -> Unit | None:
+def parse_unit(name: str) -> Unit | None:
     found = _AFTER.match(_SIGNS.get(name.lower(), name))
     return _UNITS[found.lastindex - 1] if found and found.lastindex else None
 
 
 # Writers often use the units of each pair interchangeably.
 _INTERCHANGEABLE = [
-    {unit_named(first), unit_named(second)}
+    {parse_unit(first), parse_unit(second)}
     for first, second in [("days", "working days"), ("pounds", "gbp"), ("pounds", "lb")]
 ]
 
 
-def may_be_same(first: Unit | None, second: Unit | None) -> bool:
+def units_compatible(first: Unit | None, second: Unit | None) -> bool:
     """Return whether the units are interchangeable. A missing unit matches any unit."""
     return first is None or second is None or first == second or {first, second} in _INTERCHANGEABLE
 
 
-def converted(value: Decimal, unit: Unit, to: Unit) -> Decimal | None:
+def convert(value: Decimal, unit: Unit, to: Unit) -> Decimal | None:
     """Convert a value to another unit. Return None if the dimensions differ."""
     match unit.measures, to.measures:
         case first, second if first == second:
@@ -139,10 +139,10 @@ def converted(value: Decimal, unit: Unit, to: Unit) -> Decimal | None:
     return None
 
 
-def unit_around(text: str, start: int, end: int) -> tuple[Unit | None, int, int]:
+def find_unit(text: str, start: int, end: int) -> tuple[Unit | None, int, int]:
     """Find the unit of the number at `text[start:end]`, and the span that covers both."""
     if sign := _BEFORE.search(text, max(start - 6, 0), start):
-        return unit_named(sign[sign.lastindex or 0]), sign.start(), end
+        return parse_unit(sign[sign.lastindex or 0]), sign.start(), end
     if (found := _AFTER.match(text, end)) and found.lastindex:
         return _UNITS[found.lastindex - 1], start, found.end()
     return None, start, end

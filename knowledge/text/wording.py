@@ -12,7 +12,7 @@ from .citations import DEFUSED, defuse_citations
 from .notation import normalize_notation
 from .numerals import NumberKind, Numeral, find_numerals
 from .terms import CJK, stem
-from .units import CURRENCIES, PERCENT, Unit, unit_around
+from .units import CURRENCIES, PERCENT, Unit, find_unit
 
 _URL = re.compile(r"(?:https?://|www\.)[!#-&*-;=?-Z\\^_a-z~]+", re.IGNORECASE)
 _CONTRACTION = re.compile(r"\b(?:(can)(?:not|'t)|(won)'t|([a-z]{2,6})n't)\b", re.IGNORECASE)
@@ -216,7 +216,7 @@ def _tokenize(text: str) -> list[Token]:
 
 
 def _number_token(text: str, lower: str, numeral: Numeral, done: int) -> Token:
-    unit, start, end = unit_around(text, numeral.start, numeral.end)
+    unit, start, end = find_unit(text, numeral.start, numeral.end)
     # A version, a date or "the 2018-19 year" measures nothing.
     is_no_measure = numeral.value.count(".") > 1 or _NO_MEASURE.match(lower, max(start - 5, 0))
     if is_no_measure or start < done <= numeral.start:

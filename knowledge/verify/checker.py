@@ -5,15 +5,15 @@ from dataclasses import dataclass, field, replace
 from typing import Literal
 
 from ..text.terms import is_cjk
-from .changes import find_changes
-from .coverage import find_unsaid, share_held
-from .figures import FigureCheck
+from .figures.figure_checker import FigureChecker
 from .findings import Finding, proved, suspected
-from .literals import unknown_commands, unknown_quotations, unknown_urls
-from .names import unknown_names
-from .repeats import dropped_conditions, find_repeated
-from .sources import Source, Sources, marks
+from .sources.source import Source, Sources, citation_marks
 from .statements import Statement, find_statements
+from .wording.alterations import find_alterations
+from .wording.entities import check_names
+from .wording.literals import check_commands, check_quotations, check_urls
+from .wording.overlap import check_overlap, word_overlap
+from .wording.verbatim import check_conditions, find_verbatim_source
 
 Entailment = Callable[[str, str], float | None]
 """A function `(claim, passage)` that scores from 0 to 1 how surely the claim follows.
@@ -51,7 +51,7 @@ class Checker:
         self.sources = sources
         self.statements = find_statements(text, sources)
         self._question = Source.of(0, question)
-        self._figures = FigureCheck(self.statements, sources, self._question)
+        self._figures = FigureChecker(self.statements, sources, self._question)
         self._entailment = entailment
         self._all_cites = [source.number for source in sources]
         self._cited_anywhere = sorted({number for s in self.statements for number in s.nearby})
@@ -64,7 +64,7 @@ class Checker:
             others = self.examine(statement, real).findings if real else []
             return Judgement(cites, [self._no_such_source(missing[0]), *others])
         if statement.role == "remark":
-            is_quoted = find_repeated(statement, self._sources_for(cites))
+            is_quoted = find_verbatim_source(statement, self._sources_for(cites))
             return Judgement(cites, vouched_by="code") if is_quoted else None
         if cites:
             return self.examine(statement, cites)
@@ -77,20 +77,20 @@ class Checker:
         """Run every check on a sentence, as if it cited these sources."""
         claim, cited, question = statement.wording, self._sources_for(cites), self._question
         findings = [
-            *unknown_urls(statement.text, [*self.sources, question]),
-            *unknown_commands(statement, cited, question),
+            *check_urls(statement.text, [*self.sources, question]),
+            *check_commands(statement, cited, question),
         ]
-        if not findings and find_repeated(statement, cited):
+        if not findings and find_verbatim_source(statement, cited):
             return Judgement(cites, vouched_by="code")
         figures = self._figures.check(statement, cited)
         findings += figures.findings
         is_prose = statement.sentence.kind not in ("heading", "table header", "code")
         if is_prose:
-            findings += unknown_quotations(claim.text, cited, question)
-            findings += unknown_names(claim, cited, self.sources, question)
+            findings += check_quotations(claim.text, cited, question)
+            findings += check_names(claim, cited, self.sources, question)
         if is_prose and statement.role != "lead-in":
-            findings += find_changes(claim, cited, figures)
-            findings += dropped_conditions(statement, cited)
+            findings += find_alterations(claim, cited, figures)
+            findings += check_conditions(statement, cited)
         judgement = Judgement(
             cites,
             list(dict.fromkeys(findings)),
@@ -101,7 +101,7 @@ class Checker:
         # checked.
         if not is_prose or statement.role == "lead-in" or figures.computed:
             return judgement
-        doubt = find_unsaid(claim, cited, question, [*figures.stated, *figures.wrong])
+        doubt = check_overlap(claim, cited, question, [*figures.stated, *figures.wrong])
         doubted = replace(judgement.plus(doubt), is_covered=False) if doubt else judgement
         # An entailment model cannot read a table.
         if self._entailment is None or judgement.is_proved_wrong or figures.is_from_table:
@@ -124,9 +124,11 @@ class Checker:
             return judged if judged.findings else replace(judged, vouched_by="entailment")
         cited = self._sources_for(judged.cites)
         # The lower the word overlap is, the higher the score must be.
-        if score >= _NOT_ENTAILED ** share_held(statement.wording, cited):
+        if score >= _NOT_ENTAILED ** word_overlap(statement.wording, cited):
             return doubted
-        return doubted.plus(suspected(f"The entailment model does not find it in {marks(cited)}."))
+        return doubted.plus(
+            suspected(f"The entailment model does not find it in {citation_marks(cited)}.")
+        )
 
     def _judge_uncited(self, statement: Statement) -> Judgement:
         """Check an uncited sentence against its inputs' sources, or its paragraph's."""
@@ -134,7 +136,7 @@ class Checker:
             by_source = (self.examine(statement, [number]) for number in self._all_cites)
             if found := min(by_source, key=lambda judged: len(judged.findings), default=None):
                 return found
-        worked_from = sorted(self._figures.workings.cites_of(statement))
+        worked_from = sorted(self._figures.tracer.cites_of(statement))
         cited_elsewhere = self._cited_anywhere
         if statement.role == "reasoning" and cited_elsewhere:
             inputs = [number for number in worked_from if number in cited_elsewhere]
@@ -149,7 +151,7 @@ class Checker:
             if judgement.is_covered or self._is_on_topic(statement):
                 return judgement
             others = [finding for finding in judgement.findings if finding.is_proved]
-        source = find_repeated(statement, self.sources)
+        source = find_verbatim_source(statement, self.sources)
         cure = f": end it with [{source.number}]" if source else ""
         return Judgement([], [proved(f"It has no citation{cure}."), *others], is_covered=False)
 

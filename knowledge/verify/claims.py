@@ -8,7 +8,7 @@ from typing_extensions import TypedDict
 from ..text.citations import as_marks, without_citations
 from ..text.layout import find_sentences
 from .checker import Checker, Entailment, Judgement
-from .sources import Source, SourceLike, checked_sources
+from .sources.source import Source, SourceLike, checked_sources
 
 MAX_CHARACTERS = 200_000
 UNSUPPORTED_MARK = " [unsupported]"
@@ -53,12 +53,12 @@ def check_claims(
         TypeError: An argument has the wrong type.
         ValueError: The text has over 200,000 characters.
     """
-    checker = checker_for(text, sources, question, entailment)
+    checker = make_checker(text, sources, question, entailment)
     judged = ((statement, checker.judge(statement)) for statement in checker.statements)
     return [_as_claim(statement.text, judgement) for statement, judgement in judged if judgement]
 
 
-def checker_for(
+def make_checker(
     text: str, sources: Sequence[SourceLike], question: str | None, entailment: Entailment | None
 ) -> Checker:
     if not isinstance(text, str):

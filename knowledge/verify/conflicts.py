@@ -14,7 +14,7 @@ from ..text.quantities import are_equal
 from ..text.questions import find_keywords
 from ..text.terms import index_terms, is_cjk, stem
 from ..text.wording import Token, Wording
-from .sources import SourceLike, checked_sources, text_of
+from .sources.source import SourceLike, checked_sources, text_of
 
 MAX_SENTENCES = 1000
 _LONGEST_SENTENCE = 600

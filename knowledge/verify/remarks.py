@@ -6,7 +6,7 @@ from ..text.citations import CITATION, without_citations
 from ..text.layout import find_sentences
 from ..text.terms import stem
 from ..text.wording import Wording
-from .sources import Sources
+from .sources.source import Sources
 
 _DOCUMENTS = (
     r"(?:documents?|documentation|evidence|passages?|sources?|texts?|excerpts?|context|materials?"

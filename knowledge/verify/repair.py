@@ -7,10 +7,10 @@ from itertools import combinations
 from ..text.citations import CITATION, as_marks, with_plain_citations
 from ..text.terms import CJK_CHARACTER
 from .checker import Checker, Entailment
-from .claims import checker_for
-from .coverage import share_held
-from .sources import SourceLike
+from .claims import make_checker
+from .sources.source import SourceLike
 from .statements import Statement
+from .wording.overlap import word_overlap
 
 # A source that code picks needs more word overlap than a source that the writer cited.
 _MIN_OVERLAP = 0.6
@@ -34,7 +34,7 @@ def with_mended_citations(
     too. A number too high even for that is invented, and is left for the reviser to see.
     """
     text = _with_citations_last(with_plain_citations(text))
-    checker = checker_for(text, sources, question, entailment)
+    checker = make_checker(text, sources, question, entailment)
     parts: list[str] = []
     done = 0
     for statement in checker.statements:
@@ -70,7 +70,7 @@ def _better_citations(statement: Statement, checker: Checker) -> list[int] | Non
         cited = [checker.sources[number - 1] for number in cites]
         least = _MIN_OVERLAP_WITH_FIGURES if found.has_figures else _MIN_OVERLAP
         is_neighbours = not statement.cites and cites == statement.nearby
-        if found.vouched_by or is_neighbours or share_held(statement.wording, cited) >= least:
+        if found.vouched_by or is_neighbours or word_overlap(statement.wording, cited) >= least:
             return cites
     return None
 

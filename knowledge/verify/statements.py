@@ -12,8 +12,8 @@ from ..text.layout import Sentence, find_sentences
 from ..text.terms import reading_length
 from ..text.wording import Wording
 from .remarks import is_reasoning, is_source_list, without_remarks
-from .scales import scale_in
-from .sources import Sources
+from .sources.scales import parse_scale
+from .sources.source import Sources
 
 Role = Literal[
     "claim",  # A claim states a fact, and needs a citation.
@@ -42,7 +42,7 @@ class Statement:
     @cached_property
     def powers(self) -> tuple[int, ...]:
         """These powers of ten apply to its figures: 6 under the heading "In millions"."""
-        return scale_in(self.wording.plain).powers + (self.above.powers if self.above else ())
+        return parse_scale(self.wording.plain).powers + (self.above.powers if self.above else ())
 
 
 Statements = Sequence[Statement]

@@ -4,10 +4,10 @@ import re
 from collections.abc import Iterator
 from itertools import pairwise
 
-from ..text.wording import Wording, find_urls
-from .findings import Finding, proved, suspected
-from .sources import Source, Sources, address, as_typed, marks
-from .statements import Statement
+from ...text.wording import Wording, find_urls
+from ..findings import Finding, proved, suspected
+from ..sources.source import Source, Sources, citation_marks, normalize_typography, normalize_url
+from ..statements import Statement
 
 _QUOTATION = re.compile(
     r'(?<![\da-zA-Z])"([^"]{1,600})"|“([^“”]{1,600})”|「([^「」]{1,600})」|《([^《》]{1,200})》'
@@ -27,43 +27,47 @@ _SHORTEST_CHINESE_QUOTATION = 8
 _TITLE_CASE = 0.75
 
 
-def unknown_urls(text: str, sources: Sources) -> Iterator[Finding]:
+def check_urls(text: str, sources: Sources) -> Iterator[Finding]:
     for url in find_urls(text):
-        if not any(address(url) in source.urls for source in sources):
+        if not any(normalize_url(url) in source.urls for source in sources):
             yield proved(f"The URL {url} is in no source.")
 
 
-def unknown_quotations(text: str, cited: Sources, question: Source) -> Iterator[Finding]:
+def check_quotations(text: str, cited: Sources, question: Source) -> Iterator[Finding]:
     for found in _QUOTATION.finditer(_CODE_SPAN.sub("", text)):
         if _DOCUMENT_TITLE.search(found[0]):
             continue
         for part in map(Wording.of, _OMISSION.split(found[found.lastindex or 0])):
             words = [token for token in part.tokens if token.is_content]
             is_found = any(part.phrase in source.phrase for source in (*cited, question))
-            if not words or is_found or any(source.is_foreign_to(part.text) for source in cited):
+            if (
+                not words
+                or is_found
+                or any(source.is_other_language(part.text) for source in cited)
+            ):
                 continue
             # A quotation in title case is a name, which may be given in part.
             if sum(word.written[0].isupper() for word in words) >= max(_TITLE_CASE * len(words), 2):
                 continue
             shortest = _SHORTEST_QUOTATION if part.text.isascii() else _SHORTEST_CHINESE_QUOTATION
-            reason = f"The quotation {found[0]} is not in {marks(cited)}."
+            reason = f"The quotation {found[0]} is not in {citation_marks(cited)}."
             is_long = len(part.tokens) >= shortest and found[0][0] != "《"
             yield proved(reason) if is_long else suspected(reason)
 
 
-def unknown_commands(statement: Statement, cited: Sources, question: Source) -> Iterator[Finding]:
+def check_commands(statement: Statement, cited: Sources, question: Source) -> Iterator[Finding]:
     is_code = statement.sentence.kind == "code"
     commands = [statement.text] if is_code else _CODE_SPAN.findall(statement.text)
     known = _FLAG_WITH_VALUE.sub(r"\1 ", " ".join(s.verbatim for s in (*cited, question)))
-    for command in map(as_typed, commands):
+    for command in map(normalize_typography, commands):
         # Models also put calculations in backticks, and those have a check of their own.
         if re.search(r"\d\S* ?[-+*/×÷] ?[($]*\d.*[=≈]|[=≈] ?[($]*\d\S* [-+*/×÷] ", command):
             continue
         yield from _check_command(command, known, cited)
     prose = "" if is_code else _CODE_SPAN.sub("", statement.text)
     for argument in _ARGUMENT.findall(_FLAG_WITH_VALUE.sub(r"\1 ", prose)):
-        if not _contains(known, as_typed(argument).rstrip(".,;:)*")):
-            yield proved(f"{argument.rstrip('.,;:)*')} is not in {marks(cited)}.")
+        if not _contains(known, normalize_typography(argument).rstrip(".,;:)*")):
+            yield proved(f"{argument.rstrip('.,;:)*')} is not in {citation_marks(cited)}.")
 
 
 def _check_command(command: str, known: str, cited: Sources) -> Iterator[Finding]:
@@ -78,13 +82,13 @@ def _check_command(command: str, known: str, cited: Sources) -> Iterator[Finding
         for name, value in pairwise(words)
         if name.endswith(":") and value.isdigit() and not _contains(known, f"{name} {value}")
     ]
-    reason = f"`{command}` is not in {marks(cited)}"
+    reason = f"`{command}` is not in {citation_marks(cited)}"
     if missing and len(words) > 1:
         yield proved(f"The command {reason}, which lacks {' and '.join(missing)}.")
     elif missing:
         yield proved(f"{reason}.") if _ARGUMENT.fullmatch(command) else suspected(f"{reason}.")
     elif original := _find_reordered(words, known):
-        yield proved(f"The command `{command}` is `{original}` in {marks(cited)}.")
+        yield proved(f"The command `{command}` is `{original}` in {citation_marks(cited)}.")
     elif len(words) > 2:
         yield suspected(f"The command {reason} as a whole.")
 

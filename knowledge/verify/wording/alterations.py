@@ -5,16 +5,16 @@ from collections.abc import Iterator
 from dataclasses import replace
 from itertools import pairwise
 
-from ..text.quantities import are_equal, is_rounded
-from ..text.terms import stem
-from ..text.units import may_be_same
-from ..text.wording import Token, Wording
-from .alignment import NEGATION_REACH, OTHERWISE_MATCHING, align, find_replacements
-from .figures import FigureReport
-from .findings import Finding, excerpt, proved
-from .opposites import are_opposite, find_pivots
-from .sources import Source, Sources, closest_sentences
-from .swapped_names import swapped_name
+from ...text.quantities import are_equal, is_rounded
+from ...text.terms import stem
+from ...text.units import units_compatible
+from ...text.wording import Token, Wording
+from ..figures.figure_checker import FigureReport
+from ..findings import Finding, excerpt, proved
+from ..sources.source import Source, Sources, closest_sentences
+from .alignment import MIN_ALIGNED_SHARE, NEGATION_REACH, align, find_replacements
+from .antonyms import find_antonyms, find_pivots
+from .entity_swaps import find_swapped_name
 
 _MOST_TIES = 5
 _LONGEST_OPPOSITE = 4
@@ -31,7 +31,7 @@ _ANCHORS = ((-2, -1), (-1, 1), (1, 2))
 _CLAUSE_END = re.compile(r"[,;] |[，；]| (?:and|but|while|whereas) ")
 
 
-def find_changes(claim: Wording, cited: Sources, figures: FigureReport) -> list[Finding]:
+def find_alterations(claim: Wording, cited: Sources, figures: FigureReport) -> list[Finding]:
     """Report a changed number, name, comparison or negation, unless a close sentence agrees."""
     found: list[list[Finding]] = []
     for source, original in closest_sentences(claim, cited, _MOST_TIES):
@@ -56,7 +56,7 @@ def _alterations(
 ) -> Iterator[Finding]:
     if number := _changed_number(claim, original, figures):
         yield proved(number)
-    if name := swapped_name(claim, original, source):
+    if name := find_swapped_name(claim, original, source):
         yield Finding(name, is_proved=False, is_about_name=True)
     if reversals := list(_reversals(claim, original)):
         # Two reversals cancel out: "A is over B" means "B is under A".
@@ -71,7 +71,7 @@ def _changed_number(claim: Wording, original: Wording, figures: FigureReport) ->
     ours, theirs = ([t for t in w.tokens if t.kind != "unit"] for w in (claim, original))
     masked = [["#" if t.is_number else t.key for t in tokens] for tokens in (ours, theirs)]
     matched = align(*masked)
-    if len(matched) < OTHERWISE_MATCHING * len(ours) or _repeats_one_clause(claim, original):
+    if len(matched) < MIN_ALIGNED_SHARE * len(ours) or _repeats_one_clause(claim, original):
         return None
     is_reordered = len(matched) < len(ours)
     pairs = set(matched)
@@ -85,7 +85,9 @@ def _changed_number(claim: Wording, original: Wording, figures: FigureReport) ->
         if is_reordered:
             are_firm = token.kind == their_token.kind == "number"
             is_anchored = any({(at + n, their_at + n) for n in near} <= pairs for near in _ANCHORS)
-            is_comparable = are_firm and is_anchored and may_be_same(token.unit, their_token.unit)
+            is_comparable = (
+                are_firm and is_anchored and units_compatible(token.unit, their_token.unit)
+            )
             if not is_comparable or token in figures.computed or _keeps_neighbour(ours, at, theirs):
                 continue
         if token.unit == their_token.unit and is_rounded(claim, token, their_token.value or 0):
@@ -122,7 +124,7 @@ def _reversals(claim: Wording, original: Wording) -> Iterator[str]:
                 w.tokens[max(span.start - width, 0) : span.stop + width]
                 for w, span in ((claim, ours), (original, theirs))
             )
-            if pair := are_opposite(new, old):
+            if pair := find_antonyms(new, old):
                 yield f'It has "{pair[0]}" in place of "{pair[1]}"'
                 break
     if _are_sides_swapped(claim, original):
@@ -162,7 +164,7 @@ def _changed_negation(claim: Wording, original: Wording) -> str | None:
         for w in (claim, original)
     )
     matched = align([key for _, key in ours], [key for _, key in theirs])
-    if not matched or len(matched) < OTHERWISE_MATCHING * len(ours):
+    if not matched or len(matched) < MIN_ALIGNED_SHARE * len(ours):
         return None
     if (claim.vocabulary - original.vocabulary) & _LIMIT_KEYS:
         return None

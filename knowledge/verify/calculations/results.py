@@ -5,9 +5,9 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from functools import cached_property
 
-from ..text.wording import Token, Wording
-from .arithmetic import Expression, Span
-from .values import Value, is_share, size_of, states, written_amount
+from ...text.wording import Token, Wording
+from .expressions import Expression, Span
+from .values import Value, is_share, matches_result, unit_factor, written_amount
 
 _CONVERSIONS = (1e3, 1e4, 1e6, 1e8, 1e9)
 _PERCENT = 100
@@ -28,11 +28,13 @@ class Result:
         known = (value.power for value in self.inputs.values())
         return max([*known, *(token.scale for token in self.expression.operands)])
 
-    def stated_by(self, claim: Wording, figure: Token) -> float | None:
+    def match_figure(self, claim: Wording, figure: Token) -> float | None:
         """Return the exact, signed result if the figure is a fair way to write it."""
         is_inexact = bool(self.expression.divisors) or "≈" in claim.plain
         spans = self.spans_for(figure)
-        return next((sum(s) / 2 for s in spans if states(claim, figure, s, is_inexact)), None)
+        return next(
+            (sum(s) / 2 for s in spans if matches_result(claim, figure, s, is_inexact)), None
+        )
 
     def spans_for(self, figure: Token) -> Iterator[Span]:
         for low, high in self.spans:
@@ -40,7 +42,7 @@ class Result:
         units = {token.unit for token in (*self.expression.operands, figure) if token.unit}
         if figure.unit and len(units) > 1 and len({unit.measures for unit in units}) == 1:
             # Units of one dimension are converted: "2 hours + 30 minutes = 150 minutes".
-            size = float(figure.unit.size) / size_of(figure.unit)
+            size = float(figure.unit.size) / unit_factor(figure.unit)
             span = self.expression.evaluate(_in_least_unit)
             yield from [(span[0] / size, span[1] / size)] if span else ()
 

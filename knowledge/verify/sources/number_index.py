@@ -4,7 +4,7 @@ import math
 from collections import defaultdict
 from collections.abc import Iterable
 
-from ..text.wording import Token
+from ...text.wording import Token
 
 # Bands are logarithmic, so numbers within 10% at any scale fall in the same or adjacent bands.
 _BANDS = 20

@@ -13,7 +13,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from itertools import product
 
-from ..text.wording import Token, Wording
+from ...text.wording import Token, Wording
 
 _SPELLINGS = {
     "+": r"\+|\bplus\b|加上?(?= ?[\d(])",

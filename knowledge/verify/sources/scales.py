@@ -3,7 +3,7 @@
 import re
 from dataclasses import dataclass
 
-from ..text.units import Unit, unit_named
+from ...text.units import Unit, parse_unit
 
 _POWERS = {"thousand": 3, "million": 6, "billion": 9, "k": 3, "m": 6, "b": 9, "0": 3}
 _POWERS |= {"千": 3, "万": 4, "百万": 6, "亿": 8}
@@ -32,11 +32,11 @@ class Scale:
         return _NAMES[self.powers[0]]
 
 
-def scale_in(line: str) -> Scale:
+def parse_scale(line: str) -> Scale:
     named = (found[found.lastindex or 0].lower() for found in _SCALE.finditer(line))
     powers = tuple(dict.fromkeys(_POWERS[name] for name in named))
     if not powers:
         return Scale()
     currency = _CURRENCY.search(line)
     has_exceptions = re.search("except|除", line, re.IGNORECASE) is not None
-    return Scale(powers, unit_named(currency[0]) if currency else None, has_exceptions)
+    return Scale(powers, parse_unit(currency[0]) if currency else None, has_exceptions)

@@ -3,7 +3,7 @@
 import re
 from itertools import pairwise
 
-from ..text.wording import Token, Wording
+from .wording import Token, Wording
 
 # After these words, a figure belongs to the period before the year that is named.
 _OF_EARLIER_PERIOD = re.compile(
@@ -13,7 +13,7 @@ _OF_EARLIER_PERIOD = re.compile(
 )
 
 
-def years_of_figures(wording: Wording, figures: list[Token]) -> dict[Token, int]:
+def years_by_figure(wording: Wording, figures: list[Token]) -> dict[Token, int]:
     """Map figures to their years, but only where the sentence leaves no doubt."""
     years = [token for token in wording.numbers if token.year]
     if len(years) == len(figures) > 1:

@@ -4,10 +4,10 @@ import re
 from collections.abc import Iterator
 from difflib import get_close_matches
 
-from ..text.terms import stem
-from ..text.wording import Token, Tokens, Wording, as_phrase
-from .findings import Finding
-from .sources import Source, Sources, marks, same_documents
+from ...text.terms import stem
+from ...text.wording import Token, Tokens, Wording, as_phrase
+from ..findings import Finding
+from ..sources.source import Source, Sources, citation_marks, with_same_files
 
 # These words are often capitalised, but refer to a document or a role and are not names.
 _COMMON = """
@@ -42,12 +42,12 @@ _SHORTEST_CLIPPING = 4
 _NEAR_SPELLING = 0.85
 
 
-def unknown_names(
+def check_names(
     claim: Wording, cited: Sources, sources: Sources, question: Source
 ) -> Iterator[Finding]:
-    if claim.text.isupper() or any(source.is_foreign_to(claim.text) for source in cited):
+    if claim.text.isupper() or any(source.is_other_language(claim.text) for source in cited):
         return
-    related = same_documents(cited, sources)
+    related = with_same_files(cited, sources)
     others = [source for source in sources if source not in related]
     for name in _find_names(claim):
         # Writers often abbreviate a source's term themselves, as "IV" for "intravenous". So an
@@ -61,12 +61,14 @@ def unknown_names(
         if _is_known(name, claim, [question]) and not is_borrowed:
             continue
         written = claim.plain[name[0].start : name[-1].end].removesuffix("'s")
-        cure = f": cite {marks(mentioning)} if that is what it rests on" if mentioning else ""
-        reason = f"The name {written} is not in {marks(cited)}{cure}."
+        cure = (
+            f": cite {citation_marks(mentioning)} if that is what it rests on" if mentioning else ""
+        )
+        reason = f"The name {written} is not in {citation_marks(cited)}{cure}."
         yield Finding(reason, is_proved=False, is_about_name=True)
 
 
-def is_spelt_otherwise(word: Token, claim: Wording, sources: Sources) -> bool:
+def has_variant(word: Token, claim: Wording, sources: Sources) -> bool:
     """Return whether the sources have a name in any form, such as "Italian" for "Italy"."""
     return is_capitalised(word) and _is_known([word], claim, sources)
 
@@ -75,11 +77,11 @@ def is_capitalised(token: Token) -> bool:
     return token.is_content and token.written[0].isupper() and token.key not in _COMMON_KEYS
 
 
-def is_ordinary(token: Token) -> bool:
+def is_common_word(token: Token) -> bool:
     return _ORDINARY_ENDING.search(token.written) is not None
 
 
-def opens(wording: Wording, at: int) -> bool:
+def is_sentence_start(wording: Wording, at: int) -> bool:
     """Return whether any word would be capitalised here, as at the start of a sentence."""
     gap = wording.tokens[at].gap
     if gap.rstrip("* ")[-1:].isalpha():  # The word follows an article.
@@ -88,7 +90,7 @@ def opens(wording: Wording, at: int) -> bool:
     return at == 0 or follows_stop or bool(_BEFORE_CAPITAL.search(gap.replace("**", "")))
 
 
-def are_one_name(ours: Tokens, theirs: Tokens) -> bool:
+def are_same_name(ours: Tokens, theirs: Tokens) -> bool:
     """Return whether two spellings may be the same name, as "EU" and "European Union" are."""
     return (
         any(_are_variants(one.key, other.key) for one in ours for other in theirs)
@@ -104,7 +106,7 @@ def _find_names(wording: Wording) -> Iterator[list[Token]]:
     for at, token in enumerate(wording.tokens):
         if (label and token.start < label.end()) or not is_capitalised(token) or len(token.key) < 2:
             continue
-        if opens(wording, at) and not _is_actor(wording, token):
+        if is_sentence_start(wording, at) and not _is_actor(wording, token):
             continue
         if run and wording.plain[run[-1].end : token.start] not in (" ", "-", " of "):
             yield run
@@ -116,7 +118,7 @@ def _find_names(wording: Wording) -> Iterator[list[Token]]:
 
 def _is_actor(wording: Wording, token: Token) -> bool:
     end = token.start + len(token.written.removesuffix("'s"))
-    return _AFTER_ACTOR.match(wording.plain, end) is not None and not is_ordinary(token)
+    return _AFTER_ACTOR.match(wording.plain, end) is not None and not is_common_word(token)
 
 
 def _is_known(name: list[Token], claim: Wording, sources: Sources) -> bool:

@@ -11,19 +11,33 @@ from collections.abc import Iterator
 from dataclasses import replace
 from itertools import chain, islice
 
-from ..text.quantities import step_of
-from ..text.units import PERCENT
-from ..text.wording import Token
-from .arithmetic import Expression, find_equations
-from .derivations import Derivation, derivations, groups_among, groups_in, without_direction
-from .equations import find_wrong_results, next_step
-from .findings import Finding
-from .periods import years_of_figures
-from .readings import Reading, find_readings
+from ...text.periods import years_by_figure
+from ...text.quantities import last_digit_value
+from ...text.units import PERCENT
+from ...text.wording import Token
+from ..findings import Finding
+from ..sources.matching import FigureMatch, find_matches
+from ..sources.source import Source, Sources
+from ..statements import Statement, Statements
+from .derivations import (
+    Derivation,
+    candidate_groups,
+    find_derivations,
+    groups_in_sources,
+    without_direction,
+)
+from .equations import find_wrong_results, join_steps
+from .expressions import Expression, find_equations
 from .results import Result
-from .sources import Source, Sources
-from .statements import Statement, Statements
-from .values import Value, has_minus, in_style_of, is_share, size_of, states, written_amount
+from .values import (
+    Value,
+    format_like,
+    has_minus,
+    is_share,
+    matches_result,
+    unit_factor,
+    written_amount,
+)
 
 # A formula may use these without a source: small counts, and conversions between units.
 _CONSTANTS = {*range(13), 24, 30, 52, 60, 100, 360, 365, 366, 1000, 1024, 3600, 1e4, 1e6, 1e8, 1e9}
@@ -37,7 +51,7 @@ _MOST_FIGURES_IN_PROSE = 40
 _NEAR_MISS = math.log(2)
 
 
-class Workings:
+class CalculationTracer:
     def __init__(self, statements: Statements, sources: Sources, question: Source) -> None:
         self._statements = statements
         self._places = {statement: at for at, statement in enumerate(statements)}
@@ -74,7 +88,7 @@ class Workings:
         follows_operator = _MULTIPLIES.search(text, max(figure.start - 60, 0), figure.start)
         return bool(follows_operator or _MULTIPLIED.match(text, figure.end))
 
-    def computed(self, statement: Statement, figure: Token) -> Value | None:
+    def find_result(self, statement: Statement, figure: Token) -> Value | None:
         """Return the result that a figure states, from a written or an implied calculation."""
         return self._from_results(statement, figure) or self._from_derivations(statement, figure)
 
@@ -87,11 +101,11 @@ class Workings:
         equations = self._equations[statement]
         if at := self._places[statement]:
             before = self._statements[at - 1]
-            step = next_step(before.wording, self._equations[before], statement.wording, equations)
+            step = join_steps(before.wording, self._equations[before], statement.wording, equations)
             equations = [step, *equations]
         return find_wrong_results(statement.wording, [[*map(self._result, e)] for e in equations])
 
-    def likely_meant(self, statement: Statement, figure: Token) -> str | None:
+    def nearest_calculation(self, statement: Statement, figure: Token) -> str | None:
         """Describe the calculation that comes closest to a wrong figure, for the reason."""
         for found in self._derivations(statement, figure, is_cued=True, either_way=True):
             if found.is_over_time and self._is_result_of(statement, figure, found):
@@ -111,7 +125,7 @@ class Workings:
         if not near or min(near)[0] > _NEAR_MISS:
             return None
         _, amount, text = min(near)
-        return f"{text} is {in_style_of(figure, amount)}"
+        return f"{text} is {format_like(figure, amount)}"
 
     def _sources_of(self, statement: Statement) -> list[Source]:
         numbers = statement.cites or statement.nearby
@@ -122,8 +136,8 @@ class Workings:
         for figure in self._unknown(statement):
             if self.is_constant(statement, figure):
                 self._known[figure] = Value(written_amount(figure), figure.written, figure.unit)
-            elif found := find_readings(wording, figure, sources, statement.powers):
-                best = max(found, key=lambda r: (r.is_exact, r.scaling != "assumed"))
+            elif found := find_matches(wording, figure, sources, statement.powers):
+                best = max(found, key=lambda m: (m.is_exact, m.scaling != "assumed"))
                 self._known[figure] = _as_value(statement, figure, best)
 
     def _unknown(self, statement: Statement) -> list[Token]:
@@ -161,7 +175,7 @@ class Workings:
     def _from_results(self, statement: Statement, figure: Token) -> Value | None:
         wording = statement.wording
         for result in reversed(self._results):
-            if figure not in result.inputs and (amount := result.stated_by(wording, figure)):
+            if figure not in result.inputs and (amount := result.match_figure(wording, figure)):
                 # A bare result keeps the scale of its inputs for the next step.
                 full = next((abs(s[0]) for s in result.spans if not figure.unit), 0)
                 is_bare = result.power and math.isclose(full, abs(amount) * 10**result.power)
@@ -169,7 +183,9 @@ class Workings:
                 return Value(amount, figure.written, figure.unit, power, result.cites)
         for value in self._derived:
             is_alike = value.is_share == is_share(figure.unit) or value.unit is None
-            if is_alike and states(wording, figure, (value.amount, value.amount), is_inexact=False):
+            if is_alike and matches_result(
+                wording, figure, (value.amount, value.amount), is_inexact=False
+            ):
                 return value
         return None
 
@@ -183,9 +199,11 @@ class Workings:
     def _is_result_of(self, statement: Statement, figure: Token, found: Derivation) -> bool:
         amount = self._scaled_like(figure, found)
         # Among many calculations one is always close, so only the last digit may be wrong.
-        step = float(step_of(figure)) * size_of(figure.unit)
+        step = float(last_digit_value(figure)) * unit_factor(figure.unit)
         is_close = abs(amount - written_amount(figure)) < 2 * step
-        return states(statement.wording, figure, (amount, amount), found.is_inexact and is_close)
+        return matches_result(
+            statement.wording, figure, (amount, amount), found.is_inexact and is_close
+        )
 
     def _derivations(
         self, statement: Statement, figure: Token, is_cued: bool = False, either_way: bool = False
@@ -195,11 +213,11 @@ class Workings:
             return
         is_bare_entry = statement.above and len(wording.content) <= 1
         above = statement.above.wording.plain if statement.above and is_bare_entry else ""
-        in_answer = groups_among(self._values_near(statement, figure))
-        in_sources = groups_in(wording, figure, self._sources_of(statement))
+        in_answer = candidate_groups(self._values_near(statement, figure))
+        in_sources = groups_in_sources(wording, figure, self._sources_of(statement))
         cues = without_direction(wording.plain) if either_way else f"{above} {wording.plain}"
-        yield from derivations(wording, figure, cues, in_answer, is_cued)
-        yield from derivations(wording, figure, cues, in_sources, is_cued=True)
+        yield from find_derivations(wording, figure, cues, in_answer, is_cued)
+        yield from find_derivations(wording, figure, cues, in_sources, is_cued=True)
 
     @staticmethod
     def _scaled_like(figure: Token, derivation: Derivation) -> float:
@@ -222,16 +240,16 @@ class Workings:
         return list(values.values())[:_MOST_INPUTS]
 
 
-def _as_value(statement: Statement, figure: Token, reading: Reading) -> Value:
+def _as_value(statement: Statement, figure: Token, match: FigureMatch) -> Value:
     """Return a figure's value, with the precision, scale and year that its source gives it."""
-    wording, stated = statement.wording, reading.token
-    year = years_of_figures(wording, wording.amounts or [figure]).get(figure)
-    value, unit = Value.of(figure, reading.source, reading.cell, year), figure.unit or stated.unit
+    wording, stated = statement.wording, match.token
+    year = years_by_figure(wording, wording.amounts or [figure]).get(figure)
+    value, unit = Value.of(figure, match.source, match.cell, year), figure.unit or stated.unit
     is_converted = figure.unit and stated.unit and figure.unit != stated.unit
     if stated.value is None or is_converted or (is_share(unit) and stated.key != figure.key):
         amount = written_amount(figure)
     else:
-        amount = float(stated.value) * 10**reading.power * size_of(unit)
-    value = replace(value, amount=amount, unit=unit, power=figure.scale or reading.power)
+        amount = float(stated.value) * 10**match.power * unit_factor(unit)
+    value = replace(value, amount=amount, unit=unit, power=figure.scale or match.power)
     is_negative = value.is_negative or has_minus(wording, figure)
     return replace(value, is_negative=is_negative, per=stated.per)

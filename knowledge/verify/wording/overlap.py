@@ -9,11 +9,11 @@ from collections.abc import Sequence
 from functools import lru_cache
 from itertools import pairwise
 
-from ..text.terms import is_cjk, stem
-from ..text.wording import Token, Tokens, Wording
-from .findings import Finding, suspected
-from .names import is_abbreviation, is_capitalised, is_spelt_otherwise
-from .sources import Source, Sources, marks
+from ...text.terms import is_cjk, stem
+from ...text.wording import Token, Tokens, Wording
+from ..findings import Finding, suspected
+from ..sources.source import Source, Sources, citation_marks
+from .entities import has_variant, is_abbreviation, is_capitalised
 
 # These words join or hedge a sentence, and say nothing about its subject.
 _FILLERS = """
@@ -43,12 +43,12 @@ _ROOT = 5  # Words match on this many letters, so "regulatory" matches "regulati
 _WORDS_NAMED = 6
 
 
-def find_unsaid(
+def check_overlap(
     claim: Wording, cited: Sources, question: Source, figures: Tokens
 ) -> Finding | None:
     """Suspect a claim that has too few words in its sources. `figures` were checked already."""
     tokens = _content_tokens(claim.tokens)
-    if len(tokens) < 2 or any(source.is_foreign_to(claim.text) for source in cited):
+    if len(tokens) < 2 or any(source.is_other_language(claim.text) for source in cited):
         return None
     if sum(is_cjk(token.key) for token in tokens) > len(tokens) / 2:
         missing = _missing_chinese(tokens, cited, question, figures)
@@ -57,10 +57,12 @@ def find_unsaid(
     if not missing:
         return None
     named = ", ".join(f'"{words}"' for words in list(dict.fromkeys(missing))[:_WORDS_NAMED])
-    return suspected(f"Too little of it is in {marks(cited)}, which does not speak of {named}.")
+    return suspected(
+        f"Too little of it is in {citation_marks(cited)}, which does not speak of {named}."
+    )
 
 
-def share_held(claim: Wording, cited: Sources) -> float:
+def word_overlap(claim: Wording, cited: Sources) -> float:
     """Return the share of the claim's words that the closest source sentences contain."""
     words = {_root(token) for token in _content_tokens(claim.tokens)}
     return len(_matched_words(words, cited)) / len(words) if words else 0
@@ -79,7 +81,7 @@ def _missing_english(
     else:
         # Figures and names have checks of their own, which know their other spellings.
         checked = [*figures, *(t for t in missing if t.start and t.written.istitle())]
-        missing = [t for t in missing if not (t in checked or is_spelt_otherwise(t, claim, cited))]
+        missing = [t for t in missing if not (t in checked or has_variant(t, claim, cited))]
         count = len(matched) + _ANCHOR_WEIGHT * (len(figures) + _has_full_name(tokens, matched))
         is_low = _is_overlap_low(claim, count, missing, cited)
     return [token.written for token in missing] if is_low else []

@@ -5,11 +5,11 @@ import re
 from collections.abc import Sequence
 from itertools import pairwise
 
-from ..text.wording import Token, Wording
-from .arithmetic import Equations, Expression, Span
-from .findings import Finding, proved
+from ...text.wording import Token, Wording
+from ..findings import Finding, proved
+from .expressions import Equations, Expression, Span
 from .results import Result
-from .values import has_minus, in_style_of, is_shown_negative, written_amount
+from .values import format_like, has_minus, is_shown_negative, written_amount
 
 
 def find_wrong_results(claim: Wording, equations: Sequence[list[Result]]) -> dict[Token, Finding]:
@@ -25,7 +25,7 @@ def find_wrong_results(claim: Wording, equations: Sequence[list[Result]]) -> dic
     return wrong
 
 
-def next_step(
+def join_steps(
     above: Wording, theirs: Equations, line: Wording, ours: Equations
 ) -> list[Expression]:
     """Join two lines into one equation, as with "Mean = 450 / 2" and then "Mean = 225"."""
@@ -46,15 +46,15 @@ def _correct_value(claim: Wording, left: Result, right: Result) -> str | None:
         is_same = any(_are_same(ours, theirs) for ours in left.spans for theirs in right.spans)
         return None if is_same or not right.spans else f"{left.spans[-1][0]:,.6g}"
     (figure,) = right.expression.operands
-    amount = left.stated_by(claim, figure)
+    amount = left.match_figure(claim, figure)
     if amount is None:
         claimed = written_amount(figure) or 1
         ends = [span[0] for span in left.spans_for(figure)]
         nearest = min(ends, key=lambda end: abs(math.log((abs(end) or 1e-30) / claimed)))
-        return in_style_of(figure, nearest)
+        return format_like(figure, nearest)
     is_sign_lost = amount < 0 and not is_shown_negative(claim, figure)
     is_sign_added = amount > 0 and has_minus(claim, figure)
-    return in_style_of(figure, amount) if is_sign_lost or is_sign_added else None
+    return format_like(figure, amount) if is_sign_lost or is_sign_added else None
 
 
 def _are_same(first: Span, second: Span) -> bool:

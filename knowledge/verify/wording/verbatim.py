@@ -3,11 +3,11 @@
 import re
 from collections.abc import Iterator
 
-from ..text.units import unit_named
-from ..text.wording import Token, Wording
-from .findings import Finding, excerpt, suspected
-from .sources import Source, Sources
-from .statements import Statement
+from ...text.units import parse_unit
+from ...text.wording import Token, Wording
+from ..findings import Finding, excerpt, suspected
+from ..sources.source import Source, Sources
+from ..statements import Statement
 
 _DENIES = r"\b(?:myths?|false|untrue|wrong|misconceptions?|rumou?rs?|den(?:y|ie[sd])|not true)\b"
 _DENIES += "|谣言|误[解区]|并非|错误"
@@ -25,7 +25,7 @@ _SIGNS = re.compile(
 _LONGEST_COMPLEMENT = 3
 
 
-def find_repeated(statement: Statement, cited: Sources) -> Source | None:
+def find_verbatim_source(statement: Statement, cited: Sources) -> Source | None:
     """Return the source that has the sentence word for word, in the same context."""
     claim = statement.wording if statement.role != "remark" else Wording.of(statement.text)
     ours = list(map(_spelling, claim.tokens))
@@ -43,7 +43,7 @@ def find_repeated(statement: Statement, cited: Sources) -> Source | None:
     return None
 
 
-def dropped_conditions(statement: Statement, cited: Sources) -> Iterator[Finding]:
+def check_conditions(statement: Statement, cited: Sources) -> Iterator[Finding]:
     """Suspect a claim that copies a sentence without its "if", "unless" or "it is a myth"."""
     claim = statement.wording
     if not claim.content or (statement.above and _QUALIFIES.search(statement.above.text)):
@@ -75,7 +75,7 @@ def _is_complement(rest: list[Token]) -> bool:
 
 def _signs(wording: Wording) -> list[str]:
     found = (sign.strip() for sign in _SIGNS.findall(wording.plain))
-    return [sign for sign in found if not (sign.islower() and unit_named(sign))]
+    return [sign for sign in found if not (sign.islower() and parse_unit(sign))]
 
 
 def _keeps_lead_in(statement: Statement, lead_in: Wording | None) -> bool:

@@ -3,8 +3,8 @@
 import re
 from collections.abc import Sequence
 
-from ..text.terms import stem
-from ..text.wording import Tokens
+from ...text.terms import stem
+from ...text.wording import Tokens
 
 # On each line, the words before the bar are opposite to those after it.
 _ANTONYMS = """
@@ -37,7 +37,7 @@ _RELATIONS = frozenset(["than", "比", "于"])
 _COMPARING = frozenset().union(*(side for sides in _SIDES for side in sides))
 
 
-def are_opposite(ours: Tokens, theirs: Tokens) -> tuple[str, str] | None:
+def find_antonyms(ours: Tokens, theirs: Tokens) -> tuple[str, str] | None:
     """Return a word from each list, as written, such that the two are antonyms."""
     for new in ours:
         for old in theirs:

@@ -35,7 +35,7 @@ class Page:
         return f" {' '.join(line.split())} " in f" {in_margin} "
 
 
-def margins_among(texts: Iterable[Band], page: Band) -> dict[str, Band]:
+def find_margin_bands(texts: Iterable[Band], page: Band) -> dict[str, Band]:
     """Find the top and bottom lines that lie near the page's edge and apart from the body."""
     rows: list[Band] = []
     for bottom, top in sorted(texts):
@@ -59,7 +59,7 @@ def margins_among(texts: Iterable[Band], page: Band) -> dict[str, Band]:
     }
 
 
-def without_margins(pages: Mapping[int, Page]) -> Iterator[tuple[int, list[str]]]:
+def strip_headers_footers(pages: Mapping[int, Page]) -> Iterator[tuple[int, list[str]]]:
     """Drop page numbers, and turn a running header into the heading of each page."""
     numbers = {n: dict(_page_number_candidates(n, page)) for n, page in pages.items()}
     numbering = _value_on_most_pages(

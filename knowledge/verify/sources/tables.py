@@ -10,9 +10,9 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from functools import lru_cache
 
-from ..text.layout import find_blocks
-from ..text.wording import Token, Wording
-from .scales import Scale, scale_in
+from ...text.layout import find_blocks
+from ...text.wording import Token, Wording
+from .scales import Scale, parse_scale
 
 _BETWEEN_CELLS = re.compile(r"(?:[\s$€£¥()%*\-–—−]|n/?[am]\b)*", re.IGNORECASE)
 _EMPTY_CELL = re.compile(r"(?<!\S)(?:[-–—−]{1,2}|n/?[am])(?=%?(?:\s|$))", re.IGNORECASE)
@@ -88,7 +88,7 @@ def without_list_numbers(text: str) -> str:
     return "".join(characters)
 
 
-def read_cells(wording: Wording, scale: Scale) -> dict[Token, Cell]:
+def parse_cells(wording: Wording, scale: Scale) -> dict[Token, Cell]:
     """Find the numbers that are table cells. `scale` applies until the text gives another."""
     parser = _TableParser(wording, scale)
     for line in _lines(wording):
@@ -154,7 +154,7 @@ class _TableParser:
         return is_after_word and not token.is_year and self.wording.is_date(token)
 
     def _read_text(self, line: _Line) -> None:
-        scale = scale_in(line.text)
+        scale = parse_scale(line.text)
         is_prose = len(re.findall(r"[^\W\d]+", line.text)) > _LONGEST_HEADER
         has_years = any(token.year for token in line.numbers)
         names_columns = has_years and all(self.wording.is_date(token) for token in line.numbers)
@@ -202,10 +202,10 @@ class _TableParser:
         is_bracketed = before.rstrip().endswith("(") and after.lstrip().startswith(")")
         is_negative = is_bracketed or before.endswith(("-", "−"))
         is_per_unit = _PER_UNIT.search(row.label) or (
-            _PER_UNIT.search(row.section) and not scale_in(row.section) and "." in token.digits
+            _PER_UNIT.search(row.section) and not parse_scale(row.section) and "." in token.digits
         )
         has_own_unit = token.scale or (token.unit and not token.is_money)
-        scale = scale_in(row.label) or (Scale() if is_per_unit else scale)
+        scale = parse_scale(row.label) or (Scale() if is_per_unit else scale)
         cell = Cell(token, row, position, is_negative, scale=Scale() if has_own_unit else scale)
         row.cells.append(cell)
         return cell
@@ -247,14 +247,14 @@ class _TableParser:
         if not self.columns:
             self.end_table()
             self.columns = texts or [""]
-            self.scale = scale_in(self.columns[0]) or self.scale
+            self.scale = parse_scale(self.columns[0]) or self.scale
             return
         self._add_row(texts[0] if texts else "")
         for position, (piece, column) in enumerate(zip(pieces, self.columns, strict=False)):
             start, end = (line.start + at for at in piece.span())
             tokens = [t for t in line.numbers if start < t.end <= end and t.value is not None]
             if position and len(tokens) == 1 and not tokens[0].year:
-                cell = self._add_cell(line, tokens[0], position, scale_in(column) or self.scale)
+                cell = self._add_cell(line, tokens[0], position, parse_scale(column) or self.scale)
                 cell.column = column
                 cell.years = _years_in(column) or _years_in(texts[0])
 

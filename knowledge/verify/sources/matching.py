@@ -6,10 +6,10 @@ from dataclasses import dataclass
 from decimal import Decimal
 from typing import Literal
 
-from ..text.quantities import are_equal, is_rounded, units_agree
-from ..text.units import CURRENCIES, converted, may_be_same
-from ..text.wording import Token, Wording
-from .sources import Source, Sources
+from ...text.quantities import are_equal, is_rounded, units_agree
+from ...text.units import CURRENCIES, convert, units_compatible
+from ...text.wording import Token, Wording
+from .source import Source, Sources
 from .tables import Cell
 
 Powers = Sequence[int]
@@ -22,7 +22,7 @@ _LABEL = re.compile(r"\w [A-Z][a-z]+ \Z")
 
 
 @dataclass(frozen=True)
-class Reading:
+class FigureMatch:
     source: Source
     token: Token
     cell: Cell | None
@@ -31,30 +31,32 @@ class Reading:
     scaling: Scaling = "right"
 
 
-def find_readings(claim: Wording, figure: Token, sources: Sources, powers: Powers) -> list[Reading]:
+def find_matches(
+    claim: Wording, figure: Token, sources: Sources, powers: Powers
+) -> list[FigureMatch]:
     """Find every match. `powers` are the scales of the claim's context, such as "in millions"."""
     own_powers = [0] if figure.scale else [0, *powers]
     return [
-        reading
+        match
         for source in sources
         for stated in source.numbers.candidates(figure)
-        if (reading := next(_matches(claim, figure, own_powers, source, stated), None))
+        if (match := next(_matches(claim, figure, own_powers, source, stated), None))
     ]
 
 
 def _matches(
     claim: Wording, figure: Token, own_powers: Powers, source: Source, stated: Token
-) -> Iterator[Reading]:
+) -> Iterator[FigureMatch]:
     cell = source.cells.get(stated)
     if figure.per and stated.per and figure.per != stated.per:
         return
     if figure.value is None or stated.value is None or not units_agree(figure, stated):
         if are_equal(figure, stated):
-            yield Reading(source, stated, cell)
+            yield FigureMatch(source, stated, cell)
         elif figure.unit and stated.unit and stated.value is not None:
-            exact = converted(stated.value, stated.unit, figure.unit)
+            exact = convert(stated.value, stated.unit, figure.unit)
             if exact is not None and is_rounded(claim, figure, exact):
-                yield Reading(source, stated, cell, is_exact=False)
+                yield FigureMatch(source, stated, cell, is_exact=False)
         return
     if _is_other_currency(figure, cell) if cell else _is_unitless(figure, stated, source):
         return
@@ -65,30 +67,30 @@ def _matches(
         for power in (cell.scale.powers if cell else ()) or (0,):
             exact = stated.value.scaleb(power - own_power)
             if is_same if own_power == power else exact == figure.value:
-                yield Reading(source, stated, cell, power)
+                yield FigureMatch(source, stated, cell, power)
             if not (stated.is_version and not cell) and is_rounded(claim, figure, exact):
-                yield Reading(source, stated, cell, power, is_exact=False)
+                yield FigureMatch(source, stated, cell, power, is_exact=False)
     if stated.digits and not (stated.is_in_name or stated.is_year):
         yield from _at_another_scale(claim, figure, source, stated)
 
 
 def _at_another_scale(
     claim: Wording, figure: Token, source: Source, stated: Token
-) -> Iterator[Reading]:
+) -> Iterator[FigureMatch]:
     cell = source.cells.get(stated)
     assert stated.value is not None
     if cell and cell.scale and are_equal(figure, stated):
         if _may_be_per_share(cell) or (figure.unit and not figure.is_money):
-            yield Reading(source, stated, cell)
+            yield FigureMatch(source, stated, cell)
         else:
-            yield Reading(source, stated, cell, cell.scale.powers[0], scaling="lost")
+            yield FigureMatch(source, stated, cell, cell.scale.powers[0], scaling="lost")
     elif stated.scale and not figure.scale and stated.digits == figure.digits:
-        yield Reading(source, stated, cell, scaling="lost")
+        yield FigureMatch(source, stated, cell, scaling="lost")
     elif figure.scale and not (stated.scale or (cell and cell.scale)):
         for power in _USUAL_POWERS if cell else source.powers:
             exact = stated.value.scaleb(power)
             if exact == figure.value or is_rounded(claim, figure, exact):
-                yield Reading(source, stated, cell, power, exact == figure.value, "assumed")
+                yield FigureMatch(source, stated, cell, power, exact == figure.value, "assumed")
 
 
 def _may_be_per_share(cell: Cell) -> bool:
@@ -111,5 +113,5 @@ def _is_unitless(figure: Token, stated: Token, source: Source) -> bool:
 
 
 def _is_other_currency(figure: Token, cell: Cell) -> bool:
-    is_same = may_be_same(figure.unit, cell.scale.currency)
+    is_same = units_compatible(figure.unit, cell.scale.currency)
     return figure.is_money and not (cell.token.unit or is_same)

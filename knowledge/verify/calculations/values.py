@@ -4,12 +4,12 @@ import re
 from dataclasses import dataclass
 from decimal import Decimal
 
-from ..text.quantities import is_rounded, step_of
-from ..text.units import Unit
-from ..text.wording import Token, Wording
-from .arithmetic import Span
-from .sources import Source
-from .tables import Cell
+from ...text.quantities import is_rounded, last_digit_value
+from ...text.units import Unit
+from ...text.wording import Token, Wording
+from ..sources.source import Source
+from ..sources.tables import Cell
+from .expressions import Span
 
 # A model's division is often wrong in the fourth digit, which misleads nobody and is allowed.
 _SLACK = 1e-3
@@ -51,13 +51,13 @@ def is_share(unit: Unit | None) -> bool:
     return unit is not None and unit.measures == "share"
 
 
-def size_of(unit: Unit | None) -> float:
+def unit_factor(unit: Unit | None) -> float:
     """Return the factor that a unit contributes to a calculation: 0.01 for per cent."""
     return float(unit.size) / 100 if unit and is_share(unit) else 1
 
 
 def written_amount(token: Token) -> float:
-    return float(token.key) * size_of(token.unit)
+    return float(token.key) * unit_factor(token.unit)
 
 
 def has_minus(wording: Wording, figure: Token) -> bool:
@@ -74,22 +74,22 @@ def says_negative(text: str) -> bool:
     return _SAYS_NEGATIVE.search(text) is not None
 
 
-def states(claim: Wording, figure: Token, span: Span, is_inexact: bool) -> bool:
+def matches_result(claim: Wording, figure: Token, span: Span, is_inexact: bool) -> bool:
     """Return whether a figure is a fair rounding of a result in the span, ignoring signs."""
     value = float(figure.key)
-    low, high = sorted(abs(end) / size_of(figure.unit) for end in span)
+    low, high = sorted(abs(end) / unit_factor(figure.unit) for end in span)
     nearest = min(max(value, low), high)
     error = abs(value - nearest)
     if error <= nearest * (_SLACK if is_inexact else _FLOAT_ERROR):
         return True
-    if "." in figure.digits and error < float(step_of(figure)) / 2 - _FLOAT_ERROR:
+    if "." in figure.digits and error < float(last_digit_value(figure)) / 2 - _FLOAT_ERROR:
         return True
     return is_rounded(claim, figure, Decimal(f"{nearest:.12g}"))
 
 
-def in_style_of(figure: Token, amount: float) -> str:
+def format_like(figure: Token, amount: float) -> str:
     """Format an amount with a figure's unit and scale, and at least its precision."""
-    face = amount / size_of(figure.unit) / 10**figure.scale
+    face = amount / unit_factor(figure.unit) / 10**figure.scale
     decimals = max(len(figure.digits.partition(".")[2]), 2 if abs(face) >= 1 else 4)
     digits = f"{abs(face):,.{decimals}f}".rstrip("0").rstrip(".")
     styled, count = re.subn(r"\d(?:[\d,.]*\d)?", digits, figure.written, count=1)

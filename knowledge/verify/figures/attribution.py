@@ -2,16 +2,16 @@
 
 import re
 
-from ..text.terms import CJK_CHARACTER, stem
-from ..text.wording import MONTH_NUMBERS, Token, Wording
-from .derivations import direction_before
-from .findings import Finding, excerpt, suspected
-from .periods import years_of_figures
-from .readings import Reading
-from .sources import Sources
-from .statements import Statement
-from .tables import Cell, Row
-from .values import has_minus, is_shown_negative, says_negative
+from ...text.periods import years_by_figure
+from ...text.terms import CJK_CHARACTER, stem
+from ...text.wording import MONTH_NUMBERS, Token, Wording
+from ..calculations.derivations import direction_before
+from ..calculations.values import has_minus, is_shown_negative, says_negative
+from ..findings import Finding, excerpt, suspected
+from ..sources.matching import FigureMatch
+from ..sources.source import Sources
+from ..sources.tables import Cell, Row
+from ..statements import Statement
 
 _PERIOD_WORDS = "fiscal year end ended as quarter annual full about approximately 年 度 财 约"
 _PERIOD_KEYS = frozenset([*map(stem, _PERIOD_WORDS.split()), *MONTH_NUMBERS])
@@ -24,28 +24,30 @@ _SAYS_POSITIVE = re.compile(
 )
 
 
-def misplacement(statement: Statement, figure: Token, readings: list[Reading]) -> Finding | None:
+def check_table_position(
+    statement: Statement, figure: Token, matches: list[FigureMatch]
+) -> Finding | None:
     """Check a figure's year, column, row and sign. It passes if any of its matches fits."""
     findings: list[Finding] = []
-    for reading in sorted(readings, key=lambda r: (not r.is_exact, r.token.unit != figure.unit)):
-        cell, mark = reading.cell, f"[{reading.source.number}]"
+    for match in sorted(matches, key=lambda m: (not m.is_exact, m.token.unit != figure.unit)):
+        cell, mark = match.cell, f"[{match.source.number}]"
         finding = cell and (
             _wrong_year(statement, figure, cell, mark)
             or _wrong_column(statement, figure, cell, mark)
             or _wrong_row(statement, figure, cell, mark)
         )
-        if not (finding := finding or _wrong_sign(statement.wording, figure, reading, mark)):
+        if not (finding := finding or _wrong_sign(statement.wording, figure, match, mark)):
             return None
         findings.append(finding)
     return min(findings, key=lambda finding: finding.is_proved, default=None)
 
 
-def misattribution(
-    statement: Statement, figure: Token, readings: list[Reading], cited: Sources
+def check_subject(
+    statement: Statement, figure: Token, matches: list[FigureMatch], cited: Sources
 ) -> Finding | None:
     """Suspect a figure that the sources give for something else, if another one fits better."""
     subject = statement.wording.content - _PERIOD_KEYS
-    around = [reading.source.context_words.get(reading.token) for reading in readings]
+    around = [match.source.context_words.get(match.token) for match in matches]
     if figure.unit is None or any(words is None or len(subject & words) > 1 for words in around):
         return None
     used = {token.key for token in statement.wording.numbers}
@@ -86,11 +88,11 @@ def _year_claimed(statement: Statement, figure: Token) -> tuple[int | None, bool
     if figure not in figures:
         return None, False
     if wording.years:
-        return years_of_figures(wording, figures).get(figure), True
+        return years_by_figure(wording, figures).get(figure), True
     if statement.above and len(figures) == 1:
         joined = Wording.of(f"{statement.above.wording.plain} {wording.plain}")
         if len(in_both := joined.amounts) == 1:
-            return years_of_figures(joined, in_both).get(in_both[0]), False
+            return years_by_figure(joined, in_both).get(in_both[0]), False
     return None, False
 
 
@@ -165,18 +167,18 @@ def _keys(text: str) -> frozenset[str]:
     return wording.content | {token.key for token in wording.numbers if not token.is_year}
 
 
-def _wrong_sign(claim: Wording, figure: Token, reading: Reading, mark: str) -> Finding | None:
-    cell, body = reading.cell, reading.source.body
-    if reading.token not in body.places:
+def _wrong_sign(claim: Wording, figure: Token, match: FigureMatch, mark: str) -> Finding | None:
+    cell, body = match.cell, match.source.body
+    if match.token not in body.places:
         return None
-    if not cell and direction_before(claim, figure) * direction_before(body, reading.token) < 0:
+    if not cell and direction_before(claim, figure) * direction_before(body, match.token) < 0:
         return suspected(f"{figure.written} is a change in the other direction in {mark}.")
-    if cell.is_negative if cell else has_minus(body, reading.token):
+    if cell.is_negative if cell else has_minus(body, match.token):
         says_positive = _SAYS_POSITIVE.search(claim.plain) or not cell
         if says_positive and not is_shown_negative(claim, figure):
             return suspected(f"{figure.written} is negative in {mark}.")
     elif has_minus(claim, figure):
-        before = body.before(reading.token, 80)
+        before = body.before(match.token, 80)
         if not says_negative(cell.row.label if cell else before) and "(" not in before[-2:]:
             return suspected(f"{figure.written} is not negative in {mark}.")
     return None

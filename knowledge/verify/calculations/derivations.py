@@ -6,11 +6,11 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import combinations
 
-from ..text.quantities import step_of
-from ..text.units import may_be_same
-from ..text.wording import Token, Wording
-from .periods import years_of_figures
-from .sources import Source, Sources, closest_rows, closest_sentences
+from ...text.periods import years_by_figure
+from ...text.quantities import last_digit_value
+from ...text.units import units_compatible
+from ...text.wording import Token, Wording
+from ..sources.source import Source, Sources, closest_rows, closest_sentences
 from .values import Value, is_share, written_amount
 
 _RISE = r"\b(?:rose|rise|increas|gr[eo]w|up\b|gain|jump|climb|rais|expand)|增|[上提]升|涨|提高"
@@ -63,7 +63,7 @@ Values = Sequence[Value]
 Operation = Callable[[Values, Token, str], Iterator[Derivation]]
 
 
-def derivations(
+def find_derivations(
     claim: Wording, figure: Token, context: str, groups: Iterator[Values], is_cued: bool
 ) -> Iterator[Derivation]:
     """Yield the calculations that a figure might be the result of, taking `groups` in order.
@@ -72,7 +72,7 @@ def derivations(
     cue, unless `is_cued` is set.
     """
     operations = [op for op, cue in _CUES.items() if re.search(cue, context, re.IGNORECASE)]
-    precision = float(step_of(figure)) / (float(figure.key) or 1)
+    precision = float(last_digit_value(figure)) / (float(figure.key) or 1)
     if _LEVEL.search(claim.before(figure)):
         operations = [operation for operation in operations if operation is not _change]
     elif not is_cued and _has_many_digits(figure):
@@ -106,7 +106,7 @@ def _has_many_digits(figure: Token) -> bool:
     return len(figure.key.replace(".", "").strip("0")) >= _DIGITS_WITHOUT_CUE
 
 
-def groups_among(values: Values) -> Iterator[Values]:
+def candidate_groups(values: Values) -> Iterator[Values]:
     """Yield pairs and consecutive runs of the values, those among the earliest ones first."""
     for last in range(len(values)):
         # A value also pairs with itself, since two things may be the same size.
@@ -115,7 +115,7 @@ def groups_among(values: Values) -> Iterator[Values]:
         yield from (values[first : last + 1] for first in reversed(firsts))
 
 
-def groups_in(claim: Wording, figure: Token, sources: Sources) -> Iterator[Values]:
+def groups_in_sources(claim: Wording, figure: Token, sources: Sources) -> Iterator[Values]:
     """Yield groups of inputs from the source rows and sentences that the claim is about."""
     named = {int(token.key) for token in claim.numbers if token.is_year}
     rows = closest_rows(claim, sources)[:_MOST_ROWS]
@@ -133,21 +133,21 @@ def groups_in(claim: Wording, figure: Token, sources: Sources) -> Iterator[Value
             for other in (c for c in (*named_rows, *cell.row.cells) if c is not cell):
                 yield Value.of(cell.token, source, cell), Value.of(other.token, source, other)
     for line in lines if _has_many_digits(figure) else lines[:1]:
-        yield from groups_among(sorted(line, key=lambda value: value.years.isdisjoint(named)))
+        yield from candidate_groups(sorted(line, key=lambda value: value.years.isdisjoint(named)))
     # Shares of different things are seldom added or subtracted.
     amounts = [line for line in lines if not any(value.is_share for value in line)]
     for first, second in combinations(amounts, 2):
         columns = zip(first, second, strict=False)
         yield from sorted(columns, key=lambda pair: pair[0].years.isdisjoint(named))
     values = [value for line in in_prose for value in line][: 2 * _MOST_SUMMANDS]
-    for group in groups_among(values):
+    for group in candidate_groups(values):
         in_points = re.search("point|百分点", figure.written + "".join(v.written for v in group))
         if in_points or group[0] is group[-1] or not any(value.is_share for value in group):
             yield group
 
 
 def _values_in(source: Source, sentence: Wording) -> list[Value]:
-    years = years_of_figures(sentence, sentence.amounts)
+    years = years_by_figure(sentence, sentence.amounts)
     return [Value.of(token, source, None, years.get(token)) for token in sentence.amounts]
 
 
@@ -156,7 +156,9 @@ def _are_alike(values: Values, unit_of_result: Token | None = None) -> bool:
     shares = {value.is_share for value in values}
     if unit_of_result and unit_of_result.unit:
         shares.add(is_share(unit_of_result.unit))
-    return len(shares) == 1 and (True in shares or all(may_be_same(units[0], u) for u in units))
+    return len(shares) == 1 and (
+        True in shares or all(units_compatible(units[0], u) for u in units)
+    )
 
 
 def _ordered(pair: Values, context: str) -> list[tuple[Value, Value]]:

@@ -2,11 +2,11 @@
 
 import re
 
-from ..text.terms import is_cjk
-from ..text.wording import Token, Wording
+from ...text.terms import is_cjk
+from ...text.wording import Token, Wording
+from ..sources.source import Source
 from .alignment import find_replacements
-from .names import are_one_name, is_capitalised, is_ordinary, opens
-from .sources import Source
+from .entities import are_same_name, is_capitalised, is_common_word, is_sentence_start
 
 _SURNAMES = "王李张刘陈杨黄赵吴周徐孙朱胡郭何林罗郑梁谢宋唐韩冯邓曹彭萧蔡潘董袁蒋魏吕丁沈姚卢姜崔谭"
 _PLACES = """
@@ -21,7 +21,7 @@ _CHINESE_NAME = re.compile(
 _LONGEST_CHINESE_NAME = 6
 
 
-def swapped_name(claim: Wording, original: Wording, source: Source) -> str | None:
+def find_swapped_name(claim: Wording, original: Wording, source: Source) -> str | None:
     for ours, theirs in find_replacements(claim, original):
         if is_cjk(claim.keys[ours[0]]):
             pair = _chinese_names(claim, ours, original, theirs)
@@ -37,7 +37,7 @@ def _capitalised_names(
 ) -> tuple[str, str] | None:
     new = [claim.tokens[at] for at in ours if _is_name(claim, at, source)]
     old = [original.tokens[at] for at in theirs if _is_name(original, at, source)]
-    if not new or not old or len(ours) - len(new) > 1 or are_one_name(new, old):
+    if not new or not old or len(ours) - len(new) > 1 or are_same_name(new, old):
         return None
     if abs(len(new) - len(old)) > 1:  # The claim may name one of several listed items.
         return None
@@ -62,7 +62,7 @@ def _are_listed(wording: Wording, new: list[Token], old: list[Token]) -> bool:
 
 def _is_name(wording: Wording, at: int, source: Source) -> bool:
     token = wording.tokens[at]
-    if not is_capitalised(token) or not opens(wording, at):
+    if not is_capitalised(token) or not is_sentence_start(wording, at):
         return is_capitalised(token)
     uses = [t for t in source.tokens if t.key == token.key]
     if any(t.written.islower() for t in uses):
@@ -72,7 +72,7 @@ def _is_name(wording: Wording, at: int, source: Source) -> bool:
         return True
     # The first word of "Today, ..." or "Price: ..." is not a name.
     is_aside = any(t.gap.strip("* ") for t in following)
-    return not is_aside and not is_ordinary(token)
+    return not is_aside and not is_common_word(token)
 
 
 def _chinese_names(

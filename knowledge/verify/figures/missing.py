@@ -2,12 +2,12 @@
 
 import re
 
-from ..text.units import PERCENT, unit_named
-from ..text.wording import Token, Wording
-from .sources import Sources, closest_rows, closest_sentences
-from .statements import Statement, Statements
+from ...text.units import PERCENT, parse_unit
+from ...text.wording import Token, Wording
+from ..sources.source import Sources, closest_rows, closest_sentences
+from ..statements import Statement, Statements
 
-_YEARS = unit_named("years")
+_YEARS = parse_unit("years")
 _SUPPOSES = re.compile(r"\W*(?:for (?:example|instance), (?:an?|if)|suppose|say)\b|假[设如]", re.I)
 _MOST_COUNTED = 12
 
@@ -23,7 +23,7 @@ def is_implied(figure: Token, statement: Statement, answer: Statements, cited: S
     return is_count and 0 < int(figure.key) <= sum(other.above is statement for other in answer)
 
 
-def may_be_writers_own(claim: Wording, figure: Token, cited: Sources) -> bool:
+def may_be_valid(claim: Wording, figure: Token, cited: Sources) -> bool:
     """Return whether a missing number may still be right, so that it is only suspected."""
     if figure.is_version:  # A claim may compare versions: "3.8 is too old, as it needs 3.9".
         given = {token.digits for source in cited for token in source.body.numbers}
@@ -43,7 +43,7 @@ def may_be_writers_own(claim: Wording, figure: Token, cited: Sources) -> bool:
     return (is_yardstick or is_count) and not _has_competing_count(claim, figure, cited)
 
 
-def said_instead(claim: Wording, cited: Sources) -> str | None:
+def closest_source_figures(claim: Wording, cited: Sources) -> str | None:
     """Return the row that the claim names, or else the closest sentence with a number."""
     for _, row in closest_rows(claim, cited)[:1]:
         if row.words <= claim.content and row.has_siblings:

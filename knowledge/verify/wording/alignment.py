@@ -3,9 +3,9 @@
 from difflib import SequenceMatcher
 from itertools import pairwise
 
-from ..text.wording import Wording
+from ...text.wording import Wording
 
-OTHERWISE_MATCHING = 0.75
+MIN_ALIGNED_SHARE = 0.75
 NEGATION_REACH = 3
 
 
@@ -25,7 +25,7 @@ def find_replacements(claim: Wording, original: Wording) -> list[tuple[range, ra
     ]
     replaced = [(ours, theirs) for ours, theirs in gaps if ours and theirs]
     longest = min(max((len(ours) for ours, _ in replaced), default=0), len(matched))
-    is_alike = len(matched) >= OTHERWISE_MATCHING * (len(claim.keys) - longest)
+    is_alike = len(matched) >= MIN_ALIGNED_SHARE * (len(claim.keys) - longest)
     if not is_alike or len(matched) < 2:
         return []
     # If the claim omits a long stretch, only the end next to the matching text counts as replaced.

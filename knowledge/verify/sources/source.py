@@ -8,14 +8,14 @@ from dataclasses import dataclass
 from functools import cached_property, lru_cache
 from typing import Any
 
-from ..search.passages import Passage
-from ..text.citations import as_marks, defuse_citations, rearm_citations
-from ..text.layout import find_sentences
-from ..text.terms import CJK_CHARACTER, fold, stem
-from ..text.wording import MONTH_NUMBERS, Token, Wording, as_phrase, find_urls
+from ...search.passages import Passage
+from ...text.citations import as_marks, defuse_citations, restore_citations
+from ...text.layout import find_sentences
+from ...text.terms import CJK_CHARACTER, fold, stem
+from ...text.wording import MONTH_NUMBERS, Token, Wording, as_phrase, find_urls
 from .number_index import NumberIndex
-from .scales import scale_in
-from .tables import Cell, Row, read_cells, without_list_numbers
+from .scales import parse_scale
+from .tables import Cell, Row, parse_cells, without_list_numbers
 
 SourceLike = str | Passage | Mapping[str, Any]
 
@@ -69,13 +69,13 @@ class Source:
 
     @cached_property
     def cells(self) -> dict[Token, Cell]:
-        return read_cells(self.body, scale_in(self.title))
+        return parse_cells(self.body, parse_scale(self.title))
 
     @cached_property
     def powers(self) -> tuple[int, ...]:
         """These are all the scales that the text names, for figures in no recognised table."""
         lines = (self.title, *self.body.plain.split("\n"))
-        return tuple(dict.fromkeys(power for line in lines for power in scale_in(line).powers))
+        return tuple(dict.fromkeys(power for line in lines for power in parse_scale(line).powers))
 
     @cached_property
     def context_words(self) -> dict[Token, frozenset[str]]:
@@ -112,7 +112,7 @@ class Source:
 
     @cached_property
     def verbatim(self) -> str:
-        return as_typed(f"{self.title} {self.text}")
+        return normalize_typography(f"{self.title} {self.text}")
 
     @cached_property
     def numbers(self) -> NumberIndex:
@@ -129,9 +129,9 @@ class Source:
 
     @cached_property
     def urls(self) -> set[str]:
-        return set(map(address, find_urls(f"{self.title}\n{self.text}")))
+        return set(map(normalize_url, find_urls(f"{self.title}\n{self.text}")))
 
-    def is_foreign_to(self, text: str) -> bool:
+    def is_other_language(self, text: str) -> bool:
         """Return whether `text` is in another language, so that words cannot be compared."""
         sample = self.text[:2000]
         share = len(CJK_CHARACTER.findall(sample)) / len(sample or " ")
@@ -158,19 +158,19 @@ def text_of(source: SourceLike) -> str:
     return text
 
 
-def as_typed(text: str) -> str:
+def normalize_typography(text: str) -> str:
     """Join text onto one line, and replace typographic dashes and quotes by keyboard ones."""
-    plain = rearm_citations(text).translate(str.maketrans("‐‑–−“”‘’", "----\"\"''"))
+    plain = restore_citations(text).translate(str.maketrans("‐‑–−“”‘’", "----\"\"''"))
     return " ".join(plain.replace("\\\n", " ").replace("\\_", "_").split())
 
 
-def address(url: str) -> str:
+def normalize_url(url: str) -> str:
     """Drop the parts of a URL that do not change where it leads."""
     host, _, path = url.split("://", 1)[-1].partition("/")
     return f"{host.lower().removeprefix('www.')}/{path}".rstrip("/")
 
 
-def marks(sources: Sources) -> str:
+def citation_marks(sources: Sources) -> str:
     return as_marks([source.number for source in sources]) or "any source"
 
 
@@ -190,7 +190,7 @@ def closest_rows(claim: Wording, sources: Sources) -> list[tuple[Source, Row]]:
     return sorted(on_topic, key=lambda pair: -(shared[pair] ** 2) / len(pair[1].words))
 
 
-def same_documents(cited: Sources, sources: Sources) -> list[Source]:
+def with_same_files(cited: Sources, sources: Sources) -> list[Source]:
     """Return the cited passages, and the other passages of the same files."""
     files = {source.file for source in cited if source.file}
     return [source for source in sources if source in cited or source.file in files]

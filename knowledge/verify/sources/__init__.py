@@ -1,0 +1,1 @@
+"""Parse a cited text into sentences, tables and numbers. Start with `source`, then `matching`."""
