@@ -66,7 +66,7 @@ class Links:
         return sorted(found, key=lambda pair: -self._pair_score(hops[pair[0]], hops[pair[1]]))
 
     def are_linked(self, first: Hop, second: Hop) -> bool:
-        """Return whether the question names `first`, and it or a title links on to `second`."""
+        """Return whether the question names both, or names `first` and one mentions the other."""
         if first not in self._named or first.titles & second.titles:
             return False
         return second in self._named or self._cross_refer(first, second)
@@ -87,11 +87,8 @@ class Links:
     def _pair_score(self, first: Hop, second: Hop) -> float:
         named = {hop.titles for hop in (first, second) if hop in self._named}
         shared = (first.names.keys() & second.names.keys()) - self._asked
-        links = (
-            len(named)
-            + self._cross_refer(first, second)
-            + max(map(self._rarity, shared), default=0)
-        )
+        rarest = max(map(self._rarity, shared), default=0)
+        links = len(named) + self._cross_refer(first, second) + rarest
         return self._relevance.coverage(first.terms | second.terms) + _LINK * links
 
     def _cross_refer(self, first: Hop, second: Hop) -> bool:
@@ -131,7 +128,6 @@ def _as_hop(item: Mapping[str, Any], library: Library | None) -> Hop:
 
 
 def _words_with_terms(text: str) -> Iterator[tuple[str, str]]:
-    """Yield each word or Chinese bigram with its search term."""
     for item in words_and_runs(text):
         yield from (
             ((pair, pair) for pair in bigrams(item)) if is_cjk(item) else [(item, stem(item))]

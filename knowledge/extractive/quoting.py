@@ -81,10 +81,10 @@ def quote_answer(question: str, evidence: Evidence, library: Library | None = No
     chosen: dict[int, set[Sentence]] = defaultdict(set)
     for query in plan_queries(question):
         relevance = Relevance(query, [excerpt.terms for excerpt in excerpts], library)
-        quotes = list(_score_sentences(excerpts, relevance, query))
+        quotes = list(_score_quotes(excerpts, relevance, query))
         answering = _from_two_documents(quotes, relevance, Links(query, evidence, library))
         if answering or _is_answerable(quotes, relevance):
-            answering += _choose_quotes(quotes, relevance, beside=answering)
+            answering += _pick_quotes(quotes, relevance, beside=answering)
         for quote in answering:
             chosen[quote.excerpt.number].update(quote.sentences)
     lines = [
@@ -114,9 +114,7 @@ def _parse_excerpt(number: int, item: Mapping[str, Any], library: Library | None
     return _Excerpt(number, source, body, topics, heading_terms, terms)
 
 
-def _score_sentences(
-    excerpts: list[_Excerpt], relevance: Relevance, query: str
-) -> Iterator[_Quote]:
+def _score_quotes(excerpts: list[_Excerpt], relevance: Relevance, query: str) -> Iterator[_Quote]:
     wants_number, given = asks_for_number(query), _numbers_in(query)
     for excerpt in excerpts:
         of_passage = relevance.coverage(excerpt.terms)
@@ -188,9 +186,7 @@ def _from_two_documents(quotes: list[_Quote], relevance: Relevance, links: Links
     return []
 
 
-def _choose_quotes(
-    quotes: list[_Quote], relevance: Relevance, beside: list[_Quote]
-) -> list[_Quote]:
+def _pick_quotes(quotes: list[_Quote], relevance: Relevance, beside: list[_Quote]) -> list[_Quote]:
     """Pick the best quote, and as many runners-up as fit `beside` the quotes already chosen."""
     # A question that only names a heading asks for everything under that heading.
     named = [quote for quote in quotes if relevance.coverage(quote.excerpt.heading_terms) == 1]

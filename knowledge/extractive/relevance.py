@@ -43,7 +43,6 @@ class Relevance:
         self._whole = sum(weight for _, weight in self._weights)
 
     def count(self, term: str) -> int:
-        """Count the passages that contain a term."""
         in_library = 0 if self._index is None else self._index.count(term)
         return in_library or self._counts[term]
 

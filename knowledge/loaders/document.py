@@ -18,20 +18,7 @@ class Part:
 
 
 @dataclass(frozen=True)
-class Document:
-    source: str
-    title: str
-    parts: Sequence[Part]
-
-    @property
-    def text(self) -> str:
-        return "\n\n".join(part.text for part in self.parts if part.text)
-
-
-@dataclass(frozen=True)
 class Contents:
-    """The result of reading one file."""
-
     parts: Sequence[Part]
     warning: str = ""  # This tells the user what could not be read, such as scanned pages.
 

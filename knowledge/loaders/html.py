@@ -52,7 +52,6 @@ def html_contents(html: str) -> Contents:
 
 
 def _flatten_layout_table(table: Tag) -> None:
-    """Turn a table that only lays out the page into plain blocks."""
     parts = table.find_all(["thead", "tbody", "tfoot", "tr", "td", "th"])
     for tag in [table, *(part for part in parts if part.find_parent("table") is table)]:
         tag.name = "div"

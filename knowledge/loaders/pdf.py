@@ -49,10 +49,7 @@ def _margin_text(page: pypdfium2.PdfPage, layer: pypdfium2.PdfTextPage) -> dict[
     _, foot, _, head = page.get_bbox()
     boxes = map(layer.get_rect, range(layer.count_rects()))
     bands = find_margin_bands(((bottom, top) for _, bottom, _, top in boxes), (foot, head))
-    return {
-        margin: layer.get_text_bounded(bottom=bottom, top=top)
-        for margin, (bottom, top) in bands.items()
-    }
+    return {name: layer.get_text_bounded(bottom=low, top=top) for name, (low, top) in bands.items()}
 
 
 def _scanned_warning(pages: list[int]) -> str:

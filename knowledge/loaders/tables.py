@@ -1,6 +1,6 @@
 """Write rows of cells as a Markdown table, the form that tables of every format are given."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Sequence
 from statistics import median
 
 NumberedRow = tuple[int, Sequence[str]]
@@ -12,22 +12,17 @@ def table_text(rows: Iterable[Sequence[str]]) -> str:
 
 def numbered_table(rows: Iterable[NumberedRow]) -> tuple[str, list[int]]:
     """Return the table without empty rows or columns, and each line's original row number."""
-    lines = list(_lines(rows))
-    return "\n".join(line for _, line in lines), [number for number, _ in lines]
-
-
-def _lines(rows: Iterable[NumberedRow]) -> Iterator[tuple[int, str]]:
     filled = [(number, cells) for number, row in rows if (cells := _filled_cells(row))]
     # Short rows at the top are the table's title or date, not its header.
     short = max(1, median([len(cells) for _, cells in filled] or [0]) / 2)
     header_at = next((at for at, (_, cells) in enumerate(filled) if len(cells) > short), 0)
-    for number, cells in filled[:header_at]:
-        yield number, " ".join(cells.values())
+    lines = [(number, " ".join(cells.values())) for number, cells in filled[:header_at]]
     columns = sorted({column for _, cells in filled[header_at:] for column in cells})
     for at, (number, cells) in enumerate(filled[header_at:]):
-        yield number, f"| {' | '.join(cells.get(column, '') for column in columns)} |"
+        lines.append((number, f"| {' | '.join(cells.get(column, '') for column in columns)} |"))
         if at == 0:
-            yield number, "|" + " --- |" * len(columns)
+            lines.append((number, "|" + " --- |" * len(columns)))
+    return "\n".join(line for _, line in lines), [number for number, _ in lines]
 
 
 def _filled_cells(row: Sequence[str]) -> dict[int, str]:

@@ -75,17 +75,15 @@ def numbered_once(answers: Sequence[Mapping[str, Any]]) -> dict[str, Any]:
 
 def as_markdown(report: Mapping[str, Any]) -> str:
     words = labels_for(report["title"])
-    parts = [f"# {_escape_markdown(report['title'])}"]
+    parts = [f"# {_escape(report['title'])}"]
     if report["mode"] == "extractive":
         parts.append(f"*{words['digest']}*")
     for section in report["sections"]:
-        parts += [f"## {_escape_markdown(section['heading'])}", _escape_markdown(section["text"])]
+        parts += [f"## {_escape(section['heading'])}", _escape(section["text"])]
     if report["issues"]:
-        listed = (f"- {_escape_markdown(one_line(found['message']))}" for found in report["issues"])
+        listed = (f"- {_escape(one_line(found['message']))}" for found in report["issues"])
         parts += [f"## {words['open']}", "\n".join(listed)]
-    sources = (
-        f"{n}. {_escape_markdown(source_label(p))}" for n, p in enumerate(report["evidence"], 1)
-    )
+    sources = (f"{n}. {_escape(source_label(p))}" for n, p in enumerate(report["evidence"], 1))
     return "\n\n".join([*parts, f"## {words['sources']}", "\n".join(sources)]) + "\n"
 
 
@@ -122,7 +120,7 @@ def _as_digest(answer: Mapping[str, Any], seen: set[str]) -> dict[str, Any]:
 
 
 def _renumber_citations(text: str, renumbered: Mapping[int, int]) -> str:
-    """Renumber citations. An invalid one becomes `[?]`, lest it now point at a real source."""
+    """Renumber citations. An invalid one becomes `[?]`, so that it cannot hit a real source."""
 
     def marks(found: re.Match[str]) -> str:
         return "".join(f"[{renumbered.get(number, '?')}]" for number in cited_numbers(found[0]))
@@ -130,5 +128,5 @@ def _renumber_citations(text: str, renumbered: Mapping[int, int]) -> str:
     return CITATION.sub(marks, text)
 
 
-def _escape_markdown(text: str) -> str:
+def _escape(text: str) -> str:
     return _ACTIVE_MARKDOWN.sub(r"\\\g<0>", text)

@@ -50,7 +50,6 @@ def sections_from(passages: Sequence[Passage], most: int) -> list[dict[str, str]
 
 
 def _in_reading_order(chosen: list[int], passages: Sequence[Passage]) -> list[int]:
-    """Sort the best document first, and each document by page, slide or line."""
     files = [passages[at].source for at in chosen]
 
     def place(at: int) -> tuple[int, int]:

@@ -18,15 +18,12 @@ _POLICY = "default-src 'none'; style-src 'unsafe-inline'"
 
 
 def report_html(report: Mapping[str, Any]) -> str:
-    """Render a report as a self-contained HTML page.
+    """Return a report as a self-contained HTML page.
 
     Clicking a citation opens its passage. Unsupported and unverified sentences are highlighted.
 
     Args:
         report: The output of a `report` graph.
-
-    Returns:
-        The whole HTML document.
 
     Raises:
         ValueError: The output has no sections, as when the run failed.
@@ -112,8 +109,9 @@ def _popover_button(number: int, label: str) -> str:
 
 
 def _passage_popover(number: int, passage: Mapping[str, str], close: str) -> str:
+    label = escape(source_label(passage))
     return (
-        f'<aside popover id="source-{number}"><header><b>[{number}] {escape(source_label(passage))}</b>'
+        f'<aside popover id="source-{number}"><header><b>[{number}] {label}</b>'
         f'<button popovertarget="source-{number}" popovertargetaction="hide">{close}</button>'
         f"</header><blockquote>{escape(passage['text'])}</blockquote></aside>"
     )

@@ -42,7 +42,6 @@ _SCHEMA = _build_schema()
 
 
 def open_index(folder: Path | None) -> tantivy.Index:
-    """Open or create the index in a folder, or in memory if there is no folder."""
     index = tantivy.Index(_SCHEMA, str(folder) if folder else None)
     index.config_reader(reload_policy="manual")
     return index
@@ -138,7 +137,6 @@ class KeywordIndex:
         return _to_passage(self._searcher.doc(found[0][1])).headings if found else ()
 
     def whole_texts(self) -> Iterator[tuple[str, str]]:
-        """Return each document's source and text."""
         firsts = _hits(self._searcher, Query.term_query(_SCHEMA, _IS_FIRST, True, "basic"))
         records = (self._searcher.doc(at) for _, at in firsts)
         texts = {record["key"][0]: bytes(record["document"][0]).decode() for record in records}

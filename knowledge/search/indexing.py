@@ -8,7 +8,7 @@ import json
 import os
 import shutil
 import time
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from contextlib import closing
 from hashlib import sha256
 from pathlib import Path
@@ -17,7 +17,7 @@ from typing import NamedTuple
 from tantivy import Index
 
 from ...state.home import home_folder
-from ..loaders.document import Document, ReaderError, UnreadableError, plain_part
+from ..loaders.document import Part, ReaderError, UnreadableError, plain_part
 from ..loaders.files import File
 from ..loaders.registry import EMPTY
 from .index import IndexWriter, KeywordIndex, open_index
@@ -61,7 +61,7 @@ def index_texts(texts: Mapping[str, str]) -> tuple[KeywordIndex, Manifest]:
     manifest: Manifest = {}
     with closing(IndexWriter(index)) as writer:
         for title, text in texts.items():
-            manifest[title] = _index_document(writer, Document(title, title, [plain_part(text)]))
+            manifest[title] = _index_document(writer, title, title, [plain_part(text)])
         writer.commit()
     sources = {title: title for title, entry in manifest.items() if not entry.skip_reason}
     return KeywordIndex(index, sources), manifest
@@ -129,7 +129,7 @@ def _update(
                 writer.remove(key)
             for key in gone:
                 del manifest[key]
-            for entries in _read_in_batches(writer, [files[key] for key in changed], progress):
+            for entries in _add_batches(writer, [files[key] for key in changed], progress):
                 writer.commit()
                 manifest |= entries
                 _save(folder, manifest)
@@ -138,9 +138,7 @@ def _update(
     return KeywordIndex(index, sources), manifest
 
 
-def _read_in_batches(
-    writer: IndexWriter, files: list[File], progress: Progress
-) -> Iterable[Manifest]:
+def _add_batches(writer: IndexWriter, files: list[File], progress: Progress) -> Iterable[Manifest]:
     """Index the files, yielding their entries whenever a save is due, and once at the end."""
     entries: Manifest = {}
     most, saved_at = _FIRST_SAVE_FILES, time.monotonic()
@@ -165,12 +163,12 @@ def _index_file(writer: IndexWriter, file: File) -> Entry:
     except OSError as error:
         # The fault may be temporary, and a file without a stamp is tried again next time.
         return Entry(skip_reason=f"unreadable: {error.strerror}")
-    document = Document(file.key, Path(file.source).stem, contents.parts)
-    return _index_document(writer, document)._replace(stamp=file.stamp, warning=contents.warning)
+    entry = _index_document(writer, file.key, Path(file.source).stem, contents.parts)
+    return entry._replace(stamp=file.stamp, warning=contents.warning)
 
 
-def _index_document(writer: IndexWriter, document: Document) -> Entry:
-    text = document.text
-    passages = list(split_document(document)) if any(map(str.isalnum, text)) else []
+def _index_document(writer: IndexWriter, key: str, title: str, parts: Sequence[Part]) -> Entry:
+    text = "\n\n".join(part.text for part in parts if part.text)
+    passages = list(split_document(key, title, parts)) if any(map(str.isalnum, text)) else []
     writer.add(passages, text)
     return Entry(skip_reason="" if passages else EMPTY, passages=len(passages))

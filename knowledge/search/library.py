@@ -142,7 +142,7 @@ class Library:
             raise TypeError(f"The query must be text, not {type(query).__name__}.")
         if not isinstance(k, int) or k < 1:
             raise ValueError(f"k must be a whole number of at least 1, not {k!r}.")
-        within = None if sources is None else self._names.select(sources)
+        within = None if sources is None else self._names.keys_of(sources)
         keywords = find_keywords(query, self._index.respell)
         if self._semantic is None or not keywords.subject:
             return self._index.best(self._index.find(keywords, k, within), k)

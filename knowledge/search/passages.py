@@ -2,10 +2,10 @@
 
 import re
 from bisect import bisect_right
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
-from ..loaders.document import Document, Part
+from ..loaders.document import Part
 from ..text.layout import Block, find_blocks, sentences_of
 from ..text.terms import reading_length
 
@@ -34,18 +34,17 @@ class Passage:
     """How well the passage matched. Scores are comparable only within one search."""
 
 
-def split_document(document: Document) -> Iterator[Passage]:
-    for part in document.parts:
+def split_document(source: str, title: str, parts: Sequence[Part]) -> Iterator[Passage]:
+    for part in parts:
         text = part.text
         separator = "\n\n" if part.unit == "heading" else "\n"
         breaks = [found.start() for found in re.finditer(separator, text)]
-        titles = (document.title, part.heading) if part.heading else (document.title,)
+        titles = (title, part.heading) if part.heading else (title,)
         for headings, blocks in _sections(text, is_typed=part.unit == "line" and not part.numbers):
             for header, start, end in _passage_spans(text, blocks):
                 first, last = (bisect_right(breaks, at - 1) for at in (start, end))
                 location = _location(part, headings, first, last)
-                body = header + text[start:end]
-                yield Passage(document.source, location, body, (*titles, *headings))
+                yield Passage(source, location, header + text[start:end], (*titles, *headings))
 
 
 def _location(part: Part, headings: list[str], first: int, last: int) -> str:
@@ -82,7 +81,6 @@ def _sections(text: str, is_typed: bool) -> Iterator[tuple[list[str], list[Block
 
 
 def _is_plain_title(text: str, block: Block) -> bool:
-    """Return whether the first line is short and bare enough to be an unmarked title."""
     line = text[block.start : block.end]
     is_short = reading_length(line) <= _LONGEST_PLAIN_TITLE
     return block.kind == "paragraph" and is_short and bool(_PLAIN_TITLE.fullmatch(line))

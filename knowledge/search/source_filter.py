@@ -14,8 +14,7 @@ class SourceNames:
         self._by_source = {source: key for key, source in sources.items()}
         self._paths = {key: PurePath(key).as_posix() for key in sources if are_files}
 
-    def select(self, names: StrPath | Iterable[StrPath]) -> set[str]:
-        """Return the index keys of the named documents."""
+    def keys_of(self, names: StrPath | Iterable[StrPath]) -> set[str]:
         given = [names] if isinstance(names, str | os.PathLike) else list(names)
         if not given:
             raise ValueError("sources is empty: name a document, or leave it out to search all.")

@@ -30,13 +30,9 @@ _MARK_OR_CODE = re.compile(rf"(?P<code>{_CODE.pattern})|{_MARK}")
 
 
 def defuse_citations(text: str) -> str:
-    """Rewrite a document's own `[3]` as `⟦3⟧`, so that it is not mistaken for a citation.
+    """Return `text` with each mark such as `[3]` rewritten as `⟦3⟧`.
 
-    Args:
-        text: Source text that is about to be shown to a model or quoted in an answer.
-
-    Returns:
-        The text with the brackets of each citation mark replaced.
+    Use this on source text, so that its own footnotes are not mistaken for an answer's citations.
     """
     return CITATION.sub(_defused, text)
 

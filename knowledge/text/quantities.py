@@ -3,7 +3,7 @@
 from decimal import Decimal
 
 from .terms import stem
-from .units import PERCENT, units_compatible
+from .units import PERCENT, unit_factor, units_compatible
 from .wording import Token, Wording
 
 _ABOUT = "about around approximately approx roughly nearly almost some circa 约 近 左右"
@@ -43,6 +43,10 @@ def last_digit_value(number: Token) -> Decimal:
     """Return the place value of the number's last digit: 10,000 for "4.49 million"."""
     decimals = (number.digits or number.key).partition(".")[2]
     return Decimal(1).scaleb(number.scale - len(decimals))
+
+
+def written_amount(token: Token) -> float:
+    return float(token.key) * unit_factor(token.unit)
 
 
 def is_rounded(claim: Wording, number: Token, exact: Decimal | int) -> bool:

@@ -86,13 +86,10 @@ class Keywords:
 
 
 def plan_queries(question: str) -> list[str]:
-    """Split a question into search queries, one for each thing that it asks. No model is used.
+    """Return one to six search queries, one for each thing that is asked. No model is used.
 
     Args:
         question: English or Chinese text. Phrases such as "please tell me" are dropped.
-
-    Returns:
-        One to six queries, in the order in which they are asked.
 
     Raises:
         ValueError: The question is empty or has over 10,000 characters.

@@ -42,7 +42,6 @@ def bigrams(run: str) -> list[str]:
 
 
 def index_terms(text: str) -> list[str]:
-    """Return the terms under which the text is indexed."""
     items = words_and_runs(text)
     if not CJK_CHARACTER.search("".join(items)):
         return list(map(stem, items))  # This shortcut saves much of the indexing time.

@@ -123,6 +123,15 @@ def units_compatible(first: Unit | None, second: Unit | None) -> bool:
     return first is None or second is None or first == second or {first, second} in _INTERCHANGEABLE
 
 
+def is_share(unit: Unit | None) -> bool:
+    return unit is not None and unit.measures == "share"
+
+
+def unit_factor(unit: Unit | None) -> float:
+    """Return the factor that a unit contributes to a calculation: 0.01 for per cent."""
+    return float(unit.size) / 100 if unit and is_share(unit) else 1
+
+
 def convert(value: Decimal, unit: Unit, to: Unit) -> Decimal | None:
     """Convert a value to another unit. Return None if the dimensions differ."""
     match unit.measures, to.measures:

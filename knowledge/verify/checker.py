@@ -5,7 +5,8 @@ from dataclasses import dataclass, field, replace
 from typing import Literal
 
 from ..text.terms import is_cjk
-from .figures.figure_checker import FigureChecker
+from ..text.wording import Wording
+from .figures.figure_checker import FigureChecker, FigureReport
 from .findings import Finding, proved, suspected
 from .sources.source import Source, Sources, citation_marks
 from .statements import Statement, find_statements
@@ -32,8 +33,7 @@ class Judgement:
     cites: list[int]
     findings: list[Finding] = field(default_factory=list)
     vouched_by: Literal["code", "entailment"] | None = None
-    is_calculated: bool = False
-    has_figures: bool = False  # An amount is in a cited source, or is calculated from one.
+    figures: FigureReport = field(default_factory=FigureReport)
     is_covered: bool = True  # The cited text has enough of the sentence's words.
 
     @property
@@ -45,6 +45,8 @@ class Judgement:
 
 
 class Checker:
+    """Checks one answer. It parses the text once, and then judges its `statements` singly."""
+
     def __init__(
         self, text: str, sources: Sources, question: str, entailment: Entailment | None
     ) -> None:
@@ -76,10 +78,8 @@ class Checker:
     def examine(self, statement: Statement, cites: list[int]) -> Judgement:
         """Run every check on a sentence, as if it cited these sources."""
         claim, cited, question = statement.wording, self._sources_for(cites), self._question
-        findings = [
-            *check_urls(statement.text, [*self.sources, question]),
-            *check_commands(statement, cited, question),
-        ]
+        findings = [*check_urls(statement.text, [*self.sources, question])]
+        findings += check_commands(statement, cited, question)
         if not findings and find_verbatim_source(statement, cited):
             return Judgement(cites, vouched_by="code")
         figures = self._figures.check(statement, cited)
@@ -91,44 +91,24 @@ class Checker:
         if is_prose and statement.role != "lead-in":
             findings += find_alterations(claim, cited, figures)
             findings += check_conditions(statement, cited)
-        judgement = Judgement(
-            cites,
-            list(dict.fromkeys(findings)),
-            is_calculated=bool(figures.computed),
-            has_figures=bool(figures.stated or figures.computed),
-        )
-        # The words around a calculated result are the writer's own, so their overlap is not
-        # checked.
+        judgement = Judgement(cites, list(dict.fromkeys(findings)), figures=figures)
+        # The words around a calculated result are the writer's own, and need no source.
         if not is_prose or statement.role == "lead-in" or figures.computed:
             return judgement
-        doubt = check_overlap(claim, cited, question, [*figures.stated, *figures.wrong])
-        doubted = replace(judgement.plus(doubt), is_covered=False) if doubt else judgement
-        # An entailment model cannot read a table.
-        if self._entailment is None or judgement.is_proved_wrong or figures.is_from_table:
-            return doubted
-        score = self._entailment(statement.text, "\n\n".join(source.text for source in cited))
-        return (
-            doubted
-            if score is None
-            else self._apply_entailment(statement, judgement, doubted, score)
-        )
-
-    def _apply_entailment(
-        self, statement: Statement, judged: Judgement, doubted: Judgement, score: float
-    ) -> Judgement:
-        """Apply an entailment score. `doubted` is `judged` plus any finding of low overlap."""
-        # A very high score clears suspicions about names, unless a name may be a figure's owner.
-        if score >= _SURELY_ENTAILED and not statement.wording.amounts:
-            judged = replace(judged, findings=[f for f in judged.findings if not f.is_about_name])
-        if score >= _ENTAILED:
-            return judged if judged.findings else replace(judged, vouched_by="entailment")
-        cited = self._sources_for(judged.cites)
+        score = None
+        # An entailment model cannot overrule a proof, and cannot read a table.
+        is_open = not (judgement.is_proved_wrong or figures.is_from_table)
+        if is_open and self._entailment is not None:
+            score = self._entailment(statement.text, "\n\n".join(source.text for source in cited))
+        if score is not None and score >= _ENTAILED:
+            return _accept_paraphrase(judgement, claim, score)
+        if doubt := check_overlap(claim, cited, question, [*figures.stated, *figures.wrong]):
+            judgement = replace(judgement.plus(doubt), is_covered=False)
         # The lower the word overlap is, the higher the score must be.
-        if score >= _NOT_ENTAILED ** word_overlap(statement.wording, cited):
-            return doubted
-        return doubted.plus(
-            suspected(f"The entailment model does not find it in {citation_marks(cited)}.")
-        )
+        if score is None or score >= _NOT_ENTAILED ** word_overlap(claim, cited):
+            return judgement
+        reason = f"The entailment model does not find it in {citation_marks(cited)}."
+        return judgement.plus(suspected(reason))
 
     def _judge_uncited(self, statement: Statement) -> Judgement:
         """Check an uncited sentence against its inputs' sources, or its paragraph's."""
@@ -143,7 +123,7 @@ class Checker:
             return self.examine(statement, inputs or statement.nearby or cited_elsewhere)
         if worked_from and set(worked_from) <= set(cited_elsewhere):
             judgement = self.examine(statement, worked_from)
-            if judgement.is_calculated:
+            if judgement.figures.computed:
                 return judgement
         others: list[Finding] = []
         if statement.cited_later:
@@ -157,9 +137,9 @@ class Checker:
 
     def _is_on_topic(self, statement: Statement) -> bool:
         """Return whether a sentence shares enough words with its paragraph's sources."""
-        known = (*self._sources_for(statement.cited_later), self._question)
-        held = [key for key in statement.wording.content if any(key in s.vocabulary for s in known)]
-        return len(held) >= _ON_TOPIC and not any(map(is_cjk, held))
+        sources = (*self._sources_for(statement.cited_later), self._question)
+        shared = {key for s in sources for key in s.whole.vocabulary & statement.wording.content}
+        return len(shared) >= _ON_TOPIC and not any(map(is_cjk, shared))
 
     def _no_such_source(self, number: int) -> Finding:
         count = len(self.sources)
@@ -168,3 +148,12 @@ class Checker:
 
     def _sources_for(self, cites: Sequence[int]) -> list[Source]:
         return [self.sources[number - 1] for number in cites]
+
+
+def _accept_paraphrase(judgement: Judgement, claim: Wording, score: float) -> Judgement:
+    """Let the entailment model vouch for a claim that it accepts, unless findings remain."""
+    findings = judgement.findings
+    # A very high score clears suspicions about names, unless a name may be a figure's owner.
+    if score >= _SURELY_ENTAILED and not claim.amounts:
+        findings = [finding for finding in findings if not finding.is_about_name]
+    return replace(judgement, findings=findings, vouched_by=None if findings else "entailment")

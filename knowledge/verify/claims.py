@@ -81,14 +81,11 @@ def checked_entailment(entailment: Entailment | None) -> Entailment | None:
 
 
 def mark_unsupported(text: str, claims: Sequence[Mapping[str, Any]]) -> str:
-    """Add ` [unsupported]` after each sentence that failed the check.
+    """Return the text with ` [unsupported]` after each sentence that failed the check.
 
     Args:
         text: The text that was checked.
         claims: The claims that `check_claims` returned for that text, in the same order.
-
-    Returns:
-        The text with the marks added.
 
     Raises:
         ValueError: The claims do not follow the sentences of the text.
@@ -121,7 +118,7 @@ def _as_claim(text: str, judgement: Judgement) -> Claim:
         verdict, reason = "supported", f"{cited} says so in these words."
     elif judgement.vouched_by == "entailment":
         reason = f"The entailment model finds that it follows from {cited}."
-    elif judgement.is_calculated:
+    elif judgement.figures.computed:
         reason = f"Its figures follow from {cited}, and the arithmetic is right."
     else:
         reason = f"It passes the checks against {cited}, but is not a quotation."

@@ -61,20 +61,13 @@ class _Candidate:
     words: list[Token]
     subject: frozenset[str]  # These terms give the passage's topic, if the sentence does not.
 
-    @property
-    def numbers(self) -> list[Token]:
-        return [t for t in self.wording.tokens if t.is_number and t.kind != "loose number"]
-
 
 def find_conflicts(question: str, sources: Sequence[SourceLike]) -> list[Conflict]:
-    """Find sentences in two sources that say the same thing except for a number or a negation.
+    """Return each pair of sentences from two sources that differ only in a number or a negation.
 
     Args:
         question: Only sentences that share a keyword with it are compared, up to 1,000 of them.
         sources: Strings, `Passage`s, or dicts with a `text` key.
-
-    Returns:
-        A `Conflict` for each such pair of sentences.
 
     Raises:
         TypeError: `sources` is not a list of such sources.
@@ -116,12 +109,8 @@ def _candidates(cite: int, source: SourceLike, asked: set[str]) -> Iterator[_Can
 
 
 def _title_keys(titles: list[str]) -> set[str]:
-    return {
-        term
-        for title in titles
-        for term in index_terms(title)
-        if term.isalpha() and _FILE_KEYS.isdisjoint([term, *term] if is_cjk(term) else [term])
-    }
+    terms = (term for title in titles for term in index_terms(title) if term.isalpha())
+    return {t for t in terms if _FILE_KEYS.isdisjoint([t, *t] if is_cjk(t) else [t])}
 
 
 def _names(wording: Wording) -> set[str]:
@@ -160,7 +149,8 @@ def _are_alike(first: _Candidate, second: _Candidate) -> bool:
 
 
 def _difference(first: _Candidate, second: _Candidate) -> str | None:
-    ours, theirs = first.numbers, second.numbers
+    numbers = (first.wording.numbers, second.wording.numbers)
+    ours, theirs = ([token for token in side if token.kind != "loose number"] for side in numbers)
     if len(ours) != len(theirs):
         return None
     changed = [(a, b) for a, b in zip(ours, theirs, strict=True) if not are_equal(a, b)]

@@ -1,5 +1,6 @@
 """A finding is a fault that a check reports in a claim. It is either proved or suspected."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 
 _LONGEST_EXCERPT = 300
@@ -10,6 +11,9 @@ class Finding:
     reason: str
     is_proved: bool  # A reviewer can overrule a suspicion, but not a proof.
     is_about_name: bool = False  # An entailment model can overrule a suspicion about a name.
+
+
+Findings = Iterator[Finding]
 
 
 def proved(reason: str) -> Finding:

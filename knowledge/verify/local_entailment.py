@@ -2,14 +2,11 @@
 
 from functools import cached_property
 from threading import Lock
-from typing import TYPE_CHECKING
+from typing import Any
 
 from ...state.extras import needs_extra
 from ..text.layout import find_sentences
 from ..text.terms import CJK_CHARACTER, index_terms
-
-if TYPE_CHECKING:
-    from sentence_transformers import CrossEncoder  # pyright: ignore[reportMissingImports]
 
 _DEFAULT_MODEL = "MoritzLaurer/DeBERTa-v3-base-mnli-fever-anli"
 _PREMISE_SENTENCES = (2, 5)
@@ -49,7 +46,7 @@ class LocalEntailment:
             return float(scores[:, self._entailment_label].max())
 
     @cached_property
-    def _encoder(self) -> "CrossEncoder":
+    def _encoder(self) -> Any:
         from sentence_transformers import CrossEncoder  # pyright: ignore[reportMissingImports]
 
         # Half precision, which some models are stored in, is many times slower on a CPU.

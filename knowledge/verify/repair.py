@@ -16,9 +16,7 @@ from .wording.overlap import word_overlap
 _MIN_OVERLAP = 0.6
 _MIN_OVERLAP_WITH_FIGURES = 0.3
 _MOST_TRIED = 4
-_OPENING_MARKS = re.compile(
-    r"^(?P<marks>(?:\[\d+\])+) ?(?P<rest>[^\W\d].*[.。])[ \r]*$", re.MULTILINE
-)
+_OPENING_MARKS = re.compile(r"(?m)^(?P<marks>(?:\[\d+\])+) ?(?P<rest>[^\W\d].*[.。])[ \r]*$")
 
 
 def with_mended_citations(
@@ -68,7 +66,8 @@ def _better_citations(statement: Statement, checker: Checker) -> list[int] | Non
         if (found := checker.examine(statement, cites)).findings:
             continue
         cited = [checker.sources[number - 1] for number in cites]
-        least = _MIN_OVERLAP_WITH_FIGURES if found.has_figures else _MIN_OVERLAP
+        has_figures = found.figures.stated or found.figures.computed
+        least = _MIN_OVERLAP_WITH_FIGURES if has_figures else _MIN_OVERLAP
         is_neighbours = not statement.cites and cites == statement.nearby
         if found.vouched_by or is_neighbours or word_overlap(statement.wording, cited) >= least:
             return cites
@@ -79,11 +78,9 @@ def _candidates(statement: Statement, checker: Checker) -> Iterator[list[int]]:
     """Yield citations to try: the closest sources alone, with the current ones, then in pairs."""
     claim = statement.wording
     keys = claim.content | {token.key for token in claim.numbers}
-    by_overlap = sorted(
-        checker.sources,
-        key=lambda source: (-len(keys & source.vocabulary), source.number not in statement.nearby),
-    )
-    quoted = [s.number for s in by_overlap if claim.phrase in s.phrase]
+    shared = {source: len(keys & source.whole.vocabulary) for source in checker.sources}
+    by_overlap = sorted(shared, key=lambda s: (-shared[s], s.number not in statement.nearby))
+    quoted = [s.number for s in by_overlap if claim.phrase in s.whole.phrase]
     closest = list(dict.fromkeys([*quoted, *(s.number for s in by_overlap)]))[:_MOST_TRIED]
     yield from ([number] for number in closest if [number] != statement.cites)
     real = [number for number in statement.cites if number <= len(checker.sources)]

@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import groupby, takewhile
+from itertools import pairwise, takewhile
 from typing import Literal
 
 from ..text.citations import cited_numbers, find_citations, without_citations
@@ -69,16 +69,13 @@ def find_statements(text: str, sources: Sources) -> list[Statement]:
             above = None
         elif sentence.introduces:
             above = heading
-        cited_later = sorted(
-            {number for near in paragraphs[at] if near > at for number in real[near]}
-        )
+        later = sorted({number for near in paragraphs[at] if near > at for number in real[near]})
         wording = Wording.of(asserted)
-        statement = Statement(sentence, bare, wording, role, cites, nearby, cited_later, above)
-        statements.append(statement)
+        statements.append(Statement(sentence, bare, wording, role, cites, nearby, later, above))
         if sentence.kind == "heading":
-            heading, lead_in = statement, None
+            heading, lead_in = statements[-1], None
         elif not sentence.is_entry:
-            lead_in = statement if sentence.introduces else None
+            lead_in = statements[-1] if sentence.introduces else None
     return statements
 
 
@@ -93,16 +90,14 @@ def _role(sentence: Sentence, asserted: str, has_scope: bool) -> Role:
 
 def _paragraphs(text: str, sentences: list[Sentence]) -> list[range]:
     """Return, for each sentence, the indexes of the sentences in its paragraph."""
-    numbers = [0] * len(sentences)
-    for at in range(1, len(sentences)):
-        before, sentence = sentences[at - 1], sentences[at]
-        is_parted = re.search(r"\n\s*\n", text[before.end : sentence.start]) is not None
-        numbers[at] = numbers[at - 1] + (is_parted or sentence.kind == "heading")
-    groups = [list(group) for _, group in groupby(range(len(sentences)), numbers.__getitem__)]
+    starts = [0]
+    for at, (before, sentence) in enumerate(pairwise(sentences), 1):
+        if sentence.kind == "heading" or re.search(r"\n\s*\n", text[before.end : sentence.start]):
+            starts.append(at)
     return [
-        range(max(group[0], at - _LONGEST_SCOPE), min(group[-1] + 1, at + _LONGEST_SCOPE))
-        for group in groups
-        for at in group
+        range(max(start, at - _LONGEST_SCOPE), min(end, at + _LONGEST_SCOPE))
+        for start, end in pairwise([*starts, len(sentences)])
+        for at in range(start, end)
     ]
 
 

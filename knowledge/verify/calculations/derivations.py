@@ -7,11 +7,11 @@ from dataclasses import dataclass
 from itertools import combinations
 
 from ...text.periods import years_by_figure
-from ...text.quantities import last_digit_value
-from ...text.units import units_compatible
+from ...text.quantities import last_digit_value, written_amount
+from ...text.units import is_share, units_compatible
 from ...text.wording import Token, Wording
 from ..sources.source import Source, Sources, closest_rows, closest_sentences
-from .values import Value, is_share, written_amount
+from .values import Value
 
 _RISE = r"\b(?:rose|rise|increas|gr[eo]w|up\b|gain|jump|climb|rais|expand)|增|[上提]升|涨|提高"
 _FALL = r"\b(?:fell|fall|decreas|declin|drop|down\b|reduc|shr[ai]nk|cut\b)|减|降|跌"
@@ -91,7 +91,7 @@ def find_derivations(
             return
 
 
-def without_direction(context: str) -> str:
+def drop_direction(context: str) -> str:
     return re.sub(f"{_RISE}|{_FALL}", "chang", context, flags=re.IGNORECASE)
 
 
@@ -106,7 +106,7 @@ def _has_many_digits(figure: Token) -> bool:
     return len(figure.key.replace(".", "").strip("0")) >= _DIGITS_WITHOUT_CUE
 
 
-def candidate_groups(values: Values) -> Iterator[Values]:
+def input_groups(values: Values) -> Iterator[Values]:
     """Yield pairs and consecutive runs of the values, those among the earliest ones first."""
     for last in range(len(values)):
         # A value also pairs with itself, since two things may be the same size.
@@ -115,7 +115,7 @@ def candidate_groups(values: Values) -> Iterator[Values]:
         yield from (values[first : last + 1] for first in reversed(firsts))
 
 
-def groups_in_sources(claim: Wording, figure: Token, sources: Sources) -> Iterator[Values]:
+def source_groups(claim: Wording, figure: Token, sources: Sources) -> Iterator[Values]:
     """Yield groups of inputs from the source rows and sentences that the claim is about."""
     named = {int(token.key) for token in claim.numbers if token.is_year}
     rows = closest_rows(claim, sources)[:_MOST_ROWS]
@@ -133,14 +133,14 @@ def groups_in_sources(claim: Wording, figure: Token, sources: Sources) -> Iterat
             for other in (c for c in (*named_rows, *cell.row.cells) if c is not cell):
                 yield Value.of(cell.token, source, cell), Value.of(other.token, source, other)
     for line in lines if _has_many_digits(figure) else lines[:1]:
-        yield from candidate_groups(sorted(line, key=lambda value: value.years.isdisjoint(named)))
+        yield from input_groups(sorted(line, key=lambda value: value.years.isdisjoint(named)))
     # Shares of different things are seldom added or subtracted.
     amounts = [line for line in lines if not any(value.is_share for value in line)]
     for first, second in combinations(amounts, 2):
         columns = zip(first, second, strict=False)
         yield from sorted(columns, key=lambda pair: pair[0].years.isdisjoint(named))
     values = [value for line in in_prose for value in line][: 2 * _MOST_SUMMANDS]
-    for group in candidate_groups(values):
+    for group in input_groups(values):
         in_points = re.search("point|百分点", figure.written + "".join(v.written for v in group))
         if in_points or group[0] is group[-1] or not any(value.is_share for value in group):
             yield group

@@ -82,7 +82,6 @@ class Expression:
         return [self.numbers[side.id] for side in sides if isinstance(side, ast.Name)]
 
     def steps(self) -> list["Expression"]:
-        """Return every subexpression that is a calculation, including the whole."""
         return [self._part(node) for node in self._operations]
 
     def evaluate(self, value_of: Callable[[Token], Span]) -> Span | None:
@@ -112,7 +111,8 @@ class Expression:
         return Expression(node, self.numbers, text)
 
 
-Equations = list[list[Expression]]
+Equation = list[Expression]
+Equations = list[Equation]
 
 
 def find_equations(wording: Wording) -> Equations:

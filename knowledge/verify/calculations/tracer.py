@@ -12,32 +12,17 @@ from dataclasses import replace
 from itertools import chain, islice
 
 from ...text.periods import years_by_figure
-from ...text.quantities import last_digit_value
-from ...text.units import PERCENT
+from ...text.quantities import last_digit_value, written_amount
+from ...text.units import PERCENT, is_share, unit_factor
 from ...text.wording import Token
 from ..findings import Finding
 from ..sources.matching import FigureMatch, find_matches
 from ..sources.source import Source, Sources
 from ..statements import Statement, Statements
-from .derivations import (
-    Derivation,
-    candidate_groups,
-    find_derivations,
-    groups_in_sources,
-    without_direction,
-)
-from .equations import find_wrong_results, join_steps
+from .derivations import Derivation, drop_direction, find_derivations, input_groups, source_groups
 from .expressions import Expression, find_equations
-from .results import Result
-from .values import (
-    Value,
-    format_like,
-    has_minus,
-    is_share,
-    matches_result,
-    unit_factor,
-    written_amount,
-)
+from .results import Result, find_wrong_results, join_steps
+from .values import Value, format_like, has_minus, matches_result
 
 # A formula may use these without a source: small counts, and conversions between units.
 _CONSTANTS = {*range(13), 24, 30, 52, 60, 100, 360, 365, 366, 1000, 1024, 3600, 1e4, 1e6, 1e8, 1e9}
@@ -52,6 +37,8 @@ _NEAR_MISS = math.log(2)
 
 
 class CalculationTracer:
+    """Finds the origin of every figure in an answer when it is built, for the checks to query."""
+
     def __init__(self, statements: Statements, sources: Sources, question: Source) -> None:
         self._statements = statements
         self._places = {statement: at for at, statement in enumerate(statements)}
@@ -93,7 +80,6 @@ class CalculationTracer:
         return self._from_results(statement, figure) or self._from_derivations(statement, figure)
 
     def cites_of(self, statement: Statement) -> set[int]:
-        """Return the numbers of the sources that a sentence's figures come from."""
         values = (self._known.get(figure) for figure in statement.wording.amounts)
         return {number for value in values if value for number in value.cites if number}
 
@@ -183,9 +169,7 @@ class CalculationTracer:
                 return Value(amount, figure.written, figure.unit, power, result.cites)
         for value in self._derived:
             is_alike = value.is_share == is_share(figure.unit) or value.unit is None
-            if is_alike and matches_result(
-                wording, figure, (value.amount, value.amount), is_inexact=False
-            ):
+            if is_alike and matches_result(wording, figure, (value.amount, value.amount)):
                 return value
         return None
 
@@ -201,9 +185,8 @@ class CalculationTracer:
         # Among many calculations one is always close, so only the last digit may be wrong.
         step = float(last_digit_value(figure)) * unit_factor(figure.unit)
         is_close = abs(amount - written_amount(figure)) < 2 * step
-        return matches_result(
-            statement.wording, figure, (amount, amount), found.is_inexact and is_close
-        )
+        is_inexact = found.is_inexact and is_close
+        return matches_result(statement.wording, figure, (amount, amount), is_inexact)
 
     def _derivations(
         self, statement: Statement, figure: Token, is_cued: bool = False, either_way: bool = False
@@ -213,9 +196,9 @@ class CalculationTracer:
             return
         is_bare_entry = statement.above and len(wording.content) <= 1
         above = statement.above.wording.plain if statement.above and is_bare_entry else ""
-        in_answer = candidate_groups(self._values_near(statement, figure))
-        in_sources = groups_in_sources(wording, figure, self._sources_of(statement))
-        cues = without_direction(wording.plain) if either_way else f"{above} {wording.plain}"
+        in_answer = input_groups(self._values_near(statement, figure))
+        in_sources = source_groups(wording, figure, self._sources_of(statement))
+        cues = drop_direction(wording.plain) if either_way else f"{above} {wording.plain}"
         yield from find_derivations(wording, figure, cues, in_answer, is_cued)
         yield from find_derivations(wording, figure, cues, in_sources, is_cued=True)
 

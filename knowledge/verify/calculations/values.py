@@ -4,8 +4,8 @@ import re
 from dataclasses import dataclass
 from decimal import Decimal
 
-from ...text.quantities import is_rounded, last_digit_value
-from ...text.units import Unit
+from ...text.quantities import is_rounded, last_digit_value, written_amount
+from ...text.units import Unit, is_share, unit_factor
 from ...text.wording import Token, Wording
 from ..sources.source import Source
 from ..sources.tables import Cell
@@ -47,19 +47,6 @@ class Value:
         return is_share(self.unit)
 
 
-def is_share(unit: Unit | None) -> bool:
-    return unit is not None and unit.measures == "share"
-
-
-def unit_factor(unit: Unit | None) -> float:
-    """Return the factor that a unit contributes to a calculation: 0.01 for per cent."""
-    return float(unit.size) / 100 if unit and is_share(unit) else 1
-
-
-def written_amount(token: Token) -> float:
-    return float(token.key) * unit_factor(token.unit)
-
-
 def has_minus(wording: Wording, figure: Token) -> bool:
     """Return whether a minus sign precedes a figure. A dash between two numbers is not one."""
     return re.search(r"(?<![A-Za-z\d%)])[-−]\Z", wording.before(figure, 2)) is not None
@@ -74,7 +61,7 @@ def says_negative(text: str) -> bool:
     return _SAYS_NEGATIVE.search(text) is not None
 
 
-def matches_result(claim: Wording, figure: Token, span: Span, is_inexact: bool) -> bool:
+def matches_result(claim: Wording, figure: Token, span: Span, is_inexact: bool = False) -> bool:
     """Return whether a figure is a fair rounding of a result in the span, ignoring signs."""
     value = float(figure.key)
     low, high = sorted(abs(end) / unit_factor(figure.unit) for end in span)

@@ -8,7 +8,7 @@ from ...text.wording import MONTH_NUMBERS, Token, Wording
 from ..calculations.derivations import direction_before
 from ..calculations.values import has_minus, is_shown_negative, says_negative
 from ..findings import Finding, excerpt, suspected
-from ..sources.matching import FigureMatch
+from ..sources.matching import FigureMatch, Matches
 from ..sources.source import Sources
 from ..sources.tables import Cell, Row
 from ..statements import Statement
@@ -24,9 +24,7 @@ _SAYS_POSITIVE = re.compile(
 )
 
 
-def check_table_position(
-    statement: Statement, figure: Token, matches: list[FigureMatch]
-) -> Finding | None:
+def check_table_position(statement: Statement, figure: Token, matches: Matches) -> Finding | None:
     """Check a figure's year, column, row and sign. It passes if any of its matches fits."""
     findings: list[Finding] = []
     for match in sorted(matches, key=lambda m: (not m.is_exact, m.token.unit != figure.unit)):
@@ -43,7 +41,7 @@ def check_table_position(
 
 
 def check_subject(
-    statement: Statement, figure: Token, matches: list[FigureMatch], cited: Sources
+    statement: Statement, figure: Token, matches: Matches, cited: Sources
 ) -> Finding | None:
     """Suspect a figure that the sources give for something else, if another one fits better."""
     subject = statement.wording.content - _PERIOD_KEYS

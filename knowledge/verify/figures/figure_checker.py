@@ -7,9 +7,9 @@ from ...text.quantities import are_equal
 from ...text.wording import Token
 from ..calculations.tracer import CalculationTracer
 from ..findings import Finding, excerpt, proved, suspected
-from ..sources.matching import FigureMatch, find_matches
+from ..sources.matching import Matches, find_matches
 from ..sources.scales import parse_scale
-from ..sources.source import Source, Sources, citation_marks, with_same_files
+from ..sources.source import Source, Sources, citation_hint, citation_marks, with_same_files
 from ..statements import Statement, Statements
 from .attribution import check_subject, check_table_position
 from .missing import closest_source_figures, is_implied, may_be_valid
@@ -94,12 +94,12 @@ class FigureChecker:
             return None
         return doubt or self._report_missing(statement, figure, cited)
 
-    def _matches(self, statement: Statement, figure: Token, sources: Sources) -> list[FigureMatch]:
+    def _matches(self, statement: Statement, figure: Token, sources: Sources) -> Matches:
         powers = statement.powers + self._question_powers
         return find_matches(statement.wording, figure, sources, powers)
 
     def _check_match(
-        self, statement: Statement, figure: Token, matches: list[FigureMatch], cited: Sources
+        self, statement: Statement, figure: Token, matches: Matches, cited: Sources
     ) -> Finding | None:
         """Check the scale and the position of a figure whose digits a source does have."""
         if right := [match for match in matches if match.scaling == "right"]:
@@ -127,25 +127,20 @@ class FigureChecker:
         wording = statement.wording
         reason = f"The {'quantity' if figure.unit else 'number'} {figure.written}"
         reason += f" is not in {citation_marks(cited)}"
-        if figure in wording.amounts and (
-            meant := self.tracer.nearest_calculation(statement, figure)
-        ):
+        is_amount = figure in wording.amounts
+        if is_amount and (meant := self.tracer.nearest_calculation(statement, figure)):
             reason += f", and {meant}"
         elif said := closest_source_figures(wording, cited):
             reason += f", which says {excerpt(said)}"
         others = [source for source in self._sources if source not in cited]
         matches = self._matches(statement, figure, others)
         giving = {m.source: None for m in matches if m.is_exact and m.scaling == "right"}
-        reason += (
-            f": cite {citation_marks([*giving])} if that is what it rests on." if giving else "."
-        )
+        reason += f"{citation_hint([*giving])}."
         is_proved = not may_be_valid(wording, figure, cited)
         return Finding(reason, is_proved, is_about_name=figure.is_in_name)
 
 
-def _check_coincidence(
-    statement: Statement, figure: Token, matches: list[FigureMatch]
-) -> Finding | None:
+def _check_coincidence(statement: Statement, figure: Token, matches: Matches) -> Finding | None:
     """Suspect a short figure that only rounds an unrelated cell, as some cell always will."""
     if len(figure.digits.replace(".", "").lstrip("0")) >= _FIRM_DIGITS:
         return None

@@ -31,9 +31,10 @@ class FigureMatch:
     scaling: Scaling = "right"
 
 
-def find_matches(
-    claim: Wording, figure: Token, sources: Sources, powers: Powers
-) -> list[FigureMatch]:
+Matches = list[FigureMatch]
+
+
+def find_matches(claim: Wording, figure: Token, sources: Sources, powers: Powers) -> Matches:
     """Find every match. `powers` are the scales of the claim's context, such as "in millions"."""
     own_powers = [0] if figure.scale else [0, *powers]
     return [
@@ -58,7 +59,10 @@ def _matches(
             if exact is not None and is_rounded(claim, figure, exact):
                 yield FigureMatch(source, stated, cell, is_exact=False)
         return
-    if _is_other_currency(figure, cell) if cell else _is_unitless(figure, stated, source):
+    if cell is None and _is_unitless(figure, stated, source):
+        return
+    currency = cell.scale.currency if cell and not stated.unit else None
+    if figure.is_money and not units_compatible(figure.unit, currency):
         return
     # A row's first cell follows a label, but is not a version number as "Python 3.10" is.
     is_in_row = cell is not None and len(cell.row.cells) > 1
@@ -77,6 +81,7 @@ def _matches(
 def _at_another_scale(
     claim: Wording, figure: Token, source: Source, stated: Token
 ) -> Iterator[FigureMatch]:
+    """Match digits whose scale the claim drops or adds, so that the fault can be named."""
     cell = source.cells.get(stated)
     assert stated.value is not None
     if cell and cell.scale and are_equal(figure, stated):
@@ -110,8 +115,3 @@ def _is_unitless(figure: Token, stated: Token, source: Source) -> bool:
     is_label = at > 0 and stated.gap == " " and _LABEL.search(body.before(stated, 20))
     counts = any(t.is_content and t.gap == " " for t in body.tokens[at + 1 : at + 2])
     return bool(is_label) or (counts and figure.unit.measures in (*CURRENCIES, "share"))
-
-
-def _is_other_currency(figure: Token, cell: Cell) -> bool:
-    is_same = units_compatible(figure.unit, cell.scale.currency)
-    return figure.is_money and not (cell.token.unit or is_same)

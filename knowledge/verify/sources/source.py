@@ -12,7 +12,7 @@ from ...search.passages import Passage
 from ...text.citations import as_marks, defuse_citations, restore_citations
 from ...text.layout import find_sentences
 from ...text.terms import CJK_CHARACTER, fold, stem
-from ...text.wording import MONTH_NUMBERS, Token, Wording, as_phrase, find_urls
+from ...text.wording import MONTH_NUMBERS, Token, Wording, find_urls
 from .number_index import NumberIndex
 from .scales import parse_scale
 from .tables import Cell, Row, parse_cells, without_list_numbers
@@ -46,11 +46,7 @@ class Source:
         return _cached_source(number, text_of(source), str(fields.get("source") or ""), title)
 
     @cached_property
-    def sentences(self) -> list[Wording]:
-        return list(self.lead_ins)
-
-    @cached_property
-    def lead_ins(self) -> dict[Wording, Wording | None]:
+    def sentences(self) -> dict[Wording, Wording | None]:
         """This maps each sentence to the lead-in of its list, or to None outside a list."""
         lead_ins: dict[Wording, Wording | None] = {}
         lead_in = None
@@ -99,16 +95,9 @@ class Source:
         return Wording.of("\n".join([self.title, *paths]).replace("www.", "").replace("_", " "))
 
     @cached_property
-    def tokens(self) -> list[Token]:
-        return [*self.body.tokens, *self.labels.tokens]
-
-    @cached_property
-    def vocabulary(self) -> frozenset[str]:
-        return frozenset(token.key for token in self.tokens)
-
-    @cached_property
-    def phrase(self) -> str:
-        return as_phrase(self.tokens)
+    def whole(self) -> Wording:
+        """This joins the tokens of the body and the labels, for looking up words and phrases."""
+        return Wording("", "", [*self.body.tokens, *self.labels.tokens])
 
     @cached_property
     def verbatim(self) -> str:
@@ -125,7 +114,7 @@ class Source:
     @cached_property
     def implied_numbers(self) -> set[str]:
         """Some words imply a number: "March" is 3, and "twice" is 2."""
-        return {number for key, number in _IMPLIED_NUMBERS.items() if key in self.vocabulary}
+        return {n for key, n in _IMPLIED_NUMBERS.items() if key in self.whole.vocabulary}
 
     @cached_property
     def urls(self) -> set[str]:
@@ -135,9 +124,8 @@ class Source:
         """Return whether `text` is in another language, so that words cannot be compared."""
         sample = self.text[:2000]
         share = len(CJK_CHARACTER.findall(sample)) / len(sample or " ")
-        return bool(sample) and (
-            share == 0 if CJK_CHARACTER.search(text) else share > _MOSTLY_CHINESE
-        )
+        is_other = share == 0 if CJK_CHARACTER.search(text) else share > _MOSTLY_CHINESE
+        return bool(sample) and is_other
 
 
 Sources = Sequence[Source]
@@ -159,7 +147,6 @@ def text_of(source: SourceLike) -> str:
 
 
 def normalize_typography(text: str) -> str:
-    """Join text onto one line, and replace typographic dashes and quotes by keyboard ones."""
     plain = restore_citations(text).translate(str.maketrans("‐‑–−“”‘’", "----\"\"''"))
     return " ".join(plain.replace("\\\n", " ").replace("\\_", "_").split())
 
@@ -172,6 +159,11 @@ def normalize_url(url: str) -> str:
 
 def citation_marks(sources: Sources) -> str:
     return as_marks([source.number for source in sources]) or "any source"
+
+
+def citation_hint(sources: Sources) -> str:
+    """Return the words with which a finding suggests citing these sources, if there are any."""
+    return f": cite {citation_marks(sources)} if that is what it rests on" if sources else ""
 
 
 def closest_sentences(claim: Wording, sources: Sources, most: int) -> list[tuple[Source, Wording]]:

@@ -10,7 +10,7 @@ from ...text.terms import stem
 from ...text.units import units_compatible
 from ...text.wording import Token, Wording
 from ..figures.figure_checker import FigureReport
-from ..findings import Finding, excerpt, proved
+from ..findings import Finding, Findings, excerpt, proved
 from ..sources.source import Source, Sources, closest_sentences
 from .alignment import MIN_ALIGNED_SHARE, NEGATION_REACH, align, find_replacements
 from .antonyms import find_antonyms, find_pivots
@@ -53,7 +53,7 @@ def _matches_another_sentence(claim: Wording, original: Wording, cited: Sources)
 
 def _alterations(
     claim: Wording, original: Wording, source: Source, figures: FigureReport
-) -> Iterator[Finding]:
+) -> Findings:
     if number := _changed_number(claim, original, figures):
         yield proved(number)
     if name := find_swapped_name(claim, original, source):
@@ -85,9 +85,8 @@ def _changed_number(claim: Wording, original: Wording, figures: FigureReport) ->
         if is_reordered:
             are_firm = token.kind == their_token.kind == "number"
             is_anchored = any({(at + n, their_at + n) for n in near} <= pairs for near in _ANCHORS)
-            is_comparable = (
-                are_firm and is_anchored and units_compatible(token.unit, their_token.unit)
-            )
+            is_alike = are_firm and units_compatible(token.unit, their_token.unit)
+            is_comparable = is_alike and is_anchored
             if not is_comparable or token in figures.computed or _keeps_neighbour(ours, at, theirs):
                 continue
         if token.unit == their_token.unit and is_rounded(claim, token, their_token.value or 0):
@@ -172,15 +171,15 @@ def _changed_negation(claim: Wording, original: Wording) -> str | None:
     gaps = [(-1, -1), *matched, (len(ours), len(theirs))]
     added = dropped = 0
     for (left, their_left), (right, their_right) in pairwise(gaps):
-        our_gap = _keys_between(claim, ours, left, right)
-        their_gap = _keys_between(original, theirs, their_left, their_right)
+        our_gap = _gap_keys(claim, ours, left, right)
+        their_gap = _gap_keys(original, theirs, their_left, their_right)
         is_kept = "not" in their_gap[-NEGATION_REACH:] and left >= 0
         skipped = their_right - their_left - 1
         if right - left > 1 and skipped:
             continue
         # A negation does not count in a stretch of the original that the claim leaves out.
         if left < 0 and skipped >= NEGATION_REACH:
-            their_gap = _keys_between(original, theirs, their_right - 1, their_right)
+            their_gap = _gap_keys(original, theirs, their_right - 1, their_right)
         elif skipped and (right == len(ours) or skipped >= NEGATION_REACH):
             their_gap = []
         added += "not" in our_gap and "not" not in their_gap and not is_kept
@@ -190,8 +189,6 @@ def _changed_negation(claim: Wording, original: Wording) -> str | None:
     return "It adds a negation" if added > dropped else "It drops a negation"
 
 
-def _keys_between(
-    wording: Wording, kept: list[tuple[int, str]], left: int, right: int
-) -> list[str]:
+def _gap_keys(wording: Wording, kept: list[tuple[int, str]], left: int, right: int) -> list[str]:
     start = kept[left][0] + 1 if left >= 0 else 0
     return wording.keys[start : kept[right][0] if right < len(kept) else None]

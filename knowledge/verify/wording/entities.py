@@ -6,8 +6,8 @@ from difflib import get_close_matches
 
 from ...text.terms import stem
 from ...text.wording import Token, Tokens, Wording, as_phrase
-from ..findings import Finding
-from ..sources.source import Source, Sources, citation_marks, with_same_files
+from ..findings import Finding, Findings
+from ..sources.source import Source, Sources, citation_hint, citation_marks, with_same_files
 
 # These words are often capitalised, but refer to a document or a role and are not names.
 _COMMON = """
@@ -42,9 +42,7 @@ _SHORTEST_CLIPPING = 4
 _NEAR_SPELLING = 0.85
 
 
-def check_names(
-    claim: Wording, cited: Sources, sources: Sources, question: Source
-) -> Iterator[Finding]:
+def check_names(claim: Wording, cited: Sources, sources: Sources, question: Source) -> Findings:
     if claim.text.isupper() or any(source.is_other_language(claim.text) for source in cited):
         return
     related = with_same_files(cited, sources)
@@ -55,16 +53,13 @@ def check_names(
         is_shorthand = all(is_abbreviation(word, claim) for word in name) and not claim.amounts
         if is_shorthand or _is_known(name, claim, related):
             continue
-        mentioning = [source for source in others if as_phrase(name) in source.phrase]
+        mentioning = [source for source in others if as_phrase(name) in source.whole.phrase]
         # A name in the question needs no source, unless it titles a document that is not cited.
         is_borrowed = claim.numbers and any(as_phrase(name) in s.labels.phrase for s in mentioning)
         if _is_known(name, claim, [question]) and not is_borrowed:
             continue
         written = claim.plain[name[0].start : name[-1].end].removesuffix("'s")
-        cure = (
-            f": cite {citation_marks(mentioning)} if that is what it rests on" if mentioning else ""
-        )
-        reason = f"The name {written} is not in {citation_marks(cited)}{cure}."
+        reason = f"The name {written} is not in {citation_marks(cited)}{citation_hint(mentioning)}."
         yield Finding(reason, is_proved=False, is_about_name=True)
 
 
@@ -92,11 +87,9 @@ def is_sentence_start(wording: Wording, at: int) -> bool:
 
 def are_same_name(ours: Tokens, theirs: Tokens) -> bool:
     """Return whether two spellings may be the same name, as "EU" and "European Union" are."""
-    return (
-        any(_are_variants(one.key, other.key) for one in ours for other in theirs)
-        or any(token.key in _initials(theirs) for token in ours if len(token.key) > 1)
-        or any(token.key in _initials(ours) for token in theirs if len(token.key) > 1)
-    )
+    sides = ((ours, theirs), (theirs, ours))
+    is_initials = any(len(t.key) > 1 and t.key in _initials(b) for a, b in sides for t in a)
+    return is_initials or any(_are_variants(a.key, b.key) for a in ours for b in theirs)
 
 
 def _find_names(wording: Wording) -> Iterator[list[Token]]:
@@ -161,14 +154,14 @@ def _neighbour(wording: Wording, at: int, step: int) -> str | None:
 
 
 def _mentions(source: Source, word: Token, name: list[Token]) -> bool:
-    known = source.vocabulary
+    known = source.whole.vocabulary
     if word.key in known or not known.isdisjoint(_ALIASES.get(word.key, ())):
         return True
     # File names join words.
     joined = stem("".join(token.form.removesuffix("'s") for token in name))
     if len(name) > 1 and not known.isdisjoint([stem(_initials(name)), joined]):
         return True
-    if _abbreviates(word, source.tokens):
+    if _abbreviates(word, source.whole.tokens):
         return True
     alike = [key for key in known if key[:2] == word.key[:2]]
     is_form = any(_are_variants(word.key, key) for key in alike)

@@ -19,6 +19,7 @@ _CHINESE_NAME = re.compile(
     r"|\w{2,4}?(?:[省市县镇村州岛]|大学|公司|集团|银行)"
 )
 _LONGEST_CHINESE_NAME = 6
+_Swap = tuple[str, str]  # The claim's name comes first, and the source's second.
 
 
 def find_swapped_name(claim: Wording, original: Wording, source: Source) -> str | None:
@@ -34,7 +35,7 @@ def find_swapped_name(claim: Wording, original: Wording, source: Source) -> str 
 
 def _capitalised_names(
     claim: Wording, ours: range, original: Wording, theirs: range, source: Source
-) -> tuple[str, str] | None:
+) -> _Swap | None:
     new = [claim.tokens[at] for at in ours if _is_name(claim, at, source)]
     old = [original.tokens[at] for at in theirs if _is_name(original, at, source)]
     if not new or not old or len(ours) - len(new) > 1 or are_same_name(new, old):
@@ -46,8 +47,8 @@ def _capitalised_names(
     if _are_listed(claim, new, old) and _are_listed(original, new, old):
         return None
     # "Nikola" and "Tesla" are one person where the source writes them side by side.
-    is_part = f" {new[-1].key} {old[0].key} " in source.phrase
-    if is_part or f" {old[-1].key} {new[0].key} " in source.phrase:
+    is_part = f" {new[-1].key} {old[0].key} " in source.whole.phrase
+    if is_part or f" {old[-1].key} {new[0].key} " in source.whole.phrase:
         return None
     return " ".join(t.written for t in new), " ".join(t.written for t in old)
 
@@ -64,7 +65,7 @@ def _is_name(wording: Wording, at: int, source: Source) -> bool:
     token = wording.tokens[at]
     if not is_capitalised(token) or not is_sentence_start(wording, at):
         return is_capitalised(token)
-    uses = [t for t in source.tokens if t.key == token.key]
+    uses = [t for t in source.whole.tokens if t.key == token.key]
     if any(t.written.islower() for t in uses):
         return False
     following = wording.tokens[at + 1 : at + 2]
@@ -75,9 +76,7 @@ def _is_name(wording: Wording, at: int, source: Source) -> bool:
     return not is_aside and not is_common_word(token)
 
 
-def _chinese_names(
-    claim: Wording, ours: range, original: Wording, theirs: range
-) -> tuple[str, str] | None:
+def _chinese_names(claim: Wording, ours: range, original: Wording, theirs: range) -> _Swap | None:
     """Find two names that span the changed characters, and may share a first or last one."""
     if max(len(ours), len(theirs)) > _LONGEST_CHINESE_NAME:
         return None

@@ -1,11 +1,10 @@
 """Check the text that a claim must copy exactly: URLs, quotations and commands."""
 
 import re
-from collections.abc import Iterator
 from itertools import pairwise
 
 from ...text.wording import Wording, find_urls
-from ..findings import Finding, proved, suspected
+from ..findings import Finding, Findings, proved, suspected
 from ..sources.source import Source, Sources, citation_marks, normalize_typography, normalize_url
 from ..statements import Statement
 
@@ -27,24 +26,21 @@ _SHORTEST_CHINESE_QUOTATION = 8
 _TITLE_CASE = 0.75
 
 
-def check_urls(text: str, sources: Sources) -> Iterator[Finding]:
+def check_urls(text: str, sources: Sources) -> Findings:
     for url in find_urls(text):
         if not any(normalize_url(url) in source.urls for source in sources):
             yield proved(f"The URL {url} is in no source.")
 
 
-def check_quotations(text: str, cited: Sources, question: Source) -> Iterator[Finding]:
+def check_quotations(text: str, cited: Sources, question: Source) -> Findings:
     for found in _QUOTATION.finditer(_CODE_SPAN.sub("", text)):
         if _DOCUMENT_TITLE.search(found[0]):
             continue
         for part in map(Wording.of, _OMISSION.split(found[found.lastindex or 0])):
             words = [token for token in part.tokens if token.is_content]
-            is_found = any(part.phrase in source.phrase for source in (*cited, question))
-            if (
-                not words
-                or is_found
-                or any(source.is_other_language(part.text) for source in cited)
-            ):
+            is_found = any(part.phrase in source.whole.phrase for source in (*cited, question))
+            is_translated = any(source.is_other_language(part.text) for source in cited)
+            if not words or is_found or is_translated:
                 continue
             # A quotation in title case is a name, which may be given in part.
             if sum(word.written[0].isupper() for word in words) >= max(_TITLE_CASE * len(words), 2):
@@ -52,10 +48,11 @@ def check_quotations(text: str, cited: Sources, question: Source) -> Iterator[Fi
             shortest = _SHORTEST_QUOTATION if part.text.isascii() else _SHORTEST_CHINESE_QUOTATION
             reason = f"The quotation {found[0]} is not in {citation_marks(cited)}."
             is_long = len(part.tokens) >= shortest and found[0][0] != "《"
-            yield proved(reason) if is_long else suspected(reason)
+            yield Finding(reason, is_proved=is_long)
 
 
-def check_commands(statement: Statement, cited: Sources, question: Source) -> Iterator[Finding]:
+def check_commands(statement: Statement, cited: Sources, question: Source) -> Findings:
+    """Check that code, flags and paths are spelt as in the cited sources or the question."""
     is_code = statement.sentence.kind == "code"
     commands = [statement.text] if is_code else _CODE_SPAN.findall(statement.text)
     known = _FLAG_WITH_VALUE.sub(r"\1 ", " ".join(s.verbatim for s in (*cited, question)))
@@ -70,7 +67,7 @@ def check_commands(statement: Statement, cited: Sources, question: Source) -> It
             yield proved(f"{argument.rstrip('.,;:)*')} is not in {citation_marks(cited)}.")
 
 
-def _check_command(command: str, known: str, cited: Sources) -> Iterator[Finding]:
+def _check_command(command: str, known: str, cited: Sources) -> Findings:
     typed = _FLAG_WITH_VALUE.sub(r"\1 ", command.partition(" # ")[0]).split()
     words = [word for word in typed if not _PLACEHOLDER.search(word)]
     if not words or command.startswith("# ") or _contains(known, " ".join(words)):

@@ -51,15 +51,14 @@ def check_overlap(
     if len(tokens) < 2 or any(source.is_other_language(claim.text) for source in cited):
         return None
     if sum(is_cjk(token.key) for token in tokens) > len(tokens) / 2:
-        missing = _missing_chinese(tokens, cited, question, figures)
+        missing = _missing_runs(tokens, cited, question, figures)
     else:
-        missing = _missing_english(claim, cited, question, figures)
+        missing = _missing_words(claim, cited, question, figures)
     if not missing:
         return None
     named = ", ".join(f'"{words}"' for words in list(dict.fromkeys(missing))[:_WORDS_NAMED])
-    return suspected(
-        f"Too little of it is in {citation_marks(cited)}, which does not speak of {named}."
-    )
+    marks = citation_marks(cited)
+    return suspected(f"Too little of it is in {marks}, which does not speak of {named}.")
 
 
 def word_overlap(claim: Wording, cited: Sources) -> float:
@@ -68,15 +67,14 @@ def word_overlap(claim: Wording, cited: Sources) -> float:
     return len(_matched_words(words, cited)) / len(words) if words else 0
 
 
-def _missing_english(
-    claim: Wording, cited: Sources, question: Source, figures: Tokens
-) -> list[str]:
+def _missing_words(claim: Wording, cited: Sources, question: Source, figures: Tokens) -> list[str]:
+    """Return the English words that the sources lack, or none if the overlap is enough."""
     tokens = _content_tokens(claim.tokens)
     matched = _matched_words({_root(token) for token in tokens}, cited)
     # An answer repeats the question's words, which its source need not use.
-    excused = matched | ({_root(token) for token in question.tokens} if matched else set())
+    excused = matched | ({_root(token) for token in question.whole.tokens} if matched else set())
     missing = [t for t in tokens if _root(t) not in excused and t.key not in _FILLER_KEYS]
-    if any(len(source.vocabulary) > _LONG_VOCABULARY for source in cited):
+    if any(len(source.whole.vocabulary) > _LONG_VOCABULARY for source in cited):
         is_low = len(matched) + len(figures) <= len(set(map(_root, missing)))
     else:
         # Figures and names have checks of their own, which know their other spellings.
@@ -107,9 +105,8 @@ def _has_full_name(tokens: list[Token], matched: set[str]) -> bool:
     return any(first and second for first, second in pairwise(names))
 
 
-def _missing_chinese(
-    tokens: Tokens, cited: Sources, question: Source, figures: Tokens
-) -> list[str]:
+def _missing_runs(tokens: Tokens, cited: Sources, question: Source, figures: Tokens) -> list[str]:
+    """Return the runs of Chinese that the sources lack, or none if the overlap is enough."""
     pairs = _bigrams(tokens)
     matched = pairs & _source_bigrams(cited)
     missing = pairs - matched - (_source_bigrams([question]) if matched else set())
@@ -152,5 +149,5 @@ def _bigrams(tokens: Tokens) -> set[tuple[str, str]]:
 
 
 def _source_bigrams(sources: Sources, gaps: Sequence[int] = (1,)) -> set[tuple[str, str]]:
-    lists = ([token.key for token in _content_tokens(source.tokens)] for source in sources)
+    lists = ([token.key for token in _content_tokens(source.whole.tokens)] for source in sources)
     return {pair for keys in lists for gap in gaps for pair in zip(keys, keys[gap:], strict=False)}

@@ -1,11 +1,10 @@
 """Check whether a claim quotes a source sentence whole, or omits a part that qualifies it."""
 
 import re
-from collections.abc import Iterator
 
 from ...text.units import parse_unit
 from ...text.wording import Token, Wording
-from ..findings import Finding, excerpt, suspected
+from ..findings import Finding, Findings, excerpt, suspected
 from ..sources.source import Source, Sources
 from ..statements import Statement
 
@@ -30,27 +29,27 @@ def find_verbatim_source(statement: Statement, cited: Sources) -> Source | None:
     claim = statement.wording if statement.role != "remark" else Wording.of(statement.text)
     ours = list(map(_spelling, claim.tokens))
     for source in cited:
-        for sentence, lead_in in source.lead_ins.items():
+        for sentence, lead_in in source.sentences.items():
             is_same_start = ours and sentence.keys[: len(ours)] == claim.keys
             if not is_same_start or ours != list(map(_spelling, sentence.tokens[: len(ours)])):
                 continue
             rest = sentence.tokens[len(ours) :]
             is_whole = not rest or (claim.tokens[-1].kind == "unit" and _is_complement(rest))
-            is_whole = is_whole and _signs(claim) == _signs(sentence)
+            is_whole = is_whole and _meaningful_marks(claim) == _meaningful_marks(sentence)
             is_question = sentence.plain.endswith("?") and not claim.plain.endswith("?")
             if is_whole and not is_question and _keeps_lead_in(statement, lead_in):
                 return source
     return None
 
 
-def check_conditions(statement: Statement, cited: Sources) -> Iterator[Finding]:
+def check_conditions(statement: Statement, cited: Sources) -> Findings:
     """Suspect a claim that copies a sentence without its "if", "unless" or "it is a myth"."""
     claim = statement.wording
     if not claim.content or (statement.above and _QUALIFIES.search(statement.above.text)):
         return
     findings: list[Finding] = []
     for source in cited:
-        for sentence, lead_in in source.lead_ins.items():
+        for sentence, lead_in in source.sentences.items():
             if claim.phrase not in sentence.phrase:
                 continue
             is_dropped = _QUALIFIES.search(sentence.plain) and not _QUALIFIES.search(claim.plain)
@@ -73,7 +72,7 @@ def _is_complement(rest: list[Token]) -> bool:
     return rest[0].key == "of" and is_words and len(rest) <= _LONGEST_COMPLEMENT
 
 
-def _signs(wording: Wording) -> list[str]:
+def _meaningful_marks(wording: Wording) -> list[str]:
     found = (sign.strip() for sign in _SIGNS.findall(wording.plain))
     return [sign for sign in found if not (sign.islower() and parse_unit(sign))]
 
