@@ -107,7 +107,7 @@ def in_linked_order(
     """Merge the first search's results with the follow-ups', putting the best pairs first."""
     evidence = [*found, *followed]
     best = Links(question, evidence, library).best_pairs(len(found))
-    # Most questions need one passage, so the first search's best keeps its place.
+    # Most questions need only one passage, so the first search's top result stays first.
     order = dict.fromkeys([0, *(at for pair in best for at in pair), *range(len(evidence))])
     return [evidence[at] for at in order]
 

@@ -145,7 +145,7 @@ def _is_factual(found: re.Match[str], value: str) -> bool:
     if before.endswith("第") and text.startswith("步", end):
         return False
     if found["english"]:
-        if written in _SCALES:  # "a million" is a number, and "$ million" is a unit
+        if written in _SCALES:  # "A million" is a number, but "$ million" is a unit.
             return before.endswith(" a ") or before == "a "
         return written not in ("one", "first", "second", "third")
     if found["chinese"]:

@@ -9,6 +9,7 @@ import re
 from collections import deque
 from collections.abc import Iterator
 from dataclasses import replace
+from functools import cache
 from itertools import chain, islice
 
 from ...text.periods import years_by_figure
@@ -47,6 +48,7 @@ class CalculationTracer:
             s: [] if s.sentence.kind == "code" else find_equations(s.wording) for s in statements
         }
         self._expressions = {s: [*chain(*self._equations[s])] for s in statements}
+        self.is_constant = cache(self._is_constant)  # Each figure is asked about many times.
         self._known: dict[Token, Value] = {}
         self._recorded: set[Expression] = set()
         self._results: deque[Result] = deque(maxlen=_MOST_RESULTS)
@@ -63,7 +65,7 @@ class CalculationTracer:
     def is_operand(self, statement: Statement, figure: Token) -> bool:
         return any(e.is_calculation and figure in e.operands for e in self._expressions[statement])
 
-    def is_constant(self, statement: Statement, figure: Token) -> bool:
+    def _is_constant(self, statement: Statement, figure: Token) -> bool:
         """Return whether a number belongs to the formula, as the 12 of "monthly fee × 12" does."""
         is_common = (figure.unit is None or figure.is_duration) and float(figure.key) in _CONSTANTS
         is_whole = (figure.value, figure.unit) in ((1, None), (100, PERCENT))
@@ -101,7 +103,7 @@ class CalculationTracer:
             for result in self._results
             for span in islice(result.spans_for(figure), 1)
         ]
-        # A guess is offered only from figures that plainly belong together.
+        # An implied calculation is suggested only if its inputs clearly belong together.
         for found in self._derivations(statement, figure, is_cued=True):
             own = {t.written for t in statement.wording.numbers} & {v.written for v in found.inputs}
             if found.is_over_time or len(own) > 1:
@@ -162,7 +164,7 @@ class CalculationTracer:
         wording = statement.wording
         for result in reversed(self._results):
             if figure not in result.inputs and (amount := result.match_figure(wording, figure)):
-                # A bare result keeps the scale of its inputs for the next step.
+                # A result written without "million" keeps its inputs' scale for the next step.
                 full = next((abs(s[0]) for s in result.spans if not figure.unit), 0)
                 is_bare = result.power and math.isclose(full, abs(amount) * 10**result.power)
                 amount, power = (full, result.power) if is_bare else (abs(amount), figure.scale)

@@ -71,7 +71,7 @@ def _missing_words(claim: Wording, cited: Sources, question: Source, figures: To
     """Return the English words that the sources lack, or none if the overlap is enough."""
     tokens = _content_tokens(claim.tokens)
     matched = _matched_words({_root(token) for token in tokens}, cited)
-    # An answer repeats the question's words, which its source need not use.
+    # Words from the question are excused, since the source need not use them.
     excused = matched | ({_root(token) for token in question.whole.tokens} if matched else set())
     missing = [t for t in tokens if _root(t) not in excused and t.key not in _FILLER_KEYS]
     if any(len(source.whole.vocabulary) > _LONG_VOCABULARY for source in cited):

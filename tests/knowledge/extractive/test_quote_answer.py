@@ -13,6 +13,11 @@ OTHER_NOTES = {
 }
 
 
+@pytest.fixture(scope="module")
+def handbook():
+    return Library(HANDBOOK, keep_index=False)
+
+
 def retrieve(library, question):
     found = [passage for query in plan_queries(question) for passage in library.search(query)]
     places = dict.fromkeys((p.source, p.location, p.text) for p in found)
@@ -90,8 +95,8 @@ def test_a_summary_has_both_conditions_and_nothing_from_other_notes(title, note)
         ("应该按什么顺序学习？", ["数据分析"], "退款"),
     ],
 )
-def test_the_handbook_answers(question, present, absent):
-    result = answer(Library(HANDBOOK), question)
+def test_the_handbook_answers(handbook, question, present, absent):
+    result = answer(handbook, question)
     assert [phrase for phrase in present if phrase not in result] == []
     assert absent not in result
 
@@ -100,8 +105,8 @@ def test_the_handbook_answers(question, present, absent):
     "question",
     ["What is the shipping policy?", "Who teaches the course?", "公司的年假政策是什么？", "What?"],
 )
-def test_other_subjects_are_refused(question):
-    assert answer(Library(HANDBOOK), question) is None
+def test_other_subjects_are_refused(handbook, question):
+    assert answer(handbook, question) is None
 
 
 def test_evidence_from_an_outside_retriever_needs_no_library():
