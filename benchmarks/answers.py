@@ -49,7 +49,7 @@ def answers_without_sources(
         )
 
 
-def language_of(questions: list[Question]) -> str:
+def detect_language(questions: list[Question]) -> str:
     text = "".join(asked["question"] for asked in questions)
     return "Chinese" if mean("一" <= character <= "鿿" for character in text) > 0.3 else "English"
 
@@ -66,7 +66,7 @@ def measure(folder: Path) -> bool:
     )
     length = mean([len(result) for result in results if result] or [0])
     refused = mean(result is None for result in answers_without_sources(articles, questions))
-    longest = LONGEST_MEAN[language_of(questions)]
+    longest = LONGEST_MEAN[detect_language(questions)]
     print(f"{folder.name}: {len(articles)} articles, {len(questions)} questions")
     print(f"  answer in the result    {found:.3f}  (at least {LEAST_FOUND:.2f})")
     print(f"  mean length of results  {length:5.0f}  (under {longest})")

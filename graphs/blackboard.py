@@ -8,15 +8,7 @@ from langgraph.types import Checkpointer, Send
 
 from ..models import Shape
 from ..nodes import Specialist
-from ..nodes.builder import (
-    BEGIN,
-    FINISH,
-    MemberLike,
-    Scope,
-    Team,
-    TeamGraph,
-    require_int,
-)
+from ..nodes.builder import BEGIN, FINISH, MemberLike, Scope, Team, TeamGraph, require_int
 from ..nodes.patterns.blackboard import (
     TASK,
     Board,

@@ -7,14 +7,7 @@ from langgraph.types import Checkpointer
 
 from ..models import Section
 from ..nodes import Stage
-from ..nodes.builder import (
-    BEGIN,
-    FINISH,
-    MemberLike,
-    Scope,
-    Team,
-    TeamGraph,
-)
+from ..nodes.builder import BEGIN, FINISH, MemberLike, Scope, Team, TeamGraph
 from ..nodes.roles import (
     approves,
     at_round_cap,

@@ -5,7 +5,7 @@ from typing import Any, Literal
 
 from langgraph.types import Checkpointer
 
-from ..knowledge.reports.assembly import as_markdown, numbered_once, one_line
+from ..knowledge.reports.assembly import as_markdown, merge_sections, one_line
 from ..nodes.builder import BEGIN, FINISH, MemberLike, Scope, Team, TeamGraph, require_int
 from ..nodes.research import (
     Evidence,
@@ -75,7 +75,7 @@ def report(
         answers = list(filter(None, state["researched"]["result"] or ()))
         if not answers:
             return {"result": None, "issues": issues}
-        joined = numbered_once(answers) | {"title": _title(state), "mode": answers[0]["mode"]}
+        joined = merge_sections(answers) | {"title": _title(state), "mode": answers[0]["mode"]}
         return joined | {"result": as_markdown(joined | {"issues": issues}), "issues": issues}
 
     team.add_role("outline", outline, outliner)

@@ -8,17 +8,8 @@ from langgraph.types import Checkpointer, Send
 
 from ..knowledge import Library
 from ..knowledge.verify.checker import Entailment
-from ..knowledge.verify.claims import checked_entailment
-from ..nodes.builder import (
-    BEGIN,
-    FINISH,
-    Reviewer,
-    Role,
-    Scope,
-    Team,
-    TeamGraph,
-    validate_sources,
-)
+from ..knowledge.verify.claims import validate_entailment
+from ..nodes.builder import BEGIN, FINISH, Reviewer, Role, Scope, Team, TeamGraph, validate_sources
 from ..nodes.research import (
     ASK_FOR_FAITHFULNESS,
     REMINDER,
@@ -106,7 +97,7 @@ def research(
         search_loop=search,
         instructions=team.instructions,
         libraries=team.libraries,
-        entailment=checked_entailment(entailment),
+        entailment=validate_entailment(entailment),
     )
 
     async def plan(state: ResearchState, scope: Scope) -> dict[str, Any]:

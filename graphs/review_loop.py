@@ -4,15 +4,7 @@ from typing import Any
 
 from langgraph.types import Checkpointer
 
-from ..nodes.builder import (
-    BEGIN,
-    FINISH,
-    MemberLike,
-    Reviewer,
-    Scope,
-    Team,
-    TeamGraph,
-)
+from ..nodes.builder import BEGIN, FINISH, MemberLike, Reviewer, Scope, Team, TeamGraph
 from ..nodes.roles import ReviewLoop, Reviews, ReviewState
 from ..state import TeamOutput
 

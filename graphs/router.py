@@ -6,16 +6,7 @@ from typing import Any
 from langgraph.types import Checkpointer
 
 from ..models import Section
-from ..nodes.builder import (
-    BEGIN,
-    FINISH,
-    Chooser,
-    Member,
-    MemberLike,
-    Scope,
-    Team,
-    TeamGraph,
-)
+from ..nodes.builder import BEGIN, FINISH, Chooser, Member, MemberLike, Scope, Team, TeamGraph
 from ..nodes.roles import default_chooser, member_choices, name_shape
 from ..state import Outcome, Outcomes, TeamOutput, TeamState, has_code, issue
 

@@ -6,16 +6,7 @@ from typing import Annotated, Any
 
 from langgraph.types import Checkpointer
 
-from ..nodes.builder import (
-    BEGIN,
-    FINISH,
-    Member,
-    MemberLike,
-    Scope,
-    Team,
-    TeamGraph,
-    require_int,
-)
+from ..nodes.builder import BEGIN, FINISH, Member, MemberLike, Scope, Team, TeamGraph, require_int
 from ..nodes.patterns import (
     HandoffRecord,
     ask_in_swarm,

@@ -8,7 +8,7 @@ from os import PathLike
 from pathlib import Path
 from typing import Any
 
-from ...knowledge.loaders.plain_text import lines_of
+from ...knowledge.loaders.plain_text import open_text
 from ...nodes.runtime.inputs import validate_input
 
 _TASK, _EXPECTED = ("task", "question", "input"), ("expected", "answer")
@@ -38,7 +38,7 @@ def load_cases(
 
 
 def _rows_in(path: Path) -> dict[int, Any]:
-    text = lines_of(path).read()
+    text = open_text(path).read()
     if path.suffix.lower() not in (".csv", ".tsv"):
         return {n: line for n, line in enumerate(text.split("\n"), 1) if line.strip()}
     # The header is the first line that names the task, since a title may stand above it.

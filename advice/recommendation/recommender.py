@@ -4,7 +4,7 @@ from typing import Any, Literal
 
 from pydantic import BaseModel, Field, ValidationError
 
-from ...knowledge.reports.assembly import language_of
+from ...knowledge.reports.assembly import detect_language
 from ...nodes import Agent
 from ...state import Context, Settings
 from .starters import STARTERS
@@ -72,7 +72,7 @@ def recommend(task: str, context: Context = None, **answers: Any) -> dict[str, A
             )
         decided, assumed = Answers(**run["result"] | given), []
 
-    chinese = language_of(task) == "zh"
+    chinese = detect_language(task) == "zh"
     pattern = _pattern_for(decided)
     reason = STARTERS[pattern].reason(chinese)
     if assumed and not given:

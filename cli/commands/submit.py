@@ -68,11 +68,11 @@ async def _submit(
 
 def _inputs_in(file: Path) -> dict[int, dict[str, Any]]:
     """By line. All are checked before any is queued."""
-    from ...knowledge.loaders.plain_text import lines_of
+    from ...knowledge.loaders.plain_text import open_text
     from ...nodes.runtime.inputs import validate_input
 
     inputs = {}
-    for number, line in enumerate(lines_of(file), 1):
+    for number, line in enumerate(open_text(file), 1):
         if line := line.strip():
             try:
                 given = (

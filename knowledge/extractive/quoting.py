@@ -14,7 +14,7 @@ from ..text.numerals import find_numerals
 from ..text.questions import asks_for_number, find_keywords, plan_queries
 from ..text.terms import fold, index_terms, reading_length
 from ..verify.claims import check_claims
-from .links import Links, stemmed_phrase
+from .multihop import HopRanker, stemmed_phrase
 from .relevance import Evidence, Relevance, headings_above
 
 _ENOUGH_TO_ANSWER = 0.51
@@ -82,7 +82,7 @@ def quote_answer(question: str, evidence: Evidence, library: Library | None = No
     for query in plan_queries(question):
         relevance = Relevance(query, [excerpt.terms for excerpt in excerpts], library)
         quotes = list(_score_quotes(excerpts, relevance, query))
-        answering = _from_two_documents(quotes, relevance, Links(query, evidence, library))
+        answering = _from_two_documents(quotes, relevance, HopRanker(query, evidence, library))
         if answering or _is_answerable(quotes, relevance):
             answering += _pick_quotes(quotes, relevance, beside=answering)
         for quote in answering:
@@ -162,7 +162,9 @@ def _is_answerable(quotes: list[_Quote], relevance: Relevance) -> bool:
     return any(confidence(quote) >= _ENOUGH_TO_ANSWER for quote in quotes)
 
 
-def _from_two_documents(quotes: list[_Quote], relevance: Relevance, links: Links) -> list[_Quote]:
+def _from_two_documents(
+    quotes: list[_Quote], relevance: Relevance, links: HopRanker
+) -> list[_Quote]:
     """Quote two linked passages if together they cover more of the query than any single one."""
     hops = links.hops
     alone = max((quote.passage_coverage for quote in quotes), default=0)

@@ -33,7 +33,7 @@ def read_plain_text(path: Path, declared_encoding: str | None = None) -> str:
     return str(match)
 
 
-def lines_of(path: Path) -> io.StringIO:
+def open_text(path: Path) -> io.StringIO:
     """Open a text file of any encoding for reading lines. Raise `ValueError` if it is binary."""
     try:
         return io.StringIO(read_plain_text(path).removeprefix("\ufeff"), newline=None)

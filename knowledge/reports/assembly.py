@@ -33,15 +33,15 @@ _ENTRY = re.compile(r"[-*+] |\d+[.)] |\|")
 _ACTIVE_MARKDOWN = re.compile(r"[<\\]|(?<=\])[(:]")
 
 
-def language_of(title: str) -> str:
+def detect_language(title: str) -> str:
     return "zh" if re.search(f"[{CJK}]", title) else "en"
 
 
 def labels_for(title: str) -> Mapping[str, str]:
-    return _LABELS[language_of(title)]
+    return _LABELS[detect_language(title)]
 
 
-def numbered_once(answers: Sequence[Mapping[str, Any]]) -> dict[str, Any]:
+def merge_sections(answers: Sequence[Mapping[str, Any]]) -> dict[str, Any]:
     """Merge research results into `sections`, `claims` and one numbered list of `evidence`."""
     numbers: dict[tuple[str, str, str], int] = {}
     seen: set[str] = set()
@@ -61,7 +61,7 @@ def numbered_once(answers: Sequence[Mapping[str, Any]]) -> dict[str, Any]:
                 renumbered[cited] = numbers.setdefault(key, len(numbers) + 1)
         claims = [
             {**claim, "cites": [renumbered[n] for n in claim["cites"] if n in renumbered]}
-            | {"reason": with_names(claim["reason"], answer["evidence"])}
+            | {"reason": citations_to_file_names(claim["reason"], answer["evidence"])}
             for claim in answer["claims"]
         ]
         text = _renumber_citations(answer["result"], renumbered)
@@ -87,7 +87,7 @@ def as_markdown(report: Mapping[str, Any]) -> str:
     return "\n\n".join([*parts, f"## {words['sources']}", "\n".join(sources)]) + "\n"
 
 
-def with_names(message: str, evidence: Sequence[Mapping[str, str]]) -> str:
+def citations_to_file_names(message: str, evidence: Sequence[Mapping[str, str]]) -> str:
     """Replace citations by file names, since the numbers are valid only within one section."""
 
     def names(found: re.Match[str]) -> str:

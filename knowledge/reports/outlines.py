@@ -20,7 +20,9 @@ _LONGEST_RUN = 6
 _LIST_OF_TOPICS = re.compile(r",|;|\band\b|[，；、和与及]")
 
 
-def survey(topic: str, library: Library, sources: Sequence[str] | None = None) -> list[Passage]:
+def search_topic(
+    topic: str, library: Library, sources: Sequence[str] | None = None
+) -> list[Passage]:
     """Search for the topic and for each of its parts, and interleave the best results."""
     parts = [part for part in _LIST_OF_TOPICS.split(topic) if part.strip()]
     found: list[list[Passage]] = []
@@ -31,7 +33,7 @@ def survey(topic: str, library: Library, sources: Sequence[str] | None = None) -
     return list({(hit.source, hit.location, hit.text): hit for hit in by_rank}.values())[:_SURVEYED]
 
 
-def sections_from(passages: Sequence[Passage], most: int) -> list[dict[str, str]]:
+def outline_sections(passages: Sequence[Passage], most: int) -> list[dict[str, str]]:
     """Make a section for each heading, and for further passages if there are few headings."""
     headings = [_heading(passage) for passage in passages]
     firsts = {heading: at for at, heading in reversed(list(enumerate(headings)))}

@@ -9,7 +9,7 @@ from typing import Any
 from ..text.citations import without_citations
 from ..text.layout import find_sentences
 from ..verify.claims import UNSUPPORTED_MARK
-from .assembly import labels_for, language_of, one_line, source_label
+from .assembly import detect_language, labels_for, one_line, source_label
 
 # Private-use characters carry the marks through the Markdown renderer, which escapes all HTML.
 _OPEN, _NUMBERED, _CLOSE = "\ue000", "\ue001", "\ue002"
@@ -53,7 +53,7 @@ def report_html(report: Mapping[str, Any]) -> str:
     body += [_passage_popover(number, passage, words["close"]) for number, passage in numbered]
     style = Path(__file__).with_suffix(".css").read_text("utf-8")
     return (
-        f'<!doctype html>\n<html lang="{language_of(title)}"><head><meta charset="utf-8">'
+        f'<!doctype html>\n<html lang="{detect_language(title)}"><head><meta charset="utf-8">'
         f'<meta http-equiv="Content-Security-Policy" content="{_POLICY}">'
         '<meta name="viewport" content="width=device-width, initial-scale=1">'
         f"<title>{escape(title)}</title><style>{style}</style></head>\n"

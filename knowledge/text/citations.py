@@ -57,7 +57,7 @@ def cited_numbers(mark: str) -> list[int]:
     return numbers
 
 
-def as_marks(numbers: list[int]) -> str:
+def format_citations(numbers: list[int]) -> str:
     return "".join(f"[{number}]" for number in numbers)
 
 
@@ -65,7 +65,11 @@ def with_plain_citations(text: str) -> str:
     """Rewrite every mark as `[1]`, and restore the brackets in code copied from a source."""
 
     def plain(found: re.Match[str]) -> str:
-        return restore_citations(found[0]) if found["code"] else as_marks(cited_numbers(found[0]))
+        return (
+            restore_citations(found[0])
+            if found["code"]
+            else format_citations(cited_numbers(found[0]))
+        )
 
     return _MARK_OR_CODE.sub(plain, text)
 

@@ -96,7 +96,7 @@ def _parse_digits(found: re.Match[str]) -> Numeral:
     if letter and _CURRENCY_BEFORE.search(text, max(start - 4, 0), start):
         scale, end = _LETTER_SCALES[letter[1]], letter.end()
     is_version = digits.count(".") > 1
-    value = digits if is_version else plain_number(Decimal(f"{digits}e{scale}"))
+    value = digits if is_version else format_decimal(Decimal(f"{digits}e{scale}"))
     return Numeral(start, end, value, bool(found["percent"]), _kind(found, value), digits, scale)
 
 
@@ -104,7 +104,7 @@ def _spelt_values(found: re.Match[str]) -> list[str]:
     if found["chinese"]:
         return _chinese_values(found["chinese"], bool(found["percent"]))
     in_digits = alpha2digit(found["english"].replace("-", " "), "en", threshold=0)
-    return [plain_number(Decimal(number)) for number in re.findall(r"\d+(?:\.\d+)?", in_digits)]
+    return [format_decimal(Decimal(number)) for number in re.findall(r"\d+(?:\.\d+)?", in_digits)]
 
 
 def _chinese_values(written: str, is_percent: bool) -> list[str]:
@@ -116,12 +116,12 @@ def _chinese_values(written: str, is_percent: bool) -> list[str]:
     # 两三天 is "two or three days", not twenty-three.
     parts = written if re.fullmatch("[一二两三四五六七八九]{2}", written) else [written]
     try:
-        return [plain_number(Decimal(str(cn2an(part, "smart")))) for part in parts]
+        return [format_decimal(Decimal(str(cn2an(part, "smart")))) for part in parts]
     except (ValueError, LookupError):  # The characters form a word, such as 千万 or 百姓.
         return []
 
 
-def plain_number(number: Decimal) -> str:
+def format_decimal(number: Decimal) -> str:
     written = f"{number:f}"
     return written.rstrip("0").rstrip(".") if "." in written else written
 

@@ -5,7 +5,7 @@ from typing import Any, Literal
 
 from typing_extensions import TypedDict
 
-from ..text.citations import as_marks, without_citations
+from ..text.citations import format_citations, without_citations
 from ..text.layout import find_sentences
 from .checker import Checker, Entailment, Judgement
 from .sources.source import Source, SourceLike, checked_sources
@@ -68,10 +68,10 @@ def make_checker(
     if not isinstance(question, str | None):
         raise TypeError(f"question must be a string, not {type(question).__name__}.")
     parsed = [Source.of(n, source) for n, source in enumerate(checked_sources(sources), 1)]
-    return Checker(text, parsed, question or "", checked_entailment(entailment))
+    return Checker(text, parsed, question or "", validate_entailment(entailment))
 
 
-def checked_entailment(entailment: Entailment | None) -> Entailment | None:
+def validate_entailment(entailment: Entailment | None) -> Entailment | None:
     if entailment is not None and (isinstance(entailment, type) or not callable(entailment)):
         raise TypeError(
             "entailment must be LocalEntailment(), or a function of a claim and a passage, "
@@ -109,7 +109,7 @@ def mark_unsupported(text: str, claims: Sequence[Mapping[str, Any]]) -> str:
 
 
 def _as_claim(text: str, judgement: Judgement) -> Claim:
-    cited = as_marks(judgement.cites)
+    cited = format_citations(judgement.cites)
     verdict = "unverified"
     if judgement.findings:
         proved_first = sorted(judgement.findings, key=lambda finding: not finding.is_proved)

@@ -76,7 +76,7 @@ def without_remarks(sentence: str) -> str:
     return ", ".join(kept)
 
 
-def only_says_missing(text: str) -> bool:
+def is_abstention(text: str) -> bool:
     """Return whether an uncited answer says only that the documents lack the information."""
     if CITATION.search(text) or not _SAYS_IT_IS_MISSING.search(text.replace("’", "'")):
         return False

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator, Sequence
 from itertools import combinations
 
-from ..text.citations import CITATION, as_marks, with_plain_citations
+from ..text.citations import CITATION, format_citations, with_plain_citations
 from ..text.terms import CJK_CHARACTER
 from .checker import Checker, Entailment
 from .claims import make_checker
@@ -19,7 +19,7 @@ _MOST_TRIED = 4
 _OPENING_MARKS = re.compile(r"(?m)^(?P<marks>(?:\[\d+\])+) ?(?P<rest>[^\W\d].*[.。])[ \r]*$")
 
 
-def with_mended_citations(
+def repair_citations(
     text: str,
     sources: Sequence[SourceLike],
     *,
@@ -91,7 +91,7 @@ def _candidates(statement: Statement, checker: Checker) -> Iterator[list[int]]:
 
 
 def _with_citations(statement: Statement, cites: list[int]) -> str:
-    text, marks = statement.text, as_marks(cites)
+    text, marks = statement.text, format_citations(cites)
     if statement.sentence.kind == "row":
         return f"{text.rstrip('| ')} {marks} |"
     is_chinese = CJK_CHARACTER.search(text[-3:]) is not None

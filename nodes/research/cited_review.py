@@ -6,11 +6,11 @@ from functools import lru_cache
 from typing import Any
 
 from ...knowledge import Library, check_claims, mark_unsupported
-from ...knowledge.extractive.disputes import with_both_sides
-from ...knowledge.text.citations import as_marks
+from ...knowledge.extractive.conflicts import append_conflicting_quotes
+from ...knowledge.text.citations import format_citations
 from ...knowledge.verify.checker import Entailment
 from ...knowledge.verify.conflicts import find_conflicts
-from ...knowledge.verify.repair import with_mended_citations
+from ...knowledge.verify.repair import repair_citations
 from ...models import Section, bridge
 from ...state import Issue, as_text, issue, text_of
 from ..roles.default_role import DefaultRole
@@ -119,7 +119,7 @@ class CitedReview(ReviewLoop):
         if ending["result"] is None:
             return ending | {"issues": issues}
         conflicts = state["conflicts"] or []
-        answer = with_both_sides(ending["result"], conflicts, state["evidence"])
+        answer = append_conflicting_quotes(ending["result"], conflicts, state["evidence"])
         claims = self._claims(state, answer)
         # A suspicion that no review came to settle is open too.
         told = {found["message"] for found in issues}
@@ -148,7 +148,7 @@ class CitedReview(ReviewLoop):
     def _mended(self, state: Any, text: str) -> str:
         evidence = with_headings(state["evidence"], self.libraries)
         question = state.get("question")
-        return with_mended_citations(text, evidence, question=question, entailment=self.entailment)
+        return repair_citations(text, evidence, question=question, entailment=self.entailment)
 
     def _claims(self, state: Any, text: str | None = None) -> list[Claim]:
         claims = check_claims(
@@ -186,7 +186,9 @@ def _marked(answer: str, claims: list[Claim]) -> dict[str, Any]:
 def _to_judge(numbered: tuple[int, Claim]) -> str:
     number, claim = numbered
     doubt = f"\nDoubt: {claim['reason']}" if claim["suspected"] else ""
-    return f"Claim {number}, against {as_marks(claim['cites'])} alone: {claim['claim']}{doubt}"
+    return (
+        f"Claim {number}, against {format_citations(claim['cites'])} alone: {claim['claim']}{doubt}"
+    )
 
 
 def _question(scope: Scope) -> str:

@@ -6,7 +6,7 @@ from typing import Any
 
 from ...knowledge import Library, Passage, plan_queries
 from ...knowledge.reports.assembly import one_line
-from ...knowledge.reports.outlines import sections_from, survey
+from ...knowledge.reports.outlines import outline_sections, search_topic
 from ...models import Section, Shape, bridge
 from ...state import abridged
 from ..agent.agent import Agent
@@ -29,7 +29,7 @@ def default_outliner(most: int) -> DefaultRole:
     def from_headings(topic: str, step: StepContext) -> list[Any] | Refusal:
         if step.evidence is None:
             return plan_queries(topic[:SEARCHED_CHARACTERS])
-        sections = sections_from([Passage(**found) for found in step.evidence], most)
+        sections = outline_sections([Passage(**found) for found in step.evidence], most)
         return sections or Refusal("no_evidence", "No passage matches the topic.")
 
     return DefaultRole(Agent("outliner", _INSTRUCTIONS), from_headings)
@@ -40,7 +40,7 @@ async def with_excerpts(brief: Brief, library: Any, sources: Sequence[str] | Non
     topic = str(brief.input).strip()[:SEARCHED_CHARACTERS]
     if not (isinstance(library, Library) and topic):
         return brief
-    passages = await bridge.off_loop(lambda: survey(topic, library, sources))
+    passages = await bridge.off_loop(lambda: search_topic(topic, library, sources))
     excerpts = tuple(f"> {abridged(one_line(passage.text), _EXCERPT)}" for passage in passages)
     return brief.plus(
         Section("Excerpts", excerpts, spare="last"),

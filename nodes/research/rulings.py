@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from typing import Any
 
-from ...knowledge.text.citations import as_marks
+from ...knowledge.text.citations import format_citations
 from ...state import Issue, issue
 
 Claim = dict[str, Any]
@@ -40,7 +40,7 @@ def parse_rulings(
             why = against.get("reason") or "The cited text does not say this."
             yield _ruling(claim, "unsupported", f"The reviewer found: {why}", None)
         elif (said or is_approved) and not claim["vouched_by"]:
-            reason = f"The reviewer found that it follows from {as_marks(claim['cites'])}."
+            reason = f"The reviewer found that it follows from {format_citations(claim['cites'])}."
             yield _ruling(claim, "unverified", reason, "reviewer")
 
 

@@ -7,7 +7,7 @@ from typing import Any
 
 from typing_extensions import TypedDict
 
-from ...knowledge.extractive.links import MOST_LEADS, Links, in_linked_order
+from ...knowledge.extractive.multihop import MAX_FOLLOW_UPS, HopRanker, rerank_by_links
 from ...models import Section, bridge
 from ...state import Issue, Outcome, Outcomes, issue, issues_of, text_of
 from ..builder.node import NodeBody
@@ -56,7 +56,7 @@ class SearchLoop:
 
     def most_searches(self, max_rounds: int) -> int:
         """For one retriever: the plan and the question's keywords, each hop, and each review."""
-        hops = self.max_hops * max(MOST_QUERIES, MOST_LEADS)
+        hops = self.max_hops * max(MOST_QUERIES, MAX_FOLLOW_UPS)
         return 2 * MOST_QUERIES + hops + max_rounds * MOST_SEARCHES
 
     def searches_for(self, queries: Sequence[str]) -> list[Search]:
@@ -126,12 +126,14 @@ class SearchLoop:
         return [
             {"query": query, "retriever": at}
             for at, retriever in self._libraries.items()
-            for query in Links(" ".join(state["plan"]), evidence, retriever.library).leads()
+            for query in HopRanker(
+                " ".join(state["plan"]), evidence, retriever.library
+            ).follow_up_queries()
         ]
 
     def _linked(self, state: SearchState, followed: list[Evidence]) -> list[Evidence]:
         known, library = state["evidence"], next(iter(self._libraries.values())).library
-        ordered = in_linked_order(" ".join(state["plan"]), known, followed, library)
+        ordered = rerank_by_links(" ".join(state["plan"]), known, followed, library)
         added = [passage for passage in ordered if passage not in known][:_ADDED_EVIDENCE]
         return [passage for passage in ordered if passage in known or passage in added]
 

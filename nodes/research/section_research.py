@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from ...knowledge.reports.assembly import with_names
+from ...knowledge.reports.assembly import citations_to_file_names
 from ...models.prompt import Prompt
 from ..members.subgraph import NestedTeam
 from ..runtime.brief import Brief
@@ -25,7 +25,7 @@ class SectionResearch(NestedTeam):
         evidence = work.result["evidence"] if work.result else []
         work.issues = [found.copy() for found in work.issues]
         for found in work.issues:
-            found["message"] = f"{heading}: {with_names(found['message'], evidence)}"
+            found["message"] = f"{heading}: {citations_to_file_names(found['message'], evidence)}"
         if work.result is not None:
             work.result = work.result | {"heading": heading}
 

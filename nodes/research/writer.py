@@ -5,9 +5,9 @@ from pathlib import PurePath
 from typing import Any
 
 from ...knowledge import Library, defuse_citations, quote_answer
-from ...knowledge.reports.assembly import language_of
+from ...knowledge.reports.assembly import detect_language
 from ...knowledge.verify.claims import MAX_CHARACTERS
-from ...knowledge.verify.remarks import only_says_missing
+from ...knowledge.verify.remarks import is_abstention
 from ...models import Section
 from ...models.calls.replies import ECHOED
 from ...state import Outcome, as_text, issue, text_of
@@ -89,7 +89,7 @@ def default_reviser(library: Library | None) -> DefaultRole:
 
 def _example(brief: Brief) -> tuple[str, str]:
     """A small model follows one cited example where it ignores the rules."""
-    return _EXAMPLES[language_of(text_of(brief.task))]
+    return _EXAMPLES[detect_language(text_of(brief.task))]
 
 
 def _quote(question: str, step: StepContext, library: Library | None) -> str | Refusal:
@@ -115,7 +115,7 @@ def as_draft(outcome: Outcome) -> Outcome:
     text = "\n".join(line for line in lines if line.strip() not in _ECHOES).rstrip()
     if not text:
         fault = issue("empty_reply", outcome["member"], ECHOED)
-    elif (_CANNOT_ANSWER in text and "[" not in text) or only_says_missing(text):
+    elif (_CANNOT_ANSWER in text and "[" not in text) or is_abstention(text):
         fault = issue("no_evidence", outcome["member"], _NOT_ANSWERED)
     elif len(text) > MAX_CHARACTERS:
         message = f"A draft of over {MAX_CHARACTERS:,} characters cannot be checked."

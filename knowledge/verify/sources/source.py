@@ -9,7 +9,7 @@ from functools import cached_property, lru_cache
 from typing import Any
 
 from ...search.passages import Passage
-from ...text.citations import as_marks, defuse_citations, restore_citations
+from ...text.citations import defuse_citations, format_citations, restore_citations
 from ...text.layout import find_sentences
 from ...text.terms import CJK_CHARACTER, fold, stem
 from ...text.wording import MONTH_NUMBERS, Token, Wording, find_urls
@@ -158,7 +158,7 @@ def normalize_url(url: str) -> str:
 
 
 def citation_marks(sources: Sources) -> str:
-    return as_marks([source.number for source in sources]) or "any source"
+    return format_citations([source.number for source in sources]) or "any source"
 
 
 def citation_hint(sources: Sources) -> str:

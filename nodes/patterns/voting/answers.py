@@ -7,7 +7,7 @@ from decimal import Decimal
 from fractions import Fraction
 from typing import Any
 
-from ....knowledge.text.numerals import find_numerals, plain_number
+from ....knowledge.text.numerals import find_numerals, format_decimal
 from ....knowledge.text.wording import Wording
 from ....models import Section
 
@@ -85,4 +85,4 @@ def _may_be_version(answer: str, text: str) -> bool:
 
 
 def _without_separators(found: re.Match[str]) -> str:
-    return plain_number(Decimal(re.sub("[, ]", "", found[0])))
+    return format_decimal(Decimal(re.sub("[, ]", "", found[0])))

@@ -11,7 +11,7 @@ from ..search.library import Library
 from ..text.terms import CJK, bigrams, index_terms, is_cjk, stem, words_and_runs
 from .relevance import Evidence, Relevance, headings_above
 
-MOST_LEADS = 3
+MAX_FOLLOW_UPS = 3
 _MOST_NAMES = 30
 # A link by title or shared name adds this much to the query coverage of a pair of passages.
 _LINK = 0.4
@@ -36,7 +36,7 @@ class Hop:
         return any(title in phrase for title in self.titles)
 
 
-class Links:
+class HopRanker:
     """Scores how well pairs of passages from different documents answer a question."""
 
     def __init__(self, question: str, evidence: Evidence, library: Library | None) -> None:
@@ -47,11 +47,11 @@ class Links:
         phrase = stemmed_phrase(question)
         self._named = {hop for hop in self.hops if hop.is_mentioned_in(phrase)}
 
-    def leads(self) -> list[str]:
+    def follow_up_queries(self) -> list[str]:
         """Return follow-up queries: a top passage's names, plus the question words it lacks."""
         if any(self._relevance.coverage(hop.terms) == 1 for hop in self.hops):
             return []
-        starts = sorted(self.hops, key=self._start_score, reverse=True)[:MOST_LEADS]
+        starts = sorted(self.hops, key=self._start_score, reverse=True)[:MAX_FOLLOW_UPS]
         return list(dict.fromkeys(filter(None, map(self._follow_up_query, starts))))
 
     def best_pairs(self, starts: int) -> list[tuple[int, int]]:
@@ -101,12 +101,12 @@ class Links:
         return math.log(1 + total / max(self._relevance.count(term), 1)) / math.log(1 + total)
 
 
-def in_linked_order(
+def rerank_by_links(
     question: str, found: Sequence[Item], followed: Sequence[Item], library: Library | None
 ) -> list[Item]:
     """Merge the first search's results with the follow-ups', putting the best pairs first."""
     evidence = [*found, *followed]
-    best = Links(question, evidence, library).best_pairs(len(found))
+    best = HopRanker(question, evidence, library).best_pairs(len(found))
     # Most questions need only one passage, so the first search's top result stays first.
     order = dict.fromkeys([0, *(at for pair in best for at in pair), *range(len(evidence))])
     return [evidence[at] for at in order]

@@ -12,7 +12,9 @@ from .relevance import Evidence
 _SAME_STATEMENT = 0.5
 
 
-def with_both_sides(answer: str, conflicts: Sequence[Mapping[str, Any]], evidence: Evidence) -> str:
+def append_conflicting_quotes(
+    answer: str, conflicts: Sequence[Mapping[str, Any]], evidence: Evidence
+) -> str:
     """Append a quotation of each conflicting sentence that the answer leaves out."""
     claims = check_claims(answer, evidence) if conflicts else []
     quotations = [
