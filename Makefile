@@ -1,16 +1,23 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: demo test test-servers test-local lint studio pictures commands
+# Without cached bytecode, each process that the tests start compiles the source again.
+unexport PYTHONDONTWRITEBYTECODE
+QUICK_TESTS := -q -n 2 --dist loadgroup --ignore tests/servers --ignore tests/local
+
+.PHONY: demo test coverage test-servers test-local lint docs docs-serve studio pictures commands
 
 demo: .venv/.base
 	$(BIN)/rolegraph ask "What is the refund policy?" examples/handbook
 	$(BIN)/rolegraph ask "请帮我总结退款政策的关键条件。" examples/handbook
 
 test: .venv/.test
-	$(BIN)/pytest -q -n 2 --dist loadgroup --ignore tests/servers --ignore tests/local
+	$(BIN)/pytest $(QUICK_TESTS)
 
-# Starts PostgreSQL and Temporal itself. docs/workers.md says where to get them.
+coverage: .venv/.test
+	$(BIN)/pytest $(QUICK_TESTS) --cov
+
+# Starts PostgreSQL and Temporal itself. CONTRIBUTING.md says where to get them.
 test-servers: .venv/.test
 	$(BIN)/pytest -q -n 2 tests/servers
 
@@ -18,16 +25,22 @@ test-servers: .venv/.test
 test-local: .venv/.test .venv/.local
 	$(BIN)/pytest -q tests/local
 
-lint: .venv/.lint .venv/.test
+lint: .venv/.test
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/pyright
+
+docs: .venv/.docs
+	$(BIN)/mkdocs build --strict
+
+docs-serve: .venv/.docs
+	$(BIN)/mkdocs serve
 
 studio: .venv/.studio
 	$(BIN)/langgraph dev
 
 commands: .venv/.base
-	$(BIN)/python docs/write_commands.py > docs/commands.md
+	$(BIN)/python docs/write_commands.py > docs/reference/commands.md
 
 pictures: .venv/.base
 	for name in pipeline parallel map_reduce review_loop vote debate orchestrate router swarm group_chat; do \

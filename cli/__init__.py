@@ -1,24 +1,15 @@
 """The `rolegraph` command. Commands import the library when they run, so that help is quick."""
 
 import sys
+from importlib import import_module
 from io import TextIOWrapper
 from typing import Annotated
 
 import typer
 
-from .commands.ask import ask
-from .commands.compare import compare
-from .commands.draw import draw
-from .commands.estimate import estimate
-from .commands.recommend import recommend
-from .commands.report import report
-from .commands.resume import resume
-from .commands.run import run
-from .commands.runs import runs
-from .commands.serve import serve
-from .commands.show import show
-from .commands.submit import submit
-from .commands.worker import worker
+from .errors import plain_errors
+
+_COMMANDS = "ask report run resume runs show draw estimate recommend compare serve worker submit"
 
 app = typer.Typer(
     add_completion=False,
@@ -27,22 +18,8 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     rich_markup_mode=None,
 )
-for command in (
-    ask,
-    report,
-    run,
-    resume,
-    runs,
-    show,
-    draw,
-    estimate,
-    recommend,
-    compare,
-    serve,
-    worker,
-    submit,
-):
-    app.command()(command)
+for name in _COMMANDS.split():
+    app.command()(plain_errors()(getattr(import_module(f".commands.{name}", __name__), name)))
 
 
 def _say_version(asked: bool) -> None:

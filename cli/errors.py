@@ -13,16 +13,16 @@ _SELF_EXPLAINING = (ImportError, OSError, TypeError, ValueError)
 
 @contextmanager
 def plain_errors() -> Iterator[None]:
-    from ..models import ModelError
-    from ..models.errors import redact
-    from ..runs.manager import STORED_AS
-    from ..runs.targets import place_in_users_code
-
     try:
         yield
     except (typer.Exit, typer.Abort, typer.BadParameter):
         raise
     except Exception as error:
+        from ..models import ModelError
+        from ..models.errors import redact
+        from ..runs.manager import STORED_AS
+        from ..runs.targets import place_in_users_code
+
         if os.environ.get("ROLEGRAPH_DEBUG"):
             raise
         explains_itself = isinstance(error, (ModelError, *_SELF_EXPLAINING))

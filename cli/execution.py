@@ -9,7 +9,6 @@ from typing import Any, NoReturn
 
 import typer
 
-from .errors import plain_errors
 from .output import present
 from .progress import showing_progress
 from .questions import answers_to
@@ -22,7 +21,7 @@ _INTERRUPTED = 130
 def start(
     name: str,
     input: dict[str, Any],
-    context: dict[str, Any],
+    context: Any,
     id: str | None,
     store: str | None,
     as_json: bool,
@@ -33,10 +32,9 @@ def start(
     from ..runs.targets import target_named
 
     target, id = target_named(name, **of_target), id or new_id()
-    with plain_errors():
-        runs, team = Runs(store), load(target)
-        output = run_to_end(runs, id, team, partial(runs.begin, target, team, input, id, context))
-        present(target, output, as_json=as_json)
+    runs, team = Runs(store), load(target)
+    output = run_to_end(runs, id, team, partial(runs.begin, target, team, input, id, context))
+    present(target, output, as_json=as_json)
 
 
 def load(target: dict[str, Any]) -> Any:

@@ -50,7 +50,7 @@ Items = Annotated[
 ]
 
 
-def input_of(task: str, variables: list[str] | None, items: list[str] | None) -> dict[str, Any]:
+def input_of(task: str, variables: list[str] | None, items: list[str] | None) -> Any:
     task = sys.stdin.buffer.read().decode("utf-8-sig") if task == "-" else task
     if not task.strip():
         raise typer.BadParameter("The task is empty.", param_hint="TASK")

@@ -1,6 +1,6 @@
 """The collaboration patterns. Each factory gives a compiled graph that can be a member of any."""
 
-from ..knowledge.reports.report_page import report_html
+from ..knowledge.reports import report_html
 from ..nodes.agent import Withdrawn
 from .blackboard import BlackboardOutput, blackboard
 from .chat import as_node, astream_answer, stream_answer

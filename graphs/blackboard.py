@@ -7,8 +7,8 @@ from typing import Annotated, Any
 from langgraph.types import Checkpointer, Send
 
 from ..models import Shape
-from ..nodes import Specialist
-from ..nodes.builder import BEGIN, FINISH, MemberLike, Scope, Team, TeamGraph, require_int
+from ..nodes import BEGIN, FINISH, Scope, Specialist, Team, TeamGraph
+from ..nodes.builder import MemberLike, require_int
 from ..nodes.patterns.blackboard import (
     TASK,
     Board,

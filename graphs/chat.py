@@ -8,9 +8,9 @@ from langchain_core.messages import AIMessage
 from langchain_core.runnables import Runnable, RunnableConfig, RunnableLambda
 from typing_extensions import TypeVar
 
-from ..nodes import Agent
+from ..nodes import Agent, TeamGraph
 from ..nodes.agent import AnswerStream, Withdrawn
-from ..nodes.builder import TeamGraph, answer_turn
+from ..nodes.builder import answer_turn
 from ..state import Context, GraphInput, TeamOutput
 
 OutputT = TypeVar("OutputT", bound=TeamOutput, default=TeamOutput)

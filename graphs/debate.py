@@ -6,7 +6,8 @@ from typing import Any
 from langgraph.types import Checkpointer
 
 from ..models import Section
-from ..nodes.builder import BEGIN, FINISH, Member, MemberLike, Scope, Team, TeamGraph, require_int
+from ..nodes import BEGIN, FINISH, Member, Scope, Team, TeamGraph
+from ..nodes.builder import MemberLike, require_int
 from ..nodes.patterns.voting import ASK_FOR_FINAL_ANSWER, Adjudicator, group_answers, restore_groups
 from ..state import Outcome, Outcomes, TeamOutput, TeamState, has_code, issues_of, results_of
 

@@ -6,17 +6,8 @@ from typing import Annotated, Any
 
 from langgraph.types import Checkpointer
 
-from ..nodes.builder import (
-    BEGIN,
-    FINISH,
-    Member,
-    MemberLike,
-    Scope,
-    Team,
-    TeamGraph,
-    ask_within,
-    require_int,
-)
+from ..nodes import BEGIN, FINISH, Member, Scope, Team, TeamGraph
+from ..nodes.builder import MemberLike, ask_within, require_int
 from ..nodes.patterns.event_bus import (
     TASK,
     Bus,

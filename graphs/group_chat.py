@@ -6,18 +6,8 @@ from typing import Any
 from langgraph.types import Checkpointer
 
 from ..models import Section
-from ..nodes.builder import (
-    BEGIN,
-    FINISH,
-    Brief,
-    Chooser,
-    Member,
-    MemberLike,
-    Scope,
-    Team,
-    TeamGraph,
-    require_int,
-)
+from ..nodes import BEGIN, FINISH, Brief, Member, Scope, Team, TeamGraph
+from ..nodes.builder import Chooser, MemberLike, require_int
 from ..nodes.roles import member_choices, name_shape
 from ..state import (
     Outcome,

@@ -5,18 +5,8 @@ from typing import Annotated, Any
 from langgraph.types import Checkpointer, Send
 
 from ..models import Section
-from ..nodes.builder import (
-    BEGIN,
-    FINISH,
-    ITEMS,
-    Brief,
-    MemberLike,
-    Scope,
-    Team,
-    TeamGraph,
-    find_items,
-    require_int,
-)
+from ..nodes import BEGIN, FINISH, Brief, Scope, Team, TeamGraph
+from ..nodes.builder import ITEMS, MemberLike, find_items, require_int
 from ..nodes.patterns import Level, groups_to_reduce, make_level, next_level
 from ..nodes.roles import combiner_brief
 from ..state import APPEND_ONLY, Issue, Outcomes, TeamState, has_code, issue, issues_of

@@ -5,19 +5,8 @@ from typing import Annotated, Any
 from langgraph.types import Checkpointer
 
 from ..models import Fault, Section
-from ..nodes import Agent
-from ..nodes.builder import (
-    BEGIN,
-    FINISH,
-    Brief,
-    MemberLike,
-    Reviewer,
-    Scope,
-    Team,
-    TeamGraph,
-    decide,
-    require_int,
-)
+from ..nodes import BEGIN, FINISH, Agent, Brief, Scope, Team, TeamGraph
+from ..nodes.builder import MemberLike, Reviewer, decide, require_int
 from ..nodes.patterns.planning import (
     Attempt,
     Plan,

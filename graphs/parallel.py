@@ -6,7 +6,8 @@ from typing import Any
 
 from langgraph.types import Checkpointer
 
-from ..nodes.builder import BEGIN, FINISH, Member, MemberLike, Scope, Team, TeamGraph, require_int
+from ..nodes import BEGIN, FINISH, Member, Scope, Team, TeamGraph
+from ..nodes.builder import MemberLike, require_int
 from ..nodes.roles import combined_result_or, combiner_brief
 from ..state import Outcome, Outcomes, TeamState, has_code, issues_of, results_of
 

@@ -6,8 +6,8 @@ from typing import Annotated, Any
 from langgraph.types import Checkpointer
 
 from ..models import Section
-from ..nodes import Stage
-from ..nodes.builder import BEGIN, FINISH, MemberLike, Scope, Team, TeamGraph
+from ..nodes import BEGIN, FINISH, Scope, Stage, Team, TeamGraph
+from ..nodes.builder import MemberLike
 from ..nodes.roles import (
     approves,
     at_round_cap,

@@ -5,8 +5,10 @@ from typing import Any, Literal
 
 from langgraph.types import Checkpointer
 
-from ..knowledge.reports.assembly import as_markdown, merge_sections, one_line
-from ..nodes.builder import BEGIN, FINISH, MemberLike, Scope, Team, TeamGraph, require_int
+from ..knowledge import Claim
+from ..knowledge.reports import as_markdown, merge_sections, one_line
+from ..nodes import BEGIN, FINISH, Scope, Team, TeamGraph
+from ..nodes.builder import MemberLike, require_int
 from ..nodes.research import (
     Evidence,
     Retrievers,
@@ -27,7 +29,7 @@ class ReportOutput(TeamOutput):
     title: str
     sections: list[dict[str, Any]]
     evidence: list[Evidence]
-    claims: list[dict[str, Any]]
+    claims: list[Claim]
     mode: Literal["extractive", "generated"] | None
 
 

@@ -6,10 +6,9 @@ from typing import Any, Literal
 
 from langgraph.types import Checkpointer, Send
 
-from ..knowledge import Library
-from ..knowledge.verify.checker import Entailment
-from ..knowledge.verify.claims import validate_entailment
-from ..nodes.builder import BEGIN, FINISH, Reviewer, Role, Scope, Team, TeamGraph, validate_sources
+from ..knowledge import Claim, Entailment, Library
+from ..nodes import BEGIN, FINISH, Scope, Team, TeamGraph
+from ..nodes.builder import Reviewer, Role, validate_sources
 from ..nodes.research import (
     ASK_FOR_FAITHFULNESS,
     REMINDER,
@@ -36,7 +35,7 @@ _EVIDENCE_TOKENS = 12_000
 class ResearchOutput(TeamOutput):
     plan: list[str]
     evidence: list[Evidence]
-    claims: list[dict[str, Any]]
+    claims: list[Claim]
     reviews: Reviews
     mode: Literal["extractive", "generated"]
 
@@ -97,7 +96,7 @@ def research(
         search_loop=search,
         instructions=team.instructions,
         libraries=team.libraries,
-        entailment=validate_entailment(entailment),
+        entailment=entailment,
     )
 
     async def plan(state: ResearchState, scope: Scope) -> dict[str, Any]:

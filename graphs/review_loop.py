@@ -4,7 +4,8 @@ from typing import Any
 
 from langgraph.types import Checkpointer
 
-from ..nodes.builder import BEGIN, FINISH, MemberLike, Reviewer, Scope, Team, TeamGraph
+from ..nodes import BEGIN, FINISH, Scope, Team, TeamGraph
+from ..nodes.builder import MemberLike, Reviewer
 from ..nodes.roles import ReviewLoop, Reviews, ReviewState
 from ..state import TeamOutput
 

@@ -6,7 +6,8 @@ from typing import Any
 from langgraph.types import Checkpointer
 
 from ..models import Section
-from ..nodes.builder import BEGIN, FINISH, Chooser, Member, MemberLike, Scope, Team, TeamGraph
+from ..nodes import BEGIN, FINISH, Member, Scope, Team, TeamGraph
+from ..nodes.builder import Chooser, MemberLike
 from ..nodes.roles import default_chooser, member_choices, name_shape
 from ..state import Outcome, Outcomes, TeamOutput, TeamState, has_code, issue
 

@@ -6,7 +6,8 @@ from typing import Annotated, Any
 
 from langgraph.types import Checkpointer
 
-from ..nodes.builder import BEGIN, FINISH, Member, MemberLike, Scope, Team, TeamGraph, require_int
+from ..nodes import BEGIN, FINISH, Member, Scope, Team, TeamGraph
+from ..nodes.builder import MemberLike, require_int
 from ..nodes.patterns import (
     HandoffRecord,
     ask_in_swarm,

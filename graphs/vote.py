@@ -6,18 +6,8 @@ from typing import Any
 
 from langgraph.types import Checkpointer, Send
 
-from ..nodes import TrackRecord
-from ..nodes.builder import (
-    BEGIN,
-    FINISH,
-    Member,
-    MemberLike,
-    Scope,
-    Team,
-    TeamGraph,
-    require_int,
-    require_number,
-)
+from ..nodes import BEGIN, FINISH, Member, Scope, Team, TeamGraph, TrackRecord
+from ..nodes.builder import MemberLike, require_int, require_number
 from ..nodes.patterns.voting import (
     ASK_FOR_FINAL_ANSWER,
     Adjudicator,

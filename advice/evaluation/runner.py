@@ -12,7 +12,7 @@ from ...models.providers.specs import model_name
 from ...nodes import Agent, Member, MemberLike, TeamGraph
 from ...nodes.runtime.arguments import require_int
 from ...runs.targets import as_team
-from ...state import Context, Settings, as_text
+from ...state import Context, Settings
 from ...state.settings import BUDGET
 from .cases import load_cases
 from .comparison import SINGLE, Comparison
@@ -65,8 +65,8 @@ def compare(
         model_name(settings.model or ""),
         *(settings.storable().get(name) for name in _DECIDING),
     ]
-    fingerprints = {name: as_text(fingerprint(graph)) for name, graph in graphs.items()}
-    judge = as_text(fingerprint(score)) if isinstance(score, Member | TeamGraph) else None
+    fingerprints = {name: fingerprint(graph) for name, graph in graphs.items()}
+    judge = fingerprint(score) if isinstance(score, Member | TeamGraph) else None
 
     # Case by case, so that every team meets the provider in the same state.
     keys = {

@@ -11,7 +11,7 @@ from ..settings import with_settings
 
 @with_settings()
 def ask(
-    context: dict[str, Any],
+    context: Any,
     question: Annotated[str, typer.Argument(metavar="QUESTION", help="In English or Chinese.")],
     paths: options.Paths,
     sources: options.Sources = None,
@@ -29,14 +29,5 @@ def ask(
         raise typer.BadParameter("The question is empty.", param_hint="QUESTION")
     chosen: dict[str, Any] = {"sources": sources, "instructions": instructions}
     chosen |= {"max_rounds": max_rounds, "max_hops": max_hops, "entailment": entailment}
-    start(
-        "ask",
-        {"task": question},
-        context,
-        id,
-        store,
-        as_json,
-        paths=[*map(str, paths)],
-        semantic=semantic,
-        options=chosen,
-    )
+    library = {"paths": [*map(str, paths)], "semantic": semantic}
+    start("ask", {"task": question}, context, id, store, as_json, **library, options=chosen)

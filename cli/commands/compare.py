@@ -1,22 +1,21 @@
 """`rolegraph compare`"""
 
-import hashlib
 import sys
 from contextlib import redirect_stdout
+from hashlib import sha256
 from pathlib import Path
 from typing import Annotated, Any
 
 import typer
 
 from .. import options
-from ..errors import plain_errors
 from ..settings import with_settings
 from ..terminal import say, say_json, warn
 
 
 @with_settings(but=("escalate", "cache"))
 def compare(
-    context: dict[str, Any],
+    context: Any,
     cases: Annotated[
         Path, typer.Argument(metavar="CASES", help="A .jsonl or .csv file of task and expected.")
     ],
@@ -44,31 +43,28 @@ def compare(
     def found(target: str) -> Any:
         return lookup(target, Path.cwd())
 
-    with plain_errors():
-        saved = (
-            home_folder()
-            / "comparisons"
-            / f"{hashlib.sha256(bytes(cases.resolve())).hexdigest()[:16]}.jsonl"
+    saved = (
+        home_folder() / "comparisons" / f"{sha256(bytes(cases.resolve())).hexdigest()[:16]}.jsonl"
+    )
+    if fresh:
+        saved.unlink(missing_ok=True)
+    elif saved.exists() and saved.stat().st_size:
+        warn("Using the saved runs of teams that have not changed. --fresh runs all again.")
+    names = [target.rpartition(":")[2] for target in targets]
+    distinct = len({*names, "single"}) > len(names)
+    with redirect_stdout(sys.stderr):
+        comparison = advice.compare(
+            dict(zip(names if distinct else targets, map(found, targets), strict=True)),
+            cases,
+            single=found(single) if single else None,
+            score=found(score) if ":" in score else score,
+            context=context,
+            save=saved,
+            max_runs=max_runs,
         )
-        if fresh:
-            saved.unlink(missing_ok=True)
-        elif saved.exists() and saved.stat().st_size:
-            warn("Using the saved runs of teams that have not changed. --fresh runs all again.")
-        names = [target.rpartition(":")[2] for target in targets]
-        distinct = len({*names, "single"}) > len(names)
-        with redirect_stdout(sys.stderr):
-            comparison = advice.compare(
-                dict(zip(names if distinct else targets, map(found, targets), strict=True)),
-                cases,
-                single=single and found(single),
-                score=found(score) if ":" in score else score,
-                context=context,
-                save=saved,
-                max_runs=max_runs,
-            )
-        if as_json:
-            say_json({"rows": comparison.rows, "runs": comparison.runs})
-        else:
-            say(str(comparison))
-        if chart:
-            chart.write_text(comparison.svg(), "utf-8")
+    if as_json:
+        say_json({"rows": comparison.rows, "runs": comparison.runs})
+    else:
+        say(str(comparison))
+    if chart:
+        chart.write_text(comparison.svg(), "utf-8")

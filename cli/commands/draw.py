@@ -6,7 +6,6 @@ from typing import Annotated
 import typer
 
 from .. import options
-from ..errors import plain_errors
 from ..execution import load
 from ..terminal import say
 
@@ -25,9 +24,8 @@ def draw(
     from ...nodes.runtime.drawing import render_svg, to_mermaid
     from ...runs.targets import target_named
 
-    with plain_errors():
-        mermaid = to_mermaid(load(target_named(target)), nested=nested)
-        if output:
-            output.write_text(render_svg(mermaid) if suffix == ".svg" else mermaid, "utf-8")
-        else:
-            say(mermaid)
+    mermaid = to_mermaid(load(target_named(target)), nested=nested)
+    if output:
+        output.write_text(render_svg(mermaid) if suffix == ".svg" else mermaid, "utf-8")
+    else:
+        say(mermaid)

@@ -5,7 +5,6 @@ from typing import Annotated, Any
 import typer
 
 from .. import options
-from ..errors import plain_errors
 from ..execution import load
 from ..settings import with_settings
 from ..terminal import say, say_json
@@ -13,7 +12,7 @@ from ..terminal import say, say_json
 
 @with_settings("model", "prices", "max_calls", "max_total_tokens", "max_cost")
 def estimate(
-    context: dict[str, Any],
+    context: Any,
     target: options.Target,
     task: options.Task,
     reply_tokens: Annotated[
@@ -27,11 +26,8 @@ def estimate(
     from ... import advice
     from ...runs.targets import target_named
 
-    with plain_errors():
-        given = options.input_of(task, variables, items)
-        found = advice.estimate(
-            load(target_named(target)), given, context, reply_tokens=reply_tokens
-        )
+    given = options.input_of(task, variables, items)
+    found = advice.estimate(load(target_named(target)), given, context, reply_tokens=reply_tokens)
     if as_json:
         say_json(found)
         return

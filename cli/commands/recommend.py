@@ -7,14 +7,13 @@ from typing import Annotated, Any, Literal, get_args
 import typer
 
 from .. import options
-from ..errors import plain_errors
 from ..settings import with_settings
 from ..terminal import say, say_json, warn
 
 
 @with_settings("model")
 def recommend(
-    context: dict[str, Any],
+    context: Any,
     task: options.Task,
     documents: Annotated[bool | None, typer.Option(help="It rests on your documents.")] = None,
     conversation: Annotated[bool | None, typer.Option(help="It is a conversation.")] = None,
@@ -39,8 +38,7 @@ def recommend(
             for name, field in Answers.model_fields.items()
             if answers[name] is None
         }
-    with plain_errors():
-        found = advice.recommend(options.input_of(task, None, None)["task"], context, **answers)
+    found = advice.recommend(options.input_of(task, None, None)["task"], context, **answers)
     if as_json:
         say_json(found)
         return

@@ -13,7 +13,7 @@ from ..settings import with_settings
 
 @with_settings()
 def report(
-    context: dict[str, Any],
+    context: Any,
     topic: Annotated[str, typer.Argument(metavar="TOPIC", help="Its first line is the title.")],
     paths: options.Paths,
     file: Annotated[Path, typer.Option("--output", "-o", help="The .html or .md file to write.")],

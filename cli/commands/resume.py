@@ -8,7 +8,6 @@ from typing import Annotated, Any
 import typer
 
 from .. import options
-from ..errors import plain_errors
 from ..execution import load, run_to_end
 from ..output import present
 from ..questions import show_questions
@@ -28,29 +27,23 @@ def resume(
     from ...runs import Runs
     from ...runs.store.catalogue import ENDED
 
-    with plain_errors():
-        runs = Runs(store)
-        run = runs.get(id)
-        warn_of_lost_requests(run)
-        if run["status"] in ENDED:
-            if context:
-                warn(
-                    "This run has ended, so new settings change nothing. Start a new run with them."
-                )
-            output = runs.resume(id, answer)
-        elif "queue" in run["orders"]:
-            output = asyncio.run(_on_a_worker(runs, run, answer, context))
-        elif run["target"] is None:
-            raise ValueError(f"The run {id!r} was started with an object. Resume it from Python.")
-        else:
-            team = load(run["target"])
-            output = run_to_end(
-                runs,
-                id,
-                team,
-                partial(runs.aresume, id, answer, team=team, context=context),
-            )
-        present(run["target"], output, as_json=as_json)
+    runs = Runs(store)
+    run = runs.get(id)
+    warn_of_lost_requests(run)
+    if run["status"] in ENDED:
+        if context:
+            warn("This run has ended, so new settings change nothing. Start a new run with them.")
+        output = runs.resume(id, answer)
+    elif "queue" in run["orders"]:
+        output = asyncio.run(_on_a_worker(runs, run, answer, context))
+    elif run["target"] is None:
+        raise ValueError(f"The run {id!r} was started with an object. Resume it from Python.")
+    else:
+        team = load(run["target"])
+        output = run_to_end(
+            runs, id, team, partial(runs.aresume, id, answer, team=team, context=context)
+        )
+    present(run["target"], output, as_json=as_json)
 
 
 async def _on_a_worker(runs: Any, run: Any, answer: str | None, context: Any) -> dict[str, Any]:

@@ -3,14 +3,13 @@
 from typing import Any
 
 from .. import options
-from ..errors import plain_errors
 from ..execution import start
 from ..settings import with_settings
 
 
 @with_settings()
 def run(
-    context: dict[str, Any],
+    context: Any,
     target: options.Target,
     task: options.Task,
     variables: options.Variables = None,
@@ -20,6 +19,5 @@ def run(
     as_json: options.AsJson = False,
 ) -> None:
     """Run a graph or an agent on a task."""
-    with plain_errors():
-        input = options.input_of(task, variables, items)
+    input = options.input_of(task, variables, items)
     start(target, input, context, id, store, as_json)

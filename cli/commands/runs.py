@@ -5,7 +5,6 @@ from typing import Annotated
 import typer
 
 from .. import options
-from ..errors import plain_errors
 from ..terminal import say, say_json, warn
 
 
@@ -25,11 +24,10 @@ def runs(
     """List the kept runs, newest first."""
     from ...runs import Runs
 
-    with plain_errors():
-        kept = Runs(store)
-        if prune is not None:
-            warn(f"Deleted {len(kept.prune(prune, unfinished=unfinished))}.")
-        listed = kept.all()
+    kept = Runs(store)
+    if prune is not None:
+        warn(f"Deleted {len(kept.prune(prune, unfinished=unfinished))}.")
+    listed = kept.all()
     if as_json:
         say_json(listed)
         return

@@ -7,7 +7,6 @@ from typing import Annotated, Any
 import typer
 
 from .. import options
-from ..errors import plain_errors
 from ..execution import load
 from ..settings import with_settings
 from ..terminal import warn
@@ -15,7 +14,7 @@ from ..terminal import warn
 
 @with_settings(but=("cache",))
 def serve(
-    context: dict[str, Any],
+    context: Any,
     target: options.Target,
     host: Annotated[
         str, typer.Option(help="Any but loopback needs ROLEGRAPH_TOKEN.")
@@ -36,7 +35,7 @@ def serve(
     from ...state import Settings
     from ...state.extras import needs_extra
 
-    with plain_errors(), suppress(KeyboardInterrupt):
+    with suppress(KeyboardInterrupt):
         needs_extra("serve", "a2a", "mcp", "uvicorn")
         from ...runs.serving import server as serving
 

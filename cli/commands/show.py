@@ -6,7 +6,6 @@ from typing import Annotated
 import typer
 
 from .. import options
-from ..errors import plain_errors
 from ..output import say_result
 from ..progress import step_line
 from ..questions import show_questions
@@ -22,17 +21,16 @@ def show(
     """Print a kept run's steps, result and open issues."""
     from ...runs import Runs
 
-    with plain_errors():
-        runs = Runs(store)
-        run = runs.get(id)
-        if html:
-            html.write_text(runs.view(id).html(), "utf-8", errors="replace")
-            warn(f"Wrote {html}.")
-            return
-        if as_json:
-            say_json(run)
-            return
-        output = runs.output(id)
+    runs = Runs(store)
+    run = runs.get(id)
+    if html:
+        html.write_text(runs.view(id).html(), "utf-8", errors="replace")
+        warn(f"Wrote {html}.")
+        return
+    if as_json:
+        say_json(run)
+        return
+    output = runs.output(id)
     target = run["target"]["name"] if run["target"] else "a team"
     say(f"Run {id} of {target}: {run['status']}\nTask: {run['task']}\n")
     for step in output["trace"]:

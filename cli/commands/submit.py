@@ -8,7 +8,6 @@ from typing import Annotated, Any
 import typer
 
 from .. import options
-from ..errors import plain_errors
 from ..settings import with_settings
 from ..terminal import EXIT_CODES, say, warn
 
@@ -17,7 +16,7 @@ _WORST_FIRST = ("stopped", "failed", "waiting", "partial", "success")
 
 @with_settings()
 def submit(
-    context: dict[str, Any],
+    context: Any,
     target: options.Target,
     task: Annotated[
         str | None, typer.Argument(metavar="[TASK]", help="Text, or - for standard input.")
@@ -37,15 +36,14 @@ def submit(
         raise typer.BadParameter("Give either a TASK or --file.")
     from ...runs import Queue, Runs
 
-    with plain_errors():
-        if file:
-            shared = {"vars": options.vars_of(variables)}
-            inputs = [(id and f"{id}-{n}", shared | own) for n, own in _inputs_in(file).items()]
-        else:
-            inputs = [(id, options.input_of(task or "", variables, None))]
-        statuses = asyncio.run(
-            _submit(Queue(Runs(store), temporal, name=queue), target, inputs, context, wait)
-        )
+    if file:
+        shared = {"vars": options.vars_of(variables)}
+        inputs = [(id and f"{id}-{n}", shared | own) for n, own in _inputs_in(file).items()]
+    else:
+        inputs = [(id, options.input_of(task or "", variables, None))]
+    statuses = asyncio.run(
+        _submit(Queue(Runs(store), temporal, name=queue), target, inputs, context, wait)
+    )
     raise typer.Exit(EXIT_CODES.get(min(statuses, key=_WORST_FIRST.index, default="success"), 1))
 
 

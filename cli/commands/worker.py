@@ -7,14 +7,13 @@ from typing import Annotated, Any
 import typer
 
 from .. import options
-from ..errors import plain_errors
 from ..settings import with_settings
 from ..terminal import warn
 
 
 @with_settings("model")
 def worker(
-    context: dict[str, Any],
+    context: Any,
     targets: Annotated[list[str], typer.Argument(metavar="TARGET...", help="All that it may run.")],
     max_runs: Annotated[int, typer.Option(min=1, help="Runs at once, for each target.")] = 16,
     store: options.Store = None,
@@ -24,7 +23,7 @@ def worker(
     """Take submitted runs from Temporal, until stopped."""
     from ...runs import Queue, Runs
 
-    with plain_errors(), suppress(KeyboardInterrupt):
+    with suppress(KeyboardInterrupt):
         shared = Queue(Runs(store), temporal, name=queue)
         from ...runs.workers.worker import work
 

@@ -4,12 +4,11 @@ import re
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from functools import partial
-from importlib import import_module
 from pathlib import Path
 
+from ...state.fingerprint import fingerprint_of
 from .custom import Reader, read_with
 from .document import Contents, UnreadableError, describe_error
-from .fingerprint import fingerprint_of
 from .office import read_docx, read_pptx, read_xlsx
 from .plain_text import read_csv, read_text
 
@@ -43,18 +42,26 @@ class Format:
 Formats = Mapping[str, Format]
 
 
-def _lazy_reader(name: str) -> Callable[[Path], Contents]:
-    """Put off importing a slow parser until a file needs it."""
-    return lambda path: getattr(import_module(f".{name}", __package__), f"read_{name}")(path)
+# These two parsers are slow to import, so that waits until a file needs them.
+def _read_pdf(path: Path) -> Contents:
+    from .pdf import read_pdf
+
+    return read_pdf(path)
+
+
+def _read_html(path: Path) -> Contents:
+    from .html import read_html
+
+    return read_html(path)
 
 
 _BUILT_IN = {
     **dict.fromkeys((".md", ".markdown", ".txt"), Format(read_text)),
-    ".pdf": Format(_lazy_reader("pdf"), MAX_BINARY_MB, revision="2"),
+    ".pdf": Format(_read_pdf, MAX_BINARY_MB, revision="2"),
     ".docx": Format(read_docx, MAX_BINARY_MB),
     ".pptx": Format(read_pptx, MAX_BINARY_MB),
     ".xlsx": Format(read_xlsx, MAX_BINARY_MB),
-    **dict.fromkeys((".html", ".htm"), Format(_lazy_reader("html"))),
+    **dict.fromkeys((".html", ".htm"), Format(_read_html)),
     **dict.fromkeys((".csv", ".tsv"), Format(read_csv)),
 }
 

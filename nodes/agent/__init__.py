@@ -3,8 +3,4 @@
 from .agent import Agent
 from .streaming import AnswerStream, Withdrawn
 
-__all__ = [
-    "Agent",
-    "AnswerStream",
-    "Withdrawn",
-]
+__all__ = ["Agent", "AnswerStream", "Withdrawn"]

@@ -6,11 +6,10 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
-from ...models import Section, Shape
-from ...models.errors import Fault
+from ...models import Fault, Section, Shape
 from ...state import as_text
-from ..runtime.results import Handoff, Refusal, no_such_target
-from ..runtime.schemas import NULL, TEXT
+from ..builder import NULL, TEXT, Handoff, Refusal
+from ..runtime.results import no_such_target
 
 NO_ACTION = "none"
 TRANSFER = "transfer_to_"

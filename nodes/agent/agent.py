@@ -14,13 +14,7 @@ from ...models import Shape
 from ...models.calls.records import ModelCall
 from ...models.providers.specs import ModelSpec, model_name, model_prices
 from ...state import Context, GraphInput, Settings, TeamOutput
-from ..builder.team import Team
-from ..runtime.arguments import require_int
-from ..runtime.blueprint import BEGIN, FINISH
-from ..runtime.brief import Brief
-from ..runtime.graph import TeamGraph
-from ..runtime.member import Member, Scope
-from ..runtime.results import Work
+from ..builder import BEGIN, FINISH, Brief, Member, Scope, Team, TeamGraph, Work, require_int
 from ..runtime.templates import fill_template
 from ..tools.tool import ToolLike, make_tools
 from .actions import Actions

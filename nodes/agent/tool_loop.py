@@ -8,12 +8,11 @@ from typing import Any
 
 from langchain_core.messages import AIMessage, ToolMessage
 
+from ...models import Fault
 from ...models.calls.records import ModelCall
-from ...models.errors import Fault
 from ...state import Outcome, abridged, as_text
-from ..runtime.brief import Brief
-from ..runtime.member import Scope
-from ..runtime.results import Refusal, Work, no_such_target
+from ..builder import Brief, Refusal, Scope, Work
+from ..runtime.results import no_such_target
 from ..tools.tool import Tool
 from .actions import TRANSFER, Actions
 from .turn import add_to_work, ask_model

@@ -5,12 +5,11 @@ from typing import Any
 
 from langchain_core.messages import AIMessage
 
+from ...models import Fault
 from ...models.calls.call import call_model
 from ...models.calls.records import ModelCall
-from ...models.errors import Fault
 from ...models.usage.budget import Spend
-from ..runtime.member import Scope
-from ..runtime.results import Work
+from ..builder import Scope, Work
 
 
 async def ask_model(call: ModelCall, scope: Scope) -> dict[str, Any]:

@@ -1,5 +1,6 @@
 """The kit for writing a pattern. The built-in patterns are written with it too."""
 
+from ..members.function import StepContext
 from ..members.person import decide
 from ..members.types import Chooser, MemberLike, Reviewer, Role
 from ..runtime.arguments import require_int, require_number
@@ -8,7 +9,8 @@ from ..runtime.brief import Brief
 from ..runtime.graph import TeamGraph
 from ..runtime.items import ITEMS, find_items
 from ..runtime.member import Member, Scope
-from ..runtime.results import Work
+from ..runtime.results import Handoff, Refusal, Work
+from ..runtime.schemas import NULL, TEXT
 from ..runtime.sources import validate_sources
 from .finish import answer_turn
 from .team import Team
@@ -18,13 +20,18 @@ __all__ = [
     "BEGIN",
     "FINISH",
     "ITEMS",
+    "NULL",
+    "TEXT",
     "Brief",
     "Chooser",
+    "Handoff",
     "Member",
     "MemberLike",
+    "Refusal",
     "Reviewer",
     "Role",
     "Scope",
+    "StepContext",
     "Team",
     "TeamGraph",
     "Work",

@@ -5,8 +5,7 @@ import re
 from collections.abc import Callable
 from typing import Any
 
-from ...models import Shape
-from ...models.errors import Fault
+from ...models import Fault, Shape
 from ..runtime.schemas import TEXT
 
 _YES = re.compile(

@@ -6,8 +6,7 @@ from typing import Any
 
 from langgraph.types import interrupt
 
-from ...models import Section
-from ...models.errors import Fault
+from ...models import Fault, Section
 from ...models.prompt import Prompt
 from ...state.content import storable
 from ..runtime.brief import Brief

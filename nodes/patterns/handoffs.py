@@ -7,7 +7,7 @@ from typing_extensions import TypedDict
 
 from ...models import Section
 from ...state import Outcome, abridged, as_text, has_code
-from ..runtime.member import Member, Scope
+from ..builder import Member, Scope
 
 _LONGEST_NOTE = 1_500
 

@@ -3,8 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import KW_ONLY, dataclass
 
-from ..members.types import MemberLike, Reviewer
-from ..runtime.arguments import require_int, require_number
+from ..builder import MemberLike, Reviewer, require_int, require_number
 
 
 @dataclass(frozen=True)

@@ -5,24 +5,28 @@ from dataclasses import dataclass
 from functools import lru_cache
 from typing import Any
 
-from ...knowledge import Library, check_claims, mark_unsupported
+from ...knowledge import (
+    Claim,
+    Conflict,
+    Entailment,
+    Library,
+    check_claims,
+    find_conflicts,
+    mark_unsupported,
+)
 from ...knowledge.extractive.conflicts import append_conflicting_quotes
 from ...knowledge.text.citations import format_citations
-from ...knowledge.verify.checker import Entailment
-from ...knowledge.verify.conflicts import find_conflicts
+from ...knowledge.verify.claims import validate_entailment
 from ...knowledge.verify.repair import repair_citations
 from ...models import Section, bridge
 from ...state import Issue, as_text, issue, text_of
-from ..roles.default_role import DefaultRole
-from ..roles.review_loop import Review, ReviewLoop
-from ..roles.reviewer import approves
-from ..runtime.brief import Brief
-from ..runtime.member import Scope
+from ..builder import Brief, Scope
+from ..roles import DefaultRole, Review, ReviewLoop, approves
 from ..runtime.templates import fill_template
 from .fact_checker import ASK_ABOUT_CLAIMS, cited_verdict_shape
 from .planner import standalone_question
 from .retriever import with_headings
-from .rulings import Claim, claim_issues, is_for_reviewer, parse_rulings, with_rulings
+from .rulings import claim_issues, is_for_reviewer, parse_rulings, with_rulings
 from .search_loop import SearchLoop, SearchState
 from .writer import evidence_section
 
@@ -39,7 +43,7 @@ class CitedState(SearchState):
     rejected: list[Claim] | None
     accepted: list[Claim] | None
     """The reviewer's rulings on the claims that code left open."""
-    conflicts: list[dict[str, Any]] | None
+    conflicts: list[Conflict] | None
 
 
 @dataclass(kw_only=True)
@@ -53,7 +57,8 @@ class CitedReview(ReviewLoop):
         super().__post_init__()
         self.material = self._with_evidence
         # Each node checks the draft again, and the scores are the slow part of that.
-        self.entailment = self.entailment and lru_cache(_SCORES_KEPT)(self.entailment)
+        if scorer := validate_entailment(self.entailment):
+            self.entailment = lru_cache(_SCORES_KEPT)(scorer)
 
     async def for_writer(self, state: CitedState, scope: Scope) -> Brief:
         state = state | {"conflicts": await _conflicts(state, scope)}  # pyright: ignore
@@ -139,8 +144,8 @@ class CitedReview(ReviewLoop):
     def _checked(self, state: Any) -> dict[str, Any]:
         draft = state["draft"] | {"result": self._mended(state, state["draft"]["result"])}
         # A suspicion is no objection until the reviewer has seen it.
-        claims = [
-            claim | {"verdict": "unverified"} if claim["suspected"] else claim
+        claims: list[Claim] = [
+            {**claim, "verdict": "unverified"} if claim["suspected"] else claim
             for claim in self._claims(state, draft["result"])
         ]
         return {"draft": draft, "objections": claim_issues(claims, draft["member"])}
@@ -195,12 +200,12 @@ def _question(scope: Scope) -> str:
     return standalone_question(text_of(scope.brief.task), scope.brief.prompt.earlier)
 
 
-async def _conflicts(state: CitedState, scope: Scope) -> list[dict[str, Any]]:
+async def _conflicts(state: CitedState, scope: Scope) -> list[Conflict]:
     question = _question(scope)
     return await bridge.off_loop(lambda: find_conflicts(question, state["evidence"]))
 
 
-def _as_issue(conflict: dict[str, Any], state: CitedState) -> Issue:
+def _as_issue(conflict: Conflict, state: CitedState) -> Issue:
     # By name, since a graph around this one may number the sources again.
     sides = [
         f"{state['evidence'][number - 1]['source']} says “{sentence}”"

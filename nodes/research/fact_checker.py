@@ -5,11 +5,10 @@ from dataclasses import replace
 from typing import Any
 
 from ...models import Section, Shape
-from ..agent.agent import Agent
-from ..roles.default_role import DefaultRole
+from ..agent import Agent
+from ..builder import TEXT, Brief
+from ..roles import DefaultRole
 from ..roles.reviewer import parse_verdict, verdict_shape
-from ..runtime.brief import Brief
-from ..runtime.schemas import TEXT
 from .planner import parse_queries
 
 ASK_FOR_FAITHFULNESS = Section.rule(

@@ -9,12 +9,9 @@ from ...knowledge.reports.assembly import one_line
 from ...knowledge.reports.outlines import outline_sections, search_topic
 from ...models import Section, Shape, bridge
 from ...state import abridged
-from ..agent.agent import Agent
-from ..members.function import StepContext
-from ..roles.default_role import DefaultRole
-from ..runtime.brief import Brief
-from ..runtime.results import Refusal
-from ..runtime.schemas import TEXT
+from ..agent import Agent
+from ..builder import TEXT, Brief, Refusal, StepContext
+from ..roles import DefaultRole
 from .planner import SEARCHED_CHARACTERS
 
 _INSTRUCTIONS = """\

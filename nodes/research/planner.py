@@ -8,10 +8,9 @@ from typing import Any
 from ...knowledge import plan_queries
 from ...models import Section, Shape
 from ...state import Turn, text_of
-from ..agent.agent import Agent
-from ..members.function import StepContext
-from ..roles.default_role import DefaultRole
-from ..runtime.schemas import TEXT
+from ..agent import Agent
+from ..builder import TEXT, StepContext
+from ..roles import DefaultRole
 
 MOST_QUERIES = 12
 SEARCHED_CHARACTERS = 2_000

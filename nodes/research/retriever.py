@@ -13,14 +13,9 @@ from typing_extensions import TypedDict
 from ...knowledge import Library, Passage
 from ...knowledge.extractive.relevance import headings_above
 from ...models import Shape, bridge
-from ..builder.team import Team
+from ..builder import TEXT, Brief, Member, Role, Scope, Team, Work
 from ..members.function import call_function
-from ..members.types import Role
 from ..members.user_code import user_code
-from ..runtime.brief import Brief
-from ..runtime.member import Member, Scope
-from ..runtime.results import Work
-from ..runtime.schemas import TEXT
 from ..runtime.sources import known_sources
 
 PASSAGES_PER_QUERY = 5

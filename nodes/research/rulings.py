@@ -3,23 +3,19 @@
 from collections.abc import Iterator, Sequence
 from typing import Any
 
+from ...knowledge import Claim
 from ...knowledge.text.citations import format_citations
 from ...state import Issue, issue
-
-Claim = dict[str, Any]
 
 
 def with_rulings(claims: Sequence[Claim], rulings: Sequence[Claim]) -> list[Claim]:
     """A reviewer's ruling on a claim holds until the claim is changed.
 
-    One that it has rejected stays so, whatever it says of the draft later.
+    A later ruling replaces an earlier one, so pass the rejections last to make them stand.
     """
-    by_severity = sorted(rulings, key=lambda ruling: ruling["verdict"] == "unsupported")
-    ruled = {_identity(ruling): ruling for ruling in by_severity}
-    return [
-        claim | ruled.get(_identity(claim), {}) if is_for_reviewer(claim) else claim
-        for claim in claims
-    ]
+    ruled: dict[tuple[Any, ...], Claim] = {_identity(ruling): ruling for ruling in rulings}
+    # A stored ruling may lack keys that a claim has, so it is laid over the claim.
+    return [{**c, **ruled.get(_identity(c), c)} if is_for_reviewer(c) else c for c in claims]
 
 
 def is_for_reviewer(claim: Claim) -> bool:
@@ -51,13 +47,8 @@ def claim_issues(claims: Sequence[Claim], author: str) -> list[Issue]:
     return [issue("unsupported_claim", author, fault) for fault in faults]
 
 
-def _ruling(claim: Claim, verdict: str, reason: str, vouched_by: str | None) -> Claim:
-    return claim | {
-        "verdict": verdict,
-        "reason": reason,
-        "vouched_by": vouched_by,
-        "suspected": False,
-    }
+def _ruling(claim: Claim, verdict: Any, reason: str, by: Any) -> Claim:
+    return {**claim, "verdict": verdict, "reason": reason, "vouched_by": by, "suspected": False}
 
 
 def _identity(claim: Claim) -> tuple[Any, ...]:

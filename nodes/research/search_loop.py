@@ -10,10 +10,9 @@ from typing_extensions import TypedDict
 from ...knowledge.extractive.multihop import MAX_FOLLOW_UPS, HopRanker, rerank_by_links
 from ...models import Section, bridge
 from ...state import Issue, Outcome, Outcomes, issue, issues_of, text_of
+from ..builder import Member, Scope, require_int
 from ..builder.node import NodeBody
-from ..roles.review_loop import ReviewState
-from ..runtime.arguments import require_int
-from ..runtime.member import Member, Scope
+from ..roles import ReviewState
 from .fact_checker import MOST_SEARCHES
 from .planner import (
     ASK_WHAT_IS_MISSING,

@@ -4,11 +4,8 @@ from typing import Any
 
 from ...knowledge.reports.assembly import citations_to_file_names
 from ...models.prompt import Prompt
+from ..builder import Brief, Scope, TeamGraph, Work
 from ..members.subgraph import NestedTeam
-from ..runtime.brief import Brief
-from ..runtime.graph import TeamGraph
-from ..runtime.member import Scope
-from ..runtime.results import Work
 
 
 class SectionResearch(NestedTeam):

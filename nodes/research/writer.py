@@ -11,11 +11,9 @@ from ...knowledge.verify.remarks import is_abstention
 from ...models import Section
 from ...models.calls.replies import ECHOED
 from ...state import Outcome, as_text, issue, text_of
-from ..agent.agent import Agent
-from ..members.function import StepContext
-from ..roles.default_role import DefaultRole
-from ..runtime.brief import Brief
-from ..runtime.results import Refusal
+from ..agent import Agent
+from ..builder import Brief, Refusal, StepContext
+from ..roles import DefaultRole
 from .planner import standalone_question
 
 _CANNOT_ANSWER = "NO_EVIDENCE"

@@ -6,8 +6,8 @@ from dataclasses import replace
 from typing import Any
 
 from ...models import Section, Shape
-from ..agent.agent import Agent
-from ..runtime.member import Member
+from ..agent import Agent
+from ..builder import Member
 
 _BARE_NAME = re.compile(r"[\w-]{0,40}")
 

@@ -5,8 +5,8 @@ from typing import Any
 
 from ...models import Section
 from ...state import Outcome, abridged, as_text
-from ..agent.agent import Agent
-from ..runtime.brief import Brief
+from ..agent import Agent
+from ..builder import Brief
 from .default_role import DefaultRole
 
 _INSTRUCTIONS = """\

@@ -5,11 +5,9 @@ from dataclasses import replace
 from typing import Any
 
 from ...state import Settings
-from ..agent.agent import Agent
+from ..agent import Agent
+from ..builder import Brief, Member, Scope, Work
 from ..members.function import Function
-from ..runtime.brief import Brief
-from ..runtime.member import Member, Scope
-from ..runtime.results import Work
 
 
 class DefaultRole(Member):

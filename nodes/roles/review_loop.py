@@ -8,9 +8,7 @@ from typing_extensions import TypedDict
 
 from ...models import Section
 from ...state import APPEND_ONLY, Issue, Outcome, TeamState, as_text, has_code, issue
-from ..runtime.arguments import require_int, require_number
-from ..runtime.brief import Brief
-from ..runtime.member import Member, Scope
+from ..builder import Brief, Member, Scope, require_int, require_number
 from .reviewer import ASK_FOR_SCORE, approves, verdict_shape
 
 _DRAFT = "Draft"

@@ -5,10 +5,9 @@ from dataclasses import replace
 from typing import Any
 
 from ...models import Section, Shape
-from ..agent.agent import Agent
+from ..agent import Agent
+from ..builder import TEXT, Refusal
 from ..members.decisions import is_yes
-from ..runtime.results import Refusal
-from ..runtime.schemas import TEXT
 from .default_role import DefaultRole
 
 ASK_FOR_SCORE = Section.rule(

@@ -6,6 +6,12 @@ from typing import Any
 
 from langchain_core.runnables.graph import Graph
 
+_LABEL = re.compile(r"^(\t[^\s(]+)\((?!\[)(.*)\)$", re.MULTILINE)
+# Labels in HTML need a browser to show, and most viewers of an SVG file are not one.
+_STYLE = (
+    '%%{init: {"htmlLabels": false, "layout": "dagre", "look": "classic", "theme": "default"}}%%'
+)
+
 
 class DrawableGraph(Graph):
     """LangChain refuses to draw two nested graphs of one name, so those are told apart by place."""
@@ -29,16 +35,19 @@ class DrawableGraph(Graph):
 
 
 def to_mermaid(graph: Any, *, nested: bool = True) -> str:
-    # Labels in HTML need a browser to show, and most viewers of an SVG file are not one.
-    plain = {"config": {"htmlLabels": False, "flowchart": {"htmlLabels": False}}}
-    mermaid = graph.get_graph(xray=nested).draw_mermaid(frontmatter_config=plain)
-    return re.sub(r"<p>__(\w+)__</p>", r"\1", mermaid)
+    mermaid = graph.get_graph(xray=nested).draw_mermaid()
+    mermaid = re.sub(r"<p>__(\w+)__</p>", r"\1", mermaid).replace("&nbsp;", "")
+    # LangChain leaves labels unquoted, and writes ids with backslashes that some renderers refuse.
+    mermaid = _LABEL.sub(
+        lambda found: '{}("{}")'.format(found[1], found[2].replace('"', "'")), mermaid
+    )
+    return re.sub(r"\\(?=[0-9a-f]{2})", "_", mermaid)
 
 
 def render_svg(mermaid: str) -> str:
-    import mermaidx
+    import mmdr
 
-    svg = mermaidx.render(mermaid).svg()
-    # It comes with no size of its own, and would be stretched to fill whatever shows it.
+    svg = mmdr.render(f"{_STYLE}\n{mermaid[mermaid.index('graph TD') :]}").svg()
+    # The picture has no size of its own, and would be stretched to fill whatever shows it.
     size = re.search(r'viewBox="\S+ \S+ (\S+) ([^"]+)"', svg)
     return svg.replace('width="100%"', f'width="{size[1]}" height="{size[2]}"', 1) if size else svg

@@ -10,8 +10,7 @@ from langgraph.config import get_config
 from langgraph.errors import GraphBubbleUp, GraphInterrupt
 from langgraph.func import task
 
-from ...models import ModelError, Shape, bridge
-from ...models.errors import Fault
+from ...models import Fault, ModelError, Shape, bridge
 from ...state import Outcome, Settings, Step
 from .brief import Brief
 from .recorder import StepRecorder

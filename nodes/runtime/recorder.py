@@ -10,8 +10,8 @@ from langgraph.config import get_stream_writer
 from langgraph.errors import GraphRecursionError
 from pydantic_core import to_jsonable_python
 
-from ...models import ModelError
-from ...models.errors import Fault, redact
+from ...models import Fault, ModelError
+from ...models.errors import redact
 from ...models.providers.diagnosis import diagnose
 from ...state import IssueCode, Outcome, Step, abridged, issue
 from ...state.content import storable

@@ -8,10 +8,7 @@ from .results import Refusal
 from .schemas import TEXT
 
 # Any data is accepted, but strict mode has no free dicts, so agents are asked for pairs.
-_PAIRS = {
-    "type": "array",
-    "items": {"type": "object", "properties": {"name": TEXT, "value": TEXT}},
-}
+_PAIRS = {"type": "array", "items": {"type": "object", "properties": {"name": TEXT, "value": TEXT}}}
 
 
 class WorkerReport(BaseModel):

@@ -15,10 +15,8 @@ from pydantic_core import to_jsonable_python
 
 from ...models import ModelError, bridge
 from ...models.errors import redact
+from ..builder import Brief, Member, Refusal, Scope, Work
 from ..members.function import call_function, step_context
-from ..runtime.brief import Brief
-from ..runtime.member import Member, Scope
-from ..runtime.results import Refusal, Work
 
 _FIRST_PAUSE = 0.1
 _CUT_SHORT = (

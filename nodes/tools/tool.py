@@ -8,13 +8,11 @@ from typing import Any
 from langchain_core.runnables import Runnable
 from langchain_core.tools import BaseTool
 
-from ...models.prompt import Prompt, Section
+from ...models import Section
+from ...models.prompt import Prompt
 from ...state import Outcome, Settings, issue
-from ..members.person import decide
+from ..builder import Brief, Member, MemberLike, Scope, decide
 from ..members.roster import Roster
-from ..members.types import MemberLike
-from ..runtime.brief import Brief
-from ..runtime.member import Member, Scope
 from .calls import FunctionCall, LangChainCall, ToolCall
 
 TRIES = 3

@@ -10,7 +10,7 @@ from uuid import uuid4
 
 from ...knowledge.loaders.document import UnreadableError
 from ...knowledge.loaders.plain_text import read_plain_text
-from ..runtime.results import Refusal
+from ..builder import Refusal
 
 LARGEST_FILE = 10_000_000
 PAGE = 20_000

@@ -29,7 +29,6 @@ def describe_wiring(graph: TeamGraph) -> Wiring:
 def mermaid_with_path(wiring: Wiring, trace: Sequence[Mapping[str, Any]], depth: int) -> str:
     """Members that ran are coloured and counted. `depth` is the length of the graph's path."""
     lines = [
-        '%%{init: {"htmlLabels": false, "flowchart": {"htmlLabels": false}}}%%',
         "graph TD",
         "classDef idle fill:#fff,stroke:#bbb,color:#888",
         "classDef ran fill:#d8ecd9,stroke:#2e7d32",

@@ -1,9 +1,8 @@
 import json
 import os
 import pty
-import subprocess
 
-from command import BIN, ROOT, rolegraph
+from command import ROOT, rolegraph
 
 
 def test_estimate():
@@ -21,13 +20,7 @@ def test_recommend_from_flags_and_at_a_terminal():
     )
     keyboard, terminal = pty.openpty()
     os.write(keyboard, b"n\n\nwhat\nno\n\nvote\n")
-    done = subprocess.run(
-        [BIN / "rolegraph", "recommend", "Go."],
-        stdin=terminal,
-        capture_output=True,
-        text=True,
-        timeout=120,
-    )
+    done = rolegraph("recommend", "Go.", stdin=terminal)
     os.close(keyboard)
     os.close(terminal)
     assert done.stdout.startswith("vote:")

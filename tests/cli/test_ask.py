@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from command import ROOT, rolegraph
+from command import ROOT, installed, rolegraph
 from provider import refuses
 
 HANDBOOK = ROOT / "examples" / "handbook"
@@ -21,7 +21,7 @@ def test_an_answer_with_progress_sources_and_usage():
 
 
 def test_json_is_the_output_dict_alone_in_any_locale():
-    done = rolegraph("ask", "退款政策是什么？", HANDBOOK, "--json", PYTHONIOENCODING="ascii")
+    done = installed("ask", "退款政策是什么？", HANDBOOK, "--json", PYTHONIOENCODING="ascii")
     output = json.loads(done.stdout)
     assert "7 天" in output["result"]
     assert set(output) == {
@@ -74,7 +74,7 @@ def test_a_document_cannot_steer_the_terminal(tmp_path):
 
 
 def test_help_loads_neither_langgraph_nor_a_client():
-    done = rolegraph("--help", PYTHONPROFILEIMPORTTIME="1")
+    done = installed("--help", PYTHONPROFILEIMPORTTIME="1")
     assert "ask" in done.stdout
     assert "typer" in done.stderr
     assert not [name for name in ("langgraph", "langchain", "openai") if name in done.stderr]

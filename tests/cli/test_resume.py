@@ -20,7 +20,7 @@ def test_a_run_that_is_going_is_not_resumed_and_ctrl_c_stops_it_with_its_budget_
         assert "still going" in rolegraph("resume", "job").stderr
         assert "running" in rolegraph("runs").stdout
         process.send_signal(signal.SIGINT)
-        assert "rolegraph resume job" in process.communicate(timeout=60)[1]
+        assert "rolegraph resume job" in process.finish().stderr
     run = json.loads(rolegraph("resume", "job", "--json").stdout)
     assert (run["issues"][0]["code"], run["usage"]["calls"]) == ("budget", 6)
     assert {request["model"] for request in provider.requests} == {"chosen"}

@@ -3,12 +3,11 @@
 import json
 import os
 import pty
-import subprocess
 from xml.etree import ElementTree
 
 import pytest
 
-from command import BIN, rolegraph
+from command import rolegraph
 
 TEAM = """
 from rolegraph.graphs import map_reduce, parallel, pipeline
@@ -79,10 +78,7 @@ def test_a_person_is_asked_at_a_terminal(tmp_path):
     (tmp_path / "asking.py").write_text(ASKING)
     keyboard, terminal = pty.openpty()
     os.write(keyboard, b"yes\n")
-    command = [BIN / "rolegraph", "run", "asking.py:graph", "hello"]
-    done = subprocess.run(
-        command, stdin=terminal, capture_output=True, text=True, cwd=tmp_path, timeout=120
-    )
+    done = rolegraph("run", "asking.py:graph", "hello", stdin=terminal, cwd=tmp_path)
     os.close(keyboard)
     os.close(terminal)
     assert (done.returncode, done.stdout) == (0, "HELLO\n")

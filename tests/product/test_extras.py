@@ -9,7 +9,7 @@ from importlib.metadata import packages_distributions
 
 import pytest
 
-from command import ROOT
+from command import ROOT, rolegraph
 
 PROJECT = tomllib.loads((ROOT / "pyproject.toml").read_text("utf-8"))
 OF_EXTRAS = [
@@ -32,17 +32,14 @@ from rolegraph.nodes import MCPServer, RemoteAgent
 TEAM = "examples/handbook_research.py:graph"
 
 
-def without_extras(code):
-    command = [sys.executable, "-c", WITHOUT_EXTRAS + code]
-    return subprocess.run(command, cwd=ROOT, capture_output=True, text=True, timeout=120)
-
-
 def command(*words):
     return f"sys.argv[1:] = {list(words)}; rolegraph.cli.main()"
 
 
 def test_the_main_job_needs_no_extra():
-    assert "7 days" in without_extras(command("run", TEAM, "What is the refund policy?")).stdout
+    # A new interpreter, so that all the imports are made with the extras missing.
+    code = WITHOUT_EXTRAS + command("run", TEAM, "What is the refund policy?")
+    assert "7 days" in subprocess.check_output([sys.executable, "-c", code], cwd=ROOT, text=True)
 
 
 @pytest.mark.parametrize(
@@ -58,7 +55,7 @@ def test_the_main_job_needs_no_extra():
     ],
 )
 def test_a_missing_extra_names_its_install_line(extra, code):
-    done = without_extras(code)
+    done = rolegraph(code=WITHOUT_EXTRAS + code, cwd=ROOT)
     assert (done.returncode, extra in PROJECT["project"]["optional-dependencies"]) == (1, True)
     assert f'pip install ".[{extra}]"' in done.stderr.splitlines()[-1]
 

@@ -1,12 +1,11 @@
 """Kills a run at a chosen request, and checks what resuming it repeats."""
 
 import json
-import subprocess
 import threading
 from collections import Counter
 from pathlib import Path
 
-from command import BIN, rolegraph
+from command import Command, rolegraph
 from provider import Stalls
 
 TEAMS = Path(__file__).with_name("teams.py")
@@ -34,8 +33,7 @@ def stall_once_at(provider, member):
 def begin(provider, member, *words):
     """A process that is waiting for that member, with all that can finish beside it stored."""
     reached = stall_once_at(provider, member)
-    command = [BIN / "rolegraph", "run", f"{TEAMS}:nested", "Go.", "--id", "job", *words]
-    process = subprocess.Popen(command, stderr=subprocess.PIPE, text=True)
+    process = Command("run", f"{TEAMS}:nested", "Go.", "--id", "job", *words)
     beside = {"left": "after", "right": "left", "after": "left"}.get(member)
     while beside and f"{beside} " not in (line := process.stderr.readline()):
         assert line

@@ -106,10 +106,7 @@ def temporal():
 def worker(*words):
     """Its process, once it is taking runs."""
     command = [Path(sys.executable).with_name("rolegraph"), "worker", *words]
-    with (
-        tempfile.NamedTemporaryFile("a") as log,
-        subprocess.Popen(command, stderr=log) as process,
-    ):
+    with tempfile.NamedTemporaryFile("a") as log, subprocess.Popen(command, stderr=log) as process:
         try:
             while "Taking runs" not in (said := Path(log.name).read_text()):
                 assert process.poll() is None, said

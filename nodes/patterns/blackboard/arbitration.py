@@ -6,8 +6,8 @@ from typing import Any
 
 from ....models import Section, Shape
 from ....state import Outcome
-from ...runtime.member import Member, Scope
-from ...runtime.schemas import NULL, TEXT, is_blank, reject_unparsed_json, wrapper_shape
+from ...builder import NULL, TEXT, Member, Scope
+from ...runtime.schemas import is_blank, reject_unparsed_json, wrapper_shape
 
 _ASK = Section.rule(
     "How to rule",

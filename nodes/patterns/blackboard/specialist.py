@@ -6,11 +6,9 @@ from typing import Any, Self
 
 from ....models import Section, Shape
 from ....state import Outcome
-from ...members.types import MemberLike
+from ...builder import NULL, TEXT, Brief, Member, MemberLike
 from ...runtime.arguments import parse_keys
-from ...runtime.brief import Brief
-from ...runtime.member import Member
-from ...runtime.schemas import NULL, TEXT, is_blank, wrapper_shape
+from ...runtime.schemas import is_blank, wrapper_shape
 
 TASK = "task"
 """The entry that every board starts with."""

@@ -3,8 +3,8 @@
 from collections.abc import Mapping, Sequence
 from typing import Any
 
+from ...builder import Member
 from ...runtime.arguments import parse_keys
-from ...runtime.member import Member
 from .message import BUS, EVERYONE, TASK, USER, LoggedMessage
 
 

@@ -6,7 +6,7 @@ from typing import Any, Literal, get_args
 from typing_extensions import TypedDict
 
 from ....state import IssueCode
-from ...runtime.arguments import require_number
+from ...builder import require_number
 from ...runtime.schemas import is_blank
 
 Kind = Literal["response", "request", "broadcast", "error"]

@@ -5,9 +5,9 @@ from typing import Any
 
 from ....models import Section, Shape
 from ....state import as_text
+from ...builder import TEXT, Brief
 from ...roles.chooser import describe_members
-from ...runtime.brief import Brief
-from ...runtime.schemas import TEXT, is_blank, reject_unparsed_json, wrapper_shape
+from ...runtime.schemas import is_blank, reject_unparsed_json, wrapper_shape
 from .bus import Bus
 from .message import ANSWERS, BUS, EVERYONE, KINDS, TASK, USER, LoggedMessage, Message
 

@@ -10,11 +10,9 @@ from typing_extensions import TypedDict
 
 from ....models import Section, Shape
 from ....state import Outcome, has_code
-from ...agent.agent import Agent
+from ...agent import Agent
+from ...builder import TEXT, Brief, Member, Scope
 from ...roles.chooser import describe_members
-from ...runtime.brief import Brief
-from ...runtime.member import Member, Scope
-from ...runtime.schemas import TEXT
 
 
 class PlannedStep(TypedDict):

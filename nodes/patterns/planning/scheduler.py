@@ -7,7 +7,7 @@ from typing import Any
 
 from ....models import Section
 from ....state import Outcome
-from ...runtime.member import Member, Scope
+from ...builder import Member, Scope
 from .plans import Plan, PlannedStep, make_worker
 
 Attempt = dict[str, Any]

@@ -12,8 +12,7 @@ from ....knowledge.text.wording import Wording
 from ....models import Section
 
 ASK_FOR_FINAL_ANSWER = Section.rule(
-    "How to answer",
-    'If you reason first, end with "Final answer:" and then the answer alone.',
+    "How to answer", 'If you reason first, end with "Final answer:" and then the answer alone.'
 )
 
 _ASKED_FOR = re.compile(r"(?:\bfinal answer|最终答案)[*_ ]*[:：](?:\*\*|__)?", re.IGNORECASE)

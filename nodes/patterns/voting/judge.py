@@ -6,10 +6,8 @@ from typing import Any
 
 from ....models import Section, Shape
 from ....state import Issue, Outcome, as_text, issue, issues_of
-from ...builder.team import Team
-from ...roles.combiner import combiner_brief
-from ...runtime.member import Member, Scope
-from ...runtime.schemas import TEXT
+from ...builder import TEXT, Member, Scope, Team
+from ...roles import combiner_brief
 from .answers import key_of, strip_reasoning
 from .ballots import AnswerGroup
 

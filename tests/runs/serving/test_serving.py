@@ -1,9 +1,7 @@
 """`rolegraph serve` as a real process, called by the SDKs' own clients."""
 
 import asyncio
-import os
 import re
-import subprocess
 from contextlib import contextmanager
 
 import httpx
@@ -15,7 +13,7 @@ from mcp.client.streamable_http import streamable_http_client
 from rolegraph.graphs import pipeline, review_loop
 from rolegraph.nodes import RemoteAgent
 
-from command import BIN, rolegraph
+from command import Command, rolegraph
 from crashing import TEAMS
 from members import codes, says
 from provider import Stalls, prompt_of, refuses
@@ -25,14 +23,8 @@ TOKEN = "a-token-of-some-length"
 
 @contextmanager
 def serving(name, *words, **environment):
-    command = [BIN / "rolegraph", "serve", f"{TEAMS}:{name}", "--port", "0", *words]
-    with subprocess.Popen(
-        command, stderr=subprocess.PIPE, text=True, env=os.environ | environment
-    ) as server:
-        try:
-            yield re.search(r"A2A at (\S+)", server.stderr.readline())[1]
-        finally:
-            server.kill()
+    with Command("serve", f"{TEAMS}:{name}", "--port", "0", *words, **environment) as server:
+        yield re.search(r"A2A at (\S+)", server.stderr.readline())[1]
 
 
 def by_a2a(url, text, **fields):
