@@ -46,7 +46,7 @@ def load(target: dict[str, Any]) -> Any:
 
 
 def run_to_end(runs: Any, id: str, team: Any, advance: Advance) -> dict[str, Any]:
-    # Async, so that Ctrl-C hangs up on the requests in flight and does not wait for them.
+    # The run is async, so that Ctrl-C closes the requests in flight and does not wait for them.
     # What members print must not get into the result that another program is reading.
     with _resumable(id), redirect_stdout(sys.stderr), asyncio.Runner() as loop:
         while True:

@@ -11,7 +11,7 @@ from .terminal import harmless, warn
 
 @contextmanager
 def showing_progress() -> Iterator[Callable[[Any], None]]:
-    """Gives the function to pass a run's events to."""
+    """Yield the callback that shows a run's events."""
     from rich.console import Console
     from rich.text import Text
 

@@ -8,7 +8,7 @@ from .terminal import warn
 
 
 def answers_to(pauses: Sequence[Any]) -> dict[str, str]:
-    """By the pause's id. None if nobody is there, in which case the questions are only shown."""
+    """Return the answers by pause id. Without a terminal, the questions are only shown."""
     answers: dict[str, str] = {}
     for pause in pauses:
         _show(pause.value)

@@ -1,4 +1,4 @@
-"""Printing. Documents and models write what is shown here, so none of it may steer the terminal."""
+"""Prints text safely. Documents and models wrote it, so control characters are replaced."""
 
 import json
 import re

@@ -17,7 +17,7 @@ OutputT = TypeVar("OutputT", bound=TeamOutput, default=TeamOutput)
 
 
 def as_node(team: TeamGraph | Agent) -> Runnable[Any, dict[str, Any]]:
-    """A node for a graph whose state has `messages`. It adds the team's answer alone.
+    """Wrap a team as a node for a graph whose state has `messages`. It adds only the answer.
 
     The message's `response_metadata` has the run's `status`, `issues` and `usage`.
     """
@@ -38,7 +38,7 @@ def stream_answer(
     config: RunnableConfig | None = None,
     context: Context = None,
 ) -> Iterator[str | Withdrawn | OutputT]:
-    """The answer's text as it comes, `Withdrawn` if that is taken back, and last the output."""
+    """Yield the answer's text as it comes, `Withdrawn` if that is taken back, and last the output."""
     answer = AnswerStream()
     with closing(_graph_of(team).follow(input, config, context, "messages")) as chunks:
         for mode, chunk in chunks:
@@ -51,7 +51,7 @@ async def astream_answer(
     config: RunnableConfig | None = None,
     context: Context = None,
 ) -> AsyncIterator[str | Withdrawn | OutputT]:
-    """As `stream_answer`."""
+    """The async form of `stream_answer`."""
     answer = AnswerStream()
     async with aclosing(_graph_of(team).afollow(input, config, context, "messages")) as chunks:
         async for mode, chunk in chunks:

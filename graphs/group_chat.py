@@ -46,9 +46,10 @@ def group_chat(
     name: str | None = None,
     checkpointer: Checkpointer = None,
 ) -> TeamGraph[ChatOutput]:
-    """The result is the last message. Speakers see the task, and the latest turns that fit.
+    """Let members talk in one conversation. The result is the last message.
 
-    The `moderator` names the next speaker, or "done". Without one, there are `max_turns` turns.
+    The `moderator` names the next speaker, or "done". Without one, members take `max_turns` turns.
+    Speakers see the task, and the latest messages that fit in `max_context_chars`.
     """
     team = Team("group_chat", ChatState, ChatOutput, name=name)
     require_int("max_turns", max_turns, least=1)

@@ -62,7 +62,7 @@ def orchestrate(
     team = Team("orchestrate", OrchestrateState, OrchestrateOutput, name=name)
     require_int("max_steps", max_steps, least=1)
     require_int("max_replans", max_replans, least=0)
-    # A stand-in for workers yet to be described, so that their need of a model is checked.
+    # This stands in for workers that a plan will describe, so that a missing model shows early.
     enrolled = team.enrol(*workers or [Agent("worker", "")])
     members = {member.name: member for member in enrolled} if workers else {}
     reviews_by_default = reviewer is not None
@@ -166,7 +166,7 @@ def _finished(attempts: list[Attempt]) -> dict[str, Attempt]:
 
 
 def _unfinished(state: OrchestrateState) -> dict[str, Attempt]:
-    """Failures under an earlier plan are closed, since this one was made around them."""
+    """Return the failed steps of the current plan. It was made around those of earlier plans."""
     latest = {attempt["step"]["id"]: attempt for attempt in state["attempts"]}
     ids = [step["id"] for step in state["plan"]["steps"]] if state["plan"] else []
     return {id: latest[id] for id in ids if id in latest and id not in state["results"]}

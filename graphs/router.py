@@ -54,7 +54,7 @@ def router(
         return {"answers": [outcome], "route": member.name}
 
     def if_declined(state: RouterState) -> str:
-        """To whoever the member says that it is for, or else the fallback, but to nobody twice."""
+        """Route a declined task to the member it names or to the fallback, but to nobody twice."""
         last = state["answers"][-1]
         if last["result"] is not None or not has_code(last["issues"], "out_of_scope"):
             return FINISH

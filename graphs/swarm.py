@@ -41,9 +41,10 @@ def swarm(
     name: str | None = None,
     checkpointer: Checkpointer = None,
 ) -> TeamGraph[SwarmOutput]:
-    """The first member starts, or on a thread whoever answered last. One that fails hands back.
+    """Let members hand a conversation to each other until one answers.
 
-    `handoffs` is `{name: [targets]}` or `{name: {target: condition}}`, and by default all to all.
+    The first member starts, or on a thread the one who answered last. A member that fails hands
+    back. `handoffs` is `{name: [targets]}` or `{name: {target: condition}}`, by default all to all.
     """
     team = Team("swarm", SwarmState, SwarmOutput, name=name)
     require_int("max_handoffs", max_handoffs, least=0)

@@ -53,7 +53,7 @@ def vote(
     turns = names * require_int("samples", samples, least=1)
     adjudicator = Adjudicator(team, judge, combine)
     weight_of = weights.weight if isinstance(weights, TrackRecord) else _fixed(weights, names)
-    # A record learns only of those who vote, and a combiner uses every answer.
+    # A track record needs a ballot from every voter, and a combiner uses every sample.
     fewest = len(names) if isinstance(weights, TrackRecord) else 0
     fewest = fewest if early_stop and not combine else len(turns)
 

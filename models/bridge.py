@@ -18,7 +18,7 @@ from typing import Any, TypeVar
 
 T = TypeVar("T")
 
-# Set while blocking, to the future whose completion cancels every wait.
+# In a sync run, this holds the future whose completion cancels every wait.
 _stop: ContextVar[Future[None] | None] = ContextVar("rolegraph_stop", default=None)
 
 
@@ -95,7 +95,7 @@ async def off_loop(work: Callable[[], T]) -> T:
 
 
 def in_thread(work: Callable[[], T]) -> Future[T]:
-    """Not a `ThreadPoolExecutor`, which caps concurrency and waits at exit for work that hangs."""
+    """Run work in a daemon thread. A `ThreadPoolExecutor` would wait at exit for work that hangs."""
     future: Future[T] = Future()
     future.set_running_or_notify_cancel()
 

@@ -1,4 +1,4 @@
-"""What can go wrong with a request, and how it is told without giving a key away."""
+"""The errors of model calls, and the removal of API keys from their messages."""
 
 import os
 import re
@@ -28,12 +28,12 @@ _SHORTEST_SECRET = 8
 
 
 class ModelError(exceptions.ModelError):
-    """A fault that no other member could get round. A checkpointed run can resume after it."""
+    """A model cannot be used at all, as with a bad key. A checkpointed run can resume later."""
 
 
 @dataclass(eq=False)
 class Fault(Exception):
-    """One request gave nothing usable."""
+    """A request gave nothing usable, or a result does not fit its `Shape`."""
 
     kind: FaultKind
     message: str

@@ -18,15 +18,15 @@ class Section:
     title: str
     parts: tuple[str, ...]
     spare: Literal["first", "last"] | None = None
-    """The end from which parts may be dropped: `first` for turns, `last` for ranked evidence."""
+    """The end at which a long prompt may lose parts: `first` for turns, `last` for evidence."""
     keep: int = 1
     source: Any = field(default=None, compare=False, repr=False)
-    """The value that it shows."""
+    """The value that this section shows."""
     is_rule: bool = False
     is_users: bool = False
-    """A rule in the user's words, which may dictate a reply."""
+    """Whether this is a rule in the user's words, which a reply may rightly repeat."""
     is_background: bool = False
-    """The same for every task, so an agent reads it in its system message."""
+    """Whether this is the same for every task, in which case it goes in the system message."""
 
     @classmethod
     def of(cls, title: str, value: Any) -> Self:
@@ -34,14 +34,14 @@ class Section:
 
     @classmethod
     def rule(cls, title: str, text: str) -> Self:
-        """Said to an agent in its system message. Small models copy out a rule in a user's turn."""
+        """Make a rule for the system message. In a user's turn, small models would copy it out."""
         return cls(title, (text,), is_rule=True)
 
     def __str__(self) -> str:
         return f"{self.title}:\n" + "\n\n".join(self.parts)
 
     def without(self, excess: int) -> tuple[Self, int]:
-        """The section with about `excess` characters dropped, and how many are still to drop."""
+        """Drop about `excess` characters. Return the shorter section and the excess that is left."""
         if self.spare is None:
             return self, excess
         direction = -1 if self.spare == "first" else 1
@@ -71,7 +71,7 @@ class Prompt:
         return [s.parts[0] for s in self.sections if s.is_rule and not s.is_users]
 
     def text(self) -> str:
-        """The task and its sections, as a function member reads them."""
+        """Return the task and its sections as the text that a function member gets."""
         return "\n\n".join([text_of(self.task), *map(str, self.sections)])
 
     def content(self) -> Any:
@@ -106,14 +106,14 @@ class Prompt:
         return [*turns, HumanMessage(content=content), *self.since]
 
     def size(self) -> int:
-        """Its length in characters."""
+        """Return the prompt's length in characters."""
         texts = [self.system, text_of(self.task), *(text_of(t["content"]) for t in self.earlier)]
         texts += self.example
         texts += [part for section in self.sections for part in section.parts]
         return sum(map(len, texts)) + sum(len(message.text) for message in self.since)
 
     def within(self, size: int) -> Self:
-        """As near to `size` as dropping the example, old turns and spare parts brings it."""
+        """Shorten the prompt towards `size` by dropping the example, old turns and spare parts."""
         excess = self.size() - size
         if excess <= 0:
             return self
@@ -146,6 +146,6 @@ class Prompt:
         )
 
     def transcript(self) -> str:
-        """As `text`, with the turns before the task."""
+        """Return `text`, preceded by the turns of the conversation."""
         turns = [f"{turn['speaker']}: {text_of(turn['content'])}" for turn in self.earlier]
         return "\n\n".join([*turns, f"user: {self.text()}"]) if turns else self.text()

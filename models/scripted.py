@@ -51,7 +51,7 @@ class ScriptedModel(BaseChatModel):
 
     @property
     def requests(self) -> list[ScriptedRequest]:
-        """What it was asked so far, each with `.member`, `.messages` and `.text`."""
+        """The requests so far, each with `.member`, `.messages` and `.text`."""
         return list(self._requests)
 
     @property
@@ -68,7 +68,7 @@ class ScriptedModel(BaseChatModel):
 
     @staticmethod
     def calls(tool: str, /, **arguments: Any) -> AIMessage:
-        """A reply that calls a tool."""
+        """Make a reply that calls `tool` with these arguments."""
         return AIMessage("", tool_calls=[{"name": tool, "args": arguments, "id": uuid4().hex}])
 
     def _generate(self, messages: list[BaseMessage], *_: Any, **__: Any) -> ChatResult:
@@ -96,7 +96,7 @@ class ScriptedModel(BaseChatModel):
             try:
                 reply = reply(request)
             except AssertionError as error:
-                # As a failed step, it would leave the test that it belongs to green.
+                # If this only failed the member's step, the user's test would still pass.
                 raise ModelError(f"An assertion in the script failed: {error}") from error
         if isinstance(reply, BaseException):
             raise reply

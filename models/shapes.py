@@ -1,4 +1,4 @@
-"""Results that must be data: the schema to ask for, and how to read what comes back."""
+"""Structured output: the schema to ask a member for, and the parsing of its reply."""
 
 import json
 import re
@@ -21,19 +21,19 @@ _TYPED = {"type", "anyOf", "$ref", "enum", "const"}
 
 @dataclass(frozen=True)
 class Shape:
-    """What a role needs its member's result to be."""
+    """The form of data that a role needs from its member. `Shape.of(PydanticClass)` makes one."""
 
     name: str
     schema: dict[str, Any]
     """The JSON Schema that an agent is asked to follow."""
     parse: Callable[[Any], Any]
-    """Gives the value to pass on, or raises `ValueError`. It must accept its own output."""
+    """Returns the value to pass on, or raises `ValueError`. It must accept its own output."""
     gist: Callable[[Any], Any] | None = None
-    """The part of a value that voters must agree on, if not all of it."""
+    """Returns the part of a value that voters must agree on, if that is not all of it."""
     optional: bool = False
-    """`None` is an answer too, and goes to `parse`."""
+    """Whether `None` counts as an answer, and is passed to `parse`."""
     corrected: bool = True
-    """An agent whose reply does not fit is asked once more. Off where the pattern does that."""
+    """Whether an agent is asked once more after a bad reply. A pattern may do that itself."""
     hint: str = ""
     """Tells a person how to answer."""
     typed: Callable[[str], Any] | None = None
@@ -52,7 +52,7 @@ class Shape:
 
     @cached_property
     def instruction(self) -> str:
-        """Said in the prompt as well, since many endpoints ignore `response_format`."""
+        """The schema as a line of the prompt, since many endpoints ignore `response_format`."""
         schema = json.dumps(self.schema, ensure_ascii=False, separators=(",", ":"))
         return f"Reply with JSON alone, following this schema:\n{schema}"
 
@@ -67,7 +67,7 @@ class Shape:
         return {"type": "json_schema", "json_schema": described}
 
     def read(self, result: Any) -> Any:
-        """The parsed value, from data or from text that holds JSON among other words."""
+        """Parse data, or text that holds JSON among other words. Raise a `Fault` if nothing fits."""
         problems: list[str] = []
         for candidate in _readings(result):
             try:
@@ -78,11 +78,11 @@ class Shape:
                 problems.append("; ".join(map(_told, error.errors()[:5])))
             except ValueError as error:
                 problems.append(str(error))
-        # What is wrong with the likeliest JSON in a text says more than that it is text.
+        # The first candidate is the raw text, so the error of the second is the more useful one.
         raise Fault("bad_output", f"The reply is not a valid {self.name}: {problems[:2][-1]}")
 
     def _refuse_own_schema(self, given: Any) -> None:
-        """A weak model copies it back, and a role that takes any data would pass that on."""
+        """Reject a reply that only copies the schema back, as weak models do."""
         if not (isinstance(given, dict) and given.get("type") == "object"):
             return
         fields, own = given.get("properties"), self.schema.get("properties", {}).keys()
@@ -120,7 +120,7 @@ def _readings(result: Any) -> Iterator[Any]:
 
 
 def _json_in(text: str) -> list[Any]:
-    """The whole JSON values in a text: objects before lists, and the last first."""
+    """Find the complete JSON values in a text. Objects come before lists, and later ones first."""
     found: list[Any] = []
     position = 0
     while opener := _OPENER.search(text, position):

@@ -1,4 +1,4 @@
-"""Carries a claimed run as far as it will go, and notes how it ended."""
+"""Runs a claimed run until it ends, pauses or fails, and records that in the store."""
 
 from collections.abc import Callable, Mapping
 from contextlib import aclosing, closing, suppress
@@ -18,7 +18,7 @@ from .structure import describe_structure, difference
 from .submission import pending_pauses
 
 OnEvent = Callable[[StepEvent], object]
-"""Gets each chunk of the run's `custom` stream, which has its steps as they start and finish."""
+"""A callback for each chunk of the run's `custom` stream, such as a step that starts or ends."""
 
 
 async def execute_run(
@@ -45,7 +45,7 @@ async def execute_run(
         team = team.copy({"checkpointer": database.saver})
         output = await _follow(team, input, config, context, on_event or (lambda _: None))
     except BaseException as error:
-        # Not off the loop, since a task that is being cancelled might never get back to it.
+        # This blocks the event loop, since a task that is being cancelled might never resume.
         with suppress(StoreError):
             said = redact(str(error)) or "It was interrupted."
             note(
@@ -61,7 +61,7 @@ async def execute_run(
 
 
 def is_mistake(error: BaseException) -> bool:
-    """Mistakes in a call are raised before anything runs."""
+    """Check for a mistake in the call, which is raised before anything runs."""
     return isinstance(error, TypeError | ValueError)
 
 

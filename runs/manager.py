@@ -1,4 +1,4 @@
-"""Runs that are kept, so that they outlive the process that began them."""
+"""`Runs`, which stores runs so that they outlive the process that began them."""
 
 import os
 from collections.abc import AsyncIterator, Mapping
@@ -80,7 +80,7 @@ class Runs:
         context: Context = None,
         on_event: OnEvent | None = None,
     ) -> dict[str, Any]:
-        """Carry a run on. `answer` is for its first pause, or is `{pause id: answer}`.
+        """Resume a run. `answer` is for its first pause, or is `{pause id: answer}`.
 
         `team` is needed if the run was started with an object and not a name.
         """
@@ -98,12 +98,12 @@ class Runs:
         return await bridge.suspending(self._resume(id, answer, team, context, on_event))
 
     def all(self) -> list[dict[str, Any]]:
-        """Newest first: id, status, target, task, created, updated, usage and error."""
+        """List the runs, newest first: id, status, target, task, created, updated, usage and error."""
         with closing(self.connect()) as database:
             return [with_live_status(database, run) for run in catalogue.summaries(database)]
 
     def get(self, id: str) -> dict[str, Any]:
-        """As in `all`, with the run's `input`, `settings`, and `output` if it has one yet."""
+        """Return one run as in `all`, with its `input`, `settings`, and `output` if it has one."""
         with closing(self.connect()) as database:
             run = with_live_status(database, catalogue.read(database, id))
             settings, _ = bridge.drive(Journal(database.saver, id).read())
@@ -112,12 +112,12 @@ class Runs:
         }
 
     def output(self, id: str) -> dict[str, Any]:
-        """Its output, or if it has none yet, its usage and the steps that have finished."""
+        """Return the run's output, or if it has none yet, its usage and its finished steps."""
         with closing(self.connect()) as database:
             return output_so_far(database, with_live_status(database, catalogue.read(database, id)))
 
     def view(self, id: str) -> RunView:
-        """The run as a page, with the steps that have finished."""
+        """Return the run as a page, with the steps that have finished."""
         with closing(self.connect()) as database:
             run = with_live_status(database, catalogue.read(database, id))
             output = output_so_far(database, run)

@@ -1,4 +1,4 @@
-"""A graph's members and nodes. Checkpoints fit only the structure that wrote them."""
+"""Describes a graph's members and nodes, since checkpoints fit only the graph that wrote them."""
 
 from collections.abc import Iterator
 from typing import Any
@@ -8,7 +8,7 @@ from ..nodes.members.subgraph import NestedTeam
 
 
 def describe_structure(graph: TeamGraph) -> list[str]:
-    """A line for each graph in the nest. Instructions, models and caps are free to change."""
+    """Return a line for each nested graph. Instructions, models and caps are free to change."""
     return list(_lines(graph, graph.name or ""))
 
 

@@ -1,4 +1,4 @@
-"""What a run is told to do, as plain data: its input, its settings, and answers to its pauses."""
+"""Turns a run's input, settings and answers into plain data that can be stored or queued."""
 
 from collections.abc import Mapping
 from typing import Any
@@ -9,7 +9,7 @@ from .targets import Target
 
 
 def new_run(target: Target | None, input: Mapping[str, Any], context: Any) -> dict[str, Any]:
-    """The fields of a new run, from which it starts again if killed before its first step."""
+    """Return a new run's fields, from which it starts again if killed before its first step."""
     checked = validate_input(input)
     kept = {key: checked[key] for key in ("task", "vars")}
     kept["messages"] = [(turn["speaker"], turn["content"]) for turn in checked["messages"]]
@@ -21,7 +21,7 @@ def new_run(target: Target | None, input: Mapping[str, Any], context: Any) -> di
 
 
 def given_settings(context: Any, *defaults: str) -> dict[str, Any]:
-    """The settings that were given and are plain data, with the values of these defaults."""
+    """Return the given settings that are plain data, and the resolved values of `defaults`."""
     given = Settings.given_in(context)
     stored = Settings.resolve(given).storable()
     return {name: value for name, value in stored.items() if name in {*given, *defaults}}

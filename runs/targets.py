@@ -1,4 +1,4 @@
-"""What a run is a run of, in a form that can be stored and built again later."""
+"""A target names a team, such as `team.py:graph`, so that a stored run can load it again."""
 
 import importlib
 import importlib.util
@@ -24,7 +24,7 @@ def target_named(name: str, **arguments: Any) -> Target:
 
 
 def as_team(member: Any) -> TeamGraph:
-    """A graph of this library. Any other member is made the one stage of a pipeline."""
+    """Return a rolegraph graph. Any other member becomes the only stage of a pipeline."""
     if isinstance(member, Agent):
         return member.graph
     return member if isinstance(member, TeamGraph) else graphs.pipeline(member)
@@ -59,7 +59,7 @@ def lookup(target: str, cwd: Path) -> Any:
     file = (cwd / place).resolve() if place.endswith(".py") else None
     if file and not file.is_file():
         raise FileNotFoundError(f"There is no file {file}.")
-    # As `python` itself would, so that the target can import its neighbours.
+    # `python` adds this folder too, so that the target can import its neighbours.
     if (folder := str(file.parent if file else cwd)) not in sys.path:
         sys.path.insert(0, folder)
     try:
@@ -75,7 +75,7 @@ def lookup(target: str, cwd: Path) -> Any:
 
 
 def place_in_users_code(error: BaseException) -> str:
-    """The last line of theirs that the error passed through, in brackets, if there is one."""
+    """Return the last line of the user's code that the error passed through, in brackets."""
     installed = [sysconfig.get_path(kind) for kind in ("stdlib", "purelib", "platlib", "scripts")]
     for frame, line in reversed([*traceback.walk_tb(error.__traceback__)]):
         file, module = frame.f_code.co_filename, frame.f_globals.get("__name__", "")
@@ -87,7 +87,7 @@ def place_in_users_code(error: BaseException) -> str:
 def _run_file(path: Path) -> dict[str, Any]:
     spec = importlib.util.spec_from_file_location(f"rolegraph_target_{path.stem}", path)
     assert spec is not None and spec.loader is not None
-    # Registered, since pydantic and dataclasses look a class's module up by name.
+    # The module is registered, since pydantic and dataclasses look a class's module up by name.
     module = sys.modules[spec.name] = importlib.util.module_from_spec(spec)
     spec.loader.exec_module(module)
     return vars(module)

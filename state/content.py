@@ -9,24 +9,24 @@ Content = str | list[dict[str, Any]]
 
 
 def as_text(value: Any) -> str:
-    """Text as it is, and data as JSON."""
+    """Return text unchanged, and any other value as JSON."""
     return value if isinstance(value, str) else json.dumps(value, ensure_ascii=False, default=str)
 
 
 def digest_of(value: Any) -> str:
-    """A name for the value. Stored runs and replies are found by it, so it must never change."""
+    """Hash a value. Stored runs and replies are found by this hash, so it must never change."""
     return hashlib.sha256(as_text(value).encode(errors="replace")).hexdigest()
 
 
 def text_of(content: Content) -> str:
-    """The words of a task or a message, without its images and files."""
+    """Return the words of a task or a message, without its images and files."""
     if isinstance(content, str):
         return content
     return "\n".join(block["text"] for block in content if block["type"] == "text")
 
 
 def abridged(value: Any, length: int) -> Any:
-    """The value itself if it is short, or else the two ends of its text."""
+    """Return the value if it is short, or else the start and the end of its text."""
     text = as_text(value)
     if len(text) <= length:
         return value
@@ -35,7 +35,7 @@ def abridged(value: Any, length: int) -> Any:
 
 
 def storable(value: Any) -> Any:
-    """Checkpoints hold no integer of over 64 bits, so such a one goes on as its digits."""
+    """Turn integers of over 64 bits into text, because a checkpoint cannot hold them."""
     if isinstance(value, dict):
         return {key: storable(part) for key, part in value.items()}
     if isinstance(value, list):

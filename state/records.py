@@ -30,14 +30,14 @@ IssueCode = Literal[
 
 
 class Issue(TypedDict):
-    """Something that is still open."""
+    """A problem that a run left open, such as a failed member or an unsupported claim."""
 
     code: IssueCode
     member: str
     message: str
     item: NotRequired[int]
     escalated: NotRequired[bool]
-    """A person was asked, and left it open."""
+    """This is true if a person was asked about the issue, and left it open."""
 
 
 class Usage(TypedDict):
@@ -50,7 +50,7 @@ class Usage(TypedDict):
 
 
 class Step(Usage):
-    """One time that a member ran."""
+    """One entry of the trace: one run of one member."""
 
     member: str
     path: list[str]
@@ -63,9 +63,9 @@ class Step(Usage):
     notes: list[str]
     """What was retried or shortened on the way, and why the step failed if it did."""
     node: str
-    """The node of its graph that it ran in."""
+    """The name of the graph node that the member ran in."""
     served: NotRequired[list[dict[str, Any]]]
-    """The reviews and ballots that it gave, or that a team gave of which it was the last step."""
+    """The reviews and votes that this step gave, itself or as the last step of a nested team."""
     item: NotRequired[int]
 
 
@@ -82,24 +82,24 @@ class StepEvent(TypedDict):
 class Turn(TypedDict):
     """One message of a conversation."""
 
-    # Not `role`: LangGraph turns a dict with that key into a message object in a growing list.
+    # The key is not `role`, because LangGraph would turn such a dict into a message object.
     speaker: Literal["system", "user", "assistant"]
     content: Content
     by: NotRequired[list[str]]
-    """For an answer: the member who gave it, after the graphs around that member."""
+    """For an answer, this is the path of graph names that ends in the member who gave it."""
 
 
 class Outcome(TypedDict):
-    """What came of asking a member. A refusal is a failure whose issue says why."""
+    """What `Scope.ask` returns. If the member failed, `result` is `None` and `issues` says why."""
 
     member: str
     status: Status
     result: Any
     issues: list[Issue]
     handoff: NotRequired[dict[str, str]]
-    """`to` and `reason`, when the member says that the task is another's."""
+    """This has `to` and `reason` if the member says that the task is another's."""
     too_long: NotRequired[bool]
-    """It failed because its prompt did not fit the model, so less of it might work."""
+    """This is true if the prompt did not fit the model, so a shorter one might work."""
 
 
 def issue(code: IssueCode, member: str, message: str) -> Issue:
@@ -115,12 +115,12 @@ def issues_of(outcomes: Iterable[Outcome]) -> list[Issue]:
 
 
 def results_of(outcomes: Iterable[Outcome]) -> dict[str, Any]:
-    """Each member's latest result."""
+    """Return each member's latest result, by name."""
     return {o["member"]: o["result"] for o in outcomes if o["result"] is not None}
 
 
 def full_name(step: Mapping[str, Any]) -> str:
-    """A member's name after those of the graphs around it, less the outermost."""
+    """Return a name such as `editors/writer`, which leaves out the outermost graph."""
     return "/".join([*step["path"][1:], step["member"]])
 
 

@@ -72,7 +72,7 @@ class Settings(BaseModel):
 
     @classmethod
     def given_in(cls, context: Any) -> dict[str, Any]:
-        """The settings that a caller passed as `context=`."""
+        """Return the settings that a caller passed as `context=`."""
         if isinstance(context, Settings):
             return {name: getattr(context, name) for name in context.model_fields_set}
         if context is None or isinstance(context, Mapping):
@@ -81,12 +81,12 @@ class Settings(BaseModel):
 
     @classmethod
     def found_in(cls, context: Any) -> dict[str, Any]:
-        """The known settings in the context of a user's graph, whatever else it holds."""
+        """Pick the known settings out of the context of a user's graph, and ignore the rest."""
         read = context.get if isinstance(context, Mapping) else lambda n: getattr(context, n, None)
         return {name: value for name in cls.model_fields if (value := read(name)) is not None}
 
     def storable(self) -> dict[str, Any]:
-        """The settings that are plain data. Objects may hold keys, so they are never stored."""
+        """Return the settings that are plain data. Objects may hold keys, so they are not stored."""
         stored = self.model_dump(exclude={"model", "rate_limiter", "deps"})
         return stored | ({"model": self.model} if isinstance(self.model, str) else {})
 

@@ -19,7 +19,7 @@ def _append(entries: list[Any], batches: Sequence[list[Any]]) -> list[Any]:
 
 # An ordinary reducer stores the whole list at each step, which grows with the square of a run.
 APPEND_ONLY = DeltaChannel(_append, snapshot_frequency=sys.maxsize)
-"""Annotates a list that nodes add to, of which a checkpointer stores only the additions."""
+"""Use `Annotated[list[X], APPEND_ONLY]` for a list that nodes add to. Only additions are stored."""
 
 
 Outcomes = Annotated[list[Outcome], APPEND_ONLY]
@@ -70,6 +70,6 @@ class TeamState(FullInput, TeamOutput):
     """The state of every graph. `status` is `waiting` until the run has ended."""
 
     history: Annotated[list[Turn], APPEND_ONLY]
-    """The thread's earlier turns: the one key that outlives a run."""
+    """The thread's earlier turns. This is the only key that outlives a run."""
     given: Annotated[list[ItemsInput], APPEND_ONLY]
     """The input's `items`, moved here so that they are stored once and not at every step."""

@@ -35,10 +35,11 @@ def estimate(
     *,
     reply_tokens: int | None = None,
 ) -> dict[str, Any]:
-    """`calls`, `tokens`, `cost` and `depth`, each as `{"min", "max"}`. No request is sent.
+    """Return the least and most that a run can spend, without sending a request.
 
-    `task` is a task or a whole input. Replies are taken to reach their limit, or `reply_tokens`.
-    `assumes` says what the range rests on, and `unknown` names what it cannot account for.
+    `calls`, `tokens`, `cost` and `depth` are each `{"min", "max"}`. `assumes` says what the range
+    rests on, and `unknown` names what it cannot account for. `task` is a task or a whole input.
+    Replies are taken to reach their limit, or `reply_tokens`.
     """
     team, settings = as_team(graph).builder, Settings.resolve(Settings.given_in(context))
     if reply_tokens is not None:
@@ -90,7 +91,7 @@ class _Prompt:
     least: int
     most: int
     given: int = 0
-    """The most in a function's argument, of which it can pass all on."""
+    """The most tokens in a function's argument, all of which the function may pass on."""
 
     def plus(self, more: int) -> "_Prompt":
         return _Prompt(self.least, self.most + more, max(self.given, more))
@@ -143,7 +144,7 @@ class _Walk:
         return Span(least, one_after_another(span.most for span in spans), result)
 
     def _phase(self, team: Blueprint, phase: Phase, prompt: _Prompt, results: list[int]) -> Span:
-        """`results` holds the size of each result so far, and gains this phase's."""
+        """Estimate one phase. `results` holds the size of each result so far, and is added to."""
         least, most, reads = phase.least, phase.most, phase.reads
         if phase.order == "each_item":
             least, most, longest = (
@@ -183,7 +184,7 @@ class _Walk:
         )
 
     def _items(self, team: Blueprint, prompt: _Prompt) -> tuple[int, int, int]:
-        """The fewest and the most items, and the most tokens in one."""
+        """Return the fewest and the most items, and the most tokens in one."""
         if self.items is not None and not prompt.given:
             longest = max((tokens.at_most([HumanMessage(item)]) for item in self.items), default=0)
             return len(self.items), len(self.items), longest
@@ -232,7 +233,7 @@ class _Walk:
             self.unknown[agent.name] = (
                 "It is taken to ask each member among its tools once a turn at most."
             )
-        # Half, since a count of words is no more than a guess at the fewest tokens.
+        # This is halved, since a count of words is only a guess at the fewest tokens.
         return Span(request(prompt.least // 2, 1), one_after_another([*requests, tools]), reply)
 
 

@@ -9,7 +9,7 @@ class Amount(NamedTuple):
     tokens: float = 0
     cost: float = 0
     depth: float = 0
-    """Model calls that must follow one another."""
+    """The number of model calls that must follow one another."""
 
     def times(self, runs: int, *, in_depth: int | None = None) -> "Amount":
         deep = runs if in_depth is None else in_depth
@@ -20,7 +20,7 @@ class Span(NamedTuple):
     least: Amount = Amount()
     most: Amount = Amount()
     result: int = 0
-    """The most tokens in what it gives."""
+    """The most tokens in the result."""
 
 
 def fieldwise(choose: Callable[[Iterable[float]], float], amounts: Iterable[Amount]) -> Amount:

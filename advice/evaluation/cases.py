@@ -17,7 +17,7 @@ _TASK, _EXPECTED = ("task", "question", "input"), ("expected", "answer")
 def load_cases(
     given: str | PathLike[str] | Iterable[Mapping[str, Any]], *, expected: bool
 ) -> list[dict[str, Any]]:
-    """`{input, expected}` for each. All are checked before any is run."""
+    """Return `{input, expected}` for each case. All are checked before any is run."""
     is_file = isinstance(given, str | PathLike)
     rows = _rows_in(Path(given)) if is_file else dict(enumerate(given, 1))
     cases = []

@@ -12,7 +12,7 @@ _Z = NormalDist().inv_cdf(0.975)
 
 
 class Comparison:
-    """`rows` has a summary for each team, the single agent first, and `runs` has every run."""
+    """The result of `compare`. `rows` sums up each team, and `runs` has every run."""
 
     def __init__(self, runs: list[dict[str, Any]]) -> None:
         self.runs = runs
@@ -22,7 +22,7 @@ class Comparison:
         self.rows = [_row(name, own, by_team[SINGLE]) for name, own in by_team.items()]
 
     def svg(self) -> str:
-        """Quality against cost, or against tokens where a price is unknown."""
+        """Draw quality against cost, or against tokens where a price is unknown."""
         return quality_against_cost(self.rows)
 
     def __str__(self) -> str:
@@ -78,7 +78,7 @@ def _tokens(runs: Sequence[dict[str, Any]]) -> float:
 
 
 def _wilson(scores: Sequence[float]) -> dict[str, float]:
-    """Exact enough for right or wrong, and on the wide side for scores in between."""
+    """Return Wilson's interval. It suits right or wrong, and is wide for scores in between."""
     count, mean = len(scores), fmean(scores)
     shrink = 1 + _Z**2 / count
     middle = (mean + _Z**2 / (2 * count)) / shrink
@@ -87,7 +87,7 @@ def _wilson(scores: Sequence[float]) -> dict[str, float]:
 
 
 def _paired(gains: Sequence[float]) -> dict[str, float]:
-    """Agresti and Min's: half a win, half a loss and a draw keep a few cases from seeming sure."""
+    """Return Agresti and Min's interval, whose pseudo-counts keep a few cases from seeming sure."""
     count = len(gains) + 2
     middle = sum(gains) / count
     variance = (sum(gain**2 for gain in gains) + 1) / count - middle**2

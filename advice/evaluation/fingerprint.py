@@ -1,4 +1,4 @@
-"""What a team is made of, so that runs saved for one team are never taken for another's."""
+"""Hashes a team, so that runs saved for one team are never taken for another's."""
 
 from functools import partial
 from types import CodeType, FunctionType, MethodType

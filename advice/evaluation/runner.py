@@ -68,7 +68,7 @@ def compare(
     fingerprints = {name: fingerprint(graph) for name, graph in graphs.items()}
     judge = fingerprint(score) if isinstance(score, Member | TeamGraph) else None
 
-    # Case by case, so that every team meets the provider in the same state.
+    # The runs go case by case, so that every team meets the provider in the same state.
     keys = {
         (name, at): [name, fingerprints[name], setup, at, case["input"]]
         for at, case in enumerate(listed)

@@ -10,7 +10,7 @@ from ...state.content import digest_of
 
 
 class SavedResults:
-    """JSON Lines, to which each entry is added as soon as it is paid for."""
+    """A JSON Lines file, to which each entry is added as soon as it is paid for."""
 
     def __init__(self, path: Path | None) -> None:
         self._path = path
@@ -34,7 +34,7 @@ class SavedResults:
             file.truncate(path.stat().st_size - len(half))
 
     def holds_none_of(self, wanted: Iterable[Any]) -> bool:
-        """Whether it has entries, and all of them are for something else."""
+        """Check whether the file has entries, and all of them are for something else."""
         return bool(self._entries) and self._entries.keys().isdisjoint(map(digest_of, wanted))
 
     def get(self, what: Any, make: Any) -> dict[str, Any]:

@@ -37,7 +37,7 @@ def _is_exactly(result: Any, expected: Any) -> bool:
 
 
 def _contains(result: Any, expected: Any) -> bool:
-    """As a whole word or number, so that 4 is not found in 42 or in 4.5."""
+    """Find the answer as a whole word or number, so that 4 is not found in 42 or in 4.5."""
     text, wanted = (
         " ".join(normalize("NFKC", as_text(value)).casefold().split())
         for value in (result, expected)

@@ -43,10 +43,11 @@ _OPINIONS = {"review": "review_loop", "vote": "vote", "debate": "debate"}
 
 
 def recommend(task: str, context: Context = None, **answers: Any) -> dict[str, Any]:
-    """`pattern`, `reason`, `code` to start from, the `answers` behind it, and those `assumed`.
+    """Recommend a pattern, or one agent, for a task.
 
     Give `documents`, `conversation`, `side_by_side`, `steps` and `second_opinion` as keywords. The
-    run's model, if there is one, answers those that you leave out.
+    run's model, if there is one, answers those that you leave out. Returns `pattern`, `reason`,
+    `code` to start from, the `answers` behind it, and the names of those that were `assumed`.
     """
     if not (isinstance(task, str) and task.strip()):
         raise ValueError("The task is empty. Say what the team is to do.")

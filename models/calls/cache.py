@@ -19,7 +19,7 @@ _FORMAT = 1
 
 
 class ReplyCache:
-    """One run's view of it. The nth time that a run makes a request has an entry of its own."""
+    """The cache as one run sees it. Each repeat of a request in a run has its own entry."""
 
     def __init__(self, folder: Path, *, readable: bool) -> None:
         self._folder = folder

@@ -21,9 +21,9 @@ class ModelCall:
     temperature: float | None = None
     reply_limit: int | None = None
     tools: Sequence[dict[str, Any]] = ()
-    """In OpenAI's form. A reply that calls any has its `AIMessage` for a value."""
+    """The tools in OpenAI's form. If the reply calls any, its value is the `AIMessage`."""
     gives_answer: bool = False
-    """Its text is the run's result, so a reader can be shown it as it comes."""
+    """Whether the reply's text is the run's result, and so can be streamed to the reader."""
 
 
 @dataclass

@@ -1,4 +1,4 @@
-"""Judges a reply that arrived: is it whole, and which part of it is the answer."""
+"""Decides whether a reply is complete, and which part of it is the answer."""
 
 import json
 import re
@@ -19,12 +19,12 @@ _FILTERED = {"content_filter", "refusal", "safety", "recitation", "prohibited_co
 _OUT_OF_ROOM = {"length", "max_tokens", "max_output_tokens", "incomplete"}
 
 _THOUGHT = re.compile(r"\s*<(think|thinking)>.*?(?:</\1>|\Z)", re.DOTALL)
-# A template can open the tag itself, so that the reply holds only its end.
+# A chat template can write the opening tag itself, and the reply then holds only the closing one.
 _THOUGHT_END = re.compile(r"(?<![`\"'])</think>")
 
-# No real context window is smaller, so a lower count is a server that does not count.
+# No real context window is smaller, so a lower count means that the server does not count.
 _SMALLEST_WINDOW = 256
-# A rule may well name a word to reply with.
+# A shorter reply is no echo, because a rule may name the very word to reply with.
 _SHORTEST_ECHO = 40
 _CLAUSE = re.compile(r"\w[\w ]{5,}")
 
@@ -32,7 +32,7 @@ _CLAUSE = re.compile(r"\w[\w ]{5,}")
 def extract_answer(
     reply: AIMessage, reply_limit: int | None, *, may_call_tools: bool = False
 ) -> str:
-    """The answer without the reasoning before it. Raises a `Fault` unless it is whole."""
+    """Return the answer without the reasoning before it. Raise a `Fault` if it is incomplete."""
     reasons = {str(r).lower() for key in _REASON_KEYS if (r := reply.response_metadata.get(key))}
     refusal = _refusal(reply)
     if refusal or reasons & _FILTERED:
@@ -56,7 +56,7 @@ def extract_answer(
 
 
 def validate_tool_calls(reply: AIMessage, text: str, streamed: Mapping[Any, str]) -> AIMessage:
-    """The reply as it goes back to the model, unless any call's arguments are cut or malformed."""
+    """Return the reply with unique call ids. Raise a `Fault` if any arguments are malformed."""
     for arguments in [*streamed.values(), *(c["args"] for c in reply.invalid_tool_calls)]:
         try:
             json.loads(arguments or "{}", strict=False)
@@ -103,7 +103,7 @@ def raise_if_echo(answer: str, rules: Iterable[str]) -> None:
 
 
 def copies_example(answer: str, example: str) -> bool:
-    """Whether it has a clause of the example, which a weak model takes for a fact."""
+    """Check for a clause of the prompt's example, which a weak model can mistake for a fact."""
     return any(clause in answer for clause in _CLAUSE.findall(example))
 
 

@@ -31,14 +31,14 @@ from .streaming import StreamWatcher
 DEFAULT_REPLY_LIMIT = 4_096
 MOST_ROOM = 16_384
 MOST_REQUESTS = 5
-"""For bad replies over all of an agent's models, and for each model that is busy."""
+"""This caps the bad replies of all of an agent's models together, and the tries at a busy one."""
 _TRIES = {"empty_reply": 3, "cut_off": 3, "bad_output": 2}
 _FIRST_BACKOFF = 0.5
 _LONGEST_WAIT = 120
 
 
 class RetryLoop:
-    """The requests to one model. Each fault is either mended for the next request, or raised."""
+    """Sends requests to one model. After each fault it changes the next request, or gives up."""
 
     def __init__(
         self,
@@ -68,12 +68,12 @@ class RetryLoop:
 
     @property
     def _schema(self) -> Shape | None:
-        """Many servers enforce a schema in a way that rules tool calls out, so it comes late."""
+        """An enforced schema often rules out tool calls, so with tools it waits for a bad reply."""
         may_call_tools = self._call.tools and not self._faults["bad_output"]
         return None if self._schema_is_suspect or may_call_tools else self._call.shape
 
     async def run(self, config: RunnableConfig) -> Any:
-        """Return a usable reply's value, or raise the `Fault` that could not be got round."""
+        """Return a usable reply's value, or raise the `Fault` that retrying did not cure."""
         call, quirks, timeout = self._call, self._model.quirks, self._session.settings.call_timeout
         self._reply.model = self._model.name
         try:
@@ -230,6 +230,6 @@ class RetryLoop:
                 raise fault
             self._limit = min(most, max(4 * self._limit, DEFAULT_REPLY_LIMIT))
         elif fault.lost and not watcher.streamed:
-            # Nothing came that was a stream. A plain request shows what the server does send.
+            # The server sent no stream at all, so a plain request will show what it does send.
             self._may_stream = False
         self._reply.notes.append(f"{fault} Asked again.")

@@ -10,7 +10,7 @@ from ..usage.budget import Budget, Spend
 from .cache import ReplyCache
 
 Record = Callable[[str, bool, Spend], Awaitable[None]]
-"""Stores a request's id, whether it has settled, and what it counts for."""
+"""A function that stores a request's id, whether it has finished, and what it spent."""
 
 
 class ModelSession:
@@ -23,10 +23,10 @@ class ModelSession:
         self.limiter = Limiter(settings.max_concurrency)
         self.record = record
         self.outages: dict[Hashable, Fault] = {}
-        """Models that cannot work, so that a thousand branches do not each find that out."""
+        """The models that cannot be used, noted so that other branches need not try them."""
         self.answered: Counter[Hashable] = Counter()
         self.prompt_ceilings: dict[Hashable, int] = {}
-        """In characters: a little under a prompt that was too long for the model."""
+        """For each model, a length in characters just under a prompt that was too long for it."""
         self.budget_refusal: str | None = None
-        """Why the budget stopped a member, which a pattern or a user's code may have hidden."""
+        """Why the budget stopped a member. It is kept here because a user's code may hide it."""
         self.fatal_error: str | None = None

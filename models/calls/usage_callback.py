@@ -14,7 +14,7 @@ from .streaming import METERED
 
 
 class UsageCallback(BaseCallbackHandler):
-    """It cannot set their reply limit, but it stops them once the budget is spent."""
+    """Counts a user's own model calls in the run, and refuses them once the budget is spent."""
 
     raise_error = True
 
@@ -34,7 +34,7 @@ class UsageCallback(BaseCallbackHandler):
         **_: Any,
     ) -> None:
         metadata = metadata or {}
-        # Of several nested members, the innermost keeps the books.
+        # When members are nested, only the innermost one counts the call.
         if metadata.get(METERED) != id(self):
             return
         self.model = metadata.get("ls_model_name")
@@ -53,7 +53,7 @@ class UsageCallback(BaseCallbackHandler):
         self._settle(run_id, Spend(calls=1))
 
     async def close(self) -> Spend:
-        """Gives the total, once it is stored with the run."""
+        """Store the calls in the run's journal, and return their total."""
         for run_id in [*self._open]:
             self._settle(run_id, Spend(calls=1))
         total = Spend()

@@ -115,7 +115,7 @@ def _causes(error: BaseException | None) -> Iterator[BaseException]:
 
 
 def _body(error: BaseException) -> dict[str, Any]:
-    """The provider's error object, which some send with HTTP 200."""
+    """Return the provider's error object, which some providers send with HTTP 200."""
     candidates = [getattr(error, "body", None), *error.args[:1]]
     return next((body for body in candidates if isinstance(body, dict)), {})
 

@@ -1,4 +1,4 @@
-"""What an endpoint has refused, remembered so that each lesson costs one request."""
+"""Remembers which options an endpoint has refused, so that they are not sent again."""
 
 import re
 from dataclasses import dataclass, field
@@ -29,7 +29,7 @@ class Quirks:
         return "json_schema" not in self.refused and shape.instruction not in self.refused_schemas
 
     def learn(self, complaint: str, used: set[str], shape: Shape | None, limit: int) -> str | None:
-        """Take note of what a refusal names, among the options used. Gives what was learnt."""
+        """Note the option that an error message complains of, and return its name."""
         if shape and "json_schema" in used and _THIS_SCHEMA.search(complaint):
             self.refused_schemas.add(shape.instruction)
             return f"the schema of {shape.name}"

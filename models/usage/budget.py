@@ -13,7 +13,7 @@ from ..errors import Fault
 SMALLEST_REPLY = 16
 
 PriceOf = Callable[[int, int], float | None]
-"""Dollars for so many input and output tokens, or `None` if the price is unknown."""
+"""Returns the dollars for input and output tokens, or `None` if the price is unknown."""
 
 
 class Spend(NamedTuple):
@@ -63,11 +63,12 @@ class Budget:
         return self._settings.max_total_tokens is not None or self._settings.max_cost is not None
 
     async def reserve(self, input_tokens: int, reply_limit: int, price: PriceOf) -> Spend:
-        """A share whose `output_tokens` is the reply limit to send, lowered if little is left."""
+        """Reserve a request's worst case. Its `output_tokens` is lower if little budget is left."""
         while True:
             with self._lock:
                 room, cap = self._room(input_tokens, reply_limit, price)
-                # Others usually settle for less than they hold, so waiting beats a lower limit.
+                # Other requests usually spend less than they reserved, so waiting beats a lower
+                # limit.
                 if room >= reply_limit or not self._shares or not self._has_call_left():
                     return self._take(input_tokens, reply_limit, room, cap, price)
                 settled: Future[None] = Future()
@@ -75,7 +76,7 @@ class Budget:
             await bridge.wait(settled)
 
     def reserve_now(self, input_tokens: int, price: PriceOf) -> Spend:
-        """A share for a request made by a user's code, which can neither wait nor be limited."""
+        """Reserve for a request made by a user's code, which can neither wait nor be limited."""
         with self._lock:
             room, cap = self._room(input_tokens, SMALLEST_REPLY, price)
             return self._take(input_tokens, SMALLEST_REPLY, room, cap, price)
@@ -90,7 +91,7 @@ class Budget:
                 settled.set_result(None)
 
     def overspend(self) -> str | None:
-        """Which cap was passed in spite of the reservations, if any was."""
+        """Describe the cap that was passed in spite of the reservations, if any was."""
         tokens, dollars = self._settings.max_total_tokens, self._settings.max_cost
         if tokens is not None and self.spent.tokens > tokens:
             return f"{self.spent.tokens:,} tokens were used, past max_total_tokens={tokens}"
@@ -104,7 +105,7 @@ class Budget:
         return most is None or self.spent.calls + len(self._shares) < most
 
     def _room(self, input_tokens: int, wanted: int, price: PriceOf) -> tuple[int, str]:
-        """How much of the wanted reply fits, and the setting that decides it."""
+        """Return how many of the wanted reply tokens fit, and the setting that decides that."""
         rooms = [(wanted, "")]
         if (most := self._settings.max_total_tokens) is not None:
             taken = self.spent.tokens + sum(share.tokens for share in self._shares)

@@ -8,7 +8,7 @@ from typing import Any
 from ...state import Settings
 
 PriceList = Callable[[int, int, int], float]
-"""Dollars for input tokens, output tokens, and the input tokens that were read from a cache."""
+"""Returns the dollars for input tokens, output tokens, and input tokens read from a cache."""
 
 _BELOW_EVERY_TIER = 30_000
 
@@ -43,7 +43,7 @@ def _price_list_of(found: Any) -> PriceList:
 
     base = exact(0, 0, 0)
     per_read, per_written = ((exact(*n, 0) - base) / 1_000 for n in ((1_000, 0), (0, 1_000)))
-    # The exact sum costs a tenth of a local call, and differs only for these three reasons.
+    # The library takes a tenth of a local call's time, so it is asked only where rates can vary.
     changes_with_time = isinstance(found.model.prices, list)
 
     def cost(read: int, written: int, cached: int) -> float:

@@ -26,14 +26,14 @@ def typical_in_reply(reply: AIMessage) -> int:
 
 
 def at_most(messages: Sequence[BaseMessage], extra: str = "") -> int:
-    """No tokenizer makes more than one token of a byte."""
+    """Return an upper bound. No tokenizer makes more than one token of a byte."""
     text, media = _contents(messages)
     framing = _PREAMBLE_TOKENS + _TEMPLATE_TOKENS * len(messages)
     return _size(text + extra) + framing + media * _MOST_MEDIA_TOKENS
 
 
 def prose_discount(messages: Sequence[BaseMessage]) -> int:
-    """How far under `at_most` it stays, given that no word takes a token for every other letter."""
+    """Return how far `at_most` can be lowered, since words take under a token for two letters."""
     return sum(map(len, _WORD.findall(_contents(messages)[0]))) // 2
 
 
@@ -51,7 +51,7 @@ def _size(text: str) -> int:
 
 
 def _contents(messages: Sequence[BaseMessage]) -> tuple[str, int]:
-    """All the text that a model reads, and the number of images and files."""
+    """Return all the text that a model reads, and the number of images and files."""
     texts: list[str] = []
     media = 0
     for message in messages:

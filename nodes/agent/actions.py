@@ -23,7 +23,7 @@ _ENVELOPE_KEY = re.compile(r'"(handoff_to|declined)"\s*:|\A\s*(```(json)?\s*)?(\
 
 @dataclass(frozen=True)
 class Actions:
-    """Moves are fields of a structured reply, since many local models ignore tools."""
+    """An agent's handoffs and refusals. They are JSON fields, as many local models ignore tools."""
 
     handoffs: Mapping[str, str]
     colleagues: Sequence[str]
@@ -61,7 +61,7 @@ class Actions:
         return Section.rule("How to pass or decline", "\n".join(lines))
 
     def around(self, inner: Shape | None) -> Shape:
-        """The shape of a reply that is either a move or an answer of the inner shape."""
+        """Return the shape of a reply that is either an action or an answer of the `inner` shape."""
         fields = self._action_fields | {"message": TEXT}
         shared = {}
         if inner:
@@ -81,7 +81,7 @@ class Actions:
         }
 
     def as_tools(self) -> list[dict[str, Any]]:
-        """An agent that has tools is offered its handoffs among them too."""
+        """Return the handoffs as tools, for an agent that has other tools too."""
         parameters = {"type": "object", "properties": {"reason": TEXT}, "required": ["reason"]}
         described = [
             {
@@ -98,7 +98,7 @@ class Actions:
         return Handoff(to, str(call["args"].get("reason", ""))) if to else None
 
     def _read(self, given: Any, inner: Shape | None) -> dict[str, Any]:
-        """Plain data, since the reply may be checkpointed before `made` turns it into a move."""
+        """Parse a reply to plain data, which can be checkpointed before `resolve` is called."""
         if isinstance(given, str) and _ENVELOPE_KEY.search(given):
             raise ValueError("It must be a JSON object with the fields that were asked for.")
         if not (isinstance(given, dict) and {"handoff_to", "declined", "message"} & given.keys()):

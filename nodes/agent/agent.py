@@ -1,4 +1,4 @@
-"""A model with a role."""
+"""`Agent`, the member that is a model with instructions."""
 
 import json
 from collections.abc import AsyncIterator, Iterable, Iterator, Mapping, Sequence
@@ -107,7 +107,7 @@ class Agent(Member, Runnable[Any, Any], Generic[ResultT]):  # pyright: ignore[re
         return self.output.model_validate_json(json.dumps(result), by_name=True)
 
     def models(self, settings: Settings) -> list[ModelSpec]:
-        """The model that it asks in a run with these settings, and then its fallbacks."""
+        """Return the model that it uses under these settings, followed by its fallbacks."""
         model = self.model or settings.model
         if model is None:
             raise ValueError(

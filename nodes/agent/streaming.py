@@ -15,7 +15,7 @@ _OPENINGS = ("<think>", "<thinking>", "```json")
 
 @dataclass(frozen=True)
 class Withdrawn:
-    """All the text that was streamed before this is not the answer after all. Clear it."""
+    """In `stream_answer`, this says that the text streamed so far is not the answer. Clear it."""
 
     text: str
 
@@ -27,7 +27,7 @@ class AnswerStream:
         self._reply = ""
 
     def take(self, mode: str, chunk: Any) -> list[Any]:
-        """The pieces to pass on for one chunk of `TeamGraph.follow`."""
+        """Return the pieces to pass on for one chunk of `TeamGraph.follow`."""
         if mode == "output":
             result = chunk["result"]
             return [*self._show("" if result is None else as_text(result)), chunk]
@@ -36,7 +36,7 @@ class AnswerStream:
             return []
         if discarded := message.response_metadata.get("discarded"):
             self._reply = ""
-            # Reasoning was kept out as it came, so what is shown stands.
+            # Reasoning was filtered out as it came, so the text that was shown is still right.
             return [] if discarded == "reasoning" else self._show("")
         if not message.text:
             return []

@@ -1,4 +1,4 @@
-"""How every graph ends: its result, status and issues agree, and the thread notes the turn."""
+"""Ends a graph's run: works out its status, escalates to a person, and saves the turn."""
 
 from collections.abc import Callable, Mapping
 from typing import Any
@@ -11,7 +11,7 @@ from ..members.person import decide
 from ..runtime.member import Scope
 
 Amend = Callable[[Any, Any], dict[str, Any]]
-"""From the state and a person's own result, gives the output keys that change."""
+"""Takes the state and a result that a person wrote, and returns the output keys that change."""
 
 _FOR_A_PERSON = ("round_cap", "no_consensus", "low_confidence")
 
@@ -47,7 +47,7 @@ async def finish_run(
 
 
 def answer_turn(output: Mapping[str, Any]) -> Turn | None:
-    """What the team says to the user: its result, or the information that it lacks."""
+    """Return what the team says to the user: its result, or a request for missing information."""
     result, steps = output["result"], output["trace"]
     if result is not None:
         text = as_text(result)

@@ -1,4 +1,4 @@
-"""Makes a LangGraph node, sync and async, of one coroutine function."""
+"""Adapts a pattern's node functions and routes to LangGraph, for sync and async runs alike."""
 
 from collections.abc import Awaitable, Callable, Collection, Mapping
 from inspect import isawaitable
@@ -11,11 +11,11 @@ from ..runtime.member import Member, Scope
 from .validation import validate_update
 
 NodeBody = Callable[[Any, Scope], Awaitable[dict[str, Any] | None] | dict[str, Any] | None]
-"""Takes the state and a scope, and gives an update. It may await only the scope's methods."""
+"""Takes the state and a `Scope`, and returns an update. It may await only the scope's methods."""
 
 
 class Node(RunnableLambda[Any, dict[str, Any]]):
-    """A `RunnableLambda` since that is where LangGraph looks for nested graphs."""
+    """A pattern's node. It is a `RunnableLambda`, since LangGraph looks in those for subgraphs."""
 
     def __init__(
         self,
@@ -66,7 +66,7 @@ class Node(RunnableLambda[Any, dict[str, Any]]):
 
 
 class Route(Runnable[Any, Any]):
-    """A conditional edge's function, called in place. LangGraph would send it to a thread."""
+    """Calls a conditional edge's function directly, where LangGraph would use a thread."""
 
     def __init__(self, choose: Callable[[Any], Any], targets: Collection[str] | None) -> None:
         self.name = getattr(choose, "__name__", None)

@@ -1,4 +1,4 @@
-"""The update that leaves a run nothing of the one before it on its thread."""
+"""Resets the state at the start of a run, so that nothing is left from the thread's last run."""
 
 from collections.abc import Callable, Mapping
 from typing import Any
@@ -29,7 +29,7 @@ def reset_state(
 
 
 def _takes_none(reducer: Callable[[Any, Any], Any], empty: Any) -> bool:
-    """One that does decides for itself what a new run starts with."""
+    """A reducer that accepts `None` is given it, and so chooses its own starting value."""
     try:
         reducer(empty, None)
     except Exception:

@@ -1,4 +1,4 @@
-"""Asking a member that has only so many seconds."""
+"""Runs a member under a time limit."""
 
 import asyncio
 import threading
@@ -61,7 +61,7 @@ class _Asked(TypedDict, total=False):
 
 
 def _graph_asking(member: Member, brief: Brief) -> Any:
-    """A graph of its own, since LangGraph waits for every task that one of its nodes starts."""
+    """Wrap the ask in a graph of its own, since a node waits for every task that it starts."""
 
     async def ask(state: Any, scope: Scope) -> dict[str, Any]:
         return {"outcome": await scope.ask(member, brief), "trace": []}
@@ -84,14 +84,14 @@ async def _wait_blocking(graph: Any, config: Any, seconds: float, part: "_PartOf
     part.run.cancel()
     await part.slots.give_back()
     if part.has_requests_in_flight():
-        # They count in the run's usage only once they have been hung up on.
+        # Requests in flight count in the run's usage only once their connections have closed.
         with suppress(Exception):
             await bridge.wait(running, _SECONDS_TO_HANG_UP)
     return None
 
 
 class _PartOfRun:
-    """Shares the run's budget and limits, but is cancelled alone and knows its own spending."""
+    """A copy of the run that shares its budget and limits, but can be cancelled alone."""
 
     def __init__(self, whole: Run) -> None:
         self._record = whole.session.record
@@ -116,7 +116,7 @@ class _PartOfRun:
 
 
 class _Borrowed:
-    """Slots of a limiter that can be taken back from functions, which cannot be stopped."""
+    """Tracks function slots, so that they can be taken back from a function that hangs."""
 
     def __init__(self, limiter: Limiter) -> None:
         self._limiter = limiter
@@ -136,7 +136,7 @@ class _Borrowed:
 
 
 class _OutOfTime(Member):
-    """Takes the step of a member that was stopped, with all that it had spent."""
+    """Stands in the trace for a member that was stopped, with all that it had spent."""
 
     def __init__(self, name: str, seconds: float, spent: Spend) -> None:
         self.name = name

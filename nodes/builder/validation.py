@@ -1,4 +1,4 @@
-"""The mistakes that are easily made in a new pattern, caught and told by name."""
+"""Catches the common mistakes in a new pattern, and says how to correct each."""
 
 import warnings
 from collections.abc import Collection, Mapping
@@ -13,8 +13,8 @@ _ISSUE_KEYS = {"code", "member", "message"}
 
 
 def find_dead_ends(graph: StateGraph[Any, Any, Any, Any], pattern: str) -> list[str]:
-    """The nodes at which a run could stop short of `FINISH`. Warns if no edges lead there."""
-    # Each way onward, as the nodes that must all have run and those that can follow.
+    """Return the nodes where a run could stop short of `FINISH`. Warn if no edges lead there."""
+    # Each edge is the set of nodes that must all have run, and the set that can follow.
     ways = [({source}, {target}) for source, target in graph.edges]
     ways += [({*sources}, {target}) for sources, target in graph.waiting_edges]
     for source, branches in graph.branches.items():
@@ -50,7 +50,7 @@ def find_dead_ends(graph: StateGraph[Any, Any, Any, Any], pattern: str) -> list[
         unreached = [name for name in graph.nodes if name not in reached and name != FINISH]
         causes = [f"No edge leads on from {', '.join(loose)}."] if loose else []
         causes += [f"Nothing leads to {', '.join(unreached)}."] if unreached else []
-        # No error, since a node can also go there with a `Command`.
+        # This is only a warning, since a node can also go to FINISH with a `Command`.
         warnings.warn(" ".join([f"No edges of {pattern} reach FINISH.", *causes]), stacklevel=3)
     return loose
 

@@ -1,4 +1,4 @@
-"""A person's decision on something that is put to them: approve, edit or reject."""
+"""Reads a person's decision to approve, edit or reject something."""
 
 import json
 import re

@@ -18,7 +18,7 @@ from .user_code import user_code
 
 @dataclass(frozen=True)
 class StepContext:
-    """What a function gets in a parameter named `step`, so that it need not parse a prompt."""
+    """What a function member gets in a parameter named `step`: the task, and results so far."""
 
     task: Content
     vars: Mapping[str, Any]
@@ -42,7 +42,7 @@ class Function(Member):
         self._takes_step = _takes_step(name, function)
 
     async def perform(self, brief: Brief, scope: Scope, work: Work) -> None:
-        # A copy, since the same data goes to other members and into the trace.
+        # The input is copied, since the same data goes to other members and into the trace.
         call = partial(self._function, deepcopy(brief.input))
         if self._takes_step:
             call = partial(call, step=step_context(brief, scope))
@@ -76,7 +76,7 @@ async def _call_either_kind(call: Callable[[], Any]) -> Any:
         return result
     if not bridge.blocking():
         return await result
-    # In a thread, since this one may be running a loop already, as a notebook's is.
+    # This needs another thread, since the current one may have a running loop, as in a notebook.
     return await bridge.wait(bridge.in_thread(lambda: asyncio.run(_awaited(result))))
 
 

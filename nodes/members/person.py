@@ -16,7 +16,7 @@ from .decisions import decision_shape
 
 
 class Person(Member):
-    """Serves in any role. Resume with `Command(resume=answer)`, in words or as the role's data."""
+    """A human in the loop, in any role. The run pauses until `Command(resume=answer)` is sent."""
 
     def __init__(self, name: str = "person", *, description: str = "A person.") -> None:
         self.name = name
@@ -33,7 +33,7 @@ class Person(Member):
             "hint": (shape.hint or shape.instruction) if shape else "",
         }
         answer = interrupt(asked)
-        # A slip of the keyboard is asked about again, and does not fail a run that has waited days.
+        # An answer that is not understood is asked for again, so that a typo cannot fail the run.
         while True:
             try:
                 work.result = _understood(answer, brief)
@@ -62,7 +62,7 @@ async def decide(
     *,
     text_is_edit: bool = False,
 ) -> dict[str, Any]:
-    """Put a value to a person. Gives `decision`, the `value` to go on with, and `comment`."""
+    """Ask a person to approve, edit or reject `value`. Return `decision`, `value` and `comment`."""
     shown = () if value is None else (Section.of(kind.capitalize(), value),)
     shape = decision_shape(kind, value, check_edit, text_is_edit=text_is_edit)
     brief = Brief(value, question, Prompt(question, sections=shown), shape=shape)
@@ -70,7 +70,7 @@ async def decide(
 
 
 def describe_pause(asked: Any) -> str:
-    """A pause's value in words. A function of the user's can pause with any value."""
+    """Return a pause's question as text. A user's function can pause with any value."""
     if not (isinstance(asked, dict) and {"member", "question", "hint"} <= asked.keys()):
         return str(asked)
     lines = [f"For {asked['member']}:", asked["question"], asked.get("problem"), asked["hint"]]

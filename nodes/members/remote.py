@@ -19,9 +19,9 @@ _POLL_SECONDS = 0.5
 
 
 class RemoteAgent(Member):
-    """It is sent what an agent would read, as text, and has the run's `call_timeout` to answer.
+    """An agent on an A2A server, as a member. It has the run's `call_timeout` to answer.
 
-    What it spends is its own server's, and is not in the run's usage.
+    It is sent, as text, what a local agent would read. Its spending is not in the run's usage.
     """
 
     reads_prompt = True
@@ -105,7 +105,7 @@ class RemoteAgent(Member):
         return Refusal("error", said or f"Its task ended as {types.TaskState.Name(state)}."), []
 
     def _issues_in(self, holders: list[Any]) -> list[Issue]:
-        """A served team says what it left open."""
+        """Return the issues that a remote rolegraph team left open."""
         listed = [
             i
             for h in holders

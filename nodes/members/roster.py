@@ -27,7 +27,7 @@ class Roster:
 
     def enrol_role(self, given: Any) -> Member:
         for source, member in self._by_name.values():
-            # Equality, since each mention of a method makes a new object.
+            # Methods are compared by equality, since each mention of one makes a new object.
             if source is given or (callable(given) and source == given):
                 return member
         return self.enrol([given])[0]

@@ -69,7 +69,7 @@ class NestedTeam(Member):
 
 
 class UserGraph(Member):
-    """One that takes `task` and gives `result`, or one over `messages`."""
+    """A user's graph that takes `task` and gives `result`, or one that works on `messages`."""
 
     def __init__(self, name: str, graph: Pregel) -> None:
         self.name = name
@@ -89,7 +89,7 @@ class UserGraph(Member):
             asked = brief.shape.instruction if brief.shape else ""
             given = {"messages": replace(brief.prompt, system=asked).messages(system_role=False)}
         graph: Any = self.graph
-        # LangGraph fails a graph that saves nothing if it inherits the "sync" of a kept run.
+        # A graph with `checkpointer=False` fails if it inherits a stored run's "sync" durability.
         opted_out = graph.checkpointer is False and scope.frame.checkpointed
         unsaved = {"durability": "async"} if opted_out else {}
         limit = (self.graph.config or {}).get("recursion_limit")
@@ -110,6 +110,6 @@ class UserGraph(Member):
 
 
 def _task_for_graph(brief: Brief) -> Content:
-    """The input as text, or the task with its images if it is the task that is being passed on."""
+    """Return the input as text, or the task with its images if that is what is passed on."""
     given = brief.input if brief.subtask is None else brief.subtask
     return brief.task if given == text_of(brief.task) else as_text(given)

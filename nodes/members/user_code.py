@@ -18,7 +18,7 @@ DEFAULT_RECURSION_LIMIT = 1_000
 async def user_code(
     name: str, scope: Scope, work: Work, *, recursion_limit: int | None = None
 ) -> AsyncIterator[RunnableConfig]:
-    """The models and teams that it calls count in the run, and its graphs' loops have an end."""
+    """Run a user's code so that its model calls count in the run, and its graphs' loops end."""
     outer, run = scope.frame, scope.frame.run
     frame = outer.child(name)
     frame.in_function = True
@@ -30,7 +30,7 @@ async def user_code(
     )
     token = var_child_runnable_config.set(config)
     try:
-        # Code that waits for a team of functions must not keep them from their slots.
+        # Nested functions take no slot, or the code that waits for them could starve them.
         async with nullcontext() if outer.in_function else run.function_slots:
             yield config
     finally:

@@ -13,7 +13,7 @@ _LONGEST_NOTE = 1_500
 
 
 class HandoffRecord(TypedDict):
-    """One handoff."""
+    """One entry of a swarm's `handoffs` output."""
 
     by: str
     to: str
@@ -21,7 +21,7 @@ class HandoffRecord(TypedDict):
 
 
 def handoff_targets(members: Sequence[Member], given: Any) -> dict[str, dict[str, str]]:
-    """Each member's targets, with the condition for each, or else the target's description."""
+    """Return each member's targets, each with its condition or else its description."""
     described = {member.name: member.description for member in members}
     if given is None:
         given = {name: [other for other in described if other != name] for name in described}
@@ -56,7 +56,7 @@ async def ask_in_swarm(
     if notes:
         brief = brief.plus(Section("So far", tuple(notes), spare="first"))
     outcome = await scope.ask(member, brief.plus(input=brief.prompt.transcript()))
-    # An agent is corrected within its step, so that its tools are not run again.
+    # This gives a function a second try. An agent has had one already, within its own step.
     if "handoff" in outcome and has_code(outcome["issues"], "bad_output"):
         brief = brief.plus(Section.of("Your handoff was refused", outcome["issues"][-1]["message"]))
         outcome = await scope.ask(member, brief.plus(input=brief.prompt.transcript()))
@@ -64,7 +64,7 @@ async def ask_in_swarm(
 
 
 def tool_notes(member: Member, scope: Scope) -> list[str]:
-    """What a member's tools found or did, so that the next one need not do it again."""
+    """Describe what a member's tools did, so that the next member need not repeat it."""
     inside = [*scope.frame.path, member.name]
     steps = [] if member.is_team else [step for step in scope.steps if step["path"] == inside]
     return [
@@ -80,7 +80,7 @@ def tool_notes(member: Member, scope: Scope) -> list[str]:
 def next_handoff(
     visits: Sequence[Outcome], targets: Mapping[str, Mapping[str, str]], first: str
 ) -> HandoffRecord | None:
-    """None if the last visit ends the run: it has an answer, or nobody else could do better."""
+    """Return the next handoff, or `None` if there is an answer or nobody is left to try."""
     last = visits[-1]
     by, handoff = last["member"], last.get("handoff")
     if handoff and handoff["to"] in targets[by]:

@@ -16,7 +16,7 @@ class Level(TypedDict):
 
 
 def make_level(results: list[Any], size: int | None, reduced: int = 0) -> Level:
-    """Groups take at least two results, so that each level is smaller than the last."""
+    """Group the results. A group takes at least two, so each level is smaller than the last."""
     groups: list[list[Any]] = [[]]
     used = 0
     for result in results:
@@ -30,13 +30,13 @@ def make_level(results: list[Any], size: int | None, reduced: int = 0) -> Level:
 
 
 def groups_to_reduce(level: Level) -> list[list[Any]]:
-    """A result that is left over waits for the next level."""
+    """Return this level's groups. A single result that is left over waits for the next level."""
     groups = level["groups"]
     return groups[:-1] if len(groups) > 1 and len(groups[-1]) == 1 else groups
 
 
 def next_level(level: Level, outcomes: list[Outcome]) -> tuple[Level | None, list[Issue]]:
-    """What is still to reduce, if anything is, and what went wrong on this level."""
+    """Return the next level, or `None` if this was the last, and this level's issues."""
     results: list[Any] = []
     issues: list[Issue] = []
     size, split = level["size"], False

@@ -1,4 +1,4 @@
-"""A pipeline stage with more to it than its member."""
+"""`Stage`, which adds a review gate or earlier results to one member of a `pipeline`."""
 
 from collections.abc import Sequence
 from dataclasses import KW_ONLY, dataclass
@@ -13,9 +13,9 @@ class Stage:
     sees: Sequence[str] = ()
     """Earlier stages whose results an agent is shown, beside that of the stage before it."""
     gate: Reviewer | None = None
-    """A reviewer of this stage's result, who can send the work back with a comment."""
+    """A reviewer of this stage's result, which can send the work back with a comment."""
     back_to: str | None = None
-    """The stage that the gate sends it back to. By default this one."""
+    """The stage that the gate sends the work back to. By default it is this one."""
     max_rounds: int = 2
     threshold: float = 7
 

@@ -113,7 +113,7 @@ class CitedReview(ReviewLoop):
         return super().is_same(state, self._mended(state, draft), review)
 
     def merit(self, state: Any, review: Review) -> tuple[float, ...]:
-        """A draft with no sound claim has few faults, and is still the worst."""
+        """Rank a draft. One with no sound claim comes last, however few faults it has."""
         claims = self._claims(state, review["draft"])
         is_of_use = any(claim["verdict"] != "unsupported" for claim in claims)
         return is_of_use, *super().merit(state, review)
@@ -126,7 +126,7 @@ class CitedReview(ReviewLoop):
         conflicts = state["conflicts"] or []
         answer = append_conflicting_quotes(ending["result"], conflicts, state["evidence"])
         claims = self._claims(state, answer)
-        # A suspicion that no review came to settle is open too.
+        # A suspected claim that no review settled is reported as an issue too.
         told = {found["message"] for found in issues}
         unsettled = claim_issues(claims, state["draft"]["member"])
         issues += [found for found in unsettled if _is_new(found, told)]
@@ -143,7 +143,7 @@ class CitedReview(ReviewLoop):
 
     def _checked(self, state: Any) -> dict[str, Any]:
         draft = state["draft"] | {"result": self._mended(state, state["draft"]["result"])}
-        # A suspicion is no objection until the reviewer has seen it.
+        # A claim that is only suspected becomes an objection only after the reviewer has seen it.
         claims: list[Claim] = [
             {**claim, "verdict": "unverified"} if claim["suspected"] else claim
             for claim in self._claims(state, draft["result"])
@@ -206,7 +206,7 @@ async def _conflicts(state: CitedState, scope: Scope) -> list[Conflict]:
 
 
 def _as_issue(conflict: Conflict, state: CitedState) -> Issue:
-    # By name, since a graph around this one may number the sources again.
+    # Sources are given by name, since an enclosing graph may number them again.
     sides = [
         f"{state['evidence'][number - 1]['source']} says “{sentence}”"
         for number, sentence in zip(conflict["cites"], conflict["sentences"], strict=True)

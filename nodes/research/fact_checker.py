@@ -64,7 +64,7 @@ def _example(brief: Brief) -> tuple[str, str]:
 
 
 def cited_verdict_shape(threshold: float, *, claims: int) -> Shape:
-    """A verdict that can also ask for searches, and judge so many claims. Both are optional."""
+    """Return the shape of a verdict that may also judge `claims` claims and ask for searches."""
     yes_or_no = {"type": "boolean"}
     judged = {"claim": {"type": "integer"}, "reason": TEXT, "supported": yes_or_no}
     claim = {"type": "object", "properties": judged, "required": [*judged]}
@@ -89,7 +89,7 @@ def _cited_verdict(given: Any) -> dict[str, Any]:
 
 
 def _gathered(given: Any, key: str) -> list[Any]:
-    """A verdict's list, or all those of a panel."""
+    """Return one list from a verdict, or from every verdict of a panel of reviewers."""
     if not isinstance(given, dict):
         return []
     if all(isinstance(verdict, dict) for verdict in given.values()):

@@ -33,7 +33,7 @@ def default_outliner(most: int) -> DefaultRole:
 
 
 async def with_excerpts(brief: Brief, library: Any, sources: Sequence[str] | None) -> Brief:
-    """What the documents have on the topic, so that the outline does not ask for what they lack."""
+    """Add excerpts on the topic, so that the outline asks only what the documents can answer."""
     topic = str(brief.input).strip()[:SEARCHED_CHARACTERS]
     if not (isinstance(library, Library) and topic):
         return brief

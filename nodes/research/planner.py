@@ -45,7 +45,7 @@ def default_planner() -> DefaultRole:
 
 
 def standalone_question(question: str, conversation: Sequence[Turn]) -> str:
-    """With no model to rewrite a follow-up, it borrows the words of the question before it."""
+    """Make a follow-up question searchable, by adding the words of the question before it."""
     if not _FOLLOW_UP.search(question):
         return question
     asked = [text_of(turn["content"]) for turn in conversation if turn["speaker"] == "user"]
@@ -55,7 +55,7 @@ def standalone_question(question: str, conversation: Sequence[Turn]) -> str:
 
 
 def keyword_queries(question: str) -> list[str]:
-    """What to search for whatever a planner says. A task of images alone has no keywords."""
+    """Return queries made of the question's own words. A task of images alone has none."""
     opening = question.strip()[:SEARCHED_CHARACTERS]
     return plan_queries(opening)[:MOST_QUERIES] if opening else [opening]
 
@@ -67,12 +67,12 @@ def parse_queries(given: Any, key: str) -> list[str]:
 
 
 def read_plan(plan: Any) -> tuple[list[str], bool]:
-    """A planner's queries, and whether it wants to see what they find."""
+    """Return a planner's queries, and whether it wants to plan again after the search."""
     return (plan["queries"], True) if isinstance(plan, dict) else (plan or [], False)
 
 
 def _plan(given: Any, *, least: int) -> Any:
-    """A list of queries, which stays in its dict only if it is not enough."""
+    """Parse a plan to a list of queries, or to a dict if the planner wants another round."""
     told = given if isinstance(given, dict) else {"queries": given}
     queries = parse_queries(told.get("queries"), "queries")
     if len(queries) < least:

@@ -36,7 +36,6 @@ class Evidence(TypedDict):
 
 
 def list_retrievers(given: Any) -> list[Any]:
-    """One library or retriever, or several, as a list."""
     each = list(given) if isinstance(given, list | tuple) else [given]
     if not each or any(one is None or isinstance(one, str | PathLike) for one in each):
         raise TypeError(
@@ -54,7 +53,7 @@ def enrol_retriever(team: Team, given: Any, sources: Sequence[str] | None) -> Me
 
 
 class LibraryRetriever(Member):
-    """Keeps to the `sources` of the run's input, or else to its own."""
+    """Searches a `Library`, within the `sources` of the run's input or else within its own."""
 
     def __init__(self, library: Library, sources: Sequence[str] | None) -> None:
         self.name = "retriever"
@@ -89,7 +88,7 @@ class _LangChainRetriever(Member):
 def with_headings(
     evidence: Sequence[Evidence], libraries: Sequence[Library]
 ) -> list[dict[str, Any]]:
-    """Each passage with its document's title and the headings over it, where a library has them."""
+    """Add to each passage its document's title and the headings above it, where known."""
     return [
         {
             **passage,
@@ -100,7 +99,7 @@ def with_headings(
 
 
 def ranked(found: Iterable[list[Evidence]]) -> list[Evidence]:
-    """Merges the queries' results by reciprocal rank, since their scores cannot be compared."""
+    """Merge the queries' results by reciprocal rank, since their scores cannot be compared."""
     scores: Counter[tuple[str, str, str]] = Counter()
     for passages in found:
         for rank, passage in enumerate(passages):

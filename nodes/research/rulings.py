@@ -1,4 +1,4 @@
-"""The claims of a draft as code and the reviewer have judged them, and the faults among them."""
+"""Applies the reviewer's rulings to the checker's claims, and reports the faults as issues."""
 
 from collections.abc import Iterator, Sequence
 from typing import Any
@@ -19,7 +19,7 @@ def with_rulings(claims: Sequence[Claim], rulings: Sequence[Claim]) -> list[Clai
 
 
 def is_for_reviewer(claim: Claim) -> bool:
-    """Whether code has left it open: it is a paraphrase, or is only suspected."""
+    """Check whether code left the claim undecided, as a paraphrase or as only suspected."""
     return claim["verdict"] == "unverified" or claim["suspected"]
 
 

@@ -54,7 +54,7 @@ class SearchLoop:
         require_int("max_hops", self.max_hops, least=0)
 
     def most_searches(self, max_rounds: int) -> int:
-        """For one retriever: the plan and the question's keywords, each hop, and each review."""
+        """Count one retriever's searches at most: for the plan, each hop and each review."""
         hops = self.max_hops * max(MOST_QUERIES, MAX_FOLLOW_UPS)
         return 2 * MOST_QUERIES + hops + max_rounds * MOST_SEARCHES
 
@@ -85,7 +85,7 @@ class SearchLoop:
         found = [p for p in ranked(search["result"] or [] for search in latest) if p not in known]
         leads: list[Search] = []
         if state["draft"]:
-            # Drafts cite the evidence by its place, so nothing may move.
+            # Drafts cite the evidence by number, so new passages may only be added at the end.
             evidence = known + found[:_ADDED_EVIDENCE]
         elif not known:
             evidence = found[:_FIRST_EVIDENCE]
@@ -121,7 +121,7 @@ class SearchLoop:
         return {at: r for at, r in enumerate(self.retrievers) if isinstance(r, LibraryRetriever)}
 
     def _leads(self, state: SearchState, evidence: list[Evidence]) -> list[Search]:
-        """For libraries alone: another retriever may charge for each query, or want prose."""
+        """Make multi-hop queries, for libraries only. Another retriever may charge for each."""
         return [
             {"query": query, "retriever": at}
             for at, retriever in self._libraries.items()

@@ -9,7 +9,7 @@ from ..members.subgraph import NestedTeam
 
 
 class SectionResearch(NestedTeam):
-    """It is asked the section's question alone, and its result keeps the evidence behind it."""
+    """Runs `research` on one section's question, and keeps the evidence with the answer."""
 
     sees_task = False
 

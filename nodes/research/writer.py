@@ -19,7 +19,7 @@ from .planner import standalone_question
 _CANNOT_ANSWER = "NO_EVIDENCE"
 _NOT_ANSWERED = "The passages that were found do not answer the question."
 
-# Part of the brief and not of the instructions, so that users' own writers are told as well.
+# These rules are in the brief, not the instructions, so that users' own writers get them too.
 RULES = Section.rule(
     "How to answer",
     f"""\
@@ -98,7 +98,7 @@ def _quote(question: str, step: StepContext, library: Library | None) -> str | R
 
 
 def evidence_section(evidence: Sequence[Mapping[str, Any]], cited: Collection[int] = ()) -> Section:
-    """Cited passages come first and are never dropped from a prompt that is too long."""
+    """Show the evidence. Cited passages come first, and stay even if the prompt is too long."""
     numbered = sorted(enumerate(evidence, 1), key=lambda pair: pair[0] not in cited)
     parts = tuple(_quotation(number, passage) for number, passage in numbered)
     needed = sum(number in cited for number, _ in numbered)
@@ -106,7 +106,7 @@ def evidence_section(evidence: Sequence[Mapping[str, Any]], cited: Collection[in
 
 
 def as_draft(outcome: Outcome) -> Outcome:
-    """The outcome with text for a result, or a failure if the writer said that it cannot answer."""
+    """Return the outcome with its result as text, or as a failure if the writer cannot answer."""
     if outcome["result"] is None:
         return outcome
     lines = as_text(outcome["result"]).replace(str(REMINDER), "").split("\n")

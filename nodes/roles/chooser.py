@@ -22,12 +22,12 @@ def describe_members(title: str, members: Sequence[Member]) -> Section:
 
 
 def member_choices(members: Sequence[Member]) -> Section:
-    """With the list after the task, a small model chooses no better than chance."""
+    """List the members in the system message. After the task, a small model picks at random."""
     return replace(describe_members("Members", members), is_background=True)
 
 
 def name_shape(members: Sequence[Member], otherwise: str, *, lenient: bool = False) -> Shape:
-    """A member's name or `otherwise`, which if `lenient` any other bare name or `None` means."""
+    """Return the shape of a member's name. With `lenient`, an unknown name means `otherwise`."""
     names = list(dict.fromkeys([*(member.name for member in members), otherwise]))
     by_spelling = {name.casefold(): name for name in names} | {name: name for name in names}
 

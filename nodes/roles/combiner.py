@@ -33,5 +33,5 @@ def combiner_brief(
 
 
 def combined_result_or(uncombined: Any, combined: Outcome | None) -> Any:
-    """If the combiner failed, its input is the best result that there is."""
+    """Return the combiner's result, or the results that it was given if it failed."""
     return uncombined if combined is None or combined["result"] is None else combined["result"]

@@ -30,7 +30,7 @@ class Review(TypedDict):
     issues: list[Issue]
     """What code found wrong with the draft, and what its writer left open."""
     search: NotRequired[list[str]]
-    """In `research`: the reviewer's queries for evidence that is missing."""
+    """In `research`, these are the reviewer's queries for evidence that is missing."""
 
 
 Reviews = Annotated[list[Review], APPEND_ONLY]
@@ -93,10 +93,10 @@ class ReviewLoop:
     closing: tuple[Section, ...] = ()
     """What the reviser reads last."""
     material: Callable[[Any, Scope], Brief] = field(default=_task_alone)
-    """What drafts are made from."""
+    """Returns the brief with what drafts are made from, such as the evidence."""
     as_draft: Callable[[Outcome], Outcome] = field(default=lambda outcome: outcome)
     revises_from_material: bool = False
-    """A reviser that is a function gets the material's input again, and not text."""
+    """Whether a reviser that is a function gets the material's input again, in place of text."""
 
     def __post_init__(self) -> None:
         require_int("max_rounds", self.max_rounds, least=0)
@@ -173,7 +173,7 @@ class ReviewLoop:
         return "revise" if may_revise(len(state["reviews"]) - 1, self.max_rounds) else "finish"
 
     def conclude(self, state: ReviewState) -> dict[str, Any]:
-        """The approved draft, or else the best one with all that is open about it."""
+        """Return the approved draft, or else the best one together with its open issues."""
         stopped = state["stopped"] or []
         if state["draft"] is None:
             return {"result": None, "issues": stopped}
@@ -220,7 +220,7 @@ def _unreviewed(state: ReviewState) -> Review:
 
 
 def _reviewers_words(review: Review) -> str:
-    """The comment without the objections, which are issues of their own."""
+    """Return the comment without the objections, which are reported as issues of their own."""
     comment = review["comment"]
     for found in review["issues"]:
         comment = comment.replace(found["message"], "")

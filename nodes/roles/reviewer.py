@@ -42,7 +42,7 @@ def parse_verdict(given: Any) -> dict[str, Any]:
 
 
 def _of_panel(verdicts: dict[str, dict[str, Any]]) -> dict[str, Any]:
-    """Reviewers side by side: the harshest decides."""
+    """Merge the verdicts of reviewers who ran side by side. The harshest one decides."""
     return {
         "approved": all(verdict["approved"] is not False for verdict in verdicts.values()),
         "score": min(
@@ -58,7 +58,7 @@ def approves(verdict: dict[str, Any], threshold: float) -> bool:
 
 
 def verdict_shape(threshold: float, *, scored: bool) -> Shape:
-    """Reviewers who vote agree when they are on the same side of the threshold."""
+    """Return a verdict's shape. In a vote, verdicts on one side of the threshold agree."""
     score = {"score": {"type": "integer", "minimum": 1, "maximum": 10}}
     verdict = score if scored else {"approved": {"type": "boolean"}}
     # The comment comes first, so that a model has reasons before it has a verdict.

@@ -1,4 +1,4 @@
-"""Checks for the numbers that factories take, so that a mistake shows when a graph is built."""
+"""Checks the arguments of a pattern's factory, so that mistakes show when a graph is built."""
 
 from typing import Any
 

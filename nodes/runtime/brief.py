@@ -13,37 +13,37 @@ from ...state import Content, text_of
 @dataclass(frozen=True)
 class Brief:
     input: Any
-    """A function's argument, and a nested graph's task."""
+    """The argument of a function member, and the task of a nested graph."""
     task: Content
     """The task of the graph that is asking."""
     prompt: Prompt
     """What an agent reads: the conversation, the run's task, and what each graph has added."""
     vars: Mapping[str, Any] = field(default_factory=dict)
     shape: Shape | None = None
-    """What the result must be, when the role needs data."""
+    """The form that the result must take, when the role needs data."""
     results: Mapping[str, Any] = field(default_factory=dict)
     draft: Any = None
     review: Mapping[str, Any] | None = None
     evidence: list[Any] | None = None
     item: int | None = None
     items: list[Any] | None = None
-    """From the run's input, until a `map_reduce` takes them."""
+    """The `items` of the run's input, until a `map_reduce` takes them."""
     sources: list[str] | None = None
-    """From the run's input: the documents that its searches are limited to."""
+    """The documents that the run's input limits searches to."""
     missing: Sequence[str | int] = ()
-    """For a combiner: the branches, steps or items that gave nothing."""
+    """For a combiner, these are the branches, steps or items that gave nothing."""
     handoffs: Mapping[str, str] | None = None
-    """In a swarm: whom the member can hand to, and when it should."""
+    """In a swarm, these are the members that it can hand to, each with its condition."""
     colleagues: Sequence[str] = ()
-    """Whom an agent can name when it says that the task is another's."""
+    """The members that an agent can name when it says that the task is another's."""
     role: Literal["review", "vote"] | None = None
-    """Noted in the trace, from which the page of a run shows drafts and votes at any depth."""
+    """This is noted in the trace, so that a run's page can show drafts and votes at any depth."""
     subtask: Any = None
-    """A nested graph's input, where the conversation that a function gets would not suit it."""
+    """The task for a nested graph, if that differs from the `input` that a function gets."""
     gives_answer: bool = False
-    """Its result will be the run's as it stands, so it can be streamed to a reader."""
+    """Whether the member's result will be the run's, and so can be streamed to the reader."""
     label: str | None = None
-    """What the prompt puts before the member's earlier words, which a model tends to copy."""
+    """The label of the member's earlier words in its prompt, which a model tends to copy."""
 
     def strip_label(self, reply: Any) -> Any:
         if not (self.label and isinstance(reply, str)):
@@ -54,7 +54,10 @@ class Brief:
         return reply if re.search(label, asked) else re.sub(rf"\A(?:(?:{label})\s*)+", "", reply)
 
     def plus(self, *sections: Section, **changes: Any) -> Self:
-        """With more for an agent to read. Unless `input` is given, a function gets it as text."""
+        """Return a copy with more sections for an agent to read, and with any fields changed.
+
+        A function member gets the task and the sections as text, unless you pass `input=`.
+        """
         if not all(isinstance(section, Section) for section in sections):
             raise TypeError("plus takes sections, such as Section.of(title, value).")
         if sections:
@@ -65,6 +68,6 @@ class Brief:
         return type(self)(**vars(self) | changes)
 
     def without_input(self) -> Self:
-        """For members who each get a part of the input, and must not be sent the whole of it."""
+        """Return a copy without the input, for members that each get only a part of it."""
         kept = (s for s in self.prompt.sections if s.source is not self.input)
         return replace(self, prompt=replace(self.prompt, sections=tuple(kept)), items=None)

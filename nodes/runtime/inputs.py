@@ -16,7 +16,7 @@ _HOW = 'Pass {"task": "..."} or {"messages": [...]}.'
 
 
 def validate_input(given: Any) -> dict[str, Any]:
-    """With every key set, so that nothing is left over from a thread's earlier run."""
+    """Return the input with every key set, so that none is left from the thread's earlier run."""
     if not isinstance(given, Mapping):
         raise TypeError(f"The input must be a dict, not {type(given).__name__}. {_HOW}")
     turns = _turns(given.get("messages") or [])
@@ -55,7 +55,7 @@ def to_json_data(value: Any, what: str) -> Any:
 
 
 def initial_brief(state: Mapping[str, Any]) -> Brief:
-    """A caller who sends earlier turns keeps the conversation. Otherwise the thread does."""
+    """Make the first brief. Earlier turns come from the input, or else from the thread."""
     task = state["task"]
     earlier = state.get("messages") or state.get("history") or ()
     items = state["given"][0]["items"] if state.get("given") else state.get("items")
@@ -85,7 +85,7 @@ def _turns(messages: Any) -> list[Turn]:
 
 
 def _content(value: Any) -> Content:
-    """Plain text where there is nothing else, since some endpoints refuse a list."""
+    """Return plain text if there are only text blocks, since some endpoints refuse a list."""
     if isinstance(value, str):
         return value if value.strip() else ""
     if isinstance(value, list):

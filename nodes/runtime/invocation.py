@@ -32,7 +32,7 @@ from .run import Frame, Run, find_frame
 NO_LANGGRAPH_LIMITS = {"recursion_limit": sys.maxsize, "max_concurrency": 100_000}
 
 
-# It has no repr, because `signal` formats its handlers, and this one leads to the whole input.
+# This has no repr, because `signal` formats its handlers, which would format the whole input.
 @dataclass(eq=False, repr=False)
 class Invocation:
     """One call of a graph: what to pass to LangGraph, and the frame that the call runs in."""
@@ -148,7 +148,7 @@ async def _start_run(
 
 
 def _warn_of_budget_in(*misplaced: Mapping[str, Any]) -> None:
-    """LangGraph ignores what it does not know, and the run spends without its cap."""
+    """Warn of a budget passed in the wrong place, where LangGraph would silently ignore it."""
     for name in BUDGET:
         if any(place.get(name) is not None for place in misplaced):
             said = f"{name} limits nothing here. As a budget, pass it in context={{{name!r}: ...}}."
@@ -156,7 +156,7 @@ def _warn_of_budget_in(*misplaced: Mapping[str, Any]) -> None:
 
 
 def _budget_in(config: RunnableConfig) -> dict[str, Any]:
-    """Where LangGraph's older guides put settings."""
+    """Read a budget from `config`, which is where LangGraph's older guides put settings."""
     given = {**config.get("configurable", {}), **config}
     return {name: given[name] for name in BUDGET if given.get(name) is not None}
 

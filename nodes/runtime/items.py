@@ -8,7 +8,7 @@ from .schemas import TEXT
 
 
 def find_list(given: Any) -> list[Any] | None:
-    """A list, or the one list in a dict such as an agent's structured output."""
+    """Return a list as it is, or the only list in a dict such as an agent's structured output."""
     if isinstance(given, dict):
         lists = [value for value in given.values() if isinstance(value, list)]
         return lists[0] if len(lists) == 1 else None
@@ -16,7 +16,7 @@ def find_list(given: Any) -> list[Any] | None:
 
 
 def find_items(brief: Brief) -> list[Any] | None:
-    """A list that is passed on beats the input's items, which beat a list found in a dict."""
+    """Return the stage's input if it is a list, or else the run's items, or a list in a dict."""
     if isinstance(brief.input, list) or brief.items is None:
         return find_list(brief.input)
     return brief.items

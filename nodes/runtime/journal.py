@@ -17,11 +17,11 @@ _KEY = "run"
 
 
 class JournalError(bridge.Cancelled, OSError):
-    """It ends the run and is no member's failure: nothing may be spent that cannot be counted."""
+    """The journal cannot be written. This ends the run, since spending could not be counted."""
 
 
 class Journal:
-    """One checkpoint in a namespace of its own for each run, and two writes for each request."""
+    """Stores one checkpoint for each run, in its own namespace, and two writes for each request."""
 
     def __init__(self, saver: BaseCheckpointSaver, thread_id: Any, call: Any = None) -> None:
         """`call` tells apart the runs that a user's graph makes on its own thread."""
@@ -35,10 +35,10 @@ class Journal:
         self._marks = count()
         self.model_was_object = False
         self.unsettled = 0
-        """Requests that `read` found were sent and never answered."""
+        """The number of requests that `read` found were sent and never answered."""
 
     async def read(self) -> tuple[dict[str, Any], Spend]:
-        """The latest run's settings and spending. A request that never settled counts in full."""
+        """Return the latest run's settings and spending. An unanswered request counts in full."""
         saved = await bridge.either(self._saver.get_tuple, self._saver.aget_tuple, self._at)
         if saved is None:
             return {}, Spend()
@@ -71,7 +71,7 @@ class Journal:
 
     async def open(self, settings: Settings, spent: Spend) -> None:
         checkpoint = empty_checkpoint()
-        # Savers that store values by version would keep the first run's under a repeated one.
+        # The version must be new, or a saver that stores by version keeps the first run's value.
         versions: dict[str, Any] = {_KEY: checkpoint["id"]}
         checkpoint["channel_versions"] = versions
         checkpoint["channel_values"][_KEY] = {
@@ -91,7 +91,7 @@ class Journal:
         await self._write(stage, {"request": request, "tally": list(tally)}, f"{request}.{stage}")
 
     def was_interrupted(self, work: str) -> bool:
-        """Whether an earlier try at this run began the work, and did not pause in it."""
+        """Check whether an earlier try at this run began the work, and was killed during it."""
         return self._under_way.get(work, False)
 
     async def mark(self, work: str, *, under_way: bool) -> None:

@@ -1,4 +1,4 @@
-"""Parts for shapes, such as those that wrap a member's result in a message or a board's entry."""
+"""Helpers for JSON Schemas that wrap a member's result, as a message or a board's entry does."""
 
 import re
 from collections.abc import Callable
@@ -21,7 +21,7 @@ def wrapper_shape(
     inner: Shape | None,
     fields: Callable[[dict[str, Any]], dict[str, Any]],
 ) -> Shape:
-    """`fields` is given the schema of `inner`, or of text, to place among its own."""
+    """Make a shape around `inner`. `fields` takes the inner schema, and returns the outer fields."""
     schema = dict(inner.schema) if inner else dict(TEXT)
     # References are resolved from the root.
     definitions = {"$defs": schema.pop("$defs")} if "$defs" in schema else {}
@@ -31,6 +31,6 @@ def wrapper_shape(
 
 
 def reject_unparsed_json(given: Any, field: str) -> None:
-    """Where any text is a result, text that holds the form must be left for its JSON to be read."""
+    """Reject text that holds the wrapper's JSON, so that `Shape.read` goes on to parse it."""
     if isinstance(given, str) and re.search(rf'[{{,]\s*"{field}"\s*:', given):
         raise ValueError("It must be JSON.")

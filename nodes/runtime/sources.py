@@ -8,7 +8,7 @@ from ...knowledge import Library
 
 
 def validate_sources(given: Any, libraries: Sequence[Library]) -> list[str] | None:
-    """The names as text, if each is of a document in one of the libraries."""
+    """Return the names as text. Raise if one matches no document in any of the libraries."""
     if given is None:
         return None
     names = [given] if isinstance(given, str | os.PathLike) else given
@@ -29,7 +29,7 @@ def validate_sources(given: Any, libraries: Sequence[Library]) -> list[str] | No
 
 
 def known_sources(library: Library, sources: Sequence[str]) -> list[str]:
-    """The names that this library knows. The rest may be another's."""
+    """Return the names that this library knows. The others may belong to another library."""
     if _knows(library, sources):
         return list(sources)
     return [name for name in sources if _knows(library, [name])]

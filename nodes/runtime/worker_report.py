@@ -1,4 +1,4 @@
-"""A ready form for workers' results, in which a worker can own up to falling short."""
+"""`WorkerReport`, a ready `output=` class in which a worker can report partial work."""
 
 from typing import Annotated, Any, Literal
 
@@ -23,7 +23,7 @@ class WorkerReport(BaseModel):
 
 
 def reported_failure(result: Any) -> Refusal | None:
-    """Why a result that is a `WorkerReport` is not a plain success."""
+    """Return the reason if the result is a `WorkerReport` that is not a success."""
     is_report = isinstance(result, dict) and result.keys() == WorkerReport.model_fields.keys()
     if not is_report or result["status"] == "success":
         return None

@@ -1,4 +1,4 @@
-"""A call of a function or a LangChain tool, as a member, so that it is limited and traced."""
+"""Runs a function or a LangChain tool as a member, so that its calls are limited and traced."""
 
 import inspect
 from abc import abstractmethod
@@ -25,7 +25,7 @@ _CUT_SHORT = (
 
 
 class ToolCall(Member):
-    """Its brief's input is the arguments."""
+    """A tool as a member. The input of its brief holds the call's arguments."""
 
     parameters: dict[str, Any]
 
@@ -46,7 +46,7 @@ class ToolCall(Member):
         if self._tries > 1 or journal is None:
             await self._try(brief, scope, work)
             return
-        # The place of this call in the run's checkpoints, which is the same on resuming.
+        # The checkpoint namespace identifies this call, and is the same after a resume.
         place = scope.config.get("configurable", {})["checkpoint_ns"]
         if journal.was_interrupted(place):
             work.result = Refusal("error", _CUT_SHORT)
@@ -122,7 +122,7 @@ class LangChainCall(ToolCall):
 
     def _call(self, brief: Brief, scope: Scope) -> Callable[[], Any]:
         tool = self._tool
-        # As a tool call, so that an error which the tool handles itself is still marked as one.
+        # Given a whole tool call, a LangChain tool marks even the errors that it handles itself.
         call = {"type": "tool_call", "id": "call", "name": tool.name, "args": brief.input}
         is_async = getattr(tool, "coroutine", None) and not (
             bridge.blocking() and getattr(tool, "func", None)
@@ -137,10 +137,10 @@ def _parameters_of(tool: BaseTool | type[BaseModel]) -> dict[str, Any]:
 def _arguments_model(
     name: str, function: Any, parameters: dict[str, inspect.Parameter]
 ) -> type[BaseModel]:
-    """LangChain's own builder refuses partials and callable objects, and renames `args`."""
+    """Model the arguments. LangChain's builder refuses partials and objects, and renames `args`."""
     written = function if inspect.isroutine(function) else function.__call__
     hints = get_type_hints(written, include_extras=True)
-    # Aliases, since a parameter may have a name that pydantic keeps for itself.
+    # Fields have aliases, since a parameter may have a name that pydantic reserves.
     fields: dict[str, Any] = {
         f"field_{at}": (
             hints.get(p.name, Any),
@@ -153,7 +153,7 @@ def _arguments_model(
 
 
 def _as_result(result: Any) -> Any:
-    """A tool that has done its work has not failed, whatever it gives back."""
+    """Convert a tool's return value. Unlike a member, a tool may succeed with nothing to say."""
     if isinstance(result, ToolMessage):
         text = str(result.text)
         result = Refusal("error", text) if result.status == "error" else text

@@ -41,7 +41,7 @@ class MCPServer:
         ready: Future[tuple[Any, asyncio.AbstractEventLoop, list[Any]]] = Future()
         stop: Future[None] = Future()
         connection = _connect(command_or_url, args, env, headers, timeout, ready, stop)
-        # A loop of its own, since a connection belongs to the loop and the task that opened it.
+        # The connection gets its own event loop, since it belongs to the loop that opened it.
         thread = threading.Thread(target=asyncio.run, args=(connection,), daemon=True)
         thread.start()
         try:

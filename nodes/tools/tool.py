@@ -108,7 +108,7 @@ ToolLike = _OneTool | Iterable[_OneTool]
 
 
 def make_tools(given: Iterable[Any]) -> tuple[Tool, ...]:
-    """Tools made of what an agent was given, which can hold collections of them."""
+    """Flatten an agent's `tools` argument, and wrap each entry in a `Tool`."""
     if isinstance(given, str) or not _is_collection(given):
         raise TypeError(f"tools must be a list, not {type(given).__name__}.")
     tools: list[Tool] = []

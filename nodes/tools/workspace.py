@@ -18,7 +18,7 @@ MOST_LISTED = 500
 
 
 class Workspace:
-    """Give it in an agent's `tools`. Agents that are given the same folder share their files."""
+    """Tools that list, read and write the files of one folder. Put it in an agent's `tools`."""
 
     def __init__(self, folder: str | PathLike[str], *, read_only: bool = False) -> None:
         self.folder = Path(folder).expanduser().resolve()
@@ -59,14 +59,14 @@ class Workspace:
         if file.is_dir():
             raise ValueError(f"{path!r} is a folder.")
         file.parent.mkdir(parents=True, exist_ok=True)
-        # A new file, so that no reader sees half of it and no hard link is written through.
+        # Writing a new file means that no reader sees half of it, and no hard link is followed.
         draft = file.with_name(f".{uuid4().hex}")
         draft.write_bytes(data)
         draft.replace(file)
         return f"Wrote {file.relative_to(self.folder).as_posix()}."
 
     def _inside(self, path: str) -> Path:
-        # Windows' rules see every separator and every kind of root.
+        # Windows' path rules are used everywhere, since they know every separator and kind of root.
         parts = PureWindowsPath(path)
         resolved = (self.folder / path).resolve()
         if parts.anchor or ".." in parts.parts or not resolved.is_relative_to(self.folder):
@@ -75,7 +75,7 @@ class Workspace:
 
 
 def _refusing(tool: Callable[..., Any]) -> Callable[..., Any]:
-    """A bad path stays bad, so the model is told at once, and is not told where the folder is."""
+    """Turn a tool's errors into refusals, which are not retried and do not reveal the folder."""
 
     @wraps(tool)
     def refusing(**arguments: Any) -> Any:

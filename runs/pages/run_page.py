@@ -71,7 +71,7 @@ class RunView:
         if not self._wiring:
             return ""
         svg = render_svg(mermaid_with_path(self._wiring, trace, self._wiring["depth"]))
-        # As an image, in which nothing can run.
+        # The picture is embedded as an image, in which no script can run.
         encoded = b64encode(svg.encode()).decode()
         picture = f'<img alt="The graph" src="data:image/svg+xml;base64,{encoded}">'
         path = abridged(" → ".join(map(full_name, _in_order(trace))), 1_000)
@@ -143,7 +143,7 @@ def _by_graph(trace: Sequence[Any], role: str) -> dict[str, list[Any]]:
 
 
 def _drafts(trace: Sequence[Any]) -> str:
-    """Each draft is what a reviewer was shown, at whatever depth the loop ran."""
+    """Show each draft that a reviewer saw, at whatever depth the loop ran."""
     parts = []
     for graph, steps in _by_graph(trace, "review").items():
         drafts = [as_text(step["draft"]) for step in steps]

@@ -8,11 +8,11 @@ from ...nodes import BEGIN, FINISH, TeamGraph
 from ...nodes.members.subgraph import NestedTeam
 
 Wiring = dict[str, Any]
-"""`nodes`, each with its `member` and `inner` wiring, and `edges` as `[from, to, is_choice]`."""
+"""It has `nodes`, each with a `member` and `inner` wiring, and `edges`: `[from, to, is_choice]`."""
 
 
 def describe_wiring(graph: TeamGraph) -> Wiring:
-    """Read from the builder, since `get_graph` takes as long as a small run."""
+    """Read the wiring from the builder, since `get_graph` takes as long as a small run."""
     team = graph.builder
     nodes: dict[str, Any] = {}
     for name, spec in team.nodes.items():
@@ -27,7 +27,7 @@ def describe_wiring(graph: TeamGraph) -> Wiring:
 
 
 def mermaid_with_path(wiring: Wiring, trace: Sequence[Mapping[str, Any]], depth: int) -> str:
-    """Members that ran are coloured and counted. `depth` is the length of the graph's path."""
+    """Draw the graph with the members that ran coloured. `depth` is the length of its path."""
     lines = [
         "graph TD",
         "classDef idle fill:#fff,stroke:#bbb,color:#888",
@@ -46,7 +46,7 @@ def _draw(
     lines: list[str],
     title: str = BEGIN,
 ) -> tuple[str, str]:
-    """Gives the ids of its first and last nodes. The first has the title, which no edge hides."""
+    """Return the ids of the first and last nodes. The first shows the title, clear of any edge."""
     ends: dict[str, tuple[str, str]] = {}
     for name, node in wiring["nodes"].items():
         id = f"n{next(numbers)}"

@@ -1,4 +1,4 @@
-"""What a request must pass before a served team sees it."""
+"""Checks the token, the origin and the size of each request to a served team."""
 
 import hmac
 import ipaddress

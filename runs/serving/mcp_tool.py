@@ -12,7 +12,7 @@ from .service import Refused, Service
 
 
 def mcp_server(service: Service) -> FastMCP:
-    # The guard around the whole server checks hosts, for this and for A2A alike.
+    # `AccessControl` checks hosts for the whole server, for MCP and A2A alike.
     unchecked = TransportSecuritySettings(enable_dns_rebinding_protection=False)
     server = FastMCP(
         service.name, stateless_http=True, transport_security=unchecked, log_level="WARNING"

@@ -21,7 +21,7 @@ def serve(
     url: str | None,
     log: Callable[[str], None],
 ) -> None:
-    """Until interrupted. `url` is where callers reach it, if not at this host and port."""
+    """Serve until interrupted. `url` is where callers reach it, if not at this host and port."""
     if token is None and (not is_loopback(host) or url):
         raise ValueError("Serving beyond this machine needs a token. Set ROLEGRAPH_TOKEN.")
     if token is not None and (len(token) < _SHORTEST_TOKEN or not token.isascii()):

@@ -17,7 +17,7 @@ _log = logging.getLogger("rolegraph.serve")
 
 
 class Refused(Exception):
-    """What the caller may be told of why there is no output."""
+    """A request was refused. The message is safe to show to the caller."""
 
 
 class Service:

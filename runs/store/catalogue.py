@@ -48,13 +48,13 @@ def update(database: Database, id: str, **fields: Any) -> None:
 
 
 def take_turn(database: Database, id: str, turn: int) -> bool:
-    """Whether no later try at this run has begun. Turns only ever go up."""
+    """Claim an attempt at the run. Return false if a later attempt has already begun."""
     sql = "UPDATE rolegraph_runs SET turn = ? WHERE id = ? AND turn <= ? RETURNING id"
     return bool(database.rows(sql, turn, id, turn))
 
 
 def note_queued(database: Database, id: str, turn: int) -> None:
-    """Unless a worker has taken it already."""
+    """Mark the run as queued, unless a worker has taken it already."""
     database.rows("UPDATE rolegraph_runs SET status = 'queued' WHERE id = ? AND turn < ?", id, turn)
 
 

@@ -15,7 +15,7 @@ class StoreError(OSError):
 
 
 class Database(ABC):
-    """One connection. A run's checkpoints go over the connection that has claimed it."""
+    """One connection to the store. A run writes its checkpoints over the one that claimed it."""
 
     saver: BaseCheckpointSaver[Any]
 

@@ -40,7 +40,7 @@ class Postgres(Database):
                 connect_timeout=10,
             )
         except psycopg.ProgrammingError:
-            # Its message would quote the URL, password and all.
+            # The library's message would quote the URL with its password.
             raise StoreError("The store's URL is not like postgresql://user@host/name.") from None
         except psycopg.Error as error:
             cause = redact(str(error).partition("\n")[0])
@@ -81,7 +81,7 @@ class Postgres(Database):
         return self.rows("SELECT pg_try_advisory_lock(?) AS won", number)[0]["won"]
 
     def _set_up(self) -> None:
-        # Polled, since the indexes that are being built would wait for a waiting statement.
+        # This polls, since a concurrent index build would deadlock with a statement that waits.
         while not self._try_lock(_number_of(_SETUP)):
             time.sleep(0.1)
         try:

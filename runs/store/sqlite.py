@@ -12,7 +12,7 @@ from .catalogue import TABLE
 from .database import AlsoAsync, Database, StoreError
 
 _BUSY_SECONDS = 60
-# Long enough to outlast another process that is only looking whether the run is claimed.
+# This outlasts another process that takes the lock only to see whether the run is claimed.
 _CLAIM_SECONDS = 0.5
 
 
@@ -32,7 +32,7 @@ class Sqlite(Database):
             # Turning a new file to write-ahead mode fails at once if another process is doing so.
             with FileLock(self._locks / "setup"):
                 self.rows(TABLE)
-            # Safe against a kill, and it spares a disk flush for each write.
+            # This setting is safe against a kill, and saves a disk flush for each write.
             self.rows("PRAGMA synchronous=NORMAL")
         except (sqlite3.Error, StoreError) as error:
             raise StoreError(f"Cannot use {path} as the store of runs: {error}") from None
@@ -72,5 +72,5 @@ class Sqlite(Database):
             lock.release()
 
     def _lock(self, id: str) -> Any:
-        # Hashed, since some file systems take two ids that differ in case for one name.
+        # The id is hashed, since some file systems ignore case.
         return FileLock(self._locks / digest_of(id)[:32], thread_local=False)

@@ -1,4 +1,4 @@
-"""How a kept run stands, read from its checkpoints where its row cannot say."""
+"""Works out a stored run's current status, from its lock and its checkpoints."""
 
 from collections.abc import Mapping
 from typing import Any
@@ -22,7 +22,7 @@ def with_live_status(database: Database, run: dict[str, Any]) -> dict[str, Any]:
 
 
 def output_so_far(database: Database, run: Mapping[str, Any]) -> dict[str, Any]:
-    """Its output, or for a run that has not got so far, the steps that have finished."""
+    """Return the run's output, or the finished steps of a run that has none yet."""
     output = run["output"] or {
         "result": None,
         "issues": [],

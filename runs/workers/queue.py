@@ -16,7 +16,7 @@ TRIES_IN_A_SUBMISSION = 1_000
 
 
 class Queue:
-    """`temporal` is the server's `host:port`: by default `TEMPORAL_ADDRESS`, or this machine."""
+    """Queues runs for workers. `temporal` is a `host:port`, by default `TEMPORAL_ADDRESS`."""
 
     def __init__(self, runs: Runs, temporal: str | None = None, *, name: str = "rolegraph") -> None:
         needs_extra("worker", "temporalio")
@@ -72,7 +72,7 @@ class Queue:
             await bridge.off_loop(lambda: catalogue.note_queued(database, id, turn))
 
     async def wait(self, id: str) -> dict[str, Any]:
-        """The run as `Runs.get` gives it, once it has ended, paused or stopped."""
+        """Wait until the run has ended, paused or stopped, and return it as `Runs.get` does."""
         from temporalio.client import WorkflowFailureError
 
         try:
@@ -101,7 +101,7 @@ class Queue:
         return self._client
 
     def task_queue(self, target: str) -> str:
-        """One for each target, so that a worker is never even offered another."""
+        """Each target has its own queue, so that a worker is offered only what it can run."""
         return f"{self.name}/{target}"
 
     def _workflow(self, id: str) -> str:

@@ -30,7 +30,7 @@ async def work(
     model: str | None = None,
     log: Callable[[str], None] = print,
 ) -> None:
-    """Until cancelled. `max_runs` is for each target, and `model` for runs that name none."""
+    """Take runs until cancelled. `max_runs` is for each target, and `model` is the default."""
     teams = {target: load_team(target_named(target)) for target in targets}
     async with queue.runs.connected():
         client = await queue.client()
@@ -41,7 +41,7 @@ async def work(
             workflows=[RunWorkflow],
             activities=[_activity(queue, team, model, log)],
             max_concurrent_activities=max_runs,
-            # A workflow that stuck to this worker would wait for it after its death.
+            # A cached workflow sticks to its worker, and would wait for it after its death.
             max_cached_workflows=0,
             # Each poll that a stalled worker left open can swallow one try at a run.
             activity_task_poller_behavior=PollerBehaviorSimpleMaximum(1),
@@ -89,14 +89,14 @@ async def _execute(
 
 
 def _take(database: Database, order: Mapping[str, Any], attempt: int) -> dict[str, Any] | None:
-    """The run, claimed. None if a later try has it, as when this worker has woken from a stall."""
+    """Claim the run. Return `None` if a later attempt has it, as after this worker stalled."""
     id, turn = order["id"], order["turn"] + attempt
     catalogue.read(database, id)
     if not catalogue.take_turn(database, id, turn):
         return None
     if not database.claim(id, evict=attempt > 1):
         raise OSError(f"The run {id!r} is held by another process.")
-    # Again, since this worker may have stalled between the two.
+    # The turn is checked again, since this worker may have stalled before its claim.
     return catalogue.read(database, id) if catalogue.take_turn(database, id, turn) else None
 
 

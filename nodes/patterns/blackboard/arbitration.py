@@ -1,4 +1,4 @@
-"""Asking an arbiter which of the values written to one entry should stand."""
+"""Asks an arbiter to choose among conflicting values for one entry of the board."""
 
 from collections.abc import Mapping
 from dataclasses import replace
@@ -20,7 +20,7 @@ _ASK = Section.rule(
 async def arbitrate(
     arbiter: Member, key: str, values: Mapping[str, Any], shape: Shape | None, scope: Scope
 ) -> Outcome:
-    """The outcome's result is the value that stands. `shape` is the form that it must take."""
+    """Return an outcome whose result is the chosen value, in the form of `shape` if given."""
     shown = [Section.of(f"Entry {key}, as {name} wrote it", v) for name, v in values.items()]
     given = {"key": key, "values": dict(values)}
     brief = scope.brief.plus(*shown, _ASK, input=given, shape=_ruling_shape(values, shape))

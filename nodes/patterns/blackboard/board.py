@@ -1,4 +1,4 @@
-"""What is on a blackboard, worked out from the record of its specialists' turns and its rulings."""
+"""The state of a blackboard, replayed from the specialists' contributions and the rulings."""
 
 from collections.abc import Sequence
 from typing import Any
@@ -31,12 +31,12 @@ class Board:
         self.latest: dict[str, Outcome] = {}
         self._specialists = specialists
         self._claims: dict[str, dict[str, Any]] = {}
-        """For each key, the values in contention by member. The first of them stands."""
+        """For each key, the competing values by member. The first of them is the entry."""
         self._last_written: dict[tuple[str, str], Any] = {}
         self._seen: dict[str, dict[str, Any]] = {}
         self._ruled: dict[str, tuple[dict[str, Any], Outcome]] = {}
 
-        # Branches finish in any order, so the order here is that of the seats and of the keys.
+        # Branches finish in any order, so the replay follows the order of specialists and keys.
         outcomes = {(c["round"], c["outcome"]["member"]): c["outcome"] for c in contributions}
         rulings = sorted(rulings, key=lambda ruling: ruling["key"])
         self.rounds = max((round for round, _ in outcomes), default=0)
@@ -59,7 +59,7 @@ class Board:
         return has_code(issues_of([*self.latest.values(), *rulings]), "budget")
 
     def ready(self) -> list[BoundSpecialist]:
-        """Those who have what they need, and have not yet run with these inputs."""
+        """Return the specialists who have what they need, and have not run with these inputs."""
         entries = self.entries
         return [
             specialist
@@ -69,7 +69,7 @@ class Board:
         ]
 
     def has_reached(self, goal: Sequence[str]) -> bool:
-        """The goal is written, and nothing that it was made from is about to be redone."""
+        """Check that the goal is written, and that none of its inputs is about to be redone."""
         sources = set(goal)
         for _ in self._specialists:
             sources |= {key for s in self._specialists if sources & {*s.writes} for key in s.inputs}
@@ -102,7 +102,7 @@ class Board:
         return issues
 
     def _is_open(self, specialist: BoundSpecialist) -> bool:
-        """Declining leaves nothing open if others have written all that it would have."""
+        """A refusal is no open issue if others have written every entry of that specialist."""
         if (outcome := self.latest.get(specialist.member.name)) is None:
             return False
         declined = outcome["result"] is None and has_code(outcome["issues"], *_DECLINED)
@@ -116,13 +116,14 @@ class Board:
     ) -> None:
         name, written = specialist.member.name, specialist.written_in(outcome)
         self.latest[name] = outcome
-        # Its own write is no news to it.
+        # A specialist is not run again because of its own write.
         self._seen[name] = seen | specialist.inputs_in(written)
         for key, value in written.items():
             self.writes.append({"round": round, "member": name, "key": key, "value": value})
             claims = self._claims.get(key, {})
             if key in seen:
-                # Replacing a value that it was shown is a revision, and no conflict.
+                # A specialist that replaces a value that it was shown is revising it, not disputing
+                # it.
                 rivals = {m: claim for m, claim in claims.items() if claim != seen[key]}
                 is_first = len(rivals) < len(claims)
                 self._claims[key] = ({name: value} if is_first else {}) | rivals | {name: value}

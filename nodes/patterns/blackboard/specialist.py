@@ -16,7 +16,7 @@ TASK = "task"
 
 @dataclass(frozen=True)
 class Specialist:
-    """It runs once all that it `needs` is on the board, and again when one of its inputs changes.
+    """A member of a `blackboard`. It runs when its `needs` are there, and when an input changes.
 
     `reads` are inputs that it does not wait for. If `writes` is one key, by default the member's
     name, the result is that entry. If it is a list, the result is a dict with any of those keys.
@@ -31,7 +31,7 @@ class Specialist:
 
 @dataclass(frozen=True)
 class BoundSpecialist:
-    """A specialist as enrolled, with its keys checked."""
+    """A `Specialist` whose member has been enrolled, and whose keys have been checked."""
 
     member: Member
     needs: tuple[str, ...]
@@ -52,7 +52,7 @@ class BoundSpecialist:
         return {key: entries[key] for key in self.inputs if key in entries}
 
     def brief(self, asked: Brief, entries: Mapping[str, Any], shapes: Mapping[str, Shape]) -> Brief:
-        """`shapes` has the form that an entry must take, if it has one."""
+        """Make the specialist's brief. `shapes` has the form of each entry that must be data."""
         inputs = self.inputs_in({**entries, TASK: asked.input})
         shown = [Section.of(f"Entry {key}", value) for key, value in inputs.items() if key != TASK]
         keys = ", ".join(self.writes)

@@ -12,7 +12,7 @@ from .message import ANSWERS, BUS, TASK, USER, LoggedMessage, Message
 
 
 class Delivery(TypedDict):
-    """What came of giving a member the message with this id."""
+    """The outcome of giving one message to one member."""
 
     round: int
     message: int
@@ -38,7 +38,7 @@ class Bus:
         return has_code(issues_of(self._handled.values()), "budget")
 
     def next_for(self, name: str) -> LoggedMessage | None:
-        """The oldest of its most urgent messages."""
+        """Return the oldest of the member's most urgent messages."""
         waiting = [
             message
             for message in self.log
@@ -56,7 +56,7 @@ class Bus:
     def request_in_hand(
         self, name: str, handling: LoggedMessage, asker: str | None
     ) -> LoggedMessage | None:
-        """The open request that led to `handling`, or else its latest. From `asker`, if given."""
+        """Return the open request that led to `handling`, or else the member's latest one."""
         owed = {r["id"]: r for r in self._owed_by(name, handling) if asker in (None, r["sender"])}
         id: int | None = handling["id"]
         while id is not None and id not in owed:
@@ -64,7 +64,7 @@ class Bus:
         return owed.get(id or max(owed, default=0))
 
     def post_task(self, task: Any) -> None:
-        # Set afterwards, since a task of images alone has no text.
+        # The content is set afterwards, since `Message` refuses a task of images without text.
         self._post(USER, asdict(Message(TASK, topic=TASK, kind="request")) | {"content": task})
 
     def post_round(self, round: int) -> None:
@@ -76,7 +76,7 @@ class Bus:
             self._release_an_asker()
 
     def ending(self, team_name: str, max_rounds: int) -> tuple[Any, list[Issue]]:
-        """With no answer to the user, the latest work that there is stands in for one."""
+        """Return the result and issues. If nobody answered the user, the latest work is used."""
         issues, answer = self._open_issues(), self._answer()
         work = [m for m in self.log if m["kind"] in ("response", "broadcast")]
         best = answer or (work[-1] if work else None)
@@ -120,7 +120,7 @@ class Bus:
     def _post_outcome(self, handled: LoggedMessage, outcome: Outcome) -> None:
         name = outcome["member"]
         if outcome["result"] is None:
-            # An answer's sender expects nothing back. Whoever waits for this member does.
+            # The sender of an answer expects nothing back, so the error goes to whoever waits.
             is_answer = handled["kind"] in ANSWERS
             about = self.request_in_hand(name, handled, None) if is_answer else handled
             if about:
@@ -138,7 +138,7 @@ class Bus:
                 self._post_error(BUS, sent, "bad_output", text)
 
     def _release_an_asker(self) -> None:
-        """On a quiet bus no answer can come. The latest asker is told, and can then carry on."""
+        """Break a deadlock on a quiet bus, by telling the latest asker that no answer will come."""
         owed = [(r, name) for name in self.directory.names for r in self._owed_by(name)]
         if owed := [(request, name) for request, name in owed if request["sender"] != USER]:
             request, name = max(owed, key=lambda debt: debt[0]["id"])
@@ -146,7 +146,7 @@ class Bus:
             self._post_error(name, request, "empty_reply", text)
 
     def _open_issues(self) -> list[Issue]:
-        # A failure is mended when that member later handles a message from the same sender.
+        # A failure is closed when that member later handles a message from the same sender.
         failed: dict[tuple[str, str], list[Issue]] = {}
         issues: list[Issue] = []
         for (name, id), outcome in self._handled.items():

@@ -34,7 +34,7 @@ class Directory:
             )
 
     def receivers(self, message: LoggedMessage) -> list[str]:
-        """Nobody hears what it has published itself."""
+        """Return the members that a message reaches. A publisher does not hear its own topic."""
         if (topic := message["topic"]) is None:
             return [name for name in self.names if name == message["to"]]
         return [name for name in self.subscribers.get(topic, ()) if name != message["sender"]]

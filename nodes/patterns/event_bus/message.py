@@ -14,9 +14,9 @@ KINDS: tuple[Kind, ...] = get_args(Kind)
 ANSWERS = ("response", "error")
 
 USER = "user"
-"""Sends the task, and is sent the result."""
+"""The address that sends the task and receives the result."""
 BUS = "bus"
-"""Returns what cannot be delivered."""
+"""The sender of errors about messages that could not be delivered."""
 TASK = "task"
 """The topic that the task is published on."""
 EVERYONE = "everyone"
@@ -69,7 +69,7 @@ class LoggedMessage(TypedDict):
     priority: int
     timeout: float | None
     code: IssueCode | None
-    """For an error, what kind of fault it was."""
+    """For a message of the kind `error`, this is its issue code."""
 
 
 def validate_timeout(seconds: Any) -> float | None:

@@ -23,7 +23,7 @@ _HINT = 'Type your answer, or address it: {"messages": [{"to": "a name", "conten
 
 
 class Outbox:
-    """For one member as it handles one message."""
+    """Makes the brief for one member and one message, and reads the messages that it sends."""
 
     def __init__(
         self, bus: Bus, name: str, handling: LoggedMessage, result_shape: Shape | None
@@ -61,8 +61,8 @@ class Outbox:
         inner = self._result_shape if USER in addresses else None
         most = len(addresses) + _MORE_MESSAGES
 
-        # No timeout, since a model cannot know how long another member needs. The list has an end,
-        # since a weak model would go on adding to it.
+        # A model is not asked for a timeout, since it cannot know how long others need. The list
+        # has a cap, since a weak model would go on adding to it.
         def fields(content: dict[str, Any]) -> dict[str, Any]:
             message = {
                 "to": TEXT | {"enum": addresses},
@@ -86,7 +86,7 @@ class Outbox:
         return {"messages": [asdict(self._completed(message)) for message in messages]}
 
     def _completed(self, message: Message) -> Message:
-        """With the address, kind and `reply_to` that its writer left out."""
+        """Fill in the address, kind and `reply_to` that the message's writer left out."""
         if message.reply_to is not None and not 1 <= message.reply_to <= len(self._bus.log):
             raise ValueError(f"reply_to is {message.reply_to}, which is no message's id.")
         to, topic, kind = message.to, message.topic, message.kind
@@ -116,7 +116,7 @@ class Outbox:
 
 
 def _drafts_in(given: Any) -> list[Any]:
-    """The fields of each message in a reply. A plain value is one message with no address."""
+    """Return the fields of each message in a reply. A plain value is one message."""
     if is_blank(given):
         return []
     if _is_outbox(given):
@@ -135,7 +135,7 @@ def _is_outbox(given: Any) -> bool:
 
 
 def _of_side_by_side(given: Any, outboxes: list[list[Any]]) -> list[Any]:
-    """A nested team's workers who each send one message to one address send it as one."""
+    """Merge the outboxes of a nested team. If all write to one address, they send one message."""
     drafts = [draft for outbox in outboxes for draft in outbox]
     addresses = {(draft["to"], draft["topic"], draft["kind"]) for draft in drafts}
     if len(addresses) != 1 or any(len(outbox) > 1 for outbox in outboxes):

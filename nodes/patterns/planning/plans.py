@@ -1,4 +1,4 @@
-"""An orchestrator's plan: who makes it, what it must hold, and how it is put right."""
+"""An orchestrator's plan: its prompt, its schema and its validation."""
 
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import replace
@@ -24,7 +24,7 @@ class PlannedStep(TypedDict):
 
 class Plan(TypedDict):
     steps: list[PlannedStep]
-    """In an order in which each follows those that it waits for."""
+    """Each step comes after the steps that it waits for."""
     roles: list[dict[str, str]]
     review: bool | None
 
@@ -69,7 +69,7 @@ def how_to_plan(workers: Sequence[Member], max_steps: int) -> list[Section]:
 
 
 def plan_shape(workers: Sequence[str], max_steps: int, done: Collection[str] = ()) -> Shape:
-    """With no `workers`, the plan describes its own. Steps may wait for those already `done`."""
+    """Return a plan's shape. With no `workers`, the plan must describe roles of its own."""
     worker = TEXT | ({"enum": list(workers)} if workers else {})
     step = {
         "id": TEXT,
@@ -87,7 +87,7 @@ def plan_shape(workers: Sequence[str], max_steps: int, done: Collection[str] = (
 
 
 async def ask_and_correct(member: Member, brief: Brief, scope: Scope) -> Outcome:
-    """One request to put a malformed result right, whatever kind of member gave it."""
+    """Ask a member of any kind, and ask once more if its result is malformed."""
     outcome = await scope.ask(member, brief)
     if outcome["result"] is not None or not has_code(outcome["issues"], "bad_output"):
         return outcome
@@ -129,7 +129,7 @@ def _checked(given: Any, workers: Sequence[str], max_steps: int, done: Collectio
 
 
 def _in_order(steps: dict[str, _Step]) -> list[_Step]:
-    """As they were given, unless one stands before a step that it waits for."""
+    """Keep the given order, unless a step comes before one that it waits for."""
     position = {id: at for at, id in enumerate(steps)}
     waits = {id: [other for other in s.after or () if other in steps] for id, s in steps.items()}
     if all(position[other] < position[id] for id in steps for other in waits[id]):

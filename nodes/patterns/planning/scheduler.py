@@ -17,7 +17,7 @@ Attempt = dict[str, Any]
 async def execute_plan(
     plan: Plan, workers: Mapping[str, Member], finished: Mapping[str, Attempt], scope: Scope
 ) -> list[Attempt]:
-    """Steps are tasks of one node, since as nodes each would wait for the slowest beside it."""
+    """Run the steps as tasks of one node. As nodes, each would wait for the slowest beside it."""
     workers = workers or {role["name"]: make_worker(role) for role in plan["roles"]}
     started: dict[str, Future[Any]] = {}
 

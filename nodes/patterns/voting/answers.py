@@ -1,4 +1,4 @@
-"""When two answers are the same answer."""
+"""Decides when two answers are the same answer."""
 
 import json
 import re
@@ -33,14 +33,14 @@ _LONGEST_SPELT_NUMBER = 60
 
 
 def strip_reasoning(reply: Any) -> Any:
-    """The answer without the reasoning before it, where it was marked as we ask."""
+    """Return what follows "Final answer:", or the whole reply if it has no such marker."""
     if not isinstance(reply, str):
         return reply
     return _ASKED_FOR.split(reply)[-1].strip() or reply
 
 
 def final_answer(reply: Any) -> Any:
-    """As `stated`, but also where it was marked in one of the customary ways."""
+    """Return the answer, whether it is marked as we ask or in a usual way such as `#### 42`."""
     if not isinstance(text := strip_reasoning(reply), str):
         return text
     last_line = text.strip().rpartition("\n")[2]
@@ -52,7 +52,7 @@ def final_answer(reply: Any) -> Any:
 
 
 def key_of(reply: Any) -> str:
-    """Equal for answers that differ only in case, spacing, final punctuation or number format."""
+    """Return a key that ignores an answer's case, spacing, last punctuation and number format."""
     return _key(final_answer(reply))
 
 
@@ -75,7 +75,7 @@ def _key(answer: Any) -> str:
 
 
 def _may_be_version(answer: str, text: str) -> bool:
-    """Whether a last zero counts, as in "Python 3.10". Alone, 3.10 may be one, and 2.50 hardly."""
+    """Check whether a trailing zero matters, as in "Python 3.10" but not in "2.50"."""
     if not _ENDS_IN_ZERO.search(text) or len(answer) > _LONGEST_SPELT_NUMBER:
         return False
     numbers = Wording.of(answer).numbers

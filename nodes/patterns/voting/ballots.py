@@ -13,7 +13,7 @@ CONFIDENCE = 0.9
 
 @dataclass
 class AnswerGroup:
-    """Those who gave one answer."""
+    """The ballots that gave the same answer."""
 
     ballots: list[Outcome] = field(default_factory=list)
     weight: float = 0
@@ -26,7 +26,7 @@ class AnswerGroup:
 def group_answers(
     ballots: Iterable[Outcome], shape: Shape | None, weights: Mapping[str, float] = {}
 ) -> list[AnswerGroup]:
-    """The heaviest first. Failed ballots abstain."""
+    """Group ballots by answer, with the heaviest group first. Failed ballots are left out."""
     groups: dict[str, AnswerGroup] = {}
     for ballot in ballots:
         if (answer := ballot["result"]) is not None:
@@ -39,7 +39,7 @@ def group_answers(
 
 
 def restore_groups(stored: Iterable[list[Outcome]]) -> list[AnswerGroup]:
-    """From a state, which keeps only each camp's ballots."""
+    """Rebuild groups from the state, which stores only their ballots."""
     return [AnswerGroup(ballots) for ballots in stored]
 
 
@@ -74,6 +74,6 @@ def draws_to_settle(groups: Sequence[AnswerGroup], to_come: Sequence[float], unh
 
 
 def _ahead(leader: int, rival: int) -> float:
-    """The chance that the leader is truly the likelier answer: Beta(leader+1, rival+1) > 1/2."""
+    """Return the chance that the leader is the likelier answer: Beta(leader+1, rival+1) > 1/2."""
     trials = leader + rival + 1
     return 1 - sum(comb(trials, wins) for wins in range(rival + 1)) / 2**trials

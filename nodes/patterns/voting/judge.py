@@ -15,7 +15,7 @@ _ASK = Section.rule("How to judge", "Choose the candidate that best does the tas
 
 
 class Adjudicator:
-    """The `judge` or the `combine` of a pattern, if it has either."""
+    """The `judge` that picks an answer or the `combine` that writes one, if the pattern has one."""
 
     def __init__(self, team: Team, judge: Any, combine: Any) -> None:
         if judge and combine:
@@ -30,7 +30,7 @@ class Adjudicator:
     async def rule(
         self, contenders: Sequence[AnswerGroup], ballots: Sequence[Outcome], scope: Scope
     ) -> Outcome:
-        """The answers are shown without names, so that they are judged on their merits."""
+        """Ask for a ruling. The answers are shown without names, to be judged on their merits."""
         assert self.member is not None
         if self.combines:
             answers = [ballot["result"] for ballot in ballots if ballot["result"] is not None]
@@ -48,7 +48,7 @@ class Adjudicator:
     def ending(
         self, contenders: Sequence[AnswerGroup], ruling: Outcome | None
     ) -> tuple[Any, list[Issue]]:
-        """With no ruling the first contender stands, and any rival to it is an open issue."""
+        """Return the result and issues. With no ruling the first contender wins, as an open issue."""
         if ruling and ruling["result"] is not None:
             return ruling["result"] if self.combines else strip_reasoning(ruling["result"]), ruling[
                 "issues"

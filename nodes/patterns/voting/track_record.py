@@ -14,7 +14,7 @@ _FORMAT = 1
 
 
 class TrackRecord:
-    """Pass it as a vote's `weights`, and call `learn` whenever the right answer becomes known."""
+    """Learns weights for a `vote`. Pass it as `weights`, and call `learn` with each right answer."""
 
     def __init__(self) -> None:
         self._right: Counter[str] = Counter()
@@ -22,7 +22,7 @@ class TrackRecord:
         self._lock = threading.Lock()
 
     def weight(self, voter: str) -> float:
-        """The voter's smoothed odds of being right, so a newcomer has 1."""
+        """Return the voter's smoothed odds of being right. A new voter has 1."""
         with self._lock:
             return (self._right[voter] + 1) / (self._asked[voter] - self._right[voter] + 1)
 
@@ -44,7 +44,7 @@ class TrackRecord:
     def save(self, path: str | PathLike[str]) -> None:
         with self._lock:
             text = json.dumps({"format": _FORMAT, "right": self._right, "asked": self._asked})
-            # Through a second file, so that a kill cannot leave half a record.
+            # This goes through a second file, so that a kill cannot leave half a record.
             draft = Path(f"{Path(path)}.new")
             draft.write_text(text, "utf-8")
             draft.replace(path)
