@@ -38,7 +38,7 @@ def stream_answer(
     config: RunnableConfig | None = None,
     context: Context = None,
 ) -> Iterator[str | Withdrawn | OutputT]:
-    """Yield the answer's text as it comes, `Withdrawn` if that is taken back, and last the output."""
+    """Yield the answer's text in pieces, `Withdrawn` if it is taken back, and last the output."""
     answer = AnswerStream()
     with closing(_graph_of(team).follow(input, config, context, "messages")) as chunks:
         for mode, chunk in chunks:

@@ -95,7 +95,7 @@ async def off_loop(work: Callable[[], T]) -> T:
 
 
 def in_thread(work: Callable[[], T]) -> Future[T]:
-    """Run work in a daemon thread. A `ThreadPoolExecutor` would wait at exit for work that hangs."""
+    """Run work in a daemon thread. A `ThreadPoolExecutor` waits at exit for work that hangs."""
     future: Future[T] = Future()
     future.set_running_or_notify_cancel()
 

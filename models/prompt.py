@@ -34,7 +34,7 @@ class Section:
 
     @classmethod
     def rule(cls, title: str, text: str) -> Self:
-        """Make a rule for the system message. In a user's turn, small models would copy it out."""
+        """Make a rule for the system message. In a user's turn, small models copy it out."""
         return cls(title, (text,), is_rule=True)
 
     def __str__(self) -> str:

@@ -67,7 +67,7 @@ class Shape:
         return {"type": "json_schema", "json_schema": described}
 
     def read(self, result: Any) -> Any:
-        """Parse data, or text that holds JSON among other words. Raise a `Fault` if nothing fits."""
+        """Parse data, or text that holds JSON among other words. Raise a `Fault` if none fits."""
         problems: list[str] = []
         for candidate in _readings(result):
             try:

@@ -98,7 +98,7 @@ class Runs:
         return await bridge.suspending(self._resume(id, answer, team, context, on_event))
 
     def all(self) -> list[dict[str, Any]]:
-        """List the runs, newest first: id, status, target, task, created, updated, usage and error."""
+        """List runs, newest first: id, status, target, task, created, updated, usage, error."""
         with closing(self.connect()) as database:
             return [with_live_status(database, run) for run in catalogue.summaries(database)]
 

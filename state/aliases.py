@@ -20,6 +20,7 @@ _MOVED = {
         "conflicts": "verify.conflicts",
         "layout": "text.layout",
         "library": "search.library",
+        "local_embeddings": "",
         "passages": "search.passages",
         "questions": "text.questions",
         "quoting": "extractive.quoting",

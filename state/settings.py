@@ -86,7 +86,7 @@ class Settings(BaseModel):
         return {name: value for name in cls.model_fields if (value := read(name)) is not None}
 
     def storable(self) -> dict[str, Any]:
-        """Return the settings that are plain data. Objects may hold keys, so they are not stored."""
+        """Return the settings that are plain data. Objects may hold keys, and are not stored."""
         stored = self.model_dump(exclude={"model", "rate_limiter", "deps"})
         return stored | ({"model": self.model} if isinstance(self.model, str) else {})
 

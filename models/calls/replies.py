@@ -33,7 +33,9 @@ def extract_answer(
     reply: AIMessage, reply_limit: int | None, *, may_call_tools: bool = False
 ) -> str:
     """Return the answer without the reasoning before it. Raise a `Fault` if it is incomplete."""
-    reasons = {str(r).lower() for key in _REASON_KEYS if (r := reply.response_metadata.get(key))}
+    given = (str(r).lower() for key in _REASON_KEYS if (r := reply.response_metadata.get(key)))
+    # Some gateways send the reason in two chunks, which LangChain joins into "stopstop".
+    reasons = {re.sub(r"^(.+?)\1+$", r"\1", reason) for reason in given}
     refusal = _refusal(reply)
     if refusal or reasons & _FILTERED:
         raise Fault("filtered", f"The provider declined to answer: {refusal or 'content filter'}")

@@ -61,7 +61,7 @@ class Actions:
         return Section.rule("How to pass or decline", "\n".join(lines))
 
     def around(self, inner: Shape | None) -> Shape:
-        """Return the shape of a reply that is either an action or an answer of the `inner` shape."""
+        """Return the shape of a reply that is an action or an answer of the `inner` shape."""
         fields = self._action_fields | {"message": TEXT}
         shared = {}
         if inner:

@@ -21,7 +21,7 @@ def wrapper_shape(
     inner: Shape | None,
     fields: Callable[[dict[str, Any]], dict[str, Any]],
 ) -> Shape:
-    """Make a shape around `inner`. `fields` takes the inner schema, and returns the outer fields."""
+    """Make a shape around `inner`. `fields` takes the inner schema, and gives the outer fields."""
     schema = dict(inner.schema) if inner else dict(TEXT)
     # References are resolved from the root.
     definitions = {"$defs": schema.pop("$defs")} if "$defs" in schema else {}

@@ -48,7 +48,7 @@ class Adjudicator:
     def ending(
         self, contenders: Sequence[AnswerGroup], ruling: Outcome | None
     ) -> tuple[Any, list[Issue]]:
-        """Return the result and issues. With no ruling the first contender wins, as an open issue."""
+        """Return the result and issues. With no ruling the first contender wins a tie."""
         if ruling and ruling["result"] is not None:
             return ruling["result"] if self.combines else strip_reasoning(ruling["result"]), ruling[
                 "issues"

@@ -14,7 +14,7 @@ _FORMAT = 1
 
 
 class TrackRecord:
-    """Learns weights for a `vote`. Pass it as `weights`, and call `learn` with each right answer."""
+    """Learns weights for a `vote`. Pass it as `weights`, and call `learn` with right answers."""
 
     def __init__(self) -> None:
         self._right: Counter[str] = Counter()

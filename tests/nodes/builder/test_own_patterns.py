@@ -13,6 +13,8 @@ from rolegraph.graphs import group_chat, pipeline
 from rolegraph.nodes import BEGIN, FINISH, Team
 from rolegraph.state import Outcomes, TeamState, issue
 
+from command import ROOT
+
 
 class State(TeamState):
     tries: Outcomes
@@ -182,3 +184,24 @@ def test_what_would_be_dropped_is_warned_of(call):
 def test_awaiting_the_event_loop_in_a_sync_run_is_explained(seconds):
     with pytest.raises(RuntimeError, match="side by side as nodes"):
         one_step(lambda state, scope: asyncio.sleep(seconds)).invoke({"task": "Go."})
+
+
+def test_a_built_team_compiles_again_with_langgraphs_options(call, thread):
+    built = pipeline(str.upper, len, name="measure")
+    graph = built.builder.compile(InMemorySaver(), interrupt_before=["len"])
+    assert (graph.name, call(graph, "Four", thread)["status"]) == ("measure", "waiting")
+    assert call(graph, None, thread)["result"] == 4
+    assert call(pipeline(built.builder.compile(), str), "Three")["result"] == "5"
+
+
+def test_compiling_a_team_before_it_is_built_says_what_to_do():
+    with pytest.raises(ValueError, match=r"team\.build"):
+        Team("mine").compile()
+
+
+def test_a_copy_of_a_built_in_pattern_is_a_pattern(call):
+    source = (ROOT / "graphs" / "review_loop.py").read_text("utf-8")
+    names = {"__name__": "mine"}
+    exec(source.replace("from ..", "from rolegraph."), names)
+    graph = names["review_loop"](str.upper, lambda draft: {"score": 9})
+    assert call(pipeline(graph, len), "Four")["results"] == {"review_loop_1": "FOUR", "len": 4}

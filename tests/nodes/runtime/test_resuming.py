@@ -78,6 +78,7 @@ def test_a_call_before_a_pause_in_the_same_node_is_not_repeated(provider, call, 
 
 
 def test_inside_a_users_graph_spending_still_counts(provider, call, thread):
+    """This fails if LangGraph stops lending a parent's checkpointer through `configurable`."""
     mine = StateGraph(TeamState).add_node("team", research(library, reviewer=person))
     graph = mine.add_edge(START, "team").compile(InMemorySaver())
     provider.script(PLAN, DRAFT)
