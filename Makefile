@@ -3,7 +3,8 @@ BIN := .venv/bin
 
 # Without cached bytecode, each process that the tests start compiles the source again.
 unexport PYTHONDONTWRITEBYTECODE
-QUICK_TESTS := -q -n 2 --dist loadgroup --ignore tests/servers --ignore tests/local
+# There are more workers than cores, because many tests wait for a server or a timeout.
+QUICK_TESTS := -q -n 3 --dist loadfile --ignore tests/servers --ignore tests/local
 
 .PHONY: demo test coverage test-servers test-local lint docs docs-serve studio pictures commands
 

@@ -34,14 +34,14 @@ class Section:
 
     @classmethod
     def rule(cls, title: str, text: str) -> Self:
-        """Make a rule for the system message. In a user's turn, small models copy it out."""
+        """Make a rule for the system message. Small models copy a rule in a user turn."""
         return cls(title, (text,), is_rule=True)
 
     def __str__(self) -> str:
         return f"{self.title}:\n" + "\n\n".join(self.parts)
 
     def without(self, excess: int) -> tuple[Self, int]:
-        """Drop about `excess` characters. Return the shorter section and the excess that is left."""
+        """Drop about `excess` characters. Return the shorter section, and the excess left."""
         if self.spare is None:
             return self, excess
         direction = -1 if self.spare == "first" else 1

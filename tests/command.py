@@ -4,6 +4,7 @@ Importing LangGraph takes seconds, so processes are forked from a server that ha
 `installed` starts the installed script instead, for what depends on how Python starts.
 """
 
+import gc
 import multiprocessing
 import os
 import subprocess
@@ -17,11 +18,18 @@ BIN = Path(sys.executable).parent
 
 _FORKS = multiprocessing.get_context("forkserver")
 _FORKS.set_forkserver_preload(
-    ["rolegraph.cli", "rolegraph.advice", "rolegraph.models.providers.connections", "genai_prices"]
+    [
+        "rolegraph.cli",
+        "rolegraph.advice",
+        "rolegraph.models.providers.connections",
+        "genai_prices",
+        "rolegraph.runs.serving.server",
+    ]
 )
 
 
 def _main(code, words, cwd, environment, streams):
+    gc.freeze()
     os.environ.clear()
     os.environ.update(environment)
     os.chdir(cwd)

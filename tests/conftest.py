@@ -1,4 +1,5 @@
 import asyncio
+import gc
 import os
 import shutil
 from uuid import uuid4
@@ -10,6 +11,11 @@ from provider import Provider
 BROWSER = (
     shutil.which("chromium") or shutil.which("chromium-browser") or shutil.which("google-chrome")
 )
+
+
+def pytest_collection_finish():
+    # The garbage collector would otherwise walk every imported library, over and over.
+    gc.freeze()
 
 
 @pytest.fixture(autouse=True)
@@ -50,16 +56,21 @@ def thread():
     return {"configurable": {"thread_id": uuid4().hex}}
 
 
-@pytest.fixture
-def opened(tmp_path):
-    """Opens a page, and afterwards checks that it asked for nothing else."""
+@pytest.fixture(scope="module")
+def browser():
     if not BROWSER:
         pytest.skip("Needs Chromium.")
     from playwright.sync_api import sync_playwright
 
     with sync_playwright() as playwright:
         quiet = ["--disable-background-networking", "--disable-component-update"]
-        page = playwright.chromium.launch(executable_path=BROWSER, args=quiet).new_page()
+        yield playwright.chromium.launch(executable_path=BROWSER, args=quiet)
+
+
+@pytest.fixture
+def opened(browser):
+    """Opens a page, and afterwards checks that it asked for nothing else."""
+    with browser.new_page() as page:
         asked = []
         page.on("request", lambda request: asked.append(request.url))
         yield lambda file: page.goto(file.as_uri()) and page

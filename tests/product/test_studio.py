@@ -14,7 +14,6 @@ from langgraph_sdk import get_sync_client
 from command import BIN, ROOT
 from provider import Provider, calls, cooperative
 
-pytestmark = pytest.mark.xdist_group("studio")
 QUESTION = {"task": "What is the refund policy?"}
 
 

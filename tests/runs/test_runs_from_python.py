@@ -12,6 +12,7 @@ from rolegraph.nodes import Agent, Person
 from rolegraph.runs import Runs
 from rolegraph.state import TeamState
 
+import paused_teams
 from crashing import TEAMS, asker
 from members import members
 from provider import refuses
@@ -147,3 +148,18 @@ def test_members_that_opt_out_of_checkpoints(runs):
     mine = StateGraph(TeamState).add_node("work", lambda _: {"result": "Mine."})
     mine = mine.add_edge(START, "work").compile(checkpointer=False)
     assert runs.start(pipeline(mine, pipeline(len, checkpointer=False)), GO)["result"] == 5
+
+
+@pytest.mark.parametrize("name", paused_teams.TEAMS)
+def test_a_run_that_the_first_release_paused_resumes_and_repeats_nothing(name, tmp_path):
+    stored = Path(__file__).with_name("paused_by_0_1_0.sqlite.gz").read_bytes()
+    (tmp_path / "runs.sqlite").write_bytes(gzip.decompress(stored))
+    team = paused_teams.TEAMS[name]
+    runs = Runs(tmp_path / "runs.sqlite")
+    runs.start(team, paused_teams.INPUT, id="new")
+    expected = runs.resume("new", "yes", team=team)
+    paused_teams.done.clear()
+    run = runs.resume(name, "yes", team=team)
+    assert (run["status"], run["result"]) == ("success", expected["result"])
+    assert sorted(members(run)) == sorted(members(expected))
+    assert paused_teams.done == (["pay"] if name == "agent" else [])
