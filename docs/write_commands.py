@@ -10,11 +10,11 @@ from rolegraph.cli.settings import FLAGS
 _OPENING = """\
 # Commands
 
-This page is written by `make commands`, from each command's `--help`.
+This page lists every `rolegraph` command. `make commands` generates it from their `--help`.
 
-Results go to standard output, and progress and warnings to standard error. An error is told in a
-line or two, with the last line of your own code that it passed through. `ROLEGRAPH_DEBUG=1` gives
-its traceback.
+Results go to standard output, and progress and warnings to standard error. An error takes a
+line or two, and names the last line of your own code that it passed through. Set
+`ROLEGRAPH_DEBUG=1` to see the traceback.
 
 | Exit code | Meaning |
 | --- | --- |
@@ -30,7 +30,7 @@ its traceback.
 def page() -> str:
     group: Any = get_command(app)
     settings = [param for param in group.commands["run"].params if param.name in FLAGS]
-    parts = [_OPENING, "## Settings\n", "These flags give a run's [settings](budgets.md).\n"]
+    parts = [_OPENING, "## Settings\n", "These flags give a run's [settings](settings.md).\n"]
     parts.append(_table(settings))
     for name, command in group.commands.items():
         arguments = [p.metavar for p in command.params if p.param_type_name == "argument"]

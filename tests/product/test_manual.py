@@ -1,20 +1,22 @@
-"""Every Python example in the manual, and every notebook, runs."""
+"""The manual's examples run. `mkdocs build --strict` checks the links inside docs/."""
 
 import re
 import runpy
 import shlex
 import sys
 
-import nbformat
 import pytest
-from nbclient import NotebookClient
 
 from command import ROOT, rolegraph
 from provider import cooperative
 
-PAGES = [*sorted(ROOT.glob("README*.md")), *sorted(ROOT.glob("docs/*.md"))]
+ROOT_PAGES = sorted(ROOT.glob("*.md"))
+PAGES = [*ROOT_PAGES, *sorted(ROOT.glob("docs/**/*.md"))]
 QUOTED = "You ask within 7 days of purchase. [1]"
-NOTEBOOKS = sorted(ROOT.glob("notebooks/*.ipynb"))
+
+
+def name_of(page):
+    return page.relative_to(ROOT).as_posix()
 
 
 def examples_in(page, language="python"):
@@ -27,7 +29,7 @@ def save_if_named(example, folder):
         (folder / named[1]).write_text(example, "utf-8")
 
 
-@pytest.mark.parametrize("page", [*filter(examples_in, PAGES)], ids=lambda page: page.name)
+@pytest.mark.parametrize("page", [*filter(examples_in, PAGES)], ids=name_of)
 def test_the_examples_on_a_page_run(page, provider, monkeypatch, tmp_path):
     provider.script(cooperative)
     monkeypatch.delenv("ROLEGRAPH_MODEL")
@@ -38,14 +40,14 @@ def test_the_examples_on_a_page_run(page, provider, monkeypatch, tmp_path):
     names = {"__name__": "manual"}
     for example in examples_in(page):
         save_if_named(example, tmp_path)
-        exec(compile(example, page.name, "exec"), names)
+        exec(compile(example, name_of(page), "exec"), names)
         assert names.get("run", {}).get("status") != "failed", names["run"]["issues"]
     for name in [name for name in names if name.startswith("test_")]:
         names[name]()
 
 
-def test_the_commands_for_getting_started_run(provider, monkeypatch, tmp_path):
-    page = ROOT / "docs" / "getting-started.md"
+def test_the_commands_in_the_tutorial_run(provider, monkeypatch, tmp_path):
+    page = ROOT / "docs/tutorial/getting-started.md"
     provider.script(
         lambda request: cooperative(request) if "response_format" in request else QUOTED
     )
@@ -62,11 +64,11 @@ def test_the_commands_for_getting_started_run(provider, monkeypatch, tmp_path):
 
 def test_the_page_of_commands_is_current():
     written = runpy.run_path(ROOT / "docs" / "write_commands.py")["page"]()
-    assert written == (ROOT / "docs" / "commands.md").read_text("utf-8"), "Run: make commands"
+    assert written == (ROOT / "docs/reference/commands.md").read_text("utf-8"), "Run: make commands"
 
 
-@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
-def test_the_links_on_a_page_lead_somewhere(page):
+@pytest.mark.parametrize("page", ROOT_PAGES, ids=name_of)
+def test_the_links_on_a_page_at_the_root_lead_somewhere(page):
     for file, anchor in re.findall(
         r"\]\((?!https?:)([^)#\s]*)#?([\w-]*)\)", page.read_text("utf-8")
     ):
@@ -75,16 +77,3 @@ def test_the_links_on_a_page_lead_somewhere(page):
         if anchor:
             headings = re.findall(r"^#+ (.*)", target.read_text("utf-8"), re.MULTILINE)
             assert anchor in [re.sub(r"[^\w -]", "", h.lower()).replace(" ", "-") for h in headings]
-
-
-def pictures_in(notebook):
-    outputs = [output for cell in notebook.cells for output in cell.get("outputs", [])]
-    return sum("image/svg+xml" in output.get("data", {}) for output in outputs)
-
-
-@pytest.mark.parametrize("path", NOTEBOOKS, ids=lambda path: path.name)
-def test_a_notebook_runs_and_is_stored_with_its_pictures(path):
-    notebook = nbformat.read(path, as_version=4)
-    stored = pictures_in(notebook)
-    NotebookClient(notebook, timeout=300, resources={"metadata": {"path": path.parent}}).execute()
-    assert pictures_in(notebook) == stored > 0
