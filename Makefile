@@ -18,7 +18,7 @@ test: .venv/.test
 coverage: .venv/.test
 	$(BIN)/pytest $(QUICK_TESTS) --cov
 
-# Starts PostgreSQL and Temporal itself. CONTRIBUTING.md says where to get them.
+# Starts PostgreSQL and Temporal itself. docs/guides/temporal.md says where to get them.
 test-servers: .venv/.test
 	$(BIN)/pytest -q -n 2 tests/servers
 
@@ -32,10 +32,10 @@ lint: .venv/.test
 	$(BIN)/pyright
 
 docs: .venv/.docs
-	$(BIN)/mkdocs build --strict
+	NO_MKDOCS_2_WARNING=1 $(BIN)/mkdocs build --strict
 
 docs-serve: .venv/.docs
-	$(BIN)/mkdocs serve
+	NO_MKDOCS_2_WARNING=1 $(BIN)/mkdocs serve
 
 studio: .venv/.studio
 	$(BIN)/langgraph dev

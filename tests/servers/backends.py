@@ -17,7 +17,7 @@ import psycopg
 def program(name):
     # Debian keeps the server's programs off the PATH.
     found = shutil.which(name) or max(glob(f"/usr/lib/postgresql/*/bin/{name}"), default=None)
-    assert found, f"{name} is not on the PATH. See docs/workers.md."
+    assert found, f"{name} is not on the PATH. See docs/guides/temporal.md."
     return found
 
 
