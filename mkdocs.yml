@@ -37,7 +37,10 @@ plugins:
           options:
             extensions: ["docs/hooks.py:HideInstanceAttributes"]
             docstring_options: {warn_missing_types: false}
-            filters: ["!^_"]
+            filters: # Private names, and methods that only rolegraph itself calls.
+              - "!^_"
+              - "!^(connect|connected|begin|client|task_queue|resolve|given_in|found_in|storable)$"
+              - "!^(strip_label|from_compiled|follow|afollow|prepare_input)$"
             members_order: [__all__, source]
             merge_init_into_class: true
             separate_signature: true

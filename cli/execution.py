@@ -39,10 +39,15 @@ def start(
 
 def load(target: dict[str, Any]) -> Any:
     from ..runs.targets import load_team
-    from .library import open_library
+    from .library import open_library, warn_of_skipped_files
 
     with redirect_stdout(sys.stderr):
-        return load_team(target, open_library)
+        team = load_team(target, open_library)
+    # A user's own file has opened its libraries itself, with no word of what they skipped.
+    searchers = [] if "paths" in target else team.builder.searchers
+    for library in dict.fromkeys(one for searcher in searchers for one in searcher.libraries or ()):
+        warn_of_skipped_files(library)
+    return team
 
 
 def run_to_end(runs: Any, id: str, team: Any, advance: Advance) -> dict[str, Any]:

@@ -20,11 +20,15 @@ def open_library(paths: Iterable[Path], semantic: bool = False) -> "Library":
     embeddings = LocalEmbeddings() if semantic else None
     with _ProgressBar() as bar:
         library = Library(paths, embeddings=embeddings, progress=bar.show)
+    warn_of_skipped_files(library)
+    return library
+
+
+def warn_of_skipped_files(library: "Library") -> None:
     for skipped in library.skipped:
         warn(f"Skipped {skipped['source']}: {skipped['reason']}")
     for partial in library.partly_read:
         warn(f"Skipped part of {partial['source']}: {partial['reason']}")
-    return library
 
 
 class _ProgressBar:

@@ -43,15 +43,21 @@ def say_result(output: dict[str, Any], *, cited: bool) -> None:
         say_json(result)
     elif not cited:
         say(result)
+        # Standard output holds the result alone, for programs that read it.
+        if output.get("mode") and output.keys() >= {"claims", "evidence"}:
+            warn(_sources(output))
     else:
         warn("")
-        say(f"{result}\n\nSources:")
-        numbers = {number for claim in output["claims"] for number in claim["cites"]}
-        for number, passage in enumerate(output["evidence"], 1):
-            if number in numbers:
-                say(f"  [{number}] {passage['source']}, {passage['location']}")
+        say(f"{result}\n{_sources(output)}")
         is_extractive = output["mode"] == "extractive"
         say(f"\n{_EXTRACTIVE if is_extractive else _who_vouched(output['claims'])}")
+
+
+def _sources(output: dict[str, Any]) -> str:
+    cited = {number for claim in output["claims"] for number in claim["cites"]}
+    passages = [(n, passage) for n, passage in enumerate(output["evidence"], 1) if n in cited]
+    lines = [f"  [{n}] {passage['source']}, {passage['location']}" for n, passage in passages]
+    return "\n".join(["\nSources:", *lines])
 
 
 def _who_vouched(claims: list[dict[str, Any]]) -> str:

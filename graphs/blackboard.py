@@ -23,6 +23,8 @@ from ..state import APPEND_ONLY, TeamOutput, TeamState, issue, results_of
 
 
 class BlackboardOutput(TeamOutput):
+    """`board` has the final entries, and `writes` every write in order."""
+
     board: dict[str, Any]
     writes: list[dict[str, Any]]
     rounds: int

@@ -20,6 +20,8 @@ _RECONSIDER = Section.rule(
 
 
 class DebateOutput(TeamOutput):
+    """`dissent` has the last position of each debater who lost."""
+
     rounds: int
     dissent: dict[str, Any]
 

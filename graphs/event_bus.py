@@ -21,6 +21,8 @@ from ..state import APPEND_ONLY, TeamOutput, TeamState
 
 
 class EventBusOutput(TeamOutput):
+    """`log` has every message that was sent."""
+
     log: Annotated[list[LoggedMessage], APPEND_ONLY]
     rounds: int
 

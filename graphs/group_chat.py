@@ -30,6 +30,8 @@ _MODERATE = Section.rule(
 
 
 class ChatOutput(TeamOutput):
+    """`conversation` has every turn's outcome."""
+
     conversation: Outcomes
 
 

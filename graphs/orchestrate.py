@@ -29,6 +29,8 @@ from ..state import APPEND_ONLY, Issue, Outcomes, TeamOutput, has_code, issue, i
 
 
 class OrchestrateOutput(TeamOutput):
+    """`plan` is the last plan, and `results` has each step's result, by id."""
+
     plan: Plan | None
     results: dict[str, Any]
     reviews: Reviews

@@ -20,6 +20,8 @@ from ..state import APPEND_ONLY, Outcomes, TeamOutput, TeamState, issues_of, res
 
 
 class PipelineOutput(TeamOutput):
+    """`results` has each stage's result, by name."""
+
     results: dict[str, Any]
 
 

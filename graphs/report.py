@@ -26,6 +26,8 @@ _STYLE = "This is one section of a report. Write a full paragraph or two, with n
 
 
 class ReportOutput(TeamOutput):
+    """The `evidence` and `claims` of all the `sections` are numbered together."""
+
     title: str
     sections: list[dict[str, Any]]
     evidence: list[Evidence]

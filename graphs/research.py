@@ -33,6 +33,8 @@ _EVIDENCE_TOKENS = 12_000
 
 
 class ResearchOutput(TeamOutput):
+    """`[n]` in the result cites the nth of `evidence`, and `claims` checks each sentence."""
+
     plan: list[str]
     evidence: list[Evidence]
     claims: list[Claim]

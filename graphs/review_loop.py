@@ -11,6 +11,8 @@ from ..state import TeamOutput
 
 
 class ReviewedOutput(TeamOutput):
+    """`reviews` has each draft with its verdict."""
+
     reviews: Reviews
 
 

@@ -16,6 +16,8 @@ _ASK = Section.rule("How to choose", f'Name the member that the task is for, or 
 
 
 class RouterOutput(TeamOutput):
+    """`route` names the member that took the task."""
+
     route: str | None
 
 

@@ -23,6 +23,8 @@ _DECLINED = ("out_of_scope", "no_evidence")
 
 
 class SwarmOutput(TeamOutput):
+    """`handoffs` lists each handoff, and `active` names the member who had the task last."""
+
     handoffs: Annotated[list[HandoffRecord], APPEND_ONLY]
     active: str
 

@@ -21,6 +21,8 @@ from ..state import Outcome, Outcomes, TeamOutput, TeamState, has_code, issues_o
 
 
 class VoteOutput(TeamOutput):
+    """`tally` has each answer's weight, and `ballots` every voter's outcome."""
+
     tally: dict[str, float]
     ballots: Outcomes
 

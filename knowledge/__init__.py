@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING
 from ..state.aliases import add_old_paths
 from .extractive.quoting import quote_answer
 from .loaders.custom import Reader
+from .loaders.plain_text import read_plain_text
 from .search.library import DocumentText, Library, SkippedFile
 from .search.passages import Passage
 from .text.citations import defuse_citations
@@ -34,6 +35,7 @@ __all__ = [
     "mark_unsupported",
     "plan_queries",
     "quote_answer",
+    "read_plain_text",
 ]
 
 add_old_paths(__name__)

@@ -124,6 +124,7 @@ class Runs:
         return RunView(output, run["wiring"], title=f"Run {id}: {run['task']}")
 
     def delete(self, id: str) -> None:
+        """Delete a run and its checkpoints, unless it is still going."""
         with closing(self.connect()) as database:
             _claim(database, id)
             catalogue.remove(database, catalogue.read(database, id)["id"])

@@ -103,6 +103,7 @@ class Outcome(TypedDict):
 
 
 def issue(code: IssueCode, member: str, message: str) -> Issue:
+    """Make an issue, for a pattern to report in its output."""
     return {"code": code, "member": member, "message": message}
 
 

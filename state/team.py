@@ -3,7 +3,7 @@
 import sys
 from collections.abc import Sequence
 from itertools import chain
-from typing import TYPE_CHECKING, Annotated, Any, NotRequired
+from typing import TYPE_CHECKING, Annotated, Any
 
 from langgraph.channels import DeltaChannel
 from langgraph.types import Command, Interrupt
@@ -63,7 +63,7 @@ class TeamOutput(TypedDict):
     usage: Usage
     if TYPE_CHECKING:
         # LangGraph adds this key to a paused run's output. It must not become a channel.
-        __interrupt__: NotRequired[list[Interrupt]]
+        __interrupt__: list[Interrupt]
 
 
 class TeamState(FullInput, TeamOutput):

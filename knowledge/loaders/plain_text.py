@@ -19,12 +19,13 @@ _EXCEL_HINT = re.compile(r'\A"?sep=([^"\n])"?$', re.MULTILINE)
 
 
 def read_plain_text(path: Path, declared_encoding: str | None = None) -> str:
+    """Read a text file in UTF-8, UTF-16, GB18030, Big5 or another encoding that users save in."""
     data = path.read_bytes()
     # UTF-8 is tried first, because the detector can mistake accented UTF-8 for Shift-JIS.
     if b"\0" not in data:
         for encoding in filter(None, ("utf-8", declared_encoding)):
             with suppress(UnicodeDecodeError, LookupError):
-                return data.decode(encoding)
+                return data.decode(encoding).removeprefix("\ufeff")
     from charset_normalizer import from_bytes
 
     match = from_bytes(data, cp_isolation=_ENCODINGS, preemptive_behaviour=False).best()

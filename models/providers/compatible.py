@@ -6,8 +6,11 @@ and some of them refuse a tool loop that does not send that reasoning back.
 
 import json
 from collections.abc import AsyncIterator, Iterator
+from contextlib import suppress
+from functools import cached_property
 from typing import Any, cast
 
+import httpx2
 import openai
 from langchain_core.exceptions import OutputParserException
 from langchain_core.language_models import BaseChatModel
@@ -27,6 +30,8 @@ class CompatibleChat(BaseChatModel):
     """Takes the same keywords in a call as `ChatOpenAI`, and sends them as the request's body."""
 
     model_name: str
+    pool: httpx2.Client
+    async_pool: httpx2.AsyncClient
     root_client: openai.OpenAI
     root_async_client: openai.AsyncOpenAI
     stream_usage: bool = True
@@ -37,42 +42,61 @@ class CompatibleChat(BaseChatModel):
         return "openai-compatible"
 
     def _generate(self, messages: Any, *_: Any, **options: Any) -> ChatResult:
-        return _result(self.root_client.post(_PATH, **self._request(messages, options)))
+        return _result(self.pool.post(**self._plain_request(messages, options)))
 
     async def _agenerate(self, messages: Any, *_: Any, **options: Any) -> ChatResult:
-        return _result(await self.root_async_client.post(_PATH, **self._request(messages, options)))
+        return _result(await self.async_pool.post(**self._plain_request(messages, options)))
 
     def _stream(self, messages: Any, *_: Any, **options: Any) -> Iterator[ChatGenerationChunk]:
-        request = self._request(messages, options, openai.Stream[object])
-        with self.root_client.post(_PATH, **request) as events:
+        request = self._stream_request(messages, options)
+        with self.root_client.post(_PATH, stream_cls=openai.Stream[object], **request) as events:
             yield from map(_chunk, events)
 
     async def _astream(
         self, messages: Any, *_: Any, **options: Any
     ) -> AsyncIterator[ChatGenerationChunk]:
-        request = self._request(messages, options, openai.AsyncStream[object])
-        async with await self.root_async_client.post(_PATH, **request) as events:
+        request = self._stream_request(messages, options)
+        post = self.root_async_client.post(_PATH, stream_cls=openai.AsyncStream[object], **request)
+        async with await post as events:
             async for event in events:
                 yield _chunk(event)
 
-    def _request(self, messages: Any, options: dict[str, Any], stream: Any = None) -> Any:
+    @cached_property
+    def _address(self) -> dict[str, Any]:
+        sdk = self.root_client
+        headers = {**sdk.default_headers, **sdk.auth_headers}
+        headers = {name: value for name, value in headers.items() if isinstance(value, str)}
+        return {"url": sdk.base_url.join(_PATH), "headers": headers}
+
+    def _plain_request(self, messages: Any, options: dict[str, Any]) -> dict[str, Any]:
+        """This bypasses the SDK, whose own work takes a third of the time of a local call."""
+        body = self._body(messages, options) | {"stream": False}
+        return self._address | {"json": body, "timeout": options["timeout"]}
+
+    def _stream_request(self, messages: Any, options: dict[str, Any]) -> dict[str, Any]:
+        body = self._body(messages, options) | {"stream": True}
+        if self.stream_usage:
+            body["stream_options"] = {"include_usage": True}
+        timeout = {"timeout": options["timeout"]}
+        return {"body": body, "cast_to": object, "stream": True, "options": timeout}
+
+    def _body(self, messages: Any, options: dict[str, Any]) -> dict[str, Any]:
         sent = convert_to_openai_messages(messages)
         for message, fields in zip(messages, sent, strict=True):
             if reasoning := message.additional_kwargs.get("reasoning_content"):
                 fields["reasoning_content"] = reasoning
-        body = {"model": self.model_name, "messages": sent, "stream": bool(stream)}
-        body |= {key: options[key] for key in _BODY_OPTIONS if key in options}
-        body |= options.get("extra_body") or {"max_completion_tokens": options["max_tokens"]}
-        if stream and self.stream_usage:
-            body["stream_options"] = {"include_usage": True}
-        # Plain data both ways, because the SDK's typed objects take a third of a local call's time.
-        request = {"body": body, "cast_to": str, "options": {"timeout": options["timeout"]}}
-        return request | (
-            {"cast_to": object, "stream": True, "stream_cls": stream} if stream else {}
-        )
+        body = {key: options[key] for key in _BODY_OPTIONS if key in options}
+        limit = options.get("extra_body") or {"max_completion_tokens": options["max_tokens"]}
+        return {"model": self.model_name, "messages": sent, **body, **limit}
 
 
-def _result(body: str) -> ChatResult:
+def _result(response: httpx2.Response) -> ChatResult:
+    body = response.text
+    if not response.is_success:
+        details: Any = None
+        with suppress(ValueError, AttributeError):
+            details = response.json().get("error") or response.json()
+        raise openai.APIStatusError(body, response=response, body=details)
     if body and not body.lstrip().startswith("{"):
         raise Fault("fatal", NOT_AN_API)
     reply = json.loads(body or "{}")

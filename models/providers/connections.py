@@ -49,6 +49,8 @@ class Endpoint:
             return ChatOpenAI(model=self._name, http_socket_options=(), **clients, **self._options)
         return CompatibleChat(
             model_name=self._name,
+            pool=_sync_pool(),
+            async_pool=pool,
             root_client=openai.OpenAI(http_client=_sync_pool(), **self._options),
             root_async_client=openai.AsyncOpenAI(http_client=pool, **self._options),
         )

@@ -85,7 +85,8 @@ class Team(Blueprint, Generic[OutputT]):
             orders = ", ".join(get_args(Order))
             message = f"order={order!r} is taken as in_turn. The orders are {orders}."
             warnings.warn(message, stacklevel=2)
-        self.phases.append(Phase(tuple(members), least, most, order, **shown))
+        if members:
+            self.phases.append(Phase(tuple(members), least, most, order, **shown))
 
     def add_role(self, name: str, body: NodeBody, member: Member, *, repeats: bool = False) -> str:
         """Add a node whose `body(state, scope)` asks `member`, and return the node's name.

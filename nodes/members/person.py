@@ -1,6 +1,7 @@
 """A person as a member. The run pauses through LangGraph's `interrupt` until they answer."""
 
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import replace
 from typing import Any
 
@@ -50,6 +51,11 @@ def _understood(answer: Any, brief: Brief) -> Any:
     if brief.shape is None:
         return answer
     typed = brief.shape.typed
+    if typed and type(answer) in (int, float):
+        # A number that is not the role's data is read as if it had been typed, as a score is.
+        with suppress(Fault):
+            return brief.shape.read(answer)
+        answer = str(answer)
     return brief.shape.read(typed(answer) if typed and isinstance(answer, str) else answer)
 
 

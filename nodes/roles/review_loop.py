@@ -47,11 +47,16 @@ class ReviewState(TeamState):
 
 
 def verdict_brief(brief: Brief, threshold: float, ask: Section | None = None) -> Brief:
+    """Turn a brief that shows a draft into one that asks a reviewer of any kind for a verdict.
+
+    The result has `approved`, `score` and `comment`. Either of the first two can be `None`.
+    """
     shape = verdict_shape(threshold, scored=ask is None)
     return brief.plus(ask or ASK_FOR_SCORE, input=brief.input, shape=shape, role="review")
 
 
 def revision_brief(brief: Brief, draft: Any, review: Mapping[str, Any]) -> Brief:
+    """Add a draft and its review to a brief, and ask for the whole draft revised."""
     score = "" if review["score"] is None else f"Score: {review['score']} out of 10.\n"
     said = Section.of("Review", f"{score}{review['comment']}".strip() or "Not approved.")
     shown = Section.of(_DRAFT, draft)

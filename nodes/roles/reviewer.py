@@ -53,6 +53,7 @@ def _of_panel(verdicts: dict[str, dict[str, Any]]) -> dict[str, Any]:
 
 
 def approves(verdict: dict[str, Any], threshold: float) -> bool:
+    """Check that a verdict does not reject the draft, and that any score reaches `threshold`."""
     score = verdict["score"]
     return verdict["approved"] is not False and (score is None or score >= threshold)
 
@@ -68,6 +69,9 @@ def verdict_shape(threshold: float, *, scored: bool) -> Shape:
 
 
 def _typed(text: str) -> Any:
-    if scored := re.fullmatch(r"(10|[1-9])(?:/10)?(?:[:,.] +(.*))?", text, re.DOTALL):
-        return {"score": int(scored[1]), "comment": scored[2]}
+    # Any number is a score, so that one out of range is asked about and not taken as a comment.
+    if scored := re.fullmatch(
+        r"(-?\d{1,4}(?:\.\d+)?)(?: ?/ ?10)?(?:[:,.] +(.*))?", text, re.DOTALL
+    ):
+        return {"score": (float if "." in scored[1] else int)(scored[1]), "comment": scored[2]}
     return text if text.startswith("{") else {"approved": is_yes(text), "comment": text}

@@ -130,6 +130,10 @@ class TeamGraph(CompiledStateGraph[Any, Any, Any, Any], Generic[OutputT]):
         graph = super().get_graph(config, xray=xray)
         return DrawableGraph(graph.nodes, graph.edges)
 
+    def svg(self, *, nested: bool = True) -> str:
+        """Draw the graph on this machine, by default with the graphs that are nested in it."""
+        return render_svg(to_mermaid(self, nested=nested))
+
     def _start(self, input: Any, config: Any, context: Any, keywords: Any) -> Invocation:
         starting = start_invocation(self, input, config, context, keywords)
         return bridge.drive(starting).cancel_on_ctrl_c()
@@ -153,8 +157,7 @@ class TeamGraph(CompiledStateGraph[Any, Any, Any, Any], Generic[OutputT]):
 
     def _repr_mimebundle_(self, **kwargs: Any) -> dict[str, Any]:
         """Draw the graph for a notebook locally. LangGraph would send it to a remote service."""
-        picture = render_svg(to_mermaid(self))
-        return {"image/svg+xml": picture, "text/plain": f"<{self.name} graph>"}
+        return {"image/svg+xml": self.svg(), "text/plain": f"<{self.name} graph>"}
 
 
 class _OutputCollector:

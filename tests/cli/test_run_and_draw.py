@@ -109,3 +109,22 @@ def test_a_bug_in_the_users_code_is_told_with_its_line(folder):
     (folder / "faulty.py").write_text("from rolegraph.graphs import vote\ngraph = vote()")
     done = rolegraph("draw", "faulty.py:graph", cwd=folder)
     assert "at least one member. (faulty.py, line 2)" in done.stderr
+
+
+SUBTITLES = """
+from rolegraph.graphs import research
+from rolegraph.knowledge import Library, read_plain_text
+
+graph = research(Library("films", readers={".srt": lambda p: read_plain_text(p).split("|")[1]}))
+"""
+
+
+def test_a_graph_with_its_own_reader_shows_sources_and_skipped_files(tmp_path):
+    (tmp_path / "films").mkdir()
+    (tmp_path / "films" / "good.srt").write_text("1|The rocket launches on Tuesday.", "utf-16")
+    (tmp_path / "films" / "bad.srt").write_text("No bar.")
+    (tmp_path / "films.py").write_text(SUBTITLES)
+    done = rolegraph("run", "films.py:graph", "When does the rocket launch?", cwd=tmp_path)
+    assert done.stdout == "The rocket launches on Tuesday. [1]\n"
+    assert "bad.srt: reader failed: IndexError" in done.stderr
+    assert "[1] films/good.srt, line 1" in done.stderr

@@ -3,17 +3,20 @@
 import asyncio
 import operator
 from typing import Annotated
+from xml.etree import ElementTree
 
 import pytest
 from langgraph.checkpoint.memory import InMemorySaver
 from langgraph.graph import END, START
 from langgraph.types import Command
 
+from rolegraph.advice import estimate
 from rolegraph.graphs import group_chat, pipeline
 from rolegraph.nodes import BEGIN, FINISH, Team
 from rolegraph.state import Outcomes, TeamState, issue
 
 from command import ROOT
+from members import named
 
 
 class State(TeamState):
@@ -205,3 +208,15 @@ def test_a_copy_of_a_built_in_pattern_is_a_pattern(call):
     exec(source.replace("from ..", "from rolegraph."), names)
     graph = names["review_loop"](str.upper, lambda draft: {"score": 9})
     assert call(pipeline(graph, len), "Four")["results"] == {"review_loop_1": "FOUR", "len": 4}
+
+
+def test_expecting_no_members_can_be_estimated():
+    team = Team("mine").add_edge(BEGIN, FINISH)
+    team.expect(team.enrol(len), 1, 1)
+    team.expect([], 0, 1)
+    assert estimate(team.build(done), "Go.")["calls"] == {"min": 0, "max": 0}
+
+
+def test_names_with_punctuation_are_drawn():
+    svg = pipeline(pipeline(named('审稿 ("人")', lambda _: 1), name="中文 组"), len).svg()
+    assert all(text in "".join(ElementTree.fromstring(svg).itertext()) for text in ("审稿", "中文"))

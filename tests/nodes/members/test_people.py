@@ -173,3 +173,11 @@ def test_a_long_number_in_a_tool_call_survives_a_pause(provider, answering):
     clerk = Agent("clerk", "Track.", tools=[Tool(track, needs_approval=True)])
     answering(clerk.graph, "yes")
     assert tool_replies(provider.requests[1]) == [f"Found {10**20 + 1}."]
+
+
+@pytest.mark.parametrize(
+    ("answers", "score"), [(["7.5"], 7.5), ([8], 8), (["11", "0", "9/10: Good."], 9), ([0.5, 7], 7)]
+)
+def test_any_number_is_a_score_and_one_out_of_range_is_asked_about(answering, answers, score):
+    run = answering(graphs.review_loop(says("writer", "Draft."), Person()), *answers)
+    assert (run["status"], [review["score"] for review in run["reviews"]]) == ("success", [score])

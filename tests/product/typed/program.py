@@ -52,7 +52,7 @@ team = pipeline(extractor, add_tax, Stage(add_rebate, gate=check), lambda total,
 run = team.invoke({"task": "Go.", "vars": {"a": 1}}, context={"model": "gpt-5", "max_cost": 1})
 print(run["results"], run["usage"]["calls"] + 1, run["trace"][0]["seconds"], run["status"])
 print(extractor.parse(extractor.invoke({"task": "Go."})["result"]).total + 1)
-if "__interrupt__" in run:
+if run["status"] == "waiting":
     team.invoke(Command(resume=run["__interrupt__"][0].value), context=Settings(max_calls=3))
 map_reduce(writer, len).invoke({"task": "Go.", "items": [1, 2]})
 answer = research([Library(["docs"]), lambda query: [{"source": "a", "text": query}]])
