@@ -68,6 +68,8 @@ async def main() -> None:
         os.environ.update(OPENAI_BASE_URL=url, OPENAI_API_KEY="none")
         for mode in ("invoke", "ainvoke"):
             print(f"chain of 20  {mode:<8}", await compare("gpt-5-mini", 20, True, mode, 25))
+            through_openai = await compare("openai:gpt-5-mini", 20, True, mode, 25)
+            print(f"  as openai: {mode:<8}", through_openai)
             print(f"64 at once   {mode:<8}", await compare("wait-1", 64, False, mode, 5))
 
 

@@ -45,8 +45,15 @@ class Endpoint:
         if self._official:
             from langchain_openai import ChatOpenAI
 
-            clients = {"http_client": _sync_pool(), "http_async_client": pool}
-            return ChatOpenAI(model=self._name, http_socket_options=(), **clients, **self._options)
+            return ChatOpenAI(
+                model=self._name,
+                stream_usage=True,
+                require_finish_signal=True,
+                http_client=_sync_pool(),
+                http_async_client=pool,
+                http_socket_options=(),
+                **self._options,
+            )
         return CompatibleChat(
             model_name=self._name,
             pool=_sync_pool(),
