@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable
 from pathlib import Path
 from typing import Any
 
-from .document import Contents, Part, ReaderError, describe_error, plain_part, with_plain_line_ends
+from .document import Contents, Part, ReaderError, describe_error, plain_part
 
 Reader = Callable[[Path], str | Iterable[Any]]
 """A function that reads one file, for `Library(paths, readers={".log": read_log})`.
@@ -40,7 +40,7 @@ def _as_parts(result: object) -> list[Part]:
         page = fields.get("page_label") or (page + counts_from_zero if type(page) is int else page)
         place = f"page {page}" if page else title and f'heading "{title}"'
         name = fields.get("location") or place
-        text = with_plain_line_ends(document.page_content)
+        text = plain_part(document.page_content).text
         is_whole_file = not name and len(documents) == 1
         section = Part(text, str(name or f"section {number}"), heading=title)
         parts.append(plain_part(text) if is_whole_file else section)

@@ -1,8 +1,13 @@
 """The text of a document, divided into parts that a citation can name."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Literal
+
+from ..text.layout import without_struck_text
+
+_MOST_NAMED = 10
 
 
 @dataclass(frozen=True)
@@ -12,7 +17,6 @@ class Part:
     text: str
     name: str = ""  # A citation shows this name, such as "page 3". A whole file has none.
     unit: Literal["line", "row", "heading"] | None = None  # Passages are located by this unit.
-    # The file's own line or row numbers, if they differ from those of `text`.
     numbers: Sequence[int] = ()  # These are the file's line numbers, if `text` has different ones.
     heading: str = ""
 
@@ -35,8 +39,19 @@ def describe_error(error: Exception) -> str:
     return " ".join(str(error).split())[:200]
 
 
+def list_some(places: Sequence[object]) -> str:
+    """Name the first few pages or cells for a warning, and count the rest."""
+    more = f" and {len(places) - _MOST_NAMED} more" if len(places) > _MOST_NAMED else ""
+    return ", ".join(map(str, places[:_MOST_NAMED])) + more
+
+
+def superscript(text: str) -> str:
+    """Mark a raised number, so that 10 with a raised 3 is not read as 103."""
+    return f"^{text}" if re.match(r"[-−+]?\d", text) else text
+
+
 def plain_part(text: str) -> Part:
-    return Part(with_plain_line_ends(text), unit="line")
+    return Part(without_struck_text(with_plain_line_ends(text)), unit="line")
 
 
 def with_plain_line_ends(text: str) -> str:

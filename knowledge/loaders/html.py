@@ -3,6 +3,7 @@
 import re
 import warnings
 from collections.abc import Iterator
+from itertools import takewhile
 from pathlib import Path
 from typing import Any
 
@@ -10,12 +11,15 @@ from bs4 import BeautifulSoup, Tag, UnusualUsageWarning
 from bs4.dammit import EncodingDetector
 from markdownify import MarkdownConverter
 
-from .document import Contents, Part, with_plain_line_ends
+from .document import Contents, Part, superscript, with_plain_line_ends
+from .list_numbers import format_list_number
 from .plain_text import read_plain_text
-from .tables import table_text
+from .tables import Merged, table_text
 
 _INVISIBLE = "title, script, style, template, noscript, svg, nav, [hidden]"
 _STYLING = ["a", "b", "strong", "i", "em", "code", "kbd", "samp", "img", "video"]
+_STRUCK = "s, del, strike, [style*=line-through]"
+_LIST_STYLES = {"a": "lowerLetter", "A": "upperLetter", "i": "lowerRoman", "I": "upperRoman"}
 _HEADINGS = ["h1", "h2", "h3", "h4", "h5", "h6"]
 _WIDEST_SPAN = 100
 # Pages that declare these encodings often use Windows' supersets of them, as browsers assume.
@@ -34,6 +38,7 @@ def html_contents(html: str) -> Contents:
     title = " ".join(page.title.get_text().split()) if page.title else ""
     for invisible in page.select(_INVISIBLE):
         invisible.extract()
+    _write_out_marks(page)
     for table in page.find_all("table"):
         if table.find("table") or (table.find(_HEADINGS) and table.find("p") and not table.th):
             _flatten_layout_table(table)
@@ -51,6 +56,27 @@ def html_contents(html: str) -> Contents:
     return Contents([Part(text.strip(), unit="heading", heading=title)])
 
 
+def _write_out_marks(page: BeautifulSoup) -> None:
+    """Turn into text what a browser shows by other means, and drop what is struck through."""
+    for struck in page.select(_STRUCK):
+        # A struck row or cell keeps its place, so that the others stay in their columns.
+        for holder in struck.find_all(["td", "th"]) or [struck]:
+            holder.string = " "
+        if struck.name in ("s", "del", "strike"):
+            struck.name = "span"
+    for raised in page.find_all("sup"):
+        raised.replace_with(superscript(raised.get_text()))
+    for box in page.select("input[type=checkbox i], input[type=radio i]"):
+        box.replace_with("☑ " if box.has_attr("checked") else "☐ ")
+    for numbered in page.select("ol[type]"):
+        if style := _LIST_STYLES.get(str(numbered["type"])):
+            start = str(numbered.get("start", ""))
+            items = numbered.find_all("li", recursive=False)
+            for number, item in enumerate(items, int(start) if start.isdecimal() else 1):
+                item.insert(0, f"{format_list_number(number, style)}. ")
+            numbered.name = "ul"
+
+
 def _flatten_layout_table(table: Tag) -> None:
     parts = table.find_all(["thead", "tbody", "tfoot", "tr", "td", "th"])
     for tag in [table, *(part for part in parts if part.find_parent("table") is table)]:
@@ -58,21 +84,16 @@ def _flatten_layout_table(table: Tag) -> None:
 
 
 class _Converter(MarkdownConverter):
-    def convert_sup(self, el: Tag, text: str, parent_tags: Any) -> str:
-        # Without the caret, 10 with a superscript 3 would read as 103.
-        return f"^{text}" if text[:1].isdigit() else text
-
     def convert_table(self, el: Tag, text: str, parent_tags: Any) -> str:
         """Replace markdownify's version, which ignores `rowspan` and so misaligns columns."""
         for boundary in el.find_all(["br", "p", "div", "li", *_HEADINGS]):
             boundary.insert_before(" ")
             boundary.insert_after(" ")
-        for raised in el.find_all("sup"):
-            raised.string = self.convert_sup(raised, raised.get_text(), parent_tags)
         if not el.find(["td", "th"]):
             return f"\n\n{text}\n\n"
+        header_rows = len([*takewhile(lambda row: row.th and not row.td, el.find_all("tr"))])
         caption = " ".join(el.caption.get_text().split()) if el.caption else ""
-        return f"\n\n{caption}\n\n{table_text(_grid(el))}\n\n"
+        return f"\n\n{caption}\n\n{table_text(_grid(el), header_rows)}\n\n"
 
 
 def _grid(table: Tag) -> Iterator[list[str]]:
@@ -83,8 +104,10 @@ def _grid(table: Tag) -> Iterator[list[str]]:
         for cell in row.find_all(["td", "th"]):
             while column in cells:
                 column += 1
-            for offset in range(_span(cell, "colspan")):
-                cells[column] = "" if offset else cell.get_text()
+            is_merged = _span(cell, "colspan") > 1 or _span(cell, "rowspan") > 1
+            text = Merged(cell.get_text()) if is_merged else cell.get_text()
+            for _ in range(_span(cell, "colspan")):
+                cells[column] = text
                 from_above[column] = (cells[column], at + _span(cell, "rowspan") - 1)
                 column += 1
         yield [cells.get(column, "") for column in range(max(cells, default=-1) + 1)]

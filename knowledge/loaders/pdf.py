@@ -7,13 +7,12 @@ from threading import Lock
 import pypdfium2
 from pypdfium2 import raw
 
-from .document import Contents, Part, UnreadableError, with_plain_line_ends
+from .document import Contents, Part, UnreadableError, list_some, with_plain_line_ends
 from .headers_footers import Page, find_margin_bands, strip_headers_footers
 
 _PDFIUM = Lock()  # PDFium is not thread-safe, even across documents.
 # PDFium leaves one of these where it has joined a word that was hyphenated across lines.
 _HYPHENATION = dict.fromkeys(map(ord, "\x02\ufffe\xad"))
-_MOST_PAGES_NAMED = 10
 
 
 def read_pdf(path: Path) -> Contents:
@@ -53,6 +52,5 @@ def _margin_text(page: pypdfium2.PdfPage, layer: pypdfium2.PdfTextPage) -> dict[
 
 
 def _scanned_warning(pages: list[int]) -> str:
-    named = ", ".join(map(str, pages[:_MOST_PAGES_NAMED]))
-    more = f" and {len(pages) - _MOST_PAGES_NAMED} more" if len(pages) > _MOST_PAGES_NAMED else ""
-    return f"scanned: only pictures on page{'s' * (len(pages) > 1)} {named}{more}, so run OCR on it"
+    named = f"page{'s' * (len(pages) > 1)} {list_some(pages)}"
+    return f"scanned: only pictures on {named}, so run OCR on it"

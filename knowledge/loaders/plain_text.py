@@ -55,6 +55,8 @@ def _rows(text: str) -> Iterator[NumberedRow]:
     hint = _EXCEL_HINT.match(text)
     delimiter, table = (hint[1], text[hint.end() :]) if hint else (_delimiter(text), text)
     reader = csv.reader(io.StringIO(table), delimiter=delimiter, skipinitialspace=True)
+    # The default limit would refuse a cell of 131,072 characters. Files have a limit of their own.
+    csv.field_size_limit(max(csv.field_size_limit(), len(table)))
     first_line = 1
     for row in reader:
         yield first_line, row

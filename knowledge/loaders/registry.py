@@ -9,7 +9,6 @@ from pathlib import Path
 from ...state.fingerprint import fingerprint_of
 from .custom import Reader, read_with
 from .document import Contents, UnreadableError, describe_error
-from .office import read_docx, read_pptx, read_xlsx
 from .plain_text import read_csv, read_text
 
 MAX_TEXT_MB = 20
@@ -42,7 +41,7 @@ class Format:
 Formats = Mapping[str, Format]
 
 
-# These two parsers are slow to import, so that waits until a file needs them.
+# These parsers are slow to import, so that waits until a file needs one.
 def _read_pdf(path: Path) -> Contents:
     from .pdf import read_pdf
 
@@ -55,14 +54,32 @@ def _read_html(path: Path) -> Contents:
     return read_html(path)
 
 
+def _read_docx(path: Path) -> Contents:
+    from .word import read_docx
+
+    return read_docx(path)
+
+
+def _read_pptx(path: Path) -> Contents:
+    from .slides import read_pptx
+
+    return read_pptx(path)
+
+
+def _read_xlsx(path: Path) -> Contents:
+    from .spreadsheets import read_xlsx
+
+    return read_xlsx(path)
+
+
 _BUILT_IN = {
-    **dict.fromkeys((".md", ".markdown", ".txt"), Format(read_text)),
+    **dict.fromkeys((".md", ".markdown", ".txt"), Format(read_text, revision="2")),
     ".pdf": Format(_read_pdf, MAX_BINARY_MB, revision="2"),
-    ".docx": Format(read_docx, MAX_BINARY_MB),
-    ".pptx": Format(read_pptx, MAX_BINARY_MB),
-    ".xlsx": Format(read_xlsx, MAX_BINARY_MB),
-    **dict.fromkeys((".html", ".htm"), Format(_read_html)),
-    **dict.fromkeys((".csv", ".tsv"), Format(read_csv)),
+    ".docx": Format(_read_docx, MAX_BINARY_MB, revision="2"),
+    ".pptx": Format(_read_pptx, MAX_BINARY_MB, revision="2"),
+    ".xlsx": Format(_read_xlsx, MAX_BINARY_MB, revision="2"),
+    **dict.fromkeys((".html", ".htm"), Format(_read_html, revision="2")),
+    **dict.fromkeys((".csv", ".tsv"), Format(read_csv, revision="2")),
 }
 
 

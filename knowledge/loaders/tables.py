@@ -1,33 +1,125 @@
 """Write rows of cells as a Markdown table, the form that tables of every format are given."""
 
-from collections.abc import Iterable, Sequence
+import re
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import pairwise
 from statistics import median
 
 NumberedRow = tuple[int, Sequence[str]]
+_Cells = dict[int, str]  # A row's cells that have text, by column.
+
+_YEAR = re.compile(r"(?<![\d.,$€£¥])(?:19|20)\d\d(?![\d%]|[.,]\d)")
+_FIGURE = re.compile(r"(?<![A-Za-z\d])\d")
+_DEEPEST_HEADER = 4
+_ROWS_COMPARED = 20
+# A wider table becomes several, each with the first column. A longer cell becomes a paragraph.
+_MOST_COLUMNS, _PART_COLUMNS = 60, 20
+_LONGEST_CELL = 1_500
 
 
-def table_text(rows: Iterable[Sequence[str]]) -> str:
-    return numbered_table(enumerate(rows))[0]
+class Merged(str):
+    """The text of a merged cell. The same object stands in every place that the cell covers."""
 
 
-def numbered_table(rows: Iterable[NumberedRow]) -> tuple[str, list[int]]:
-    """Return the table without empty rows or columns, and each line's original row number."""
-    filled = [(number, cells) for number, row in rows if (cells := _filled_cells(row))]
+def has_figure(text: str) -> bool:
+    """Check for a number that is neither a year nor part of a name such as Q1."""
+    return bool(_FIGURE.search(_YEAR.sub("", text)))
+
+
+def table_text(rows: Iterable[Sequence[str]], header_rows: int = 1) -> str:
+    return numbered_table(enumerate(rows), header_rows)[0]
+
+
+def numbered_table(rows: Iterable[NumberedRow], header_rows: int = 1) -> tuple[str, list[int]]:
+    """Return the table without empty rows or columns, and each line's original row number.
+
+    Each cell of a merge repeats its text, and a header of several rows is joined into one.
+    """
+    numbered = [(number, cells) for number, row in rows if (cells := _filled_cells(row))]
+    grid = [cells for _, cells in numbered]
+    if not grid:
+        return "", []
     # Short rows at the top are the table's title or date, not its header.
-    short = max(1, median([len(cells) for _, cells in filled] or [0]) / 2)
-    header_at = next((at for at, (_, cells) in enumerate(filled) if len(cells) > short), 0)
-    lines = [(number, " ".join(cells.values())) for number, cells in filled[:header_at]]
-    columns = sorted({column for _, cells in filled[header_at:] for column in cells})
-    for at, (number, cells) in enumerate(filled[header_at:]):
-        lines.append((number, f"| {' | '.join(cells.get(column, '') for column in columns)} |"))
-        if at == 0:
-            lines.append((number, "|" + " --- |" * len(columns)))
+    short = max(1, median([len(cells) for cells in grid]) / 2)
+    top = next((at for at, cells in enumerate(grid) if len(cells) > short), 0)
+    body, left = top + 1, min(map(min, grid[top:]))
+    while body < min(len(grid) - 1, top + _DEEPEST_HEADER) and (
+        body < header_rows or _continues_header(grid[body - 1 : body + _ROWS_COMPARED], left)
+    ):
+        body += 1
+    labels = {
+        at: " ".join(dict.fromkeys(row[at] for row in grid[top:body] if at in row))
+        for at in _distinct_columns(grid[top:])
+    }
+    lines = [(n, _one_line(" ".join(dict.fromkeys(row.values())))) for n, row in numbered[:top]]
+    lines += _table_lines(numbered[top][0], labels, numbered[body:])
     return "\n".join(line for _, line in lines), [number for number, _ in lines]
 
 
-def _filled_cells(row: Sequence[str]) -> dict[int, str]:
-    return {
-        column: " ".join(words).replace("|", "\\|")
-        for column, cell in enumerate(row)
-        if (words := cell.split())
-    }
+def _table_lines(
+    number: int, labels: _Cells, rows: list[tuple[int, _Cells]]
+) -> Iterator[tuple[int, str]]:
+    """A row is quoted whole, so one that is very wide or long is divided."""
+    first, *others = labels
+    width = _PART_COLUMNS if len(others) > _MOST_COLUMNS else _MOST_COLUMNS
+    for start in range(0, len(others) or 1, width):
+        columns = [first, *others[start : start + width]]
+        yield from [(number, "")] * bool(start)
+        yield number, _table_line(labels[at] for at in columns)
+        yield number, "|" + " --- |" * len(columns)
+        for at, row in rows:
+            cells = (row.get(column, "") for column in columns)
+            yield at, _table_line(c if len(c) <= _LONGEST_CELL else "(see below)" for c in cells)
+    for at, row in rows:
+        for column, cell in row.items():
+            if len(cell) > _LONGEST_CELL and column in labels:
+                place = ", ".join(filter(None, [row.get(first, "")[:100], labels[column]]))
+                yield from [(at, ""), (at, _one_line(f"{place}: {cell}"))]
+
+
+def _filled_cells(row: Sequence[str]) -> _Cells:
+    cells = {column: cell for column, cell in enumerate(row) if cell.strip()}
+    first = min(cells, default=0)
+    # One cell merged across from the left edge is a title, and is written once.
+    is_title = first == 0 and all(cell is cells[first] for cell in cells.values())
+    return {0: cells[0]} if cells and is_title and isinstance(cells[0], Merged) else cells
+
+
+def _is_merged(cell: str | None, other: str | None) -> bool:
+    return isinstance(cell, Merged) and cell is other
+
+
+def _continues_header(rows: list[_Cells], first_column: int) -> bool:
+    """Check whether the second row names the columns that a merged heading in the first spans."""
+    above, below, *later = rows
+    divides = any(
+        _is_merged(above[at], above.get(at + 1)) and below[at] is not below[at + 1]
+        for at in above
+        if at in below and at + 1 in below
+    )
+    # In a row of data, every column would have both a heading and a value of its own.
+    is_even = first_column in above and above.keys() == below.keys()
+    has_gap = not is_even or any(_is_merged(above[c], below[c]) for c in above)
+    # A value such as "Yes" comes again further down its column, and a heading does not.
+    recurs = any(
+        row.get(at) == cell for row in later for at, cell in below.items() if at != first_column
+    )
+    return divides and has_gap and not recurs and not any(map(has_figure, below.values()))
+
+
+def _distinct_columns(rows: list[_Cells]) -> list[int]:
+    """List the columns, without those that only continue the merged cells to their left."""
+    columns = sorted({column for cells in rows for column in cells})
+    return columns[:1] + [
+        at
+        for left, at in pairwise(columns)
+        if not all(_is_merged(cells[at], cells.get(left)) for cells in rows if at in cells)
+    ]
+
+
+def _one_line(cell: str) -> str:
+    return " ".join(cell.split()).replace("|", "\\|")
+
+
+def _table_line(cells: Iterable[str]) -> str:
+    return f"| {' | '.join(map(_one_line, cells))} |"

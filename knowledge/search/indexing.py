@@ -5,6 +5,7 @@ changed, and gets its stamp after the commit, so interrupted work is done again.
 """
 
 import json
+import logging
 import os
 import shutil
 import time
@@ -20,6 +21,7 @@ from ...state.home import home_folder
 from ..loaders.document import Part, ReaderError, UnreadableError, plain_part
 from ..loaders.files import File
 from ..loaders.registry import EMPTY
+from .checksums import matches_checksums, record_checksums
 from .index import IndexWriter, KeywordIndex, open_index
 from .passages import split_document
 
@@ -85,7 +87,9 @@ def index_files(
             "set ROLEGRAPH_HOME to a folder that you can write to."
         ) from error
     with lock:
-        return _update(*_load(folder), by_key, folder, progress)
+        updated = _update(*_load(folder), by_key, folder, progress)
+        record_checksums(folder)
+        return updated
 
 
 def _load(folder: Path) -> tuple[Index, Manifest]:
@@ -93,11 +97,15 @@ def _load(folder: Path) -> tuple[Index, Manifest]:
     try:
         stored = json.loads((folder / "manifest.json").read_bytes())
         manifest = {key: Entry(*fields) for key, fields in dict(stored).items()}
-        index = open_index(folder / "passages")
-        if index.searcher().num_docs >= sum(entry.passages for entry in manifest.values()):
-            return index, manifest
-    except (OSError, TypeError, ValueError):
+        if matches_checksums(folder):
+            index = open_index(folder / "passages")
+            if index.searcher().num_docs >= sum(entry.passages for entry in manifest.values()):
+                return index, manifest
+    except (KeyError, OSError, TypeError, ValueError):
         pass
+    if (folder / "manifest.json").exists():
+        logging.getLogger("rolegraph").warning("The index was damaged, and is being rebuilt.")
+    (folder / "checksums.json").unlink(missing_ok=True)
     (folder / "manifest.json").unlink(missing_ok=True)
     shutil.rmtree(folder / "passages", ignore_errors=True)
     (folder / "passages").mkdir(exist_ok=True)

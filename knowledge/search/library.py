@@ -58,7 +58,7 @@ class Library:
     skipped: list[SkippedFile]
     """The files that gave no text, such as those that are locked or of an unknown format."""
     partly_read: list[SkippedFile]
-    """The PDFs that were read except for some scanned pages."""
+    """The files that were read except for a part, such as scanned pages or uncalculated cells."""
 
     def __init__(
         self,

@@ -26,6 +26,13 @@ _FINISHED = re.compile(r"[.!?。！？:：]\W{0,3}$")
 _UNFINISHED = re.compile(r"(?:[,，、]|\b(?:a|an|the|of|in|on|to|by|for|and|or|not|is|are))$")
 _ENDS_IN_CITATION = re.compile(rf"{CITATION.pattern}[.。]?$")
 _STOP_THEN_CITATION = re.compile(rf"[.!?。！？][\"'”’)*_]{{0,3}} ?{CITATION_RUN.pattern}")
+# Code comes first, so that tildes in it are left alone.
+_CODE_OR_STRUCK = re.compile(
+    r"^ *(```|~~~).*?(?:^ *\1|\Z)|`[^`\n]+`"
+    r"|(?P<struck>(?<!~)~~(?![\s~])(?:[^~\n]|\n(?!\n)){1,2000}(?<!\s)~~(?!~)"
+    r"|<(?P<tag>del|s|strike)>[^<]{1,2000}</(?P=tag)>)",
+    re.DOTALL | re.MULTILINE,
+)
 _WRAPPED_LINE = 64
 _LOWEST_HEADING = 7
 # sentencex takes quadratic time on long Chinese text, so it is given this many characters at once.
@@ -62,6 +69,15 @@ class Sentence:
         """Return whether the sentence introduces a list or table, as "You need:" does."""
         bare = CITATION.sub("", self.text).rstrip("*_ ")
         return self.kind == "table header" or bare.endswith((":", "："))
+
+
+def without_struck_text(markdown: str) -> str:
+    """Take out what is struck through, as in `~~30~~ 14 days`, and keep every line in place."""
+
+    def shown(found: re.Match[str]) -> str:
+        return " " + "\n" * found[0].count("\n") if found["struck"] else found[0]
+
+    return _CODE_OR_STRUCK.sub(shown, markdown)
 
 
 def find_blocks(text: str) -> list[Block]:

@@ -77,5 +77,4 @@ def test_every_base_dependency_is_used_by_code_that_needs_no_extra():
     owners = packages_distributions()
     used = {owner.lower().replace("_", "-") for name in base for owner in owners.get(name, ())}
     declared = {re.match(r"[\w-]+", line)[0] for line in PROJECT["project"]["dependencies"]}
-    # BeautifulSoup is given that parser by name.
-    assert declared - used == {"lxml"}
+    assert declared - used == set()

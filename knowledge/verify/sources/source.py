@@ -10,7 +10,7 @@ from typing import Any
 
 from ...search.passages import Passage
 from ...text.citations import defuse_citations, format_citations, restore_citations
-from ...text.layout import find_sentences
+from ...text.layout import find_sentences, without_struck_text
 from ...text.terms import CJK_CHARACTER, fold, stem
 from ...text.wording import MONTH_NUMBERS, Token, Wording, find_urls
 from .number_index import NumberIndex
@@ -143,7 +143,7 @@ def text_of(source: SourceLike) -> str:
     text = source.get("text") if isinstance(source, Mapping) else getattr(source, "text", source)
     if not isinstance(text, str):
         raise TypeError(f"A source must be a string, a Passage or a dict with text: {source!r:.60}")
-    return text
+    return without_struck_text(text)
 
 
 def normalize_typography(text: str) -> str:

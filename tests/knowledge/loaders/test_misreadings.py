@@ -1,0 +1,326 @@
+"""A reader gives the text that the page shows. Each test builds its own file."""
+
+import docx
+import openpyxl
+import pptx
+import pytest
+import xlsxwriter
+from docx.oxml import parse_xml
+from docx.oxml.ns import nsdecls
+from pptx.oxml import parse_xml as parse_slide_xml
+from pptx.util import Inches
+
+from rolegraph.graphs import research
+from rolegraph.knowledge import Library, check_claims
+
+NAMESPACES = (
+    f'{nsdecls("w", "m", "a", "w14")} xmlns:wps="urn:shapes" xmlns:a14="urn:drawing" '
+    'xmlns:mc="http://schemas.openxmlformats.org/markup-compatibility/2006"'
+)
+EQUATION = (
+    "<m:oMath><m:r><m:t>y=2</m:t></m:r><m:f><m:num><m:r><m:t>a+b</m:t></m:r></m:num><m:den>"
+    "<m:sSup><m:e><m:r><m:t>10</m:t></m:r></m:e><m:sup><m:r><m:t>6</m:t></m:r></m:sup></m:sSup>"
+    "</m:den></m:f></m:oMath>"
+)
+
+
+def text_of(folder):
+    [document] = Library(folder).documents()
+    return "\n".join(" ".join(line.split()) for line in document["text"].splitlines() if line)
+
+
+def word_file(folder, *paragraphs, numbering=""):
+    document = docx.Document()
+    for xml in paragraphs:
+        document.element.body.insert(-1, parse_xml(f"<w:p {NAMESPACES}>{xml}</w:p>"))
+    document.part.numbering_part.element.extend(parse_xml(f"<all {NAMESPACES}>{numbering}</all>"))
+    document.save(folder / "a.docx")
+
+
+def run(text, style=""):
+    return f'<w:r><w:rPr>{style}</w:rPr><w:t xml:space="preserve">{text}</w:t></w:r>'
+
+
+def slide_file(folder, draw):
+    deck = pptx.Presentation()
+    draw(deck.slides.add_slide(deck.slide_layouts[6]).shapes)
+    deck.save(folder / "a.pptx")
+
+
+def box(shapes, text, x=0, y=0):
+    shape = shapes.add_textbox(Inches(x), Inches(y), Inches(2), Inches(0.5))
+    shape.text = text
+    return shape
+
+
+# Each run is its text and whether it is struck or raised.
+RUNS = [("Pay $40", ""), ("1", "raised"), (" in ", ""), ("30", "struck"), ("14 days, 10", "")]
+RUNS += [("-6", "raised"), (" of it on the 2", ""), ("nd", "raised")]
+
+
+def marked_word(folder):
+    styles = {"": "", "raised": '<w:vertAlign w:val="superscript"/>', "struck": "<w:dstrike/>"}
+    hidden = run("Secret.", "<w:vanish/>")
+    word_file(folder, "".join(run(text, styles[kind]) for text, kind in RUNS) + hidden)
+
+
+def marked_slide(folder):
+    def draw(shapes):
+        paragraph = box(shapes, "").text_frame.paragraphs[0]
+        for text, kind in RUNS:
+            added = paragraph.add_run()
+            added.text = text
+            if kind:
+                name, value = ("baseline", "30000") if kind == "raised" else ("strike", "sngStrike")
+                added.font._element.set(name, value)
+
+    slide_file(folder, draw)
+
+
+def marked_sheet(folder):
+    with xlsxwriter.Workbook(folder / "a.xlsx") as book:
+        styles = {"": {}, "raised": {"font_script": 1}, "struck": {"font_strikeout": True}}
+        parts = [part for text, kind in RUNS for part in (book.add_format(styles[kind]), text)]
+        sheet = book.add_worksheet()
+        sheet.write_rich_string("A1", *parts)
+        sheet.write("A2", 30, book.add_format(styles["struck"]))
+
+
+def marked_page(folder):
+    tags = {"": "{}", "raised": "<sup>{}</sup>", "struck": "<del>{}</del>"}
+    styled = '<span style="text-decoration: line-through">30</span>'
+    (folder / "a.html").write_text("".join(tags[kind].format(text) for text, kind in RUNS) + styled)
+
+
+@pytest.mark.parametrize("write", [marked_word, marked_slide, marked_sheet, marked_page])
+def test_raised_numbers_stay_apart_and_struck_text_is_left_out(tmp_path, write):
+    write(tmp_path)
+    assert text_of(tmp_path).strip("|-\n ") == "Pay $40^1 in 14 days, 10^-6 of it on the 2nd"
+
+
+def test_struck_markdown_supports_nothing_and_code_keeps_its_tildes(tmp_path):
+    source = "Refunds take ~~30\ndays~~ 14 days.\n\nUse `a ~~b~~`.\n\n~~~\nx ~~y~~\n~~~\n"
+    (tmp_path / "a.md").write_text(source)
+    [passage] = Library(tmp_path).search("refunds")
+    assert ("30" in passage.text, passage.location) == (False, "lines 1-7")
+    assert passage.text.count("~~b~~") == passage.text.count("~~y~~") == 1
+    assert check_claims("Refunds take 30 days. [1]", [source])[0]["verdict"] == "unsupported"
+
+
+ROWS = [
+    ["Region", "Plan", "2023", "", "2024", ""],
+    ["", "", "H1", "H2", "H1", "H2"],
+    ["North", "Gold", "1", "2", "3", "4"],
+    ["", "Basic", "5", "", "7", "8"],
+]
+MERGES = [(0, 0, 1, 0), (0, 1, 1, 1), (0, 2, 0, 3), (0, 4, 0, 5), (2, 0, 3, 0), (3, 2, 3, 3)]
+
+
+def fill(table):
+    for top, left, bottom, right in MERGES:
+        table.cell(top, left).merge(table.cell(bottom, right))
+    for at, row in enumerate(ROWS):
+        for column, text in enumerate(row):
+            if text:
+                table.cell(at, column).text = text
+
+
+def merged_word(folder):
+    document = docx.Document()
+    fill(document.add_table(4, 6))
+    document.save(folder / "a.docx")
+
+
+def merged_slide(folder):
+    slide_file(folder, lambda shapes: fill(shapes.add_table(4, 6, 0, 0, 900, 900).table))
+
+
+def merged_sheet(folder):
+    book = openpyxl.Workbook()
+    for row in ROWS:
+        book.active.append(row)
+    for top, left, bottom, right in MERGES:
+        book.active.merge_cells(None, top + 1, left + 1, bottom + 1, right + 1)
+    book.save(folder / "a.xlsx")
+
+
+def merged_page(folder):
+    (folder / "a.html").write_text(
+        "<table><tr><td rowspan=2>Region<td rowspan=2>Plan<td colspan=2>2023<td colspan=2>2024"
+        "<tr><td>H1<td>H2<td>H1<td>H2<tr><td rowspan=2>North<td>Gold<td>1<td>2<td>3<td>4"
+        "<tr><td>Basic<td colspan=2>5<td>7<td>8</table>"
+    )
+
+
+@pytest.mark.parametrize("write", [merged_word, merged_slide, merged_sheet, merged_page])
+def test_merged_cells_give_each_cell_its_whole_row_and_column_label(tmp_path, write):
+    write(tmp_path)
+    header, _, *rows = text_of(tmp_path).splitlines()
+    assert header == "| Region | Plan | 2023 H1 | 2023 H2 | 2024 H1 | 2024 H2 |"
+    assert rows == ["| North | Gold | 1 | 2 | 3 | 4 |", "| North | Basic | 5 | 5 | 7 | 8 |"]
+
+
+def test_a_header_of_two_rows_with_an_empty_corner(tmp_path):
+    rows = "<tr><td><td colspan=2>Sales<tr><td><td>Home<td>Abroad<tr><td>Tea<td>1<td>2"
+    (tmp_path / "a.html").write_text(f"<table>{rows}</table>")
+    assert text_of(tmp_path).splitlines()[0] == "| | Sales Home | Sales Abroad |"
+
+
+def test_words_that_recur_in_their_column_are_data(tmp_path):
+    rows = "<tr><td><td colspan=2>Open<tr><td>Shop<td>Yes<td>No<tr><td>Depot<td>Yes<td>Yes"
+    (tmp_path / "a.html").write_text(f"<table>{rows}</table>")
+    assert "| Shop | Yes | No |" in text_of(tmp_path)
+
+
+def test_a_row_of_data_under_a_merged_heading_stays_a_row_and_a_title_is_written_once(tmp_path):
+    (tmp_path / "a.html").write_text(
+        "<table><tr><td colspan=3>Staff<tr><td>Name<td colspan=2>Contact"
+        "<tr><td>Sales<td>desk<td>phone"
+        "<tr><td colspan=3>Abroad<tr><td>Export<td>post<td>fax</table>"
+    )
+    assert text_of(tmp_path).splitlines() == [
+        "Staff",
+        "| Name | Contact | Contact |",
+        "| --- | --- | --- |",
+        "| Sales | desk | phone |",
+        "| Abroad | | |",
+        "| Export | post | fax |",
+    ]
+
+
+def test_words_automatic_numbers_are_read_as_shown(tmp_path):
+    def scheme(id, *levels):
+        written = "".join(
+            f'<w:lvl w:ilvl="{at}"><w:start w:val="{start}"/><w:numFmt w:val="{style}"/>'
+            f'<w:lvlText w:val="{text}"/></w:lvl>'
+            for at, (start, style, text) in enumerate(levels)
+        )
+        return (
+            f'<w:abstractNum w:abstractNumId="{id}">{written}</w:abstractNum>'
+            f'<w:num w:numId="{id}"><w:abstractNumId w:val="{id}"/></w:num>'
+        )
+
+    def item(id, depth, text):
+        place = f'<w:ilvl w:val="{depth}"/><w:numId w:val="{id}"/>'
+        return f"<w:pPr><w:numPr>{place}</w:numPr></w:pPr>{run(text)}"
+
+    numbering = scheme(
+        70, (4, "decimal", "%1."), (1, "decimal", "%1.%2"), (1, "lowerLetter", "(%3)")
+    )
+    numbering += scheme(71, (3, "chineseCounting", "第%1条"))
+    numbering += (
+        '<w:num w:numId="72"><w:abstractNumId w:val="70"/><w:lvlOverride w:ilvl="0">'
+        '<w:startOverride w:val="1"/></w:lvlOverride></w:num>'
+    )
+    items = [(70, 0, "Fees"), (70, 1, "Pay."), (70, 2, "Cash."), (70, 1, "Interest is due.")]
+    items += [(70, 2, "Daily."), (71, 0, "退款。"), (72, 0, "Annex"), (72, 0, "Forms")]
+    word_file(tmp_path, *(item(*one) for one in items), numbering=numbering)
+    labels = [line.split()[0] for line in text_of(tmp_path).splitlines()]
+    assert labels == ["4.", "4.1", "(a)", "4.2", "(a)", "第三条", "1.", "2."]
+    assert "4.2 Interest is due." in Library(tmp_path).search("clause 4.2")[0].text
+
+
+def test_lettered_lists_on_slides_and_pages(tmp_path):
+    def draw(shapes):
+        for paragraph in box(shapes, "One\nTwo").element.iter("{*}p"):
+            number = '<a:buAutoNum type="alphaLcParenBoth" startAt="2"/>'
+            paragraph.insert(0, parse_slide_xml(f"<a:pPr {NAMESPACES}>{number}</a:pPr>"))
+
+    slide_file(tmp_path, draw)
+    assert text_of(tmp_path / "a.pptx") == "(b) One\n(c) Two"
+    (tmp_path / "a.html").write_text("<ol type=i start=4><li>One<li>Two</ol>")
+    assert text_of(tmp_path / "a.html") == "- iv. One\n- v. Two"
+
+
+def test_words_text_boxes_checkboxes_and_equations_are_read_once(tmp_path):
+    inside = f"<w:txbxContent><w:p>{run('In a box.')}</w:p></w:txbxContent>"
+    twice = (
+        f'<w:r><mc:AlternateContent><mc:Choice Requires="wps"><w:drawing><wps:txbx>{inside}'
+        f"</wps:txbx></w:drawing></mc:Choice><mc:Fallback><w:pict>{inside}</w:pict></mc:Fallback>"
+        "</mc:AlternateContent></w:r>"
+    )
+    boxes = [
+        f'<w:sdt><w:sdtPr><w14:checkbox><w14:checked w14:val="{ticked}"/></w14:checkbox></w:sdtPr>'
+        f"<w:sdtContent>{run('☐☒'[ticked])}</w:sdtContent></w:sdt>{run(label)}"
+        for ticked, label in [(1, "Paid"), (0, "Sent")]
+    ]
+    word_file(tmp_path, run("Before.") + twice, *boxes, run("So") + EQUATION)
+    assert text_of(tmp_path) == "Before.\nIn a box.\n☑ Paid\n☐ Sent\nSo y=2 (a+b)/(10^6)"
+
+
+def test_an_equation_on_a_slide_is_read(tmp_path):
+    def draw(shapes):
+        shape = box(shapes, "So").element
+        next(shape.iter("{*}p")).append(parse_slide_xml(f"<a14:m {NAMESPACES}>{EQUATION}</a14:m>"))
+        both = (
+            f'<mc:AlternateContent {NAMESPACES}><mc:Choice Requires="a14"/></mc:AlternateContent>'
+        )
+        shape.addnext(wrapper := parse_slide_xml(both))
+        wrapper[0].append(shape)
+
+    slide_file(tmp_path, draw)
+    assert text_of(tmp_path) == "So y=2 (a+b)/(10^6)"
+
+
+@pytest.mark.parametrize("grouped", [False, True])
+@pytest.mark.parametrize("layout", ["beside", "above", "below"])
+def test_labels_pair_with_their_figures_in_whatever_order_they_were_added(
+    tmp_path, layout, grouped
+):
+    cards = [("Revenue", "$12M"), ("Profit", "$3M"), ("Staff", "140")]
+
+    def draw(shapes):
+        for which in (1, 0):
+            into = shapes.add_group_shape().shapes if grouped else shapes
+            for at in (2, 0, 1):
+                line = 1 - which if layout == "below" else which
+                x, y = (4 * which, 1 + at) if layout == "beside" else (3 * at, 1 + line)
+                box(into, cards[at][which], x, y)
+        box(shapes, "Last year")
+
+    slide_file(tmp_path, draw)
+    pairs = [": ".join(card[::-1] if layout == "below" else card) for card in cards]
+    assert text_of(tmp_path).splitlines() == ["Last year", *pairs]
+
+
+def test_formulas_with_no_stored_value_are_named(tmp_path):
+    book = openpyxl.Workbook()
+    for row in [["Item", "Price"], ["Tea", 2], ["Total", "=SUM(B2:B2)"]]:
+        book.active.append(row)
+    book.save(tmp_path / "script.xlsx")
+    with xlsxwriter.Workbook(tmp_path / "saved.xlsx") as saved:
+        saved.add_worksheet().write_formula("A1", "=1+1", None, 2)
+    [warning] = Library(tmp_path).partly_read
+    assert warning["source"].endswith("script.xlsx")
+    assert "no value is stored for Sheet!B3," in warning["reason"]
+
+
+def test_a_csv_file_with_a_huge_cell_is_read(tmp_path):
+    notes = "Nothing happened. " * 12_000 + "The boiler was replaced in May."
+    (tmp_path / "a.csv").write_text(f'Site,Notes\nDepot,"{notes}"\n')
+    answer = research(Library(tmp_path)).invoke({"task": "When was the boiler replaced?"})["result"]
+    assert "replaced in May" in answer
+    assert len(answer) < 2_000
+
+
+def test_a_csv_file_with_thousands_of_columns_gives_an_answer_of_usual_length(tmp_path):
+    rows = [[f"metric{n}" for n in range(5_000)], [str(n + 70_000) for n in range(5_000)]]
+    (tmp_path / "a.csv").write_text(f"Site,{','.join(rows[0])}\nDepot,{','.join(rows[1])}\n")
+    answer = research(Library(tmp_path)).invoke({"task": "What is metric4321 for Depot?"})["result"]
+    assert all(part in answer for part in ("metric4321", "Depot", "74321"))
+    assert len(answer) < 2_000
+
+
+@pytest.mark.parametrize("damage", ["zeroed", "missing"])
+@pytest.mark.parametrize("kind", ["store", "idx", "term", "fast", "fieldnorm", "json"])
+def test_a_damaged_index_is_rebuilt_with_a_notice(tmp_path, caplog, kind, damage):
+    (tmp_path / "a.md").write_text("Refunds take 7 days.")
+    Library(tmp_path / "a.md")
+    assert caplog.text == ""
+    file = next((tmp_path / "home").glob(f"indexes/*/*/passages/[!.]*.{kind}"))
+    data = file.read_bytes()
+    file.unlink()
+    if damage == "zeroed":
+        file.write_bytes(bytes(len(data) // 2) + data[len(data) // 2 :])
+    assert Library(tmp_path / "a.md").search("refunds")[0].text == "Refunds take 7 days."
+    assert "damaged" in caplog.text
