@@ -13,22 +13,24 @@ from markdownify import MarkdownConverter
 
 from .document import Contents, Part, superscript, with_plain_line_ends
 from .list_numbers import format_list_number
-from .plain_text import read_plain_text
+from .plain_text import decode_text
 from .tables import Merged, table_text
 
 _INVISIBLE = "title, script, style, template, noscript, svg, nav, [hidden]"
 _STYLING = ["a", "b", "strong", "i", "em", "code", "kbd", "samp", "img", "video"]
+_LABELLED = ["label", "p", "td", "fieldset"]
 _STRUCK = "s, del, strike, [style*=line-through]"
 _LIST_STYLES = {"a": "lowerLetter", "A": "upperLetter", "i": "lowerRoman", "I": "upperRoman"}
 _HEADINGS = ["h1", "h2", "h3", "h4", "h5", "h6"]
 _WIDEST_SPAN = 100
-# Pages that declare these encodings often use Windows' supersets of them, as browsers assume.
-_AS_BROWSERS_READ = {"iso-8859-1": "cp1252", "gb2312": "gb18030", "shift_jis": "cp932"}
 
 
 def read_html(path: Path) -> Contents:
-    label = EncodingDetector.find_declared_encoding(path.read_bytes(), is_html=True) or ""
-    return html_contents(read_plain_text(path, _AS_BROWSERS_READ.get(label, label)))
+    return html_contents(decode_html(path.read_bytes()))
+
+
+def decode_html(data: bytes) -> str:
+    return decode_text(data, EncodingDetector.find_declared_encoding(data, is_html=True))
 
 
 def html_contents(html: str) -> Contents:
@@ -67,7 +69,10 @@ def _write_out_marks(page: BeautifulSoup) -> None:
     for raised in page.find_all("sup"):
         raised.replace_with(superscript(raised.get_text()))
     for box in page.select("input[type=checkbox i], input[type=radio i]"):
-        box.replace_with("☑ " if box.has_attr("checked") else "☐ ")
+        # Pages also use checkboxes as hidden switches for menus, and those stand beside no words.
+        beside = (box.previous_sibling, box.next_sibling)
+        if box.find_parent(_LABELLED) or any(isinstance(s, str) and s.strip() for s in beside):
+            box.replace_with("☑ " if box.has_attr("checked") else "☐ ")
     for numbered in page.select("ol[type]"):
         if style := _LIST_STYLES.get(str(numbered["type"])):
             start = str(numbered.get("start", ""))

@@ -1,9 +1,11 @@
-"""What Word, PowerPoint and Excel files share: the zip package, and the markup of equations."""
+"""What Office files and EPUB books share: a zip package of XML, and Office's equations."""
 
 from io import BytesIO
 from pathlib import Path
 from typing import Any
 from zipfile import ZipFile
+
+from lxml import etree  # pyright: ignore[reportAttributeAccessIssue]
 
 from .document import UnreadableError
 
@@ -27,6 +29,12 @@ def open_package(path: Path) -> BytesIO:
     if unpacked > MAX_UNPACKED_MB * 1_000_000:
         raise UnreadableError(f"too large: it unpacks to over {MAX_UNPACKED_MB} MB, so split it")
     return BytesIO(data)
+
+
+def parse_xml(package: ZipFile, name: str) -> Any:
+    """Parse one part of a package. A part that is missing is an empty element."""
+    xml = package.read(name) if name in package.namelist() else b"<missing/>"
+    return etree.fromstring(xml, etree.XMLParser(resolve_entities=False))
 
 
 def prefer_modern_markup(root: Any) -> None:

@@ -12,18 +12,26 @@ from .tables import NumberedRow, numbered_table
 
 # The detector is limited to these, because it mistakes short notes for rare code pages.
 _ENCODINGS = ["utf_16", "utf_16_le", "utf_16_be", "gb18030", "cp932", "big5", "cp1252"]
+# Text that declares these encodings often uses Windows' supersets of them, as browsers assume.
+_AS_BROWSERS_READ = {"iso-8859-1": "cp1252", "gb2312": "gb18030", "shift_jis": "cp932"}
 _DELIMITERS = ",;\t|"
 _LINES_TO_SNIFF = 50
 # Excel may write a first line such as "sep=;", which is not part of the table.
 _EXCEL_HINT = re.compile(r'\A"?sep=([^"\n])"?$', re.MULTILINE)
 
 
-def read_plain_text(path: Path, declared_encoding: str | None = None) -> str:
+def read_plain_text(path: Path) -> str:
     """Read a text file in UTF-8, UTF-16, GB18030, Big5 or another encoding that users save in."""
-    data = path.read_bytes()
+    return decode_text(path.read_bytes())
+
+
+def decode_text(data: bytes, declared: str | None = None) -> str:
     # UTF-8 is tried first, because the detector can mistake accented UTF-8 for Shift-JIS.
     if b"\0" not in data:
-        for encoding in filter(None, ("utf-8", declared_encoding)):
+        # These encodings use only ASCII's bytes, and so would pass for UTF-8.
+        if declared and declared.startswith(("iso-2022", "hz", "utf-7")):
+            return data.decode(declared, errors="replace")
+        for encoding in filter(None, ("utf-8", _AS_BROWSERS_READ.get(declared or "", declared))):
             with suppress(UnicodeDecodeError, LookupError):
                 return data.decode(encoding).removeprefix("\ufeff")
     from charset_normalizer import from_bytes

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
 
@@ -72,6 +72,27 @@ def _read_xlsx(path: Path) -> Contents:
     return read_xlsx(path)
 
 
+def _read_epub(path: Path) -> Contents:
+    from .epub import read_epub
+
+    return read_epub(path)
+
+
+def _read_eml(formats: Formats, path: Path) -> Contents:
+    from .mail import read_eml
+
+    def read_attachment(file: Path) -> Contents:
+        # An email that is attached as a plain file could be nested without a limit.
+        known = None if file.suffix.lower() == ".eml" else formats.get(file.suffix.lower())
+        if known is None:
+            raise UnreadableError("unsupported format")
+        if file.stat().st_size > known.max_mb * 1_000_000:
+            raise UnreadableError("too large")
+        return known.read(file)
+
+    return read_eml(path, read_attachment)
+
+
 _BUILT_IN = {
     **dict.fromkeys((".md", ".markdown", ".txt"), Format(read_text, revision="2")),
     ".pdf": Format(_read_pdf, MAX_BINARY_MB, revision="2"),
@@ -79,6 +100,7 @@ _BUILT_IN = {
     ".pptx": Format(_read_pptx, MAX_BINARY_MB, revision="2"),
     ".xlsx": Format(_read_xlsx, MAX_BINARY_MB, revision="2"),
     **dict.fromkeys((".html", ".htm"), Format(_read_html, revision="2")),
+    ".epub": Format(_read_epub, MAX_BINARY_MB),
     **dict.fromkeys((".csv", ".tsv"), Format(read_csv, revision="2")),
 }
 
@@ -88,10 +110,15 @@ def formats_with(readers: Mapping[str, Reader]) -> Formats:
     if not isinstance(readers, Mapping) or not all(map(callable, readers.values())):
         raise TypeError('readers must map suffixes to functions, as {".log": read_log} does.')
     formats = dict(_BUILT_IN)
+    formats[".eml"] = mail = Format(partial(_read_eml, formats), MAX_BINARY_MB)
     for name, reader in readers.items():
         if not isinstance(name, str) or not re.fullmatch(r"\.?[^.*/\\\s]+", name):
             raise ValueError(f'{name!r} is not a suffix: give the last one alone, such as ".log".')
         suffix = f".{name.removeprefix('.').lower()}"
         max_mb = formats[suffix].max_mb if suffix in formats else MAX_TEXT_MB
         formats[suffix] = Format(partial(read_with, reader), max_mb, fingerprint_of(reader))
+    if formats[".eml"] is mail:
+        # Attachments are read by the other readers, so a change to any of them counts here too.
+        revisions = sorted((suffix, known.revision) for suffix, known in formats.items())
+        formats[".eml"] = replace(mail, revision=fingerprint_of(revisions))
     return formats

@@ -48,7 +48,7 @@ def read_xlsx(path: Path) -> Contents:
 
 def _sheet_part(sheet: Any, merges: list[str]) -> Part:
     sheet.reset_dimensions()  # Some programs record a wrong size, which would hide rows.
-    rows = [[_format_cell(cell) for cell in row] for row in sheet.iter_rows()]
+    rows = [_row_cells(row) for row in sheet.iter_rows()]
     width = max(map(len, rows), default=0)
     for merge in merges:
         left, top, right, bottom = (edge or 1 for edge in range_boundaries(merge))
@@ -59,6 +59,14 @@ def _sheet_part(sheet: Any, merges: list[str]) -> Part:
                 row[left - 1 : right] = [merged] * (right - left + 1)
     text, numbers = numbered_table(enumerate(rows, 1))
     return Part(text, f'sheet "{sheet.title}"', "row", numbers, heading=sheet.title)
+
+
+def _row_cells(row: Any) -> list[str]:
+    cells = [_format_cell(cell) for cell in row]
+    # A row can have thousands of empty cells that are only formatted.
+    while cells and not cells[-1]:
+        cells.pop()
+    return cells
 
 
 def _run_text(run: Any) -> str:

@@ -10,7 +10,7 @@ from lxml import etree  # pyright: ignore[reportAttributeAccessIssue]
 
 from .document import Contents
 from .html import html_contents
-from .office import MATH, equation_text, open_package, prefer_modern_markup
+from .office import MATH, equation_text, open_package, parse_xml, prefer_modern_markup
 from .word_styles import Numbering, Styles, W
 
 _TEXT_PARTS = ("word/document.xml", "word/footnotes.xml", "word/endnotes.xml")
@@ -19,11 +19,11 @@ _TEXT_PARTS = ("word/document.xml", "word/footnotes.xml", "word/endnotes.xml")
 def read_docx(path: Path) -> Contents:
     rewritten = BytesIO()
     with ZipFile(open_package(path)) as package, ZipFile(rewritten, "w") as copy:
-        styles = Styles(_parse(package, "word/styles.xml"))
-        numbering = Numbering(_parse(package, "word/numbering.xml"), styles)
+        styles = Styles(parse_xml(package, "word/styles.xml"))
+        numbering = Numbering(parse_xml(package, "word/numbering.xml"), styles)
         for name in dict.fromkeys(package.namelist()):
             if name in _TEXT_PARTS:
-                copy.writestr(name, _as_shown(_parse(package, name), styles, numbering))
+                copy.writestr(name, _as_shown(parse_xml(package, name), styles, numbering))
             else:
                 copy.writestr(name, package.read(name) if name.endswith((".xml", ".rels")) else b"")
     converted = mammoth.convert_to_html(
@@ -33,11 +33,6 @@ def read_docx(path: Path) -> Contents:
         convert_image=lambda image: [],
     )
     return html_contents(converted.value)
-
-
-def _parse(package: ZipFile, name: str) -> Any:
-    xml = package.read(name) if name in package.namelist() else b"<missing/>"
-    return etree.fromstring(xml, etree.XMLParser(resolve_entities=False))
 
 
 def _as_shown(root: Any, styles: Styles, numbering: Numbering) -> bytes:

@@ -38,7 +38,7 @@ class SkippedFile(TypedDict):
 
 
 class Library:
-    """PDF, Office, HTML, CSV, Markdown and text files, in English or Chinese, indexed for search.
+    """Documents in English or Chinese, such as PDF, Office, HTML and text, indexed for search.
 
     Args:
         paths: A file or folder, or several. Hidden files and folders inside them are ignored.

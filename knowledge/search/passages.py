@@ -52,10 +52,11 @@ def _location(part: Part, headings: list[str], first: int, last: int) -> str:
     if part.unit is None:
         return part.name
     if part.unit == "heading" and headings:
-        return f'heading "{headings[-1]}"'
-    unit = "paragraph" if part.unit == "heading" else part.unit
-    first, last = (part.numbers[at] if part.numbers else at + 1 for at in (first, last))
-    span = f"{unit} {first}" if first == last else f"{unit}s {first}-{last}"
+        span = f'heading "{headings[-1]}"'
+    else:
+        unit = "paragraph" if part.unit == "heading" else part.unit
+        first, last = (part.numbers[at] if part.numbers else at + 1 for at in (first, last))
+        span = f"{unit} {first}" if first == last else f"{unit}s {first}-{last}"
     return f"{part.name}, {span}" if part.name else span
 
 

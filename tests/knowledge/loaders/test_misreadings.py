@@ -1,5 +1,7 @@
 """A reader gives the text that the page shows. Each test builds its own file."""
 
+import random
+
 import docx
 import openpyxl
 import pptx
@@ -188,6 +190,19 @@ def test_a_row_of_data_under_a_merged_heading_stays_a_row_and_a_title_is_written
     ]
 
 
+@pytest.mark.parametrize("seed", range(20))
+def test_no_cell_is_lost_however_a_table_is_merged(tmp_path, seed):
+    dice, words, rows = random.Random(seed), [], ""
+    for _ in range(dice.randint(1, 6)):
+        rows += "<tr>"
+        for _ in range(dice.choice([1, 3, 4, 70])):
+            words.append(dice.choice(["w{}x", "{}.5"]).format(len(words)))
+            across, down = dice.choices([1, 2, 3], [6, 2, 1], k=2)
+            rows += f"<td colspan={across} rowspan={down}>{words[-1]}" + dice.choice(["", "<td>"])
+    (tmp_path / "a.html").write_text(f"<table>{rows}</table>")
+    assert set(words) <= set(text_of(tmp_path).split())
+
+
 def test_words_automatic_numbers_are_read_as_shown(tmp_path):
     def scheme(id, *levels):
         written = "".join(
@@ -246,6 +261,15 @@ def test_words_text_boxes_checkboxes_and_equations_are_read_once(tmp_path):
     ]
     word_file(tmp_path, run("Before.") + twice, *boxes, run("So") + EQUATION)
     assert text_of(tmp_path) == "Before.\nIn a box.\n☑ Paid\n☐ Sent\nSo y=2 (a+b)/(10^6)"
+
+
+def test_a_pages_checkboxes_are_read_but_not_its_switches(tmp_path):
+    switch = "<div><input type=checkbox checked><div>Menu</div></div>"
+    form = (
+        "<div><input type=checkbox checked>Paid</div><label><input type=radio><b>Sent</b></label>"
+    )
+    (tmp_path / "a.html").write_text(switch + form)
+    assert text_of(tmp_path) == "Menu\n☑ Paid\n☐ Sent"
 
 
 def test_an_equation_on_a_slide_is_read(tmp_path):
