@@ -1,4 +1,4 @@
-"""Starts or resumes a kept run, asks at the terminal when it pauses, and prints how it ended."""
+"""Starts or resumes a stored run, asks at the terminal when it pauses, and prints how it ended."""
 
 import asyncio
 import sys

@@ -52,24 +52,26 @@ def blackboard(
     require_int("max_rounds", max_rounds, least=1)
     specs = [given if isinstance(given, Specialist) else Specialist(given) for given in specialists]
     members = team.enrol(*(spec.member for spec in specs))
-    seats = [BoundSpecialist.of(spec, member) for spec, member in zip(specs, members, strict=True)]
+    bound = [BoundSpecialist.of(spec, member) for spec, member in zip(specs, members, strict=True)]
     wanted = parse_keys("goal", goal)
-    check_reachable(seats, wanted)
+    check_reachable(bound, wanted)
     arbiter = None if arbiter is None else team.enrol_role(arbiter)
 
     def board_in(state: BlackboardState) -> Board:
-        return Board(seats, state["contributions"], state["rulings"])
+        return Board(bound, state["contributions"], state["rulings"])
 
     def shapes(scope: Scope) -> dict[str, Shape]:
         return {goal: scope.shape} if isinstance(goal, str) and scope.shape else {}
 
     async def contribute(
-        seat: BoundSpecialist, state: BlackboardState, scope: Scope
+        specialist: BoundSpecialist, state: BlackboardState, scope: Scope
     ) -> dict[str, Any]:
         board = board_in(state)
         results = results_of(board.latest.values())
         asked = scope.brief.plus(results={**scope.brief.results, **results})
-        outcome = await scope.ask(seat.member, seat.brief(asked, board.entries, shapes(scope)))
+        outcome = await scope.ask(
+            specialist.member, specialist.brief(asked, board.entries, shapes(scope))
+        )
         return {"contributions": [{"round": board.rounds + 1, "outcome": outcome}]}
 
     async def rule(conflict: dict[str, Any], scope: Scope) -> dict[str, Any]:
@@ -90,14 +92,14 @@ def blackboard(
             return [Send(ruler, case) for case in cases]
         if board.has_reached(wanted) or board.rounds >= max_rounds:
             return FINISH
-        return [nodes[seat.member.name] for seat in board.ready()] or FINISH
+        return [nodes[specialist.member.name] for specialist in board.ready()] or FINISH
 
     def conclude(state: BlackboardState) -> dict[str, Any]:
         board = board_in(state)
         entries, issues = board.entries, board.open_issues(team.name)
         found = {key: entries[key] for key in wanted or entries if key in entries}
         missing = [key for key in wanted if key not in entries]
-        due = [seat.member.name for seat in board.ready()]
+        due = [specialist.member.name for specialist in board.ready()]
         if due and not (board.has_reached(wanted) or board.out_of_budget):
             said = f"{', '.join(due)} still had work to do after max_rounds={max_rounds}."
             issues.append(issue("round_cap", team.name, said))
@@ -109,7 +111,7 @@ def blackboard(
 
     hub = team.add_step("board", look)
     nodes = {
-        s.member.name: team.add_role(s.member.name, partial(contribute, s), s.member) for s in seats
+        s.member.name: team.add_role(s.member.name, partial(contribute, s), s.member) for s in bound
     }
     ruler = team.add_role(arbiter.name, rule, arbiter) if arbiter else FINISH
     working = [*nodes.values(), *([ruler] if arbiter else [])]
@@ -117,11 +119,14 @@ def blackboard(
         team.add_edge(node, hub)
     team.add_route(hub, onward, [*working, FINISH])
 
-    for seat in seats:
-        least, most = int({*seat.needs} <= {TASK}), 1 if {*seat.inputs} <= {TASK} else max_rounds
-        team.expect([seat.member], least, most, "overlapping")
+    for specialist in bound:
+        least, most = (
+            int({*specialist.needs} <= {TASK}),
+            1 if {*specialist.inputs} <= {TASK} else max_rounds,
+        )
+        team.expect([specialist.member], least, most, "overlapping")
     if arbiter:
-        keys = [key for seat in seats for key in seat.writes]
+        keys = [key for specialist in bound for key in specialist.writes]
         team.expect([arbiter], 0, max_rounds * len({key for key in keys if keys.count(key) > 1}))
     start = {"board": {}, "writes": [], "rounds": 0}
     return team.build(conclude, start=start, checkpointer=checkpointer)

@@ -21,7 +21,7 @@ def runs(
     store: options.Store = None,
     as_json: options.AsJson = False,
 ) -> None:
-    """List the kept runs, newest first."""
+    """List the stored runs, newest first."""
     from ...runs import Runs
 
     kept = Runs(store)

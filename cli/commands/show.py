@@ -18,7 +18,7 @@ def show(
     store: options.Store = None,
     as_json: options.AsJson = False,
 ) -> None:
-    """Print a kept run's steps, result and open issues."""
+    """Print a stored run's steps, result and open issues."""
     from ...runs import Runs
 
     runs = Runs(store)

@@ -59,7 +59,7 @@ def _answer_so_far(reply: str, has_actions: bool) -> str:
         return text
     try:
         fields = from_json(text.strip("`").removeprefix("json"), allow_partial="trailing-strings")
-        actions = {fields.get(move) or NO_ACTION for move in ("handoff_to", "declined")}
+        actions = {fields.get(field) or NO_ACTION for field in ("handoff_to", "declined")}
         return fields.get("message", "").strip() if actions == {NO_ACTION} else ""
     except (AttributeError, TypeError, ValueError):
         return ""

@@ -70,16 +70,22 @@ class BoundSpecialist:
         return result if self.gives_dict else {self.writes[0]: result}
 
 
-def check_reachable(seats: Sequence[BoundSpecialist], goal: Iterable[str]) -> None:
+def check_reachable(specialists: Sequence[BoundSpecialist], goal: Iterable[str]) -> None:
     """Every key that is named must be one that some run could write."""
     reachable = {TASK}
-    for _ in seats:
-        reachable |= {key for s in seats if reachable.issuperset(s.needs) for key in s.writes}
-    written = {TASK, *(key for seat in seats for key in seat.writes)}
-    for seat in seats:
-        if unknown := [key for key in seat.inputs if key not in written]:
-            raise ValueError(f"{seat.member.name!r} asks for {unknown[0]!r}, which nobody writes.")
-    if stuck := [seat.member.name for seat in seats if not reachable.issuperset(seat.needs)]:
+    for _ in specialists:
+        reachable |= {key for s in specialists if reachable.issuperset(s.needs) for key in s.writes}
+    written = {TASK, *(key for specialist in specialists for key in specialist.writes)}
+    for specialist in specialists:
+        if unknown := [key for key in specialist.inputs if key not in written]:
+            raise ValueError(
+                f"{specialist.member.name!r} asks for {unknown[0]!r}, which nobody writes."
+            )
+    if stuck := [
+        specialist.member.name
+        for specialist in specialists
+        if not reachable.issuperset(specialist.needs)
+    ]:
         raise ValueError(
             f"{', '.join(stuck)} could never start, since their needs form a cycle. "
             "Move an entry that need not be waited for from needs to reads."
