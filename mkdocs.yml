@@ -59,6 +59,8 @@ nav:
           - guides/rag.md
           - guides/documents.md
           - guides/file-formats.md
+          - "PDFs, scans and OCR": guides/pdf.md
+          - guides/indexing.md
           - guides/fact-checking.md
           - guides/reports.md
       - Patterns:
