@@ -7,7 +7,8 @@ from collections.abc import Iterable, Iterator, Set
 from dataclasses import dataclass
 from pathlib import Path
 
-from .registry import EMPTY, Format, Formats
+from .document import UnreadableError
+from .registry import EMPTY, Format, Formats, find_format
 
 _HIDDEN = (".", "~$", "__MACOSX")
 _FOLDER_SETTINGS = {"thumbs.db", "desktop.ini"}
@@ -87,11 +88,10 @@ def _inspect(path: str, formats: Formats) -> File:
         return File(path, f"unreadable: {error.strerror}")
     if not stat.S_ISREG(state.st_mode):
         return File(path, "unreadable: it is not a regular file")
-    known = formats.get(os.path.splitext(path)[1].lower())
-    if known is None:
-        return File(path, f"unsupported format: only {', '.join(formats)} files are read")
-    if state.st_size > known.max_mb * 1_000_000:
-        return File(path, f"too large: the limit is {known.max_mb} MB, so split it")
+    try:
+        known = find_format(formats, os.path.splitext(path)[1], state.st_size)
+    except UnreadableError as error:
+        return File(path, str(error))
     # Copying tools can restore a file's mtime, but not its ctime.
     stamp = f"{state.st_size} {state.st_mtime_ns} {state.st_ctime_ns} {known.revision}".rstrip()
     changed = max(state.st_mtime_ns, state.st_ctime_ns)

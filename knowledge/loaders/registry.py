@@ -4,6 +4,8 @@ import re
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
 from functools import partial
+from importlib import import_module
+from importlib.util import find_spec
 from pathlib import Path
 
 from ...state.fingerprint import fingerprint_of
@@ -41,67 +43,46 @@ class Format:
 Formats = Mapping[str, Format]
 
 
-# These parsers are slow to import, so that waits until a file needs one.
-def _read_pdf(path: Path) -> Contents:
-    from .pdf import read_pdf
-
-    return read_pdf(path)
-
-
-def _read_html(path: Path) -> Contents:
-    from .html import read_html
-
-    return read_html(path)
+def find_format(formats: Formats, suffix: str, size: int) -> Format:
+    """Raise `UnreadableError` if a file with this suffix and size is not to be opened."""
+    known = formats.get(suffix.lower())
+    if known is None:
+        raise UnreadableError(f"unsupported format: only {', '.join(formats)} files are read")
+    if size > known.max_mb * 1_000_000:
+        raise UnreadableError(f"too large: the limit is {known.max_mb} MB, so split it")
+    return known
 
 
-def _read_docx(path: Path) -> Contents:
-    from .word import read_docx
-
-    return read_docx(path)
-
-
-def _read_pptx(path: Path) -> Contents:
-    from .slides import read_pptx
-
-    return read_pptx(path)
-
-
-def _read_xlsx(path: Path) -> Contents:
-    from .spreadsheets import read_xlsx
-
-    return read_xlsx(path)
-
-
-def _read_epub(path: Path) -> Contents:
-    from .epub import read_epub
-
-    return read_epub(path)
+def _lazy(module: str, reader: str) -> Callable[..., Contents]:
+    """Parsers are slow to import, so that waits until a file needs one."""
+    return lambda *args: getattr(import_module(module, __package__), reader)(*args)
 
 
 def _read_eml(formats: Formats, path: Path) -> Contents:
-    from .mail import read_eml
+    # An email that is attached as a plain file could be nested without a limit.
+    attachable = {suffix: known for suffix, known in formats.items() if suffix != ".eml"}
 
     def read_attachment(file: Path) -> Contents:
-        # An email that is attached as a plain file could be nested without a limit.
-        known = None if file.suffix.lower() == ".eml" else formats.get(file.suffix.lower())
-        if known is None:
-            raise UnreadableError("unsupported format")
-        if file.stat().st_size > known.max_mb * 1_000_000:
-            raise UnreadableError("too large")
-        return known.read(file)
+        return find_format(attachable, file.suffix, file.stat().st_size).read(file)
 
-    return read_eml(path, read_attachment)
+    return _lazy(".mail", "read_eml")(path, read_attachment)
 
 
+# Installing OCR makes an index read its scans and pictures again.
+_SCAN_REVISION = "3 ocr" if find_spec("rapidocr") else "3"
 _BUILT_IN = {
     **dict.fromkeys((".md", ".markdown", ".txt"), Format(read_text, revision="2")),
-    ".pdf": Format(_read_pdf, MAX_BINARY_MB, revision="2"),
-    ".docx": Format(_read_docx, MAX_BINARY_MB, revision="2"),
-    ".pptx": Format(_read_pptx, MAX_BINARY_MB, revision="2"),
-    ".xlsx": Format(_read_xlsx, MAX_BINARY_MB, revision="2"),
-    **dict.fromkeys((".html", ".htm"), Format(_read_html, revision="2")),
-    ".epub": Format(_read_epub, MAX_BINARY_MB),
+    ".pdf": Format(_lazy(".pdf", "read_pdf"), MAX_BINARY_MB, _SCAN_REVISION),
+    ".docx": Format(_lazy(".word", "read_docx"), MAX_BINARY_MB, revision="2"),
+    ".pptx": Format(_lazy(".slides", "read_pptx"), MAX_BINARY_MB, revision="2"),
+    ".xlsx": Format(_lazy(".spreadsheets", "read_xlsx"), MAX_BINARY_MB, revision="2"),
+    **dict.fromkeys((".html", ".htm"), Format(_lazy(".html", "read_html"), revision="2")),
+    ".epub": Format(_lazy(".epub", "read_epub"), MAX_BINARY_MB),
     **dict.fromkeys((".csv", ".tsv"), Format(read_csv, revision="2")),
+    **dict.fromkeys(
+        (".png", ".jpg", ".jpeg", ".tif", ".tiff", ".webp", ".bmp"),
+        Format(_lazy(".pdf", "read_image"), MAX_BINARY_MB, _SCAN_REVISION),
+    ),
 }
 
 
