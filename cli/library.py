@@ -1,6 +1,8 @@
 """Opens the user's documents, and tells on standard error how that is going."""
 
+import os
 from collections.abc import Iterable
+from contextlib import suppress
 from pathlib import Path
 from time import monotonic
 from typing import TYPE_CHECKING, Self
@@ -17,11 +19,22 @@ _LABELS = {"reading": "Reading files", "embedding": "Embedding passages"}
 def open_library(paths: Iterable[Path], semantic: bool = False) -> "Library":
     from ..knowledge import Library, LocalEmbeddings
 
+    limit = _read_timeout()
     embeddings = LocalEmbeddings() if semantic else None
     with _ProgressBar() as bar:
-        library = Library(paths, embeddings=embeddings, progress=bar.show)
+        library = Library(paths, embeddings=embeddings, progress=bar.show, read_timeout=limit)
     warn_of_skipped_files(library)
     return library
+
+
+def _read_timeout() -> float:
+    from ..knowledge.search.library import READ_TIMEOUT
+
+    given = os.environ.get("ROLEGRAPH_READ_TIMEOUT") or READ_TIMEOUT
+    with suppress(ValueError):
+        if (seconds := float(given)) > 0:
+            return seconds
+    raise ValueError(f"ROLEGRAPH_READ_TIMEOUT must be a number of seconds above 0, not {given!r}.")
 
 
 def warn_of_skipped_files(library: "Library") -> None:

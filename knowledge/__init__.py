@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING
 from ..state.aliases import add_old_paths
 from .extractive.quoting import quote_answer
 from .loaders.custom import Reader
+from .loaders.heartbeat import heartbeat
 from .loaders.plain_text import read_plain_text
 from .search.library import DocumentText, Library, SkippedFile
 from .search.passages import Passage
@@ -32,6 +33,7 @@ __all__ = [
     "check_claims",
     "defuse_citations",
     "find_conflicts",
+    "heartbeat",
     "mark_unsupported",
     "plan_queries",
     "quote_answer",

@@ -7,7 +7,9 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
 
-from .document import Contents, Part, UnreadableError, list_some, plain_part
+from .custom import ProvisionalContents
+from .document import Contents, Part, ReaderError, UnreadableError, list_some, plain_part
+from .heartbeat import heartbeat
 from .html import html_contents
 from .plain_text import decode_text
 
@@ -21,8 +23,19 @@ def read_eml(path: Path, read_attachment: ReadFile) -> Contents:
         path.read_bytes().removeprefix(b"\xef\xbb\xbf"), policy=policy.default
     )
     unread: list[str] = []
-    parts = _message_parts(message, read_attachment, unread, depth=0)
-    return Contents(parts, f"attachments not read in full: {list_some(unread)}" if unread else "")
+    kind = Contents
+
+    def read(file: Path) -> Contents:
+        nonlocal kind
+        heartbeat()
+        try:
+            return read_attachment(file)
+        except ReaderError:
+            kind = ProvisionalContents
+            raise
+
+    parts = _message_parts(message, read, unread, depth=0)
+    return kind(parts, f"attachments not read in full: {list_some(unread)}" if unread else "")
 
 
 def _message_parts(message: Any, read: ReadFile, unread: list[str], depth: int) -> list[Part]:

@@ -8,11 +8,11 @@ from hashlib import sha256
 from pathlib import Path
 
 import numpy as np
-from filelock import FileLock
 from langchain_core.embeddings import Embeddings
 from numpy.typing import NDArray
 
-from .indexing import Progress
+from .reading import Progress
+from .storage import locked
 
 Vectors = NDArray[np.float32]
 
@@ -41,7 +41,7 @@ class EmbeddingCache:
         if folder is None:
             return self._load(":memory:", digests)
         path = folder / f"vectors-{_name_of(self.embeddings)}.sqlite"
-        with FileLock(path.with_suffix(".lock")):
+        with locked(path.with_suffix(".lock")):
             try:
                 return self._load(path, digests)
             except sqlite3.DatabaseError as error:

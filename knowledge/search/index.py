@@ -3,19 +3,19 @@
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import replace
 from difflib import get_close_matches
-from hashlib import blake2b
+from functools import cached_property
 from pathlib import Path
 
 import tantivy
 from tantivy import DocAddress, Occur, Query
 
 from ..text.questions import Keywords
-from ..text.terms import index_terms
 from .passages import Passage
+from .records import Record, record_of, stable_hash, with_headings
 
 _SHORTEST_TO_RESPELL = 6
 _SIMILAR_SPELLING = 0.85
-_MOST_TIES = 50
+_ROOM_FOR_TIES = 50
 # Deleted passages count in BM25's statistics until the index is written again.
 _MOST_DELETED = 0.1
 _WRITER_BYTES = 64_000_000
@@ -30,8 +30,9 @@ def _build_schema() -> tantivy.Schema:
     for name in ("key", "location"):
         builder.add_text_field(name, stored=True, tokenizer_name="raw", index_option="basic")
     builder.add_boolean_field(_IS_FIRST, indexed=True)
-    builder.add_integer_field("number", stored=True)
-    builder.add_integer_field("digest", fast=True)
+    builder.add_integer_field("number", stored=True, fast=True)
+    for name in ("digest", "key_hash"):
+        builder.add_integer_field(name, fast=True)
     # A document's first passage carries its whole text, so that one commit covers both.
     for name in ("text", "headings", "document"):
         builder.add_bytes_field(name, stored=True)
@@ -48,15 +49,16 @@ def open_index(folder: Path | None) -> tantivy.Index:
 
 
 class IndexWriter:
-    """Changes an index, invisibly until `commit`. A document's key is its passages' `source`."""
+    """Changes an index, invisibly until `commit`. A document's key is its path or its title."""
 
     def __init__(self, index: tantivy.Index) -> None:
         self._index = index
         self._writer = index.writer(_WRITER_BYTES, num_threads=1)
 
-    def add(self, passages: Sequence[Passage], whole_text: str) -> None:
-        for number, passage in enumerate(passages):
-            self._writer.add_document(_to_record(passage, number, whole_text))
+    def add(self, key: str, records: Sequence[Record], whole_text: str) -> None:
+        key_hash = stable_hash(key)
+        for number, record in enumerate(records):
+            self._writer.add_document(_to_stored(key, key_hash, number, record, whole_text))
 
     def remove(self, key: str) -> None:
         self._writer.delete_documents_by_query(_term("key", key))
@@ -73,10 +75,11 @@ class IndexWriter:
             return
         self._writer.delete_documents_by_query(Query.all_query())
         for _, at in _hits(searcher, Query.all_query()):
-            record = searcher.doc(at)
-            whole_text = bytes(record.get_first("document") or b"").decode()
-            passage, number = _to_passage(record), record["number"][0]
-            self._writer.add_document(_to_record(passage, number, whole_text))
+            stored = searcher.doc(at)
+            whole_text = bytes(stored.get_first("document") or b"").decode()
+            key, number = stored["key"][0], stored["number"][0]
+            record = record_of(_to_passage(stored))
+            self._writer.add_document(_to_stored(key, stable_hash(key), number, record, whole_text))
         self.commit()
 
     def close(self) -> None:
@@ -95,28 +98,29 @@ class KeywordIndex:
         self._searcher = index.searcher()
         self.sources = sources
         self._keys = {source: key for key, source in sources.items()}
-        self._order = {key: at for at, key in enumerate(sources)}
 
     def __len__(self) -> int:
         return self._searcher.num_docs
 
     def find(self, keywords: Keywords, k: int, within: set[str] | None) -> list[Hit]:
-        """Return the best `k` hits, and some more in case there is a tie for last place."""
+        """Return the best `k` hits. Ties go by document order, so indexing order has no effect."""
         required, optional = _any_of(keywords.wanted_terms), _any_of(keywords.helpful_terms)
         clauses = [(Occur.Must, required), (Occur.Should, optional)]
         if within is not None:
             clauses.append((Occur.Must, _in_documents(within)))
-        return _hits(self._searcher, Query.boolean_query(clauses), k + _MOST_TIES)
+        query, most = Query.boolean_query(clauses), k + _ROOM_FOR_TIES
+        hits = _hits(self._searcher, query, most)
+        while len(hits) == most and hits[-1][0] == hits[k - 1][0]:
+            most *= 10
+            hits = _hits(self._searcher, query, most)
+        return self._ranked(hits)[:k]
 
     def best(self, hits: Sequence[Hit], k: int) -> list[Passage]:
-        """Load the top `k` hits. Ties go by document order, so indexing order has no effect."""
-        least = hits[:k][-1][0] if hits else 0.0
-        close = (hit for hit in hits[: k + _MOST_TIES] if hit[0] >= least)
-        records = [(score, self._searcher.doc(at)) for score, at in close]
-        records.sort(key=lambda hit: (-hit[0], self._order[hit[1]["key"][0]], hit[1]["number"]))
+        """Load the top `k` hits."""
+        found = ((score, self._searcher.doc(at)) for score, at in self._ranked(hits)[:k])
         return [
-            replace(_to_passage(record), source=self.sources[record["key"][0]], score=score)
-            for score, record in records[:k]
+            replace(_to_passage(stored), source=self.sources[stored["key"][0]], score=score)
+            for score, stored in found
         ]
 
     def count(self, term: str) -> int:
@@ -144,14 +148,29 @@ class KeywordIndex:
 
     def addresses(self, within: Collection[str] | None = None) -> list[DocAddress]:
         query = Query.all_query() if within is None else _in_documents(within)
-        return [at for _, at in _hits(self._searcher, query)]
+        return [at for _, at in self._ranked(_hits(self._searcher, query))]
 
     def digests(self, addresses: list[DocAddress]) -> list[int]:
         """Return a hash of each passage's `text_to_embed`."""
-        return [int(found or 0) for found in self._searcher.fast_field_values("digest", addresses)]
+        return self._numbers("digest", addresses)
 
     def text_to_embed(self, at: DocAddress) -> str:
-        return _with_headings(_to_passage(self._searcher.doc(at)))
+        return with_headings(_to_passage(self._searcher.doc(at)))
+
+    @cached_property
+    def _order(self) -> dict[int, int]:
+        return {stable_hash(key): at for at, key in enumerate(self.sources)}
+
+    def _ranked(self, hits: Sequence[Hit]) -> list[Hit]:
+        """Sort by score, then by document, then by place in the document."""
+        addresses = [at for _, at in hits]
+        documents = [self._order[found] for found in self._numbers("key_hash", addresses)]
+        numbers = self._numbers("number", addresses)
+        order = sorted(range(len(hits)), key=lambda n: (-hits[n][0], documents[n], numbers[n]))
+        return [hits[n] for n in order]
+
+    def _numbers(self, field: str, addresses: list[DocAddress]) -> list[int]:
+        return [int(found or 0) for found in self._searcher.fast_field_values(field, addresses)]
 
 
 def _term(field: str, value: str) -> Query:
@@ -172,32 +191,29 @@ def _hits(searcher: tantivy.Searcher, query: Query, most: int | None = None) -> 
     return searcher.search(query, min(most or room, room), count=False).hits
 
 
-def _with_headings(passage: Passage) -> str:
-    above = (heading for heading in passage.headings if heading not in passage.text)
-    return "\n".join((*above, passage.text))
-
-
-def _to_record(passage: Passage, number: int, whole_text: str) -> tantivy.Document:
-    record = tantivy.Document()
-    record.add_text("terms", " ".join(index_terms("\n".join((*passage.headings, passage.text)))))
-    record.add_text("key", passage.source)
-    record.add_text("location", passage.location)
-    record.add_boolean(_IS_FIRST, number == 0)
-    record.add_integer("number", number)
-    digest = blake2b(_with_headings(passage).encode(), digest_size=8).digest()
-    record.add_integer("digest", int.from_bytes(digest, signed=True))
-    record.add_bytes("text", passage.text.encode())
-    for heading in passage.headings:
-        record.add_bytes("headings", heading.encode())
+def _to_stored(
+    key: str, key_hash: int, number: int, record: Record, whole_text: str
+) -> tantivy.Document:
+    stored = tantivy.Document()
+    stored.add_text("terms", record.terms)
+    stored.add_text("key", key)
+    stored.add_integer("key_hash", key_hash)
+    stored.add_text("location", record.location)
+    stored.add_boolean(_IS_FIRST, number == 0)
+    stored.add_integer("number", number)
+    stored.add_integer("digest", record.digest)
+    stored.add_bytes("text", record.text.encode())
+    for heading in record.headings:
+        stored.add_bytes("headings", heading.encode())
     if number == 0:
-        record.add_bytes("document", whole_text.encode())
-    return record
+        stored.add_bytes("document", whole_text.encode())
+    return stored
 
 
-def _to_passage(record: tantivy.Document) -> Passage:
+def _to_passage(stored: tantivy.Document) -> Passage:
     return Passage(
-        source=record["key"][0],
-        location=record["location"][0],
-        text=bytes(record["text"][0]).decode(),
-        headings=tuple(bytes(heading).decode() for heading in record["headings"]),
+        source=stored["key"][0],
+        location=stored["location"][0],
+        text=bytes(stored["text"][0]).decode(),
+        headings=tuple(bytes(heading).decode() for heading in stored["headings"]),
     )

@@ -1,26 +1,32 @@
 """`Library`, the user's documents, indexed for search."""
 
+import math
 import os
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from functools import cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING, Self
+from typing import TYPE_CHECKING, Any, Self
 
 from typing_extensions import TypedDict
 
 from ...state.home import home_folder
-from ..loaders.custom import Reader
+from ..loaders.custom import Reader, is_users_reader, parts_by_source
+from ..loaders.document import Part, plain_part
 from ..loaders.files import find_files
 from ..loaders.registry import formats_with
 from ..text.questions import find_keywords
-from .indexing import Entry, Progress, index_files, index_folder, index_texts, no_progress
+from .indexing import index_files, index_parts
+from .manifest import Entry
 from .passages import Passage
+from .reading import Progress, ReadOptions
 from .source_filter import SourceNames, StrPath
+from .storage import index_folder
 
 if TYPE_CHECKING:
     from langchain_core.embeddings import Embeddings
 
 _MIN_SIMILARITY = 0.2
+READ_TIMEOUT = 300
 
 
 class DocumentText(TypedDict):
@@ -47,6 +53,8 @@ class Library:
         min_similarity: The lowest cosine similarity that counts as a match by meaning.
         keep_index: Store the index under `ROLEGRAPH_HOME`, and read only changed files next time.
         progress: Called as `progress(work, done, total)`. `work` is "reading" or "embedding".
+        read_timeout: Skip a file whose reader makes no progress for this many seconds. With `None`
+            there is no limit.
 
     Raises:
         FileNotFoundError: A path does not exist.
@@ -69,6 +77,7 @@ class Library:
         min_similarity: float = _MIN_SIMILARITY,
         keep_index: bool = True,
         progress: Progress | None = None,
+        read_timeout: float | None = READ_TIMEOUT,
     ) -> None:
         given = [paths] if isinstance(paths, str | os.PathLike) else paths
         if isinstance(given, Mapping):
@@ -77,13 +86,16 @@ class Library:
         if not names or not all(names):
             raise ValueError("No path was given: name a file or a folder of documents.")
         _check_embeddings(embeddings, min_similarity)
+        timeout = _checked_timeout(read_timeout)
         formats = formats_with({} if readers is None else readers)
         roots = [Path(os.path.expanduser(name)) for name in names]
         ours = {os.path.realpath(home_folder() / name) for name in ("", "indexes", "models")}
         files = find_files(roots, ours, formats)
         folder = index_folder(roots) if keep_index else None
-        progress = progress or no_progress
-        self._index, manifest = index_files(files, folder, progress)
+        progress = progress or _no_progress
+        users = {suffix for suffix, known in formats.items() if is_users_reader(known.reader)}
+        options = ReadOptions(users, timeout, progress)
+        self._index, manifest = index_files(files, roots if keep_index else None, options)
         self._are_files = True
         entries = [(f.source, manifest.get(f.key, Entry(skip_reason=f.skip_reason))) for f in files]
         cure = f"add {', '.join(formats)} files with text"
@@ -112,13 +124,51 @@ class Library:
         is_dict = isinstance(texts, Mapping)
         if not is_dict or not all(isinstance(part, str) for part in (*texts, *texts.values())):
             raise TypeError("Library.from_texts takes a dict of strings: {title: text}.")
+        documents = {title: (title, [plain_part(text)]) for title, text in texts.items()}
+        if_empty = "No readable document: give at least one title with some text"
+        return cls._in_memory(documents, if_empty, embeddings, min_similarity, are_files=False)
+
+    @classmethod
+    def from_documents(
+        cls,
+        documents: Iterable[Any],
+        *,
+        embeddings: "Embeddings | None" = None,
+        min_similarity: float = _MIN_SIMILARITY,
+    ) -> Self:
+        """Build a library in memory, from LangChain `Document`s such as a loader returns.
+
+        Args:
+            documents: Any objects with `page_content` and `metadata`. Those with the same
+                `metadata["source"]` are the pages or sections of one document, and are cited as a
+                `Reader`'s are. One without a source is named by its position, as `document 3`.
+            embeddings: A LangChain `Embeddings`, with which a search also matches by meaning.
+            min_similarity: The lowest cosine similarity that counts as a match by meaning.
+
+        Raises:
+            TypeError: `documents` holds something else.
+            ValueError: There is no text in any of them.
+        """
+        titled = {s: (_title_of(s), parts) for s, parts in parts_by_source(documents).items()}
+        if_empty = "No readable document: give at least one Document with some text"
+        return cls._in_memory(titled, if_empty, embeddings, min_similarity, are_files=True)
+
+    @classmethod
+    def _in_memory(
+        cls,
+        documents: Mapping[str, tuple[str, Sequence[Part]]],
+        if_empty: str,
+        embeddings: "Embeddings | None",
+        min_similarity: float,
+        *,
+        are_files: bool,
+    ) -> Self:
         _check_embeddings(embeddings, min_similarity)
         library = cls.__new__(cls)
-        library._index, manifest = index_texts(texts)
-        library._are_files = False
-        if_empty = "No readable document: give at least one title with some text"
+        library._index, manifest = index_parts(documents)
+        library._are_files = are_files
         library._record_skipped(list(manifest.items()), if_empty)
-        library._embed(embeddings, min_similarity, None, no_progress)
+        library._embed(embeddings, min_similarity, None, _no_progress)
         return library
 
     def search(
@@ -171,6 +221,26 @@ class Library:
             from .semantic import SemanticIndex
 
             self._semantic = SemanticIndex(self._index, model, threshold, folder, progress)
+
+
+def _no_progress(work: str, done: int, total: int) -> None:
+    pass
+
+
+def _title_of(source: str) -> str:
+    """A title is searched with every passage, so a path's folders and suffix are left out."""
+    path = Path(source)
+    return (path.stem if path.suffix[1:].isalnum() else path.name) or source
+
+
+def _checked_timeout(seconds: object) -> float:
+    if seconds is None:
+        return math.inf
+    if isinstance(seconds, bool) or not isinstance(seconds, int | float):
+        raise TypeError(f"read_timeout is a number of seconds or None, not {seconds!r}.")
+    if not seconds > 0:
+        raise ValueError(f"read_timeout must be more than 0 seconds, not {seconds!r}.")
+    return seconds
 
 
 def _check_embeddings(embeddings: object, min_similarity: float) -> None:

@@ -9,7 +9,7 @@ from tantivy import DocAddress
 from ..text.questions import Keywords
 from .embedding_cache import EmbeddingCache, unit_vectors
 from .index import Hit, KeywordIndex
-from .indexing import Progress
+from .reading import Progress
 
 _CANDIDATES = 100
 
@@ -58,7 +58,7 @@ class SemanticIndex:
             for place in nearest
             if similarity[place] >= last
         }
-        by_keyword = self._index.find(keywords, depth, within)[:depth]
+        by_keyword = self._index.find(keywords, depth, within)
         last = by_keyword[-1][0] if len(by_keyword) == depth else 0.0
         for score, at in by_keyword:
             place = self._places[_hashable(at)]

@@ -12,7 +12,7 @@ class SourceNames:
 
     def __init__(self, sources: Mapping[str, str], are_files: bool) -> None:
         self._by_source = {source: key for key, source in sources.items()}
-        self._paths = {key: PurePath(key).as_posix() for key in sources if are_files}
+        self._paths = {key: _full_path(key) for key in sources if are_files}
 
     def keys_of(self, names: StrPath | Iterable[StrPath]) -> set[str]:
         given = [names] if isinstance(names, str | os.PathLike) else list(names)
@@ -23,7 +23,7 @@ class SourceNames:
     def _keys_named(self, name: str) -> set[str]:
         if name in self._by_source:
             return {self._by_source[name]}
-        full = PurePath(os.path.abspath(os.path.expanduser(name))).as_posix().rstrip("/")
+        full = _full_path(os.path.expanduser(name)).rstrip("/")
         ending = f"/{PurePath(name).as_posix()}"
         matchers: list[Callable[[str], bool]] = [
             lambda path: f"{path}/".startswith(f"{full}/"),
@@ -37,3 +37,7 @@ class SourceNames:
             f"No document in the library matches {name!r}: "
             "give a file's path or name, a folder, or a title."
         )
+
+
+def _full_path(name: str) -> str:
+    return PurePath(os.path.abspath(name)).as_posix()

@@ -70,7 +70,7 @@ def test_utf8_with_a_few_foreign_letters_is_not_taken_for_another_encoding(tmp_p
 
 
 def test_files_that_give_no_text_are_named_with_the_cause(tmp_path):
-    files = {"good.md": "Apples.", "blank.md": " \n", "a.png": b"x", "b.txt": bytes(range(256))}
+    files = {"good.md": "Apples.", "blank.md": " \n", "a.zip": b"x", "b.txt": bytes(range(256))}
     write(tmp_path, files)
     (tmp_path / "gone.md").symlink_to(tmp_path / "nowhere")
     (tmp_path / "loop").symlink_to(tmp_path)
@@ -80,7 +80,7 @@ def test_files_that_give_no_text_are_named_with_the_cause(tmp_path):
     reasons = {Path(skip["source"]).name: skip["reason"] for skip in library.skipped}
     assert {name: reason.split(":")[0] for name, reason in reasons.items()} == {
         "blank.md": "empty",
-        "a.png": "unsupported format",
+        "a.zip": "unsupported format",
         "b.txt": "unreadable",
         "gone.md": "unreadable",
         "loop": "a link to a folder",
@@ -95,8 +95,8 @@ def test_mistakes_name_their_cure(tmp_path):
         Library(tmp_path / "nowhere")
     with pytest.raises(ValueError, match=r"No readable document in .*: add \.md"):
         Library(tmp_path)
-    with pytest.raises(ValueError, match=r"a\.png \(unsupported format"):
-        Library(write(tmp_path, {"a.png": b"x"}))
+    with pytest.raises(ValueError, match=r"a\.zip \(unsupported format"):
+        Library(write(tmp_path, {"a.zip": b"x"}))
     with pytest.raises(ValueError, match="No path"):
         Library("")
     with pytest.raises(TypeError, match="from_texts"):

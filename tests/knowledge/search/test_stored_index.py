@@ -86,7 +86,7 @@ def test_a_killed_run_loses_only_its_last_files(docs):
     with start(docs, 550) as process:
         assert process.stdout.readline() == "paused\n"
         process.kill()
-    (docs / "0.md").unlink()
+    (docs / "100.md").unlink()
     library, read = opened(docs)
     assert (read, len(library.search("note", k=10_000))) == (100, 599)
 

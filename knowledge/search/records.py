@@ -1,0 +1,86 @@
+"""Turn a document into records for the index. This is the costly part of indexing."""
+
+from collections.abc import Sequence
+from hashlib import blake2b
+from pathlib import Path
+from typing import Literal, NamedTuple
+
+from ..loaders.custom import ProvisionalContents
+from ..loaders.document import Part, ReaderError, UnreadableError, describe_error
+from ..loaders.files import File
+from ..loaders.heartbeat import heartbeat
+from ..loaders.registry import EMPTY
+from ..text.terms import index_terms
+from .passages import Passage, split_document
+
+
+class Record(NamedTuple):
+    """One passage, with its search terms and a hash of the text that would be embedded."""
+
+    location: str
+    text: str
+    headings: tuple[str, ...]
+    terms: str
+    digest: int
+
+
+class Reading(NamedTuple):
+    """What came of reading one document."""
+
+    records: Sequence[Record] = ()
+    text: str = ""
+    skip_reason: str = ""
+    warning: str = ""
+    # A cheap failure is tried again at the next opening, and a hang or a crash only after a wait.
+    retry: Literal["next time", "later"] | None = None
+
+
+def crashed(cause: str) -> Reading:
+    return Reading(skip_reason=f"crashed: its reader {cause}", retry="later")
+
+
+def read_file(file: File) -> Reading:
+    assert file.format is not None
+    file.wait_until_settled()
+    try:
+        contents = file.format.read(Path(file.path))
+        reading = read_parts(Path(file.source).stem, contents.parts)
+    except ReaderError as error:
+        return Reading(skip_reason=str(error), retry="next time")
+    except UnreadableError as error:
+        return Reading(skip_reason=str(error))
+    except OSError as error:
+        return Reading(skip_reason=f"unreadable: {error.strerror}", retry="next time")
+    except ImportError:
+        raise  # The installation is at fault, and not the file.
+    except MemoryError:
+        return crashed("ran out of memory")
+    except (Exception, SystemExit) as error:
+        return crashed(f"raised {type(error).__name__}: {describe_error(error)}")  # pyright: ignore[reportArgumentType]
+    retry = "next time" if isinstance(contents, ProvisionalContents) else None
+    return reading._replace(warning=contents.warning, retry=retry)
+
+
+def read_parts(title: str, parts: Sequence[Part]) -> Reading:
+    text = "\n\n".join(part.text for part in parts if part.text)
+    text.encode()  # Invalid Unicode must fail here, and not later for the whole index.
+    records: list[Record] = []
+    for passage in split_document(title, title, parts) if any(map(str.isalnum, text)) else ():
+        heartbeat()
+        records.append(record_of(passage))
+    return Reading(records, text) if records else Reading(skip_reason=EMPTY)
+
+
+def record_of(passage: Passage) -> Record:
+    terms = " ".join(index_terms("\n".join((*passage.headings, passage.text))))
+    digest = stable_hash(with_headings(passage))
+    return Record(passage.location, passage.text, passage.headings, terms, digest)
+
+
+def with_headings(passage: Passage) -> str:
+    above = (heading for heading in passage.headings if heading not in passage.text)
+    return "\n".join((*above, passage.text))
+
+
+def stable_hash(text: str) -> int:
+    return int.from_bytes(blake2b(text.encode(), digest_size=8).digest(), signed=True)
