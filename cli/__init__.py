@@ -7,6 +7,7 @@ from typing import Annotated
 
 import typer
 
+from .commands.cache import cache
 from .errors import plain_errors
 
 _COMMANDS = "ask report run resume runs show draw estimate recommend compare serve worker submit"
@@ -20,6 +21,7 @@ app = typer.Typer(
 )
 for name in _COMMANDS.split():
     app.command()(plain_errors()(getattr(import_module(f".commands.{name}", __name__), name)))
+app.add_typer(cache, name="cache")
 
 
 def _say_version(asked: bool) -> None:

@@ -1,5 +1,6 @@
 """Writes the manual's page of commands from their own help: `make commands`."""
 
+from collections.abc import Iterator
 from typing import Any, Literal, get_args, get_origin
 
 from typer.main import get_command
@@ -32,7 +33,7 @@ def page() -> str:
     settings = [param for param in group.commands["run"].params if param.name in FLAGS]
     parts = [_OPENING, "## Settings\n", "These flags give a run's [settings](settings.md).\n"]
     parts.append(_table(settings))
-    for name, command in group.commands.items():
+    for name, command in _commands(group):
         arguments = [p.metavar for p in command.params if p.param_type_name == "argument"]
         arguments += [_usage(p) for p in command.params if p.required and p.opts[0].startswith("-")]
         parts += [f"## {name}\n", f"`{' '.join(['rolegraph', name, *arguments])}`\n"]
@@ -40,6 +41,12 @@ def page() -> str:
         if own := [param for param in command.params if param.name not in FLAGS]:
             parts.append(_table(own))
     return "\n".join(parts)
+
+
+def _commands(group: Any, prefix: str = "") -> Iterator[tuple[str, Any]]:
+    for name, command in getattr(group, "commands", {}).items():
+        yield prefix + name, command
+        yield from _commands(command, f"{prefix}{name} ")
 
 
 def _settings_of(command: Any) -> str:

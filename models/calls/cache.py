@@ -1,6 +1,7 @@
 """Usable replies kept on disk, so that a rerun while developing costs nothing."""
 
 import json
+import os
 import threading
 from collections import Counter
 from contextlib import suppress
@@ -61,13 +62,19 @@ class CacheEntry(NamedTuple):
 
     async def read(self) -> ModelReply | None:
         try:
-            stored = self.readable and json.loads(await bridge.off_loop(self.path.read_bytes))
+            stored = self.readable and json.loads(await bridge.off_loop(self._use))
         except (OSError, ValueError):
             return None
         if not stored:
             return None
         value = AIMessage(**stored["value"]) if stored["calls_tools"] else stored["value"]
         return ModelReply(value, model=stored["model"], notes=["Answered from the reply cache."])
+
+    def _use(self) -> bytes:
+        """The file's time is renewed, so that pruning by age keeps the replies still in use."""
+        with suppress(OSError):
+            os.utime(self.path)
+        return self.path.read_bytes()
 
     async def write(self, reply: ModelReply) -> None:
         calls_tools = isinstance(reply.value, AIMessage)
