@@ -14,6 +14,7 @@ from ..errors import Fault, ModelError
 from ..providers.client import ModelClient, RequestOptions
 from ..providers.diagnosis import diagnose
 from ..providers.hangup import current_hangup
+from ..providers.keys import scrub_error
 from ..usage import tokens
 from ..usage.budget import Spend
 from ..usage.prices import PriceList
@@ -57,6 +58,8 @@ class Sender:
             except (GraphBubbleUp, bridge.Cancelled):
                 raise
             except Exception as error:
+                # This comes first, because a key that a quotation cuts short is not recognised.
+                scrub_error(error, self._model.redact)
                 fault = diagnose(error)
                 fault.message = self._model.redact(fault.message)
                 if fault.kind == "fatal":
@@ -76,12 +79,12 @@ class Sender:
         self, messages: Sequence[BaseMessage], options: RequestOptions, watcher: StreamWatcher
     ) -> AIMessage:
         """A client's own timeout restarts with each byte, so the deadline is kept here."""
-        chat, keywords = await self._model.prepare(options)
+        chat, config, keywords = watcher.attach(*await self._model.prepare(options))
         if not bridge.blocking():
             async with asyncio.timeout(options.timeout):
-                return await chat.ainvoke(messages, watcher.config, **keywords)
+                return await chat.ainvoke(messages, config, **keywords)
         token = current_hangup.set(watcher.hangup)
-        reply = bridge.in_thread(partial(chat.invoke, messages, watcher.config, **keywords))
+        reply = bridge.in_thread(partial(chat.invoke, messages, config, **keywords))
         current_hangup.reset(token)
         try:
             return await bridge.wait(reply, options.timeout)

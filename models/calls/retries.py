@@ -89,7 +89,7 @@ class RetryLoop:
                 )
                 options.used |= {"system_role"} - quirks.refused
                 sent = self._prompt.messages(system_role="system_role" in options.used)
-                watcher = StreamWatcher(config, has_tools=bool(call.tools))
+                watcher = StreamWatcher(config, self._model.redact, has_tools=bool(call.tools))
                 try:
                     message = await self._sender.send(sent, options, watcher)
                     return self._read(message, sent, options, watcher)

@@ -7,10 +7,10 @@ from typing import Any
 from urllib.parse import urlsplit
 
 from langchain_core.runnables import Runnable, RunnableBinding
-from pydantic import SecretStr
 
 from ..errors import Fault, redact
 from ..shapes import Shape
+from .keys import keys_of
 from .quirks import Quirks
 from .specs import LIMIT_FIELDS, configured_reply_limit, model_url, unbound
 
@@ -52,8 +52,7 @@ class ModelClient:
         self.is_openai = urlsplit(self.url or "").hostname == "api.openai.com"
 
     def redact(self, text: str) -> str:
-        secrets = [v for v in vars(self._chat).values() if isinstance(v, SecretStr)]
-        return redact(text, *(secret.get_secret_value() for secret in secrets))
+        return redact(text, *keys_of(self._runnable))
 
     async def prepare(self, options: RequestOptions) -> tuple[Runnable, dict[str, Any]]:
         """Return the model to invoke, and the keywords that make it obey the options."""

@@ -19,7 +19,7 @@ from langchain_core.messages.tool import ToolCall, tool_call_chunk
 from langchain_core.output_parsers.openai_tools import make_invalid_tool_call, parse_tool_call
 from langchain_core.outputs import ChatGeneration, ChatGenerationChunk, ChatResult
 
-from ..errors import Fault
+from ..errors import Fault, redact
 from .diagnosis import NOT_AN_API
 
 _PATH = "chat/completions"
@@ -95,13 +95,15 @@ def _result(response: httpx2.Response) -> ChatResult:
     if not response.is_success:
         details: Any = None
         with suppress(ValueError, AttributeError):
-            details = response.json().get("error") or response.json()
+            whole = json.loads(body)
+            details = whole.get("error") or whole
         raise openai.APIStatusError(body, response=response, body=details)
     if body and not body.lstrip().startswith("{"):
         raise Fault("fatal", NOT_AN_API)
     reply = json.loads(body or "{}")
     if isinstance(error := reply.get("error"), str):
-        raise Fault("fatal", f"It answered: {error[:200]} Check OPENAI_BASE_URL.")
+        key = response.request.headers.get("authorization", "").removeprefix("Bearer ")
+        raise Fault("fatal", f"It answered: {redact(error, key)[:200]} Check OPENAI_BASE_URL.")
     if error:
         raise ValueError(error)
     choice = (reply.get("choices") or [{}])[0]
