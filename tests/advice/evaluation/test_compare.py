@@ -1,12 +1,14 @@
 import random
+from types import MappingProxyType
 from xml.etree import ElementTree
 
 import pytest
+from langgraph.graph import MessagesState, StateGraph
 
 from rolegraph.advice import Comparison, compare
-from rolegraph.graphs import vote
+from rolegraph.graphs import debate, review_loop, vote
 from rolegraph.models import ModelError
-from rolegraph.nodes import Agent
+from rolegraph.nodes import BEGIN, FINISH, Agent, Team
 
 from members import broken, says
 from provider import prompt_of, refuses
@@ -141,3 +143,54 @@ def test_saved_runs_are_not_taken_for_a_team_with_other_arguments(tmp_path):
         ]
 
     assert (winner(5), winner(0.2)) == (2, 3)
+
+
+class Adder:
+    def __init__(self, amount):
+        self.amount = amount
+
+    def __call__(self, task):
+        return int(task) + self.amount
+
+
+def closing_over(value):
+    return lambda task: len(str(value))
+
+
+def with_keyword_default(amount):
+    return lambda task, *, amount=amount: amount
+
+
+def wired(order):
+    team = Team("wired")
+    steps = [team.add_junction(name) for name in ("a", "b")][:: 1 if order == 1 else -1]
+    for start, end in zip([BEGIN, *steps], [*steps, FINISH], strict=True):
+        team.add_edge(start, end)
+    return team.build(lambda state: {"result": 1, "issues": []})
+
+
+def users_graph(number):
+    graph = StateGraph(MessagesState).add_node("say", lambda _: {"messages": [("ai", str(number))]})
+    return vote(graph.set_entry_point("say").compile())
+
+
+CHANGES = {
+    "a route's limit": lambda n: debate(right, half_right, max_rounds=n),
+    "a nested team": lambda n: vote(debate(right, half_right, max_rounds=n)),
+    "a loop's limit": lambda n: review_loop(right, lambda draft: True, max_rounds=n),
+    "a mapping": lambda n: closing_over(MappingProxyType({"a": n})),
+    "a set": lambda n: closing_over({n}),
+    "a callable object": Adder,
+    "a keyword's default": with_keyword_default,
+    "the edges": wired,
+    "a user's graph": users_graph,
+}
+
+
+@pytest.mark.parametrize("make", CHANGES.values(), ids=CHANGES)
+def test_saved_runs_are_reused_only_for_the_same_team(tmp_path, make):
+    def saved_after(number):
+        compare({"t": make(number)}, CASES[1:2], single=str, save=tmp_path / "saved")
+        return len((tmp_path / "saved").read_text().splitlines())
+
+    assert [saved_after(number) for number in (1, 1, 2)] == [2, 2, 3]
