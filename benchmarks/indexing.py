@@ -28,8 +28,11 @@ MOST_START_RATIO = 2.5
 INDEX = """
 import resource, sys
 from rolegraph.knowledge import Library
+from rolegraph.knowledge.search.cores import usable_cores
 Library(sys.argv[1])
-peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
+# Only the largest worker's peak is known, so each core is counted as having one that large.
+worker = resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss
+peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss + worker * usable_cores()
 print(peak / (1e6 if sys.platform == "darwin" else 1e3))
 """
 
