@@ -21,11 +21,12 @@ def draw(
     suffix = output.suffix.lower() if output else ""
     if output and suffix not in (".svg", ".mmd", ".mermaid"):
         raise typer.BadParameter("The name must end in .svg or .mmd", param_hint="--output")
-    from ...nodes.runtime.drawing import render_svg, to_mermaid
+    from ...nodes.runtime.drawing import to_mermaid
     from ...runs.targets import target_named
 
-    mermaid = to_mermaid(load(target_named(target)), nested=nested)
+    graph = load(target_named(target))
+    drawing = graph.svg(nested=nested) if suffix == ".svg" else to_mermaid(graph, nested=nested)
     if output:
-        output.write_text(render_svg(mermaid) if suffix == ".svg" else mermaid, "utf-8")
+        output.write_text(drawing, "utf-8")
     else:
-        say(mermaid)
+        say(drawing)
