@@ -9,13 +9,15 @@ Docling and py-pdf, laid out as:
     document-facts.jsonl   {"file": ..., "expect": "text" or "refuse", "phrases": [...], "why": ...}
 
 Each phrase of a readable file must be in its text, and in a passage that a search for it returns.
-Any other file must be skipped, with `why` in the reason. The exit code is 1 if one is not.
+Any other file must be skipped, with `why` in the reason, except that a scan must be read if the
+`ocr` extra is installed. The exit code is 1 if a file fails.
 """
 
 import argparse
 import json
 import sys
 from collections.abc import Iterator
+from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
 
@@ -28,7 +30,7 @@ def holds(text: str, phrase: str) -> bool:
 
 def faults(library: Library, source: str, fact: dict[str, Any]) -> Iterator[str]:
     reason = next((skip["reason"] for skip in library.skipped if skip["source"] == source), None)
-    if fact["expect"] == "refuse":
+    if fact["expect"] == "refuse" and not (fact["why"] == "scanned" and find_spec("rapidocr")):
         if reason is None or (fact["why"] or "") not in reason:
             yield f"not refused as {fact['why']}: {reason}"
         return

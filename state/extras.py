@@ -3,6 +3,10 @@
 from importlib.util import find_spec
 
 
+def install_hint(extra: str) -> str:
+    return f'rolegraph\'s {extra} extra. In the rolegraph folder, run: pip install ".[{extra}]"'
+
+
 def needs_extra(extra: str, *modules: str) -> None:
     for module in modules:
         try:
@@ -10,7 +14,4 @@ def needs_extra(extra: str, *modules: str) -> None:
         except ModuleNotFoundError:
             found = None
         if found is None:
-            raise ImportError(
-                f"This needs rolegraph's {extra} extra. "
-                f'In the rolegraph folder, run: pip install ".[{extra}]"'
-            )
+            raise ImportError(f"This needs {install_hint(extra)}")

@@ -19,6 +19,7 @@ class Part:
     unit: Literal["line", "row", "heading"] | None = None  # Passages are located by this unit.
     numbers: Sequence[int] = ()  # These are the file's line numbers, if `text` has different ones.
     heading: str = ""
+    continues: bool = False  # The headings of the part before still hold, as on a PDF's next page.
 
 
 @dataclass(frozen=True)

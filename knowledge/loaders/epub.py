@@ -8,7 +8,7 @@ from zipfile import ZipFile
 
 from .document import Contents, Part, UnreadableError
 from .html import decode_html, html_contents
-from .office import open_package, parse_xml
+from .packages import open_package, parse_xml
 
 
 def read_epub(path: Path) -> Contents:

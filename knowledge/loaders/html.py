@@ -2,24 +2,31 @@
 
 import re
 import warnings
+from codecs import BOM_UTF8
 from collections.abc import Iterator
-from itertools import takewhile
+from email import message_from_bytes
+from itertools import groupby, takewhile
 from pathlib import Path
 from typing import Any
 
-from bs4 import BeautifulSoup, Tag, UnusualUsageWarning
+from bs4 import BeautifulSoup, PageElement, Tag, UnusualUsageWarning
 from bs4.dammit import EncodingDetector
+from lxml import etree  # pyright: ignore[reportAttributeAccessIssue]
 from markdownify import MarkdownConverter
 
 from .document import Contents, Part, superscript, with_plain_line_ends
+from .equations import mathml_text
 from .list_numbers import format_list_number
 from .plain_text import decode_text
 from .tables import Merged, table_text
 
 _INVISIBLE = "title, script, style, template, noscript, svg, nav, [hidden]"
+_INVISIBLE += ", [style*='display:none' i], [style*='display: none' i]"
 _STYLING = ["a", "b", "strong", "i", "em", "code", "kbd", "samp", "img", "video"]
+_INLINE = {*_STYLING, "sup", "span", "font", "u"}
 _LABELLED = ["label", "p", "td", "fieldset"]
 _STRUCK = "s, del, strike, [style*=line-through]"
+_RAISED = "sup, span[style*='vertical-align:super'], span[style*='vertical-align: super']"
 _LIST_STYLES = {"a": "lowerLetter", "A": "upperLetter", "i": "lowerRoman", "I": "upperRoman"}
 _HEADINGS = ["h1", "h2", "h3", "h4", "h5", "h6"]
 _WIDEST_SPAN = 100
@@ -27,6 +34,16 @@ _WIDEST_SPAN = 100
 
 def read_html(path: Path) -> Contents:
     return html_contents(decode_html(path.read_bytes()))
+
+
+def read_web_archive(path: Path) -> Contents:
+    """Read a page that is saved with its pictures as one MIME message, as wikis export to Word."""
+    archive = message_from_bytes(path.read_bytes().removeprefix(BOM_UTF8).lstrip())
+    pages: list[Any] = [part for part in archive.walk() if part.get_content_type() == "text/html"]
+    texts = (
+        decode_text(page.get_payload(decode=True), page.get_content_charset()) for page in pages
+    )
+    return Contents([part for text in texts for part in html_contents(text).parts])
 
 
 def decode_html(data: bytes) -> str:
@@ -66,8 +83,9 @@ def _write_out_marks(page: BeautifulSoup) -> None:
             holder.string = " "
         if struck.name in ("s", "del", "strike"):
             struck.name = "span"
-    for raised in page.find_all("sup"):
-        raised.replace_with(superscript(raised.get_text()))
+    _mark_raised_text(page)
+    for equation in page.find_all("math"):
+        equation.replace_with(f" {mathml_text(etree.HTML(str(equation)).find('.//math'))} ")
     for box in page.select("input[type=checkbox i], input[type=radio i]"):
         # Pages also use checkboxes as hidden switches for menus, and those stand beside no words.
         beside = (box.previous_sibling, box.next_sibling)
@@ -80,6 +98,22 @@ def _write_out_marks(page: BeautifulSoup) -> None:
             for number, item in enumerate(items, int(start) if start.isdecimal() else 1):
                 item.insert(0, f"{format_list_number(number, style)}. ")
             numbered.name = "ul"
+
+
+def _mark_raised_text(page: BeautifulSoup) -> None:
+    """An editor may divide an exponent anywhere, so the pieces that touch are marked as one."""
+    raised = {id(text) for tag in page.select(_RAISED) for text in tag.strings}
+    pieces = [*page.strings] if raised else []
+    for (is_raised, _), alike in groupby(pieces, lambda text: (id(text) in raised, _block_of(text))):
+        if is_raised:
+            first, *others = alike
+            first.replace_with(superscript("".join([first, *others])))
+            for other in others:
+                other.extract()
+
+
+def _block_of(text: PageElement) -> int:
+    return id(next((tag for tag in text.parents if tag.name not in _INLINE), None))
 
 
 def _flatten_layout_table(table: Tag) -> None:
@@ -109,11 +143,11 @@ def _grid(table: Tag) -> Iterator[list[str]]:
         for cell in row.find_all(["td", "th"]):
             while column in cells:
                 column += 1
-            is_merged = _span(cell, "colspan") > 1 or _span(cell, "rowspan") > 1
-            text = Merged(cell.get_text()) if is_merged else cell.get_text()
-            for _ in range(_span(cell, "colspan")):
+            width, height = _span(cell, "colspan"), _span(cell, "rowspan")
+            text = Merged(cell.get_text()) if width * height > 1 else cell.get_text()
+            for _ in range(width):
                 cells[column] = text
-                from_above[column] = (cells[column], at + _span(cell, "rowspan") - 1)
+                from_above[column] = (text, at + height - 1)
                 column += 1
         yield [cells.get(column, "") for column in range(max(cells, default=-1) + 1)]
 

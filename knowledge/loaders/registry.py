@@ -68,16 +68,38 @@ def _read_eml(formats: Formats, path: Path) -> Contents:
     return _lazy(".mail", "read_eml")(path, read_attachment)
 
 
+_BY_CONTENTS = {
+    ".docx": _lazy(".office.word", "read_docx"),
+    ".doc": _lazy(".office.word_97", "read_doc"),
+    ".odt": _lazy(".opendocument.texts", "read_odt"),
+    ".rtf": _lazy(".rtf.reader", "read_rtf"),
+    ".xlsx": _lazy(".office.excel", "read_xlsx"),
+    ".xls": _lazy(".office.excel_97", "read_xls"),
+    ".ods": _lazy(".opendocument.workbooks", "read_ods"),
+}
+
+
+def _read_by_contents(path: Path) -> Contents:
+    from .real_formats import real_suffix
+
+    suffix = real_suffix(path)
+    if suffix in _BY_CONTENTS:
+        return _BY_CONTENTS[suffix](path)
+    if suffix == ".mht":
+        return _lazy(".html", "read_web_archive")(path)
+    return find_format(_BUILT_IN, suffix, path.stat().st_size).reader(path)
+
+
 # Installing OCR makes an index read its scans and pictures again.
 _SCAN_REVISION = "3 ocr" if find_spec("rapidocr") else "3"
 _BUILT_IN = {
     **dict.fromkeys((".md", ".markdown", ".txt"), Format(read_text, revision="2")),
     ".pdf": Format(_lazy(".pdf", "read_pdf"), MAX_BINARY_MB, _SCAN_REVISION),
-    ".docx": Format(_lazy(".word", "read_docx"), MAX_BINARY_MB, revision="2"),
-    ".pptx": Format(_lazy(".slides", "read_pptx"), MAX_BINARY_MB, revision="2"),
-    ".xlsx": Format(_lazy(".spreadsheets", "read_xlsx"), MAX_BINARY_MB, revision="2"),
-    **dict.fromkeys((".html", ".htm"), Format(_lazy(".html", "read_html"), revision="2")),
-    ".epub": Format(_lazy(".epub", "read_epub"), MAX_BINARY_MB),
+    **dict.fromkeys(_BY_CONTENTS, Format(_read_by_contents, MAX_BINARY_MB, revision="3")),
+    ".pptx": Format(_lazy(".office.slides", "read_pptx"), MAX_BINARY_MB, revision="3"),
+    **dict.fromkeys((".html", ".htm"), Format(_lazy(".html", "read_html"), revision="3")),
+    ".rst": Format(_lazy(".rst", "read_rst")),
+    ".epub": Format(_lazy(".epub", "read_epub"), MAX_BINARY_MB, revision="2"),
     **dict.fromkeys((".csv", ".tsv"), Format(read_csv, revision="2")),
     **dict.fromkeys(
         (".png", ".jpg", ".jpeg", ".tif", ".tiff", ".webp", ".bmp"),

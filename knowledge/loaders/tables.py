@@ -1,9 +1,11 @@
 """Write rows of cells as a Markdown table, the form that tables of every format are given."""
 
 import re
+from bisect import bisect_left, bisect_right
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import pairwise
 from statistics import median
+from typing import NamedTuple
 
 NumberedRow = tuple[int, Sequence[str]]
 _Cells = dict[int, str]  # A row's cells that have text, by column.
@@ -19,6 +21,26 @@ _LONGEST_CELL = 1_500
 
 class Merged(str):
     """The text of a merged cell. The same object stands in every place that the cell covers."""
+
+
+class Span(NamedTuple):
+    """The first and last rows and columns of a merged cell. Columns count from 0."""
+
+    top: int
+    left: int
+    bottom: int
+    right: int
+
+
+def merge_cells(rows: dict[int, list[str]], spans: Iterable[Span]) -> None:
+    """Put each merged cell in every place that it covers. The rows are keyed in rising order."""
+    numbers, width = [*rows], max(map(len, rows.values()), default=0)
+    for top, left, bottom, right in spans:
+        if left < len(rows.get(top, ())) and rows[top][left].strip():
+            merged, end = Merged(rows[top][left]), min(right + 1, width)
+            for number in numbers[bisect_left(numbers, top) : bisect_right(numbers, bottom)]:
+                rows[number] += [""] * (end - len(rows[number]))
+                rows[number][left:end] = [merged] * (end - left)
 
 
 def has_figure(text: str) -> bool:
@@ -64,7 +86,8 @@ def _table_lines(
     width = _PART_COLUMNS if len(others) > _MOST_COLUMNS else _MOST_COLUMNS
     for start in range(0, len(others) or 1, width):
         columns = [first, *others[start : start + width]]
-        yield from [(number, "")] * bool(start)
+        if start:
+            yield number, ""  # A blank line ends the table before this one.
         yield number, _table_line(labels[at] for at in columns)
         yield number, "|" + " --- |" * len(columns)
         for at, row in rows:
@@ -79,10 +102,10 @@ def _table_lines(
 
 def _filled_cells(row: Sequence[str]) -> _Cells:
     cells = {column: cell for column, cell in enumerate(row) if cell.strip()}
-    first = min(cells, default=0)
     # One cell merged across from the left edge is a title, and is written once.
-    is_title = first == 0 and all(cell is cells[first] for cell in cells.values())
-    return {0: cells[0]} if cells and is_title and isinstance(cells[0], Merged) else cells
+    if all(_is_merged(cell, cells.get(0)) for cell in cells.values()):
+        return {0: cells[0]} if cells else {}
+    return cells
 
 
 def _is_merged(cell: str | None, other: str | None) -> bool:

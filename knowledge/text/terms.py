@@ -10,6 +10,15 @@ from tantivy import Filter, TextAnalyzerBuilder, Tokenizer
 CJK = "\u3040-\u30ff\u3400-\u4dbf\u4e00-\u9fff\uac00-\ud7af\uf900-\ufaff\U00020000-\U0003134f"
 CJK_CHARACTER = re.compile(f"[{CJK}]")
 _WORD_OR_RUN = re.compile(rf"[{CJK}]+|[^\W_{CJK}]+(?:\+\+|#(?!\w))?")
+_LOOK_ALIKE = re.compile("[\u2e80-\u2fdf\uf900-\ufb06]")
+# Unicode's normal forms map the Kangxi radicals to characters, but not these supplementary ones.
+_RADICALS = dict(
+    zip(
+        "⺁⺇⺎⺏⺐⺒⺓⺛⺞⺠⺧⺫⺬⺯⺱⺲⺹⺽⺾⻁⻂⻃⻄⻅⻆⻇⻈⻉⻋⻌⻍⻎⻏⻐⻑⻒⻓⻔⻕⻖⻘⻙⻚⻛⻜⻝⻟⻠⻡⻢⻣⻤⻥⻦⻧⻨⻩⻪⻫⻬⻭⻮⻯⻰⻱⻲",
+        "厂几兀尣尢巳幺旡歺民牛罒示糹罓罒耂臼艹虎衤覀西见角角讠贝车辶辶辶阝钅長镸长门阜阝青韦页风飞食飠饣首马骨鬼鱼鸟卤麦黄黾斉齐歯齿竜龙龜亀",
+        strict=True,
+    )
+) | {"\u2f3e": "户"}  # The normal form of this one is the traditional 戶.
 _STEMMER = (
     TextAnalyzerBuilder(Tokenizer.raw())
     .filter(Filter.ascii_fold())
@@ -18,9 +27,20 @@ _STEMMER = (
 )
 
 
+def with_usual_characters(text: str) -> str:
+    """Replace ligatures, and the radicals that PDFs store for Chinese characters of like shape."""
+    return _LOOK_ALIKE.sub(lambda found: _usual_character(found[0]), text)
+
+
+def _usual_character(character: str) -> str:
+    return _RADICALS.get(character) or unicodedata.normalize("NFKC", character)
+
+
 def fold(text: str) -> str:
     """Normalise case and full-width characters, so that equal words compare equal."""
-    return unicodedata.normalize("NFKC", text).casefold().replace("’", "'")
+    if text.isascii():
+        return text.lower()
+    return unicodedata.normalize("NFKC", with_usual_characters(text)).casefold().replace("’", "'")
 
 
 @lru_cache(maxsize=100_000)

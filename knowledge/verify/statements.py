@@ -9,10 +9,10 @@ from typing import Literal
 
 from ..text.citations import cited_numbers, find_citations, without_citations
 from ..text.layout import Sentence, find_sentences
+from ..text.scales import parse_scale
 from ..text.terms import reading_length
 from ..text.wording import Wording
 from .remarks import is_reasoning, is_source_list, without_remarks
-from .sources.scales import parse_scale
 from .sources.source import Sources
 
 Role = Literal[

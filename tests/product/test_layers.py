@@ -19,6 +19,8 @@ LAYERS = {
     "nodes.patterns": ["blackboard event_bus planning voting"],
     "models": ["calls", "providers", "usage"],
     "knowledge": ["reports", "extractive", "verify", "search", "loaders", "text"],
+    "knowledge.loaders": ["office opendocument pdf rtf"],
+    "knowledge.loaders.pdf": ["tables"],
     "knowledge.verify": ["wording", "figures", "calculations", "sources"],
 }
 FILES = {

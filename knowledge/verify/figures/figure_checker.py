@@ -4,11 +4,11 @@ from dataclasses import dataclass, field
 from functools import cached_property
 
 from ...text.quantities import are_equal
+from ...text.scales import parse_scale
 from ...text.wording import Token
 from ..calculations.tracer import CalculationTracer
 from ..findings import Finding, excerpt, proved, suspected
 from ..sources.matching import Matches, find_matches
-from ..sources.scales import parse_scale
 from ..sources.source import Source, Sources, citation_hint, citation_marks, with_same_files
 from ..statements import Statement, Statements
 from .attribution import check_subject, check_table_position

@@ -11,10 +11,10 @@ from typing import Any
 from ...search.passages import Passage
 from ...text.citations import defuse_citations, format_citations, restore_citations
 from ...text.layout import find_sentences, without_struck_text
+from ...text.scales import parse_scale
 from ...text.terms import CJK_CHARACTER, fold, stem
 from ...text.wording import MONTH_NUMBERS, Token, Wording, find_urls
 from .number_index import NumberIndex
-from .scales import parse_scale
 from .tables import Cell, Row, parse_cells, without_list_numbers
 
 SourceLike = str | Passage | Mapping[str, Any]

@@ -11,8 +11,9 @@ from dataclasses import dataclass, field
 from functools import lru_cache
 
 from ...text.layout import find_blocks
+from ...text.scales import Scale, parse_scale
+from ...text.tables import CELL
 from ...text.wording import Token, Wording
-from .scales import Scale, parse_scale
 
 _BETWEEN_CELLS = re.compile(r"(?:[\s$€£¥()%*\-–—−]|n/?[am]\b)*", re.IGNORECASE)
 _EMPTY_CELL = re.compile(r"(?<!\S)(?:[-–—−]{1,2}|n/?[am])(?=%?(?:\s|$))", re.IGNORECASE)
@@ -242,13 +243,16 @@ class _TableParser:
     def _read_markdown(self, line: _Line) -> None:
         if _RULE.fullmatch(line.text):
             return
-        pieces = list(re.finditer(r"(?<=\|)(?:\\\||[^|])*(?=\|)", line.text))
+        pieces = list(CELL.finditer(line.text))
         texts = [piece[0].strip(" *") for piece in pieces]
         if not self.columns:
             self.end_table()
             self.columns = texts or [""]
             self.scale = parse_scale(self.columns[0]) or self.scale
             return
+        if texts and not any(texts[1:]):
+            self.section = texts[0]
+            self.scale = parse_scale(self.section) or self.scale
         self._add_row(texts[0] if texts else "")
         for position, (piece, column) in enumerate(zip(pieces, self.columns, strict=False)):
             start, end = (line.start + at for at in piece.span())

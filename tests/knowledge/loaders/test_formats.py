@@ -81,7 +81,9 @@ def test_a_sheets_rows_keep_their_header_and_their_signs(tmp_path):
         sheet.cell(number, 3).number_format = "[$€-407]#,##0.00"
     book.save(tmp_path / "a.xlsx")
     passage = best(tmp_path, "item150")
-    header, _, *rows = passage.text.split("\n")
+    caption, table = passage.text.rsplit("\n\n", 1)
+    assert caption.startswith("Price list")
+    header, _, *rows = table.split("\n")
     assert header == "| Item | Discount | Price | From |"
     first, last = map(int, passage.location.removeprefix('sheet "Prices", rows ').split("-"))
     assert rows == [f"| item{n} | 7% | €1200.5 | 2024-01-02 |" for n in range(first, last + 1)]
@@ -95,8 +97,8 @@ def test_csv_rows_keep_their_header_and_their_line(tmp_path, delimiter, encoding
     text = "".join(delimiter.join(row) + "\r\n" for row in rows)
     (tmp_path / "a.csv").write_bytes(text.encode(encoding))
     passage = best(tmp_path, "item200")
-    header, _, first, *_ = passage.text.split("\n")
-    assert header == "| 名称 | 说明 |"
+    caption, _, header, _, first, *_ = passage.text.split("\n")
+    assert (caption, header) == ("价格表", "| 名称 | 说明 |")
     line = passage.location.removeprefix("lines ").split("-")[0]
     assert first == f"| item{line} | 可以申请全额退款 |"
     assert "| 课程 | 两行, 文字 |" in best(tmp_path, "课程").text

@@ -27,8 +27,8 @@ def test_page_numbers_and_a_running_header_are_not_quoted(tmp_path, footer):
     facts = ["Sales were 40 crates.", "Staff numbered\n4", "Rent was 9 euros."]
     pages = [("Acme annual report", fact, footer.format(n)) for n, fact in enumerate(facts, 3)]
     library = printed(tmp_path, pages)
-    expected = "\n\n".join(f"# Acme annual report\n{fact}" for fact in facts)
-    assert library.documents()[0]["text"] == expected
+    assert library.documents()[0]["text"] == "\n\n".join(["Acme annual report", *facts])
+    assert library.search("rent")[0].headings[1:] == ("Acme annual report",)
     question = "What was the rent in the Acme annual report?"
     assert answer(library, question) == "Rent was 9 euros. [1]"
 
@@ -51,3 +51,13 @@ def test_a_notice_at_the_head_of_every_page_can_be_quoted(tmp_path):
     notice = "Refunds are paid within 14 days."
     library = printed(tmp_path, [(notice, f"Receipt for {name}.", "") for name in "ABC"])
     assert notice in answer(library, "When are refunds paid?")
+
+
+def test_a_footer_that_carries_the_page_number_is_left_out_after_its_first_page(tmp_path):
+    pages = [("", f"Fact {name}.", f"Acme 2023 Report {n}") for n, name in enumerate("ABCD", 7)]
+    assert printed(tmp_path, pages).documents()[0]["text"].count("Acme 2023 Report") == 1
+
+
+def test_a_unit_at_the_head_of_every_page_is_kept(tmp_path):
+    library = printed(tmp_path, [("(in thousands)", f"Fees were {n}0.", "") for n in (4, 5, 9)])
+    assert library.documents()[0]["text"].count("(in thousands)") == 3

@@ -8,12 +8,14 @@ from zipfile import ZipFile
 import mammoth
 from lxml import etree  # pyright: ignore[reportAttributeAccessIssue]
 
-from .document import Contents
-from .html import html_contents
-from .office import MATH, equation_text, open_package, parse_xml, prefer_modern_markup
+from ..document import Contents
+from ..equations import MATH, equation_text
+from ..html import html_contents
+from ..packages import open_package, parse_xml, prefer_modern_markup
 from .word_styles import Numbering, Styles, W
 
 _TEXT_PARTS = ("word/document.xml", "word/footnotes.xml", "word/endnotes.xml")
+_MOST_COLUMNS = 63  # This is the limit in Word.
 
 
 def read_docx(path: Path) -> Contents:
@@ -47,6 +49,10 @@ def _as_shown(root: Any, styles: Styles, numbering: Numbering) -> bytes:
     for run in [*root.iter(f"{W}r")]:
         if styles.is_struck_or_hidden(run):
             run.getparent().replace(run, _run(" "))
+    for late_start in [*root.iterfind(f".//{W}trPr/{W}gridBefore")]:
+        # A row can start in a later column, and its cells must stay under their headings.
+        for _ in range(min(int(late_start.get(f"{W}val", 0)), _MOST_COLUMNS)):
+            late_start.getparent().addnext(etree.Element(f"{W}tc"))
     for paragraph in root.iter(f"{W}p"):
         if label := numbering.take_label(paragraph):
             paragraph.insert(1, _run(f"{label} "))

@@ -1,6 +1,5 @@
 """Read PowerPoint files, each slide in the order in which a person reads it."""
 
-import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import groupby
@@ -9,15 +8,11 @@ from typing import Any
 
 from pptx import Presentation
 
-from .document import Contents, Part, superscript
-from .list_numbers import format_list_number
-from .office import MATH, equation_text, open_package, prefer_modern_markup
-from .tables import Merged, has_figure, table_text
+from ..document import Contents, Part
+from ..packages import open_package, prefer_modern_markup
+from ..tables import Merged, has_figure, table_text
+from .drawings import DRAWING, text_in
 
-_A = "{http://schemas.openxmlformats.org/drawingml/2006/main}"
-_NUMBER_STYLES = {"alphaLc": "lowerLetter", "alphaUc": "upperLetter", "ea1": "chinese"}
-_NUMBER_STYLES |= {"romanLc": "lowerRoman", "romanUc": "upperRoman"}
-_NUMBER_MARKS = {"ParenBoth": "({})", "ParenR": "{})", "Period": "{}."}
 _LONGEST_LABEL = 60
 
 
@@ -38,11 +33,11 @@ def read_pptx(path: Path) -> Contents:
 def _slide_text(slide: Any) -> str:
     prefer_modern_markup(slide.element)
     title = slide.shapes.title
-    heading = "" if title is None else " ".join(_text_in(title.element).split())
+    heading = "" if title is None else " ".join(text_in(title.element).split())
     boxes = [*_boxes(shape for shape in slide.shapes if not heading or shape != title)]
     blocks = [f"# {heading}" if heading else "", *_in_reading_order(boxes)]
     notes = slide.notes_slide.notes_placeholder if slide.has_notes_slide else None
-    return "\n\n".join(filter(None, [*blocks, "" if notes is None else _text_in(notes.element)]))
+    return "\n\n".join(filter(None, [*blocks, "" if notes is None else text_in(notes.element)]))
 
 
 def _boxes(shapes: Any) -> Iterator[_Box]:
@@ -59,7 +54,7 @@ def _boxes(shapes: Any) -> Iterator[_Box]:
                 x, y = left + (box.left - origin.x) * wide, top + (box.top - origin.y) * tall
                 yield _Box(box.text, x, y, box.width * wide, box.height * tall)
             continue
-        text = _table(shape) if getattr(shape, "has_table", False) else _text_in(shape.element)
+        text = _table(shape) if getattr(shape, "has_table", False) else text_in(shape.element)
         if text:
             yield _Box(text, left, top, width, height)
 
@@ -119,8 +114,8 @@ def _read_grid(rows: list[list[str]]) -> list[str]:
 
 def _table(shape: Any) -> str:
     table = shape.table
-    rows = shape.element.iter(f"{_A}tr")
-    grid = [[_text_in(cell) for cell in row.findall(f"{_A}tc")] for row in rows]
+    rows = shape.element.iter(f"{DRAWING}tr")
+    grid = [[text_in(cell) for cell in row.findall(f"{DRAWING}tc")] for row in rows]
     for top, row in enumerate(table.rows):
         for left, cell in enumerate(row.cells):
             if cell.is_merge_origin:
@@ -128,40 +123,3 @@ def _table(shape: Any) -> str:
                 for covered in grid[top : top + cell.span_height]:
                     covered[left : left + cell.span_width] = [merged] * cell.span_width
     return table_text(grid)
-
-
-def _text_in(element: Any) -> str:
-    paragraphs: list[str] = []
-    counters: dict[int, int] = {}
-    for paragraph in element.iter(f"{_A}p"):
-        if text := "".join(map(_run_text, paragraph)).strip():
-            paragraphs.append(_number(paragraph, counters) + text)
-    return "\n\n".join(paragraphs)
-
-
-def _number(paragraph: Any, counters: dict[int, int]) -> str:
-    """Return a paragraph's automatic number. `counters` has the last number at each depth."""
-    properties = paragraph.find(f"{_A}pPr")
-    depth = 0 if properties is None else int(properties.get("lvl", 0))
-    numbering = paragraph.find(f"{_A}pPr/{_A}buAutoNum")
-    for ended in [at for at in counters if at > depth or (at == depth and numbering is None)]:
-        del counters[ended]
-    if numbering is None:
-        return ""
-    counters[depth] = counters.get(depth, int(numbering.get("startAt", 1)) - 1) + 1
-    kind = numbering.get("type", "")
-    style = next((name for start, name in _NUMBER_STYLES.items() if kind.startswith(start)), "")
-    mark = next((form for end, form in _NUMBER_MARKS.items() if kind.endswith(end)), "{}")
-    return mark.format(format_list_number(counters[depth], style)) + " "
-
-
-def _run_text(run: Any) -> str:
-    if run.tag == f"{_A}br":
-        return "\n"
-    if (equation := run.find(f".//{MATH}oMath")) is not None:
-        return re.sub(" +", " ", f" {equation_text(equation)} ")
-    text, style = run.findtext(f"{_A}t", ""), run.find(f"{_A}rPr")
-    if style is not None and style.get("strike", "noStrike") != "noStrike":
-        return " "
-    is_raised = style is not None and float(style.get("baseline", "0").rstrip("%")) > 0
-    return superscript(text) if is_raised else text

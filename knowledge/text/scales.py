@@ -3,7 +3,7 @@
 import re
 from dataclasses import dataclass
 
-from ...text.units import Unit, parse_unit
+from .units import Unit, parse_unit
 
 _POWERS = {"thousand": 3, "million": 6, "billion": 9, "k": 3, "m": 6, "b": 9, "0": 3}
 _POWERS |= {"千": 3, "万": 4, "百万": 6, "亿": 8}

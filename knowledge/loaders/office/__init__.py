@@ -1,0 +1,1 @@
+"""Read Microsoft Office files, both the present formats and those from before 2007."""

@@ -1,0 +1,1 @@
+"""Read OpenDocument texts and workbooks, as LibreOffice saves them."""

@@ -1,0 +1,97 @@
+"""Open a PDF, and read each page from its text layer or else by OCR."""
+
+from collections import defaultdict
+from contextlib import closing
+from pathlib import Path
+from threading import Lock
+
+import pypdfium2
+from pypdfium2 import PdfDocument, PdfPage, raw
+
+from ..document import Contents, UnreadableError, list_some
+from ..heartbeat import heartbeat
+from . import ocr
+from .annotations import find_annotations, with_values
+from .drawings import find_drawings
+from .headings import Outline
+from .markdown import page_parts
+from .spans import Page, into_rows
+from .text_layer import UNKNOWN, TextLayer
+
+_PDFIUM = Lock()  # PDFium is not thread-safe, even across documents.
+# A scan often has a little real text on top, such as a stamp or a page number.
+_MOST_LETTERS_ON_A_SCAN, _SHARE_OF_A_SCAN = 100, 0.6
+_FEWEST_OUTLINED_LETTERS = 100
+
+
+def read_pdf(path: Path) -> Contents:
+    pages: dict[int, Page] = {}
+    unread: list[int] = []
+    with _PDFIUM, closing(_open(path)) as pdf:
+        pdf.init_forms()
+        outline = _outline(pdf)
+        for number, pdf_page in enumerate(pdf, 1):
+            heartbeat()
+            with closing(pdf_page):
+                page, needs_ocr = _read_text_layer(pdf_page)
+                if needs_ocr and ocr.is_installed() and (seen := ocr.read_pdf_page(pdf_page)):
+                    page = seen
+                elif needs_ocr:
+                    unread.append(number)
+            if page.rows or page.asides:
+                pages[number] = page
+    advice = "OCR found none either" if ocr.is_installed() else ocr.HOW_TO_INSTALL
+    if unread and not pages:
+        raise UnreadableError(f"scanned: its pages are pictures with no text. {advice}")
+    doubtful = [number for number, page in pages.items() if _has_unknown_letters(page)]
+    warnings = [
+        unread and f"scanned: only pictures on {_named(unread)}, with no text. {advice}",
+        doubtful
+        and f"doubtful: some letters on {_named(doubtful)} are not stored, and read {UNKNOWN}",
+    ]
+    return Contents(page_parts(pages, outline), "; ".join(filter(None, warnings)))
+
+
+def _open(path: Path) -> PdfDocument:
+    try:
+        return PdfDocument(path.read_bytes())
+    except pypdfium2.PdfiumError as error:
+        if error.err_code in (raw.FPDF_ERR_PASSWORD, raw.FPDF_ERR_SECURITY):
+            raise UnreadableError("locked: it needs a password, so save a copy without") from None
+        raise
+
+
+def _outline(pdf: PdfDocument) -> Outline:
+    outline: dict[int, list[tuple[str, int]]] = defaultdict(list)
+    for bookmark in pdf.get_toc():
+        if (target := bookmark.get_dest()) and (index := target.get_index()) is not None:
+            outline[index + 1].append((bookmark.get_title(), bookmark.level))
+    return outline
+
+
+def _read_text_layer(page: PdfPage) -> tuple[Page, bool]:
+    """Return what the page stores as text, and whether it shows words that it does not store."""
+    with closing(page.get_textpage()) as stored:
+        layer = TextLayer(page, stored)
+        drawings = find_drawings(page, layer.frame)
+        added = find_annotations(page, layer.frame)
+        strokes = drawings.horizontal + added.strokes
+        spans, asides = ([], []) if layer.is_garbled else layer.spans(strokes, drawings.upright)
+    rows = with_values(into_rows(spans, drawings.upright), added.values)
+    letters = sum(sum(map(str.isalnum, row.text)) for row in rows[:_MOST_LETTERS_ON_A_SCAN])
+    is_scan = drawings.picture_area > _SHARE_OF_A_SCAN * page.get_width() * page.get_height()
+    is_drawn = drawings.picture_area > 0 or drawings.shapes > _FEWEST_OUTLINED_LETTERS
+    needs_ocr = (is_scan and letters < _MOST_LETTERS_ON_A_SCAN) or (is_drawn and not letters)
+    return Page(
+        rows, layer.frame.height, drawings.horizontal, drawings.upright, asides
+    ), needs_ocr or layer.is_garbled
+
+
+def _has_unknown_letters(page: Page) -> bool:
+    """An unknown glyph on its own is a bullet or an icon. Inside a word, it hides the word."""
+    words = (word for row in page.rows if UNKNOWN in row.text for word in row.text.split())
+    return any(UNKNOWN in word and any(map(str.isalpha, word)) for word in words)
+
+
+def _named(pages: list[int]) -> str:
+    return f"page{'s' * (len(pages) > 1)} {list_some(pages)}"

@@ -1,0 +1,1 @@
+"""Read Rich Text Format. Libraries for it drop raised, hidden and deleted text's marks."""
