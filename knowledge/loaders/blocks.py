@@ -5,7 +5,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Literal
 
-from .document import Part
+from .document import Part, as_paragraph
 from .tables import Span, merge_cells, table_text
 
 _DEEPEST_HEADING = 6
@@ -49,12 +49,12 @@ def _markdown(block: Block) -> str:
     if block.kind == "table":
         return block.text
     if block.kind == "code":
-        return f"```\n{block.text}\n```"
+        # A fence inside the code would end it early.
+        return "```\n" + re.sub(r"(?m)^ *(?=```|~~~)", r"\g<0>\\", block.text) + "\n```"
     lines = [" ".join(line.split()) for line in block.text.replace("\xad", "").split("\n")]
     text = "\n".join(filter(None, lines))
     if block.kind == "heading":
         return f"{'#' * min(block.level, _DEEPEST_HEADING)} {' '.join(text.split())}"
     if block.kind == "bullet":
         return f"{'  ' * (block.level - 1)}- {text}"
-    # A paragraph such as "# of seats: 4" is not a heading.
-    return re.sub(r"(?m)^(?=#+ |```|~~~)", r"\\", text)
+    return as_paragraph(text)

@@ -7,6 +7,8 @@ from typing import Literal
 
 from ..text.layout import without_struck_text
 
+LOCKED = "locked: it needs a password, so save a copy without one"
+EMBEDDED_OBJECTS = "embedded objects: its old-style equations or other objects are not read"
 _MOST_NAMED = 10
 
 
@@ -49,6 +51,11 @@ def list_some(places: Sequence[object]) -> str:
 def superscript(text: str) -> str:
     """Mark a raised number, so that 10 with a raised 3 is not read as 103."""
     return f"^{text}" if re.match(r"[-−+]?\d", text) else text
+
+
+def as_paragraph(text: str) -> str:
+    """Keep a line such as "# of seats: 4" from being taken for a heading or for code."""
+    return re.sub(r"(?m)^(?=#+ |```|~~~)", r"\\", text)
 
 
 def plain_part(text: str) -> Part:

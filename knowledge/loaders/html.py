@@ -9,24 +9,29 @@ from itertools import groupby, takewhile
 from pathlib import Path
 from typing import Any
 
-from bs4 import BeautifulSoup, PageElement, Tag, UnusualUsageWarning
+from bs4 import BeautifulSoup, Tag, UnusualUsageWarning
 from bs4.dammit import EncodingDetector
+from bs4.element import PageElement
 from lxml import etree  # pyright: ignore[reportAttributeAccessIssue]
 from markdownify import MarkdownConverter
 
-from .document import Contents, Part, superscript, with_plain_line_ends
+from .document import Contents, Part, as_paragraph, superscript, with_plain_line_ends
 from .equations import mathml_text
 from .list_numbers import format_list_number
 from .plain_text import decode_text
-from .tables import Merged, table_text
+from .tables import Merged, limit_cells, table_text
 
 _INVISIBLE = "title, script, style, template, noscript, svg, nav, [hidden]"
 _INVISIBLE += ", [style*='display:none' i], [style*='display: none' i]"
 _STYLING = ["a", "b", "strong", "i", "em", "code", "kbd", "samp", "img", "video"]
 _INLINE = {*_STYLING, "sup", "span", "font", "u"}
 _LABELLED = ["label", "p", "td", "fieldset"]
-_STRUCK = "s, del, strike, [style*=line-through]"
-_RAISED = "sup, span[style*='vertical-align:super'], span[style*='vertical-align: super']"
+_STRUCK = re.compile(r"line-through", re.IGNORECASE)
+# Filings raise their footnote marks by moving them up.
+_RAISED = re.compile(
+    r"vertical-align: *super|(?<![\w-])top: *-(?:[2-9][\d.]*p|0?\.[2-9]\d*em)", re.I
+)
+_CLASS_SELECTOR = re.compile(r"\s*(\w*)\.([\w-]+)\s*")
 _LIST_STYLES = {"a": "lowerLetter", "A": "upperLetter", "i": "lowerRoman", "I": "upperRoman"}
 _HEADINGS = ["h1", "h2", "h3", "h4", "h5", "h6"]
 _WIDEST_SPAN = 100
@@ -50,14 +55,15 @@ def decode_html(data: bytes) -> str:
     return decode_text(data, EncodingDetector.find_declared_encoding(data, is_html=True))
 
 
-def html_contents(html: str) -> Contents:
+def html_contents(html: str, style_sheet: str = "") -> Contents:
     # BeautifulSoup warns about XHTML and about a page that is only a URL, but both are fine here.
     with warnings.catch_warnings(action="ignore", category=UnusualUsageWarning):
         page = BeautifulSoup(with_plain_line_ends(html), "lxml")
     title = " ".join(page.title.get_text().split()) if page.title else ""
+    style_sheet += "".join(style.get_text() for style in page.find_all("style"))
     for invisible in page.select(_INVISIBLE):
         invisible.extract()
-    _write_out_marks(page)
+    _write_out_marks(page, style_sheet)
     for table in page.find_all("table"):
         if table.find("table") or (table.find(_HEADINGS) and table.find("p") and not table.th):
             _flatten_layout_table(table)
@@ -75,15 +81,34 @@ def html_contents(html: str) -> Contents:
     return Contents([Part(text.strip(), unit="heading", heading=title)])
 
 
-def _write_out_marks(page: BeautifulSoup) -> None:
+def _styled(page: BeautifulSoup, style_sheet: str, look: re.Pattern[str]) -> list[Tag]:
+    """Find the tags that have a look by their own style, or by a rule for one of their classes."""
+    rules = re.sub(r"(?s)/\*.*?(?:\*/|$)", "", style_sheet).split("}")
+    classes = {
+        found.groups()
+        for *_, selectors, body in (f"{{{rule}".split("{") for rule in rules)
+        if look.search(body)
+        for found in map(_CLASS_SELECTOR.fullmatch, selectors.split(","))
+        if found
+    }
+    return [
+        tag
+        for tag in page.find_all(True)
+        if look.search(str(tag.get("style", "")))
+        or any({("", name), (tag.name, name)} & classes for name in tag.get("class") or ())
+    ]
+
+
+def _write_out_marks(page: BeautifulSoup, style_sheet: str) -> None:
     """Turn into text what a browser shows by other means, and drop what is struck through."""
-    for struck in page.select(_STRUCK):
+    for struck in [*page.select("s, del, strike"), *_styled(page, style_sheet, _STRUCK)]:
         # A struck row or cell keeps its place, so that the others stay in their columns.
         for holder in struck.find_all(["td", "th"]) or [struck]:
             holder.string = " "
         if struck.name in ("s", "del", "strike"):
             struck.name = "span"
-    _mark_raised_text(page)
+    lifted = [tag for tag in _styled(page, style_sheet, _RAISED) if tag.name in _INLINE]
+    _mark_raised_text(page, [*page.select("sup"), *lifted])
     for equation in page.find_all("math"):
         equation.replace_with(f" {mathml_text(etree.HTML(str(equation)).find('.//math'))} ")
     for box in page.select("input[type=checkbox i], input[type=radio i]"):
@@ -100,11 +125,13 @@ def _write_out_marks(page: BeautifulSoup) -> None:
             numbered.name = "ul"
 
 
-def _mark_raised_text(page: BeautifulSoup) -> None:
+def _mark_raised_text(page: BeautifulSoup, tags: list[Tag]) -> None:
     """An editor may divide an exponent anywhere, so the pieces that touch are marked as one."""
-    raised = {id(text) for tag in page.select(_RAISED) for text in tag.strings}
+    raised = {id(text) for tag in tags for text in tag.strings}
     pieces = [*page.strings] if raised else []
-    for (is_raised, _), alike in groupby(pieces, lambda text: (id(text) in raised, _block_of(text))):
+    for (is_raised, _), alike in groupby(
+        pieces, lambda text: (id(text) in raised, _block_of(text))
+    ):
         if is_raised:
             first, *others = alike
             first.replace_with(superscript("".join([first, *others])))
@@ -123,6 +150,10 @@ def _flatten_layout_table(table: Tag) -> None:
 
 
 class _Converter(MarkdownConverter):
+    def convert_p(self, el: Tag, text: str, parent_tags: Any) -> str:
+        paragraph = super().convert_p(el, text, parent_tags)  # pyright: ignore[reportAttributeAccessIssue]
+        return paragraph if el.find(["pre", *_HEADINGS]) else as_paragraph(paragraph)
+
     def convert_table(self, el: Tag, text: str, parent_tags: Any) -> str:
         """Replace markdownify's version, which ignores `rowspan` and so misaligns columns."""
         for boundary in el.find_all(["br", "p", "div", "li", *_HEADINGS]):
@@ -137,21 +168,23 @@ class _Converter(MarkdownConverter):
 
 def _grid(table: Tag) -> Iterator[list[str]]:
     from_above: dict[int, tuple[str, int]] = {}  # Each column maps to (text, last row spanned).
+    count = 0
     for at, row in enumerate(table.find_all("tr")):
         cells = {column: text for column, (text, last) in from_above.items() if at <= last}
         column = 0
         for cell in row.find_all(["td", "th"]):
             while column in cells:
                 column += 1
-            width, height = _span(cell, "colspan"), _span(cell, "rowspan")
+            width, height = min(_span(cell, "colspan"), _WIDEST_SPAN), _span(cell, "rowspan")
             text = Merged(cell.get_text()) if width * height > 1 else cell.get_text()
             for _ in range(width):
                 cells[column] = text
                 from_above[column] = (text, at + height - 1)
                 column += 1
+        limit_cells(count := count + len(cells))
         yield [cells.get(column, "") for column in range(max(cells, default=-1) + 1)]
 
 
 def _span(cell: Tag, attribute: str) -> int:
     given = str(cell.get(attribute, "")).strip()
-    return min(max(int(given), 1), _WIDEST_SPAN) if given.isdecimal() else 1
+    return max(int(given), 1) if given.isdecimal() else 1

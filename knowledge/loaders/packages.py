@@ -8,12 +8,10 @@ from zipfile import ZipFile
 from lxml import etree  # pyright: ignore[reportAttributeAccessIssue]
 
 from .document import UnreadableError
+from .real_formats import COMPOUND_FILE
 
 MAX_UNPACKED_MB = 100
 COMPATIBILITY = "{http://schemas.openxmlformats.org/markup-compatibility/2006}"
-# Encrypted Office files, like those from before 2007, start with this signature.
-COMPOUND_FILE = bytes.fromhex("d0cf11e0")
-LOCKED = "locked: it needs a password, so save a copy without one"
 
 
 def open_package(path: Path) -> BytesIO:

@@ -1,18 +1,19 @@
-"""Tell what a word processor's or spreadsheet's file really is, since its suffix often lies."""
+"""Tell what a file really is, since its suffix often lies."""
 
 import re
 from pathlib import Path
 from zipfile import ZipFile
 
-from .document import UnreadableError
-from .packages import COMPOUND_FILE, LOCKED
+from .document import LOCKED, UnreadableError
 
+# Encrypted Office files, like those from before 2007, start with this signature.
+COMPOUND_FILE = bytes.fromhex("d0cf11e0")
 _HEAD_BYTES = 4096
 _BY_STREAM = {"worddocument": ".doc", "workbook": ".xls", "book": ".xls"}
-_BY_FOLDER = {"word": ".docx", "xl": ".xlsx"}
+_BY_FOLDER = {"word": ".docx", "xl": ".xlsx", "ppt": ".pptx"}
 _BY_MEDIA_TYPE = {b"opendocument.text": ".odt", b"opendocument.spreadsheet": ".ods"}
+_OFFICE = (".doc", ".docx", ".odt", ".rtf", ".xls", ".xlsx", ".ods")
 _BY_START = {
-    r"\{\\rt": ".rtf",
     r"(?s)<.*schemas-microsoft-com:office:spreadsheet.*<(\w+:)?(Styles|Worksheet)\b": "XML",
     r"(?s)<\?xml.*<(w:wordDocument|pkg:package|office:document)\b": "XML",
     r"<[!?a-zA-Z]": ".html",
@@ -31,6 +32,10 @@ def real_suffix(path: Path) -> str:
         return _compound_suffix(path) or suffix
     if head.startswith(b"PK\3\4"):
         return _package_suffix(path) or suffix
+    if signed := re.match(rb"(?:\xef\xbb\xbf)?\s*(?:\{\\(rtf)|%(PDF)-\d)", head):
+        return f".{(signed[1] or signed[2]).decode().lower()}"
+    if suffix not in _OFFICE:
+        return suffix
     if re.match(rb"\x09[\0\2\4\x08][\4-\x10]\0", head):  # This is a workbook with no container.
         return ".xls"
     # Without its zero bytes and its byte order mark, markup in UTF-16 looks as it does in UTF-8.
@@ -44,8 +49,11 @@ def real_suffix(path: Path) -> str:
 def _compound_suffix(path: Path) -> str | None:
     from olefile import OleFileIO
 
-    with OleFileIO(str(path)) as container:
-        streams = {names[0].lower() for names in container.listdir()}
+    try:
+        with OleFileIO(str(path)) as container:
+            streams = {names[0].lower() for names in container.listdir()}
+    except (OSError, ValueError):
+        return None
     if "encryptedpackage" in streams:
         raise UnreadableError(LOCKED)
     return next((real for name, real in _BY_STREAM.items() if name in streams), None)

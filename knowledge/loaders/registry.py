@@ -12,6 +12,7 @@ from ...state.fingerprint import fingerprint_of
 from .custom import Reader, read_with
 from .document import Contents, UnreadableError, describe_error
 from .plain_text import read_csv, read_text
+from .real_formats import real_suffix
 
 MAX_TEXT_MB = 20
 MAX_BINARY_MB = 100  # PDF and Office files hold pictures too.
@@ -68,7 +69,9 @@ def _read_eml(formats: Formats, path: Path) -> Contents:
     return _lazy(".mail", "read_eml")(path, read_attachment)
 
 
-_BY_CONTENTS = {
+_READERS = {
+    **dict.fromkeys((".md", ".markdown", ".txt"), read_text),
+    ".pdf": _lazy(".pdf", "read_pdf"),
     ".docx": _lazy(".office.word", "read_docx"),
     ".doc": _lazy(".office.word_97", "read_doc"),
     ".odt": _lazy(".opendocument.texts", "read_odt"),
@@ -76,31 +79,28 @@ _BY_CONTENTS = {
     ".xlsx": _lazy(".office.excel", "read_xlsx"),
     ".xls": _lazy(".office.excel_97", "read_xls"),
     ".ods": _lazy(".opendocument.workbooks", "read_ods"),
+    ".pptx": _lazy(".office.slides", "read_pptx"),
+    **dict.fromkeys((".html", ".htm"), _lazy(".html", "read_html")),
+    ".mht": _lazy(".html", "read_web_archive"),
+    ".rst": _lazy(".rst", "read_rst"),
+    ".epub": _lazy(".epub", "read_epub"),
+    **dict.fromkeys((".csv", ".tsv"), read_csv),
 }
 
 
 def _read_by_contents(path: Path) -> Contents:
-    from .real_formats import real_suffix
-
-    suffix = real_suffix(path)
-    if suffix in _BY_CONTENTS:
-        return _BY_CONTENTS[suffix](path)
-    if suffix == ".mht":
-        return _lazy(".html", "read_web_archive")(path)
-    return find_format(_BUILT_IN, suffix, path.stat().st_size).reader(path)
+    return _READERS[real_suffix(path)](path)
 
 
 # Installing OCR makes an index read its scans and pictures again.
 _SCAN_REVISION = "3 ocr" if find_spec("rapidocr") else "3"
+_TEXT = Format(_read_by_contents, revision="4")
+_BINARY = replace(_TEXT, max_mb=MAX_BINARY_MB)
 _BUILT_IN = {
-    **dict.fromkeys((".md", ".markdown", ".txt"), Format(read_text, revision="2")),
-    ".pdf": Format(_lazy(".pdf", "read_pdf"), MAX_BINARY_MB, _SCAN_REVISION),
-    **dict.fromkeys(_BY_CONTENTS, Format(_read_by_contents, MAX_BINARY_MB, revision="3")),
-    ".pptx": Format(_lazy(".office.slides", "read_pptx"), MAX_BINARY_MB, revision="3"),
-    **dict.fromkeys((".html", ".htm"), Format(_lazy(".html", "read_html"), revision="3")),
-    ".rst": Format(_lazy(".rst", "read_rst")),
-    ".epub": Format(_lazy(".epub", "read_epub"), MAX_BINARY_MB, revision="2"),
-    **dict.fromkeys((".csv", ".tsv"), Format(read_csv, revision="2")),
+    **dict.fromkeys((".md", ".markdown", ".txt", ".rst", ".html", ".htm", ".csv", ".tsv"), _TEXT),
+    ".pdf": Format(_READERS[".pdf"], MAX_BINARY_MB, _SCAN_REVISION),
+    **dict.fromkeys((".docx", ".doc", ".odt", ".rtf", ".pptx", ".epub"), _BINARY),
+    **dict.fromkeys((".xlsx", ".xls", ".ods"), _BINARY),
     **dict.fromkeys(
         (".png", ".jpg", ".jpeg", ".tif", ".tiff", ".webp", ".bmp"),
         Format(_lazy(".pdf", "read_image"), MAX_BINARY_MB, _SCAN_REVISION),

@@ -33,6 +33,7 @@ _LABELS = {"deprecated": "Deprecated since version", "versionadded": "Added in v
 _LABELS |= {"versionchanged": "Changed in version", "versionremoved": "Removed in version"}
 _LABELS |= {"seealso": "See also:"}
 _STRUCK = {"strike", "strikethrough", "del", "s", "line-through"}
+_STRIKE_TAG = re.compile(r"\s*<(/?)(?:s|del|strike)>\s*")
 _LIST_STYLES = {"loweralpha": "lowerLetter", "upperalpha": "upperLetter"}
 _LIST_STYLES |= {"lowerroman": "lowerRoman", "upperroman": "upperRoman"}
 
@@ -41,7 +42,7 @@ def read_rst(path: Path) -> Contents:
     text = with_plain_line_ends(read_plain_text(path))
     if any(len(line) > LONGEST_LINE for line in text.split("\n")):
         raise UnreadableError(f"too large: a line has over {LONGEST_LINE:,} characters")
-    settings = get_default_settings(Parser)
+    settings = get_default_settings(Parser())
     vars(settings).update(_SETTINGS, warning_stream=StringIO())
     document = new_document(path.name, settings)
     included: list[str] = []
@@ -107,6 +108,8 @@ def _blocks(node: Any, depth: int) -> Iterator[Block]:
     elif isinstance(node, nodes.field | nodes.footnote | nodes.citation | nodes.option_list_item):
         mark = "." if isinstance(node, nodes.footnote) else ":"
         yield from _labelled(_text(node[0]) + mark, _blocks_of(node[1:], depth))
+    elif isinstance(node, nodes.Admonition) and not isinstance(node, nodes.admonition):
+        yield from _labelled(f"{type(node).__name__.title()}:", _blocks_of(node, depth))
     elif isinstance(node, nodes.enumerated_list):
         style = _LIST_STYLES.get(node["enumtype"], "decimal")
         for number, item in enumerate(node.children, node.get("start", 1)):
@@ -165,10 +168,14 @@ def _runs(node: Any) -> Iterator[Run]:
         yield Run(_html_text(node) or " ")
     elif isinstance(node, nodes.superscript) or _STRUCK & {*node["classes"]}:
         is_raised = isinstance(node, nodes.superscript)
-        yield Run(node.astext(), is_removed=not is_raised, is_raised=is_raised)
+        yield Run(node.astext(), is_struck=not is_raised, is_raised=is_raised)
     elif not isinstance(node, nodes.image | nodes.system_message):
+        is_struck = False
         for child in node.children:
-            yield from _runs(child)
+            # The language has no mark for struck text, so authors put raw tags around it.
+            if isinstance(child, nodes.raw) and (tag := _STRIKE_TAG.fullmatch(child.astext())):
+                is_struck = not tag[1]
+            yield from [Run(" ")] if is_struck else _runs(child)
 
 
 def _unknown_role(source: str) -> Run:
@@ -176,7 +183,7 @@ def _unknown_role(source: str) -> Run:
     if not (found := _ROLE.fullmatch(source)):
         return Run(source)
     text = re.sub(r"(?s)(?<=\S)\s+<[^<>]+>$|^~(?:\w+\.)+|^!", "", found[2] or found[3] or "")
-    return Run(text, is_removed=(found[1] or found[4]) in _STRUCK)
+    return Run(text, is_struck=(found[1] or found[4]) in _STRUCK)
 
 
 def _html_text(raw: Any) -> str:

@@ -6,6 +6,7 @@ from typing import Any
 from ..equations import MATH, equation_text
 from ..list_numbers import format_list_number
 from ..runs import Run, shown_text
+from ..symbols import as_drawn
 
 DRAWING = "{http://schemas.openxmlformats.org/drawingml/2006/main}"
 _NUMBER_STYLES = {"alphaLc": "lowerLetter", "alphaUc": "upperLetter", "ea1": "chinese"}
@@ -46,4 +47,11 @@ def _run(element: Any) -> Run:
     style = {} if (found := element.find(f"{DRAWING}rPr")) is None else found.attrib
     is_struck = style.get("strike", "noStrike") != "noStrike"
     is_raised = float(style.get("baseline", "0").rstrip("%")) > 0
-    return Run(element.findtext(f"{DRAWING}t", ""), is_struck, is_raised)
+    font = element.find(f"{DRAWING}rPr/{DRAWING}latin")
+    text = element.findtext(f"{DRAWING}t", "")
+    # Inserted symbols have private codes, and a font of their own.
+    if re.search("[\uf020-\uf0ff]", text):
+        symbols = element.find(f"{DRAWING}rPr/{DRAWING}sym")
+        name = None if symbols is None else symbols.get("typeface")
+        text = re.sub("[\uf020-\uf0ff]+", lambda found: as_drawn(found[0], name), text)
+    return Run(text, is_struck, is_raised, None if font is None else font.get("typeface"))

@@ -14,10 +14,11 @@ from olefile import OleFileIO
 from openpyxl.styles.numbers import is_timedelta_format
 from openpyxl.utils.datetime import MAC_EPOCH, WINDOWS_EPOCH, from_excel
 
-from ..document import Contents, Part, UnreadableError
-from ..packages import COMPOUND_FILE, LOCKED
+from ..document import LOCKED, Contents, Part, UnreadableError
+from ..number_formats import format_value
+from ..real_formats import COMPOUND_FILE
 from ..runs import Run, shown_text
-from ..sheets import cell_name, format_value, sheet_part, text_box_parts, uncalculated_warning
+from ..sheets import cell_name, sheet_part, text_box_parts, uncalculated_warning
 from ..tables import Span
 
 # These are kinds of record, and of drawn object, in Microsoft's specification [MS-XLS].
@@ -91,7 +92,9 @@ def _format_cell(sheet: Any, row: int, column: int) -> str:
         piece = units[2 * start : 2 * end].decode("utf-16-le", errors="replace")
         font = book.font_list[number] if number < len(book.font_list) else None
         runs.append(
-            Run(piece, font.struck_out, font.escapement == _SUPERSCRIPT) if font else Run(piece)
+            Run(piece, font.struck_out, font.escapement == _SUPERSCRIPT, font.name)
+            if font
+            else Run(piece)
         )
     return shown_text(runs)
 

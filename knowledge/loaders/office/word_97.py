@@ -7,28 +7,42 @@ from tempfile import TemporaryDirectory
 from doc2docx import convert
 from doc2docx.errors import EncryptedDocumentError
 
-from ..document import Contents, UnreadableError
-from ..packages import LOCKED
+from ..document import LOCKED, Contents, UnreadableError
 from .word import read_docx
 
 # The converter reports what it leaves out. These are the losses that can hold text.
 _LOSSES = {
-    "INLINE_BINARY_DATA_DEFERRED": "the settings of its form fields, such as checkboxes",
-    "GROUPED_MAIN_TEXTBOXES_DEFERRED": "its grouped text boxes",
-    "NOTE_REFERENCE_DEFERRED": "some of its footnotes",
-    "TABLE_MARKER_DEFERRED": "the layout of some tables",
+    "FORMCHECKBOX": "checkboxes",
+    "FORMDROPDOWN": "drop-down lists",
+    "GROUPED_MAIN_TEXTBOXES_DEFERRED": "text boxes",
+    "MAIN_TEXTBOX_TABLE_MALFORMED": "text boxes",
+    "NOTE_REFERENCE_DEFERRED": "footnotes",
+    "NUMBERING_TABLE_MALFORMED": "list numbers",
+    "STYLE_TABLE_MALFORMED": "styles",
+    "OLE_OBJECT_OMITTED": "embedded objects",
+    "MALFORMED_TABLE_FLATTENED": "table layout",
+    "TABLE_MARKER_DEFERRED": "table layout",
 }
+_CLASS_ID = slice(8, 24)
 
 
 def read_doc(path: Path) -> Contents:
+    data = bytearray(path.read_bytes())
+    # WPS Office fills in this unused field of the header, and the converter insists on zeros.
+    data[_CLASS_ID] = bytes(len(data[_CLASS_ID]))
     with TemporaryDirectory() as folder:
-        converted = Path(folder, "converted.docx")
+        source, converted = Path(folder, "source.doc"), Path(folder, "converted.docx")
+        source.write_bytes(data)
         try:
-            report = convert(path, converted).report
+            report = convert(source, converted).report
         except EncryptedDocumentError:
             raise UnreadableError(LOCKED) from None
         contents = read_docx(converted)
-    codes = {diagnostic.code for diagnostic in report.diagnostics}
-    lost = " or ".join(loss for code, loss in _LOSSES.items() if code in codes)
-    warning = f"old format: {lost} cannot be read, so save it as .docx" if lost else ""
+    codes = {
+        code
+        for one in report.diagnostics
+        for code in (one.code, *one.details.get("field_types", ()))
+    }
+    lost = ", ".join(dict.fromkeys(loss for code, loss in _LOSSES.items() if code in codes))
+    warning = f"old format: not all of it can be read ({lost}), so save it as .docx" if lost else ""
     return replace(contents, warning="; ".join(filter(None, [contents.warning, warning])))

@@ -2,11 +2,12 @@
 
 import re
 from collections.abc import Iterator
-from typing import Any
+from typing import Any, NamedTuple
 
 from lxml import etree  # pyright: ignore[reportAttributeAccessIssue]
 
 from ..list_numbers import format_list_number
+from ..runs import LEAST_RISE
 
 W = "{http://schemas.openxmlformats.org/wordprocessingml/2006/main}"
 _OFF = ("0", "false", "off")
@@ -16,6 +17,13 @@ def _value(element: Any, *path: str) -> str | None:
     """Return the setting at `path`. A switch that is there with no value is on."""
     found = None if element is None else element.find("/".join(W + name for name in path))
     return None if found is None else found.get(f"{W}val", "1")
+
+
+class Look(NamedTuple):
+    is_hidden: bool
+    is_struck: bool
+    is_raised: bool
+    font: str | None
 
 
 class Styles:
@@ -30,12 +38,29 @@ class Styles:
             yield self._by_id[id]
             id = _value(self._by_id[id], "basedOn")
 
-    def is_struck_or_hidden(self, run: Any) -> bool:
+    def look(self, run: Any) -> Look:
         paragraph = next(run.iterancestors(f"{W}p"), None)
         ids = (_value(run, "rPr", "rStyle"), _value(paragraph, "pPr", "pStyle"))
         sources = [run, *(style for id in ids for style in self.lineage(id))]
-        switches = (_first(sources, "rPr", name) for name in ("strike", "dstrike", "vanish"))
-        return any(switch not in (None, *_OFF) for switch in switches)
+
+        def is_on(name: str) -> bool:
+            return _first(sources, "rPr", name) not in (None, *_OFF)
+
+        rise = _first(sources, "rPr", "position") or ""
+        fonts = (one.find(f"{W}rPr/{W}rFonts[@{W}ascii]") for one in sources)
+        return Look(
+            is_hidden=is_on("vanish"),
+            is_struck=is_on("strike") or is_on("dstrike"),
+            is_raised=_first(sources, "rPr", "vertAlign") == "superscript"
+            or (rise.isdecimal() and int(rise) >= LEAST_RISE),
+            font=next((one.get(f"{W}ascii") for one in fonts if one is not None), None),
+        )
+
+    def heading_level(self, paragraph: Any) -> int | None:
+        """A heading's style can have any name, if it has a level in the outline."""
+        styles = [*self.lineage(_value(paragraph, "pPr", "pStyle"))]
+        level = _first([paragraph, *styles], "pPr", "outlineLvl") or ""
+        return min(int(level), 5) + 1 if level in [*"012345678"] else None
 
 
 def _first(sources: list[Any], *path: str) -> str | None:

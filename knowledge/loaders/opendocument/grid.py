@@ -5,10 +5,9 @@ from dataclasses import dataclass, field
 from typing import Any, Generic, TypeVar
 
 from ..document import UnreadableError
-from ..tables import Span
+from ..tables import Span, limit_cells
 from .package import TABLE
 
-MOST_CELLS = 5_000_000
 MOST_CHARACTERS = 100_000_000
 _ROW_GROUPS = [f"{TABLE}table-{name}" for name in ("header-rows", "rows", "row-group")]
 
@@ -44,8 +43,8 @@ class GridReader:
                 is_shown = cell.tag == f"{TABLE}table-cell" and (len(cell) or len(cell.attrib))
                 if is_shown and (value := read_cell(cell, number, column)):
                     tall, wide = count(cell, "rows-spanned"), count(cell, "columns-spanned")
-                    self._spend((column + width - len(values)) * height, 0)
-                    self._spend(0, len(str(value)) * width * height)
+                    added = column + width - len(values)
+                    self._spend(added * height, len(str(value)) * width * height)
                     values += [empty] * (column - len(values)) + [value] * width
                     if tall > 1 or wide > 1:
                         grid.spans.append(
@@ -60,10 +59,10 @@ class GridReader:
     def _spend(self, cells: int, characters: int) -> None:
         self._cells += cells
         self._characters += characters
-        if self._cells > MOST_CELLS or self._characters > MOST_CHARACTERS:
+        limit_cells(self._cells)
+        if self._characters > MOST_CHARACTERS:
             raise UnreadableError(
-                f"too large: its tables have over {MOST_CELLS:,} cells "
-                f"or {MOST_CHARACTERS:,} characters, so split it"
+                f"too large: its tables have over {MOST_CHARACTERS:,} characters, so split it"
             )
 
 

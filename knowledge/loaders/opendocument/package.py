@@ -5,12 +5,21 @@ from pathlib import Path
 from typing import Any
 from zipfile import ZipFile
 
-from ..document import UnreadableError
-from ..packages import LOCKED, open_package, parse_xml
+from ..document import LOCKED, UnreadableError
+from ..packages import open_package, parse_xml
 
-OFFICE, TEXT, TABLE, STYLE, DRAW, FORM = (
+OFFICE, TEXT, TABLE, STYLE, DRAW, FORM, NUMBER, SVG = (
     f"{{urn:oasis:names:tc:opendocument:xmlns:{name}:1.0}}"
-    for name in ("office", "text", "table", "style", "drawing", "form")
+    for name in (
+        "office",
+        "text",
+        "table",
+        "style",
+        "drawing",
+        "form",
+        "datastyle",
+        "svg-compatible",
+    )
 )
 XML_ID = "{http://www.w3.org/XML/1998/namespace}id"
 
@@ -30,6 +39,11 @@ class Package:
             *content.iterfind(f"{OFFICE}automatic-styles/*"),
         ]
         self._styles = {(s.get(f"{STYLE}family"), s.get(f"{STYLE}name")): s for s in styles}
+        self.number_styles = {s.get(f"{STYLE}name"): s for s in styles if s.tag.startswith(NUMBER)}
+        self.fonts = {
+            face.get(f"{STYLE}name"): face.get(f"{SVG}font-family", "").strip("'")
+            for face in content.iterfind(f"{OFFICE}font-face-decls/*")
+        }
         self.outline = next((s for s in styles if s.tag == f"{TEXT}outline-style"), None)
         self.list_styles = {
             style.get(f"{STYLE}name"): style

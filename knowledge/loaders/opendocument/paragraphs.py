@@ -16,6 +16,7 @@ PARAGRAPHS = (f"{TEXT}p", f"{TEXT}h")
 
 _SPACES = {f"{TEXT}s": " ", f"{TEXT}tab": " ", f"{TEXT}line-break": "\n"}
 _NOT_IN_LINE = (f"{OFFICE}annotation", f"{TEXT}number", f"{TEXT}ruby-text", f"{TEXT}script")
+_STRIKE = f"{STYLE}text-line-through-style"
 _LINK = "{http://www.w3.org/1999/xlink}href"
 
 
@@ -67,7 +68,7 @@ class Paragraphs:
     def _look(self, family: str, name: str | None) -> Look:
         styles = self._package.lineage(family, name)
         found = (style.find(f"{STYLE}text-properties") for style in styles)
-        return dict(ChainMap(*(dict(one.attrib) for one in found if one is not None)))
+        return dict(ChainMap(*(_own_look(one) for one in found if one is not None)))
 
     def _runs(self, element: Any, look: Look, drawings: list[Any]) -> Iterator[Run]:
         yield self._run(re.sub(r"\s", " ", element.text or ""), look)
@@ -98,7 +99,7 @@ class Paragraphs:
             return _field_text(element)
         if tag != f"{TEXT}note" and not tag.startswith(DRAW):
             return None
-        if self._run("", look).is_removed:
+        if is_struck(look) or self._is_hidden(look):
             return ""
         if tag == f"{TEXT}note":
             self.notes.append(element)
@@ -116,10 +117,22 @@ class Paragraphs:
         return "".join(map(mathml_text, embedded.iter("{*}math")))
 
     def _run(self, text: str, look: Look) -> Run:
-        is_struck = look.get(f"{STYLE}text-line-through-style", "none") != "none"
-        is_hidden = look.get(f"{TEXT}display") == "none" or bool(self._open_deletions)
-        is_raised = re.match(r"super|0*[1-9]", look.get(f"{STYLE}text-position", ""))
-        return Run(text, is_struck or is_hidden, bool(is_raised))
+        is_raised = re.match(r"super|1[5-9]|[2-9]\d|100", look.get(f"{STYLE}text-position", ""))
+        font = self._package.fonts.get(look.get(f"{STYLE}font-name"))
+        return Run("" if self._is_hidden(look) else text, is_struck(look), bool(is_raised), font)
+
+    def _is_hidden(self, look: Look) -> bool:
+        return look.get(f"{TEXT}display") == "none" or bool(self._open_deletions)
+
+
+def is_struck(look: Look) -> bool:
+    return look.get(_STRIKE, "none") != "none"
+
+
+def _own_look(properties: Any) -> dict[str, str]:
+    # Calc may give only the type of the line through a text, and other programs only its style.
+    kind = properties.get(f"{STYLE}text-line-through-type")
+    return ({_STRIKE: kind} if kind else {}) | dict(properties.attrib)
 
 
 def _field_text(field: Any) -> str:

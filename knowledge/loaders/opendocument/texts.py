@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from ..blocks import Block, part_of, table_blocks
-from ..document import Contents
+from ..document import EMBEDDED_OBJECTS, Contents
 from .grid import GridReader
 from .numbering import Counter
 from .package import DRAW, OFFICE, STYLE, TABLE, TEXT, XML_ID, Package
@@ -16,7 +16,9 @@ _NOT_SHOWN = (f"{TEXT}tracked-changes", f"{OFFICE}forms", f"{OFFICE}annotation",
 
 
 def read_odt(path: Path) -> Contents:
-    return Contents([part_of(_Reader(Package(path)).document())])
+    package = Package(path)
+    has_objects = package.body.find(f".//{DRAW}object-ole") is not None
+    return Contents([part_of(_Reader(package).document())], EMBEDDED_OBJECTS if has_objects else "")
 
 
 @dataclass(frozen=True)

@@ -4,15 +4,18 @@ from bisect import bisect_right
 from collections.abc import Iterator
 from contextlib import suppress
 from datetime import datetime
+from functools import cache, partial
 from itertools import accumulate
 from pathlib import Path
 from typing import Any
 
 from ..document import Contents, Part
-from ..sheets import cell_name, format_value, sheet_part, text_box_parts, uncalculated_warning
+from ..number_formats import format_value
+from ..sheets import cell_name, sheet_part, text_box_parts, uncalculated_warning
 from .grid import GridReader, count
-from .package import DRAW, OFFICE, STYLE, TABLE, Package
-from .paragraphs import PARAGRAPHS, Paragraphs
+from .number_styles import number_format
+from .package import DRAW, OFFICE, TABLE, Package
+from .paragraphs import PARAGRAPHS, Paragraphs, is_struck
 
 _KIND_IN_CALC = "{urn:org:documentfoundation:names:experimental:calc:xmlns:calcext:1.0}value-type"
 
@@ -23,7 +26,7 @@ def read_ods(path: Path) -> Contents:
     parts: list[Part] = []
     uncalculated: list[str] = []
     for table in package.body.iterchildren(f"{TABLE}table"):
-        sheet = _Sheet(table, paragraphs)
+        sheet = _Sheet(table, package, paragraphs)
         grid = grids.read(table, sheet.cell_text, "")
         parts.append(sheet_part(sheet.title, grid.rows, grid.spans))
         parts += text_box_parts(sheet.title, sheet.drawn_texts())
@@ -32,8 +35,9 @@ def read_ods(path: Path) -> Contents:
 
 
 class _Sheet:
-    def __init__(self, table: Any, paragraphs: Paragraphs) -> None:
+    def __init__(self, table: Any, package: Package, paragraphs: Paragraphs) -> None:
         self._table, self._paragraphs = table, paragraphs
+        self._number_format = cache(partial(number_format, package))
         self.title = table.get(f"{TABLE}name", "")
         self.uncalculated: list[str] = []
         columns = [*table.iter(f"{TABLE}table-column")]
@@ -53,9 +57,8 @@ class _Sheet:
         )
         look = self._paragraphs.look("table-cell", style)
         shown = " ".join(self._paragraphs.text(line, look)[0] for line in lines).strip()
-        value = _stored_value(cell, shown)
-        is_struck = look.get(f"{STYLE}text-line-through-style", "none") != "none"
-        return shown if value is None else "" if is_struck else value
+        value = _stored_value(cell, shown, self._number_format(style))
+        return shown if value is None else "" if is_struck(look) else value
 
     def drawn_texts(self) -> Iterator[str]:
         for drawing in self._table.iter(f"{DRAW}*"):
@@ -64,19 +67,19 @@ class _Sheet:
                 yield self._paragraphs.text(line, {})[0]
 
 
-def _stored_value(cell: Any, shown: str) -> str | None:
+def _stored_value(cell: Any, shown: str, code: str) -> str | None:
     """What a cell shows may be rounded, or a date in any order, so the value itself is written."""
     kind = cell.get(_KIND_IN_CALC) or cell.get(f"{OFFICE}value-type")
     with suppress(ValueError):
         if kind == "date":
             return format_value(datetime.fromisoformat(cell.get(f"{OFFICE}date-value", "")))
+        if shown in ("TRUE", "FALSE") and kind == "float":
+            return shown.title()
         if kind == "boolean":
             return format_value(cell.get(f"{OFFICE}boolean-value") == "true")
         if kind in ("float", "currency", "percentage"):
-            number = float(cell.get(f"{OFFICE}value", ""))
-            if kind == "percentage":
-                return format_value(number, "%")
-            # The signs that the cell shows come first, and the currency's code stands in for them.
-            code = cell.get(f"{OFFICE}currency")
-            return format_value(number, f'"{shown}"' + (f"[${code}]" if code else ""))
+            # A cell that has no number style shows the sign of its kind.
+            currency = "General [$" + cell.get(f"{OFFICE}currency", "") + "]"
+            code = code or {"percentage": "0%", "currency": currency}.get(kind, "")
+            return format_value(float(cell.get(f"{OFFICE}value", "")), code)
     return None if shown else cell.get(f"{OFFICE}string-value", cell.get(f"{OFFICE}time-value"))

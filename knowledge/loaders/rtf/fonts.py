@@ -1,15 +1,13 @@
 """Decode RTF's text, whose code page depends on its font."""
 
-from mammoth.docx.dingbats import dingbats
-
 from ..document import UnreadableError
+from ..symbols import SYMBOL_FONTS, as_drawn
 from .syntax import Group, Word
 
 _CODE_PAGES = {0: 1252, 77: 10000, 128: 932, 129: 949, 130: 1361, 134: 936, 136: 950, 161: 1253}
 _CODE_PAGES |= {162: 1254, 163: 1258, 177: 1255, 178: 1256, 186: 1257, 204: 1251, 222: 874}
 _CODE_PAGES |= {238: 1250, 254: 437, 255: 850}
 _CODECS = {936: "gb18030", 54936: "gb18030", 10000: "mac_roman", 65001: "utf-8"}
-_PRIVATE_SYMBOLS = range(0xF020, 0xF100)
 
 
 class Fonts:
@@ -42,16 +40,11 @@ class Fonts:
         font = self._default_font if font is None else font
         name = self._names.get(font, "")
         if isinstance(text, str):
-            return symbol(name, ord(text) & 0xFF) if ord(text) in _PRIVATE_SYMBOLS else text
-        if (name, ord("A")) in dingbats:
-            return "".join(symbol(name, code) for code in text)
+            return as_drawn(text, name)
+        if name in SYMBOL_FONTS:
+            return as_drawn(text.decode("latin-1"), name)
         page = self._pages.get(font, self._default_page)
         try:
             return text.decode(_CODECS.get(page, f"cp{page}"), errors="replace")
         except LookupError:
             raise UnreadableError(f"unreadable: its code page, {page}, is unknown") from None
-
-
-def symbol(font: str, code: int) -> str:
-    """Return what a font such as Wingdings draws for a code."""
-    return chr(dingbats.get((font, code), code if code < 0x100 else 0xFFFD))

@@ -9,10 +9,11 @@ from typing import Any
 from lxml import etree  # pyright: ignore[reportAttributeAccessIssue]
 
 from ..blocks import Block, part_of
-from ..document import Contents
+from ..document import EMBEDDED_OBJECTS, Contents
 from ..equations import MATH, equation_text
-from ..runs import Run, shown_text
-from .fonts import Fonts, symbol
+from ..runs import LEAST_RISE, Run, shown_text
+from ..symbols import as_drawn
+from .fonts import Fonts
 from .syntax import DEEPEST_GROUP, Group, Word, parse
 from .tables import RowLayout, Table
 
@@ -20,13 +21,14 @@ _CHARACTERS = {"line": "\n", "_": "-", "emdash": "—", "endash": "–", "bullet
 _CHARACTERS |= {"lquote": "‘", "rquote": "’", "ldblquote": "“", "rdblquote": "”"}
 _CHARACTERS |= dict.fromkeys(("tab", "~", "emspace", "enspace", "qmspace", "page", "column"), " ")
 _PARAGRAPH_ENDS = ("par", "sect", "\n", "\r")
-_REMOVALS = ("strike", "striked", "v", "deleted", "mvfrom")
+_STRIKES = {"strike", "striked"}
+_REMOVALS = {*_STRIKES, "v", "deleted", "mvfrom"}
 _NOT_SHOWN = re.compile(
     r"(font|color|file|rev|list|listoverride)(tbl|table)|stylesheet|info|(header|footer)[lrf]?"
     r"|pict|nonshppict|nonesttables|annotation|xe|tc|pn|fldinst|mmathPict"
 )
 _DRAWINGS = ("shp", "shpgrp", "do")
-_SYMBOL_FIELD = re.compile(r'\s*SYMBOL\s+(\d+)(?:.*\\f\s*"([^"]+)")?')
+_SYMBOL_FIELD = re.compile(r'\s*SYMBOL\s+(\d{1,5})(?:.*\\f\s*"([^"]+)")?')
 _NO_RESULT = 25  # A form field with this result shows its default.
 
 
@@ -35,7 +37,8 @@ def read_rtf(path: Path) -> Contents:
     shared = _Document(document)
     blocks = _Story(shared).read(document, _Format())
     notes = [Block(f"{number}. {text}") for number, text in enumerate(shared.notes, 1)]
-    return Contents([part_of(blocks + notes)])
+    has_objects = any(document.find("objdata"))
+    return Contents([part_of(blocks + notes)], EMBEDDED_OBJECTS if has_objects else "")
 
 
 @dataclass
@@ -57,7 +60,9 @@ class _Format:
         if name in _REMOVALS:
             self.removals = self.removals - {name} if number == 0 else self.removals | {name}
         elif name in ("super", "up", "sub", "dn", "nosupersub"):
-            self.is_raised = name in ("super", "up") and number != 0
+            self.is_raised = (name == "super" and number != 0) or (
+                name == "up" and (number is None or number >= LEAST_RISE)
+            )
         elif name in ("loch", "hich", "dbch"):
             self.is_wide = name == "dbch"
         elif name in ("f", "af") and self.is_wide:
@@ -174,7 +179,8 @@ class _Story:
         return self._document.fonts.decode(text, format.wide_font if is_wide else format.font)
 
     def _add(self, text: str, format: _Format) -> None:
-        self._runs.append(Run(text, bool(format.removals), format.is_raised))
+        if format.removals <= _STRIKES:
+            self._runs.append(Run(text, bool(format.removals), format.is_raised))
 
     def _end_paragraph(self, format: _Format, table_depth: int) -> None:
         # A character beyond the first 65,536 arrives as two halves.
@@ -210,7 +216,7 @@ class _Story:
         instruction = next(field.find("fldinst"), Group())
         code = self._text_of(instruction, _Format())
         if found := _SYMBOL_FIELD.match(code):
-            return symbol(found[2] or "Symbol", int(found[1]))
+            return as_drawn(chr(int(found[1])), found[2] or "Symbol")
         for form in instruction.find("formfield"):
             settings = {name: n for one in [form, *form.groups] for name, n in one.settings.items()}
             result = settings.get("ffres", _NO_RESULT)

@@ -65,8 +65,8 @@ def parse(data: bytes) -> Group:
         elif text := _bytes_of(token):
             text, to_skip = text[to_skip:], max(0, to_skip - len(text))
             # The two bytes of a Chinese character may be written in different ways.
-            if group and isinstance(group[-1], bytearray):
-                group[-1] += text
+            if group and isinstance(last := group[-1], bytearray):
+                last += text
             elif text:
                 group.append(bytearray(text))
         else:

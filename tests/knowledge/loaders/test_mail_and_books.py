@@ -16,7 +16,10 @@ def write_book(path, encrypted):
         book.writestr("META-INF/container.xml", CONTAINER)
         book.writestr("META-INF/encryption.xml", f'<all><CipherReference URI="{encrypted}"/></all>')
         book.writestr("book/index.opf", INDEX)
-        book.writestr("book/text/the end.xhtml", "<h1>退款</h1><p>Ask in <s>30</s>14 days.</p>")
+        book.writestr(
+            "book/text/the end.xhtml", "<h1>退款</h1><p>Ask in <i class=old>30</i>14 days."
+        )
+        book.writestr("book/look.css", ".old { text-decoration: line-through }")
         book.writestr("start.xhtml", "<title/><p>Welcome.</p>")
 
 
@@ -24,15 +27,7 @@ def test_a_book_is_read_in_the_order_of_its_spine_unless_its_text_is_encrypted(t
     write_book(tmp_path / "open.epub", "font.otf")
     write_book(tmp_path / "sold.epub", "start.xhtml")
     library = Library(tmp_path)
-    assert library.documents()[0]["text"].split() == [
-        "Welcome.",
-        "#",
-        "退款",
-        "Ask",
-        "in",
-        "14",
-        "days.",
-    ]
+    assert " ".join(library.documents()[0]["text"].split()) == "Welcome. # 退款 Ask in 14 days."
     assert library.search("days")[0].location == 'section 2, heading "退款"'
     assert library.skipped[0]["reason"].startswith("locked")
 

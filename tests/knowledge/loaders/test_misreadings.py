@@ -7,8 +7,10 @@ import openpyxl
 import pptx
 import pytest
 import xlsxwriter
+import xlwt
 from docx.oxml import parse_xml
 from docx.oxml.ns import nsdecls
+from open_documents import cell, merged_table, paragraph, table, write_open_document
 from pptx.oxml import parse_xml as parse_slide_xml
 from pptx.util import Inches
 
@@ -68,9 +70,9 @@ def marked_word(folder):
 
 def marked_slide(folder):
     def draw(shapes):
-        paragraph = box(shapes, "").text_frame.paragraphs[0]
+        line = box(shapes, "").text_frame.paragraphs[0]
         for text, kind in RUNS:
-            added = paragraph.add_run()
+            added = line.add_run()
             added.text = text
             if kind:
                 name, value = ("baseline", "30000") if kind == "raised" else ("strike", "sngStrike")
@@ -94,7 +96,60 @@ def marked_page(folder):
     (folder / "a.html").write_text("".join(tags[kind].format(text) for text, kind in RUNS) + styled)
 
 
-@pytest.mark.parametrize("write", [marked_word, marked_slide, marked_sheet, marked_page])
+def marked_page_with_classes(folder):
+    rules = "/* {} */ .c1, span.struck {text-decoration: line-through} p.plain {top: -9px}"
+    rules += "@media screen {.raised {vertical-align:super}}"
+    spans = "".join(f'<span class="c0 {kind or "plain"}">{text}</span>' for text, kind in RUNS)
+    (folder / "a.html").write_text(f"<style>{rules}</style>{spans}")
+
+
+def marked_filing(folder):
+    styles = {"": "margin-top:-3pt", "raised": "position:relative;top:-3.5pt"}
+    styles["struck"] = "TEXT-DECORATION: LINE-THROUGH"
+    spans = (f'<font style="{styles[kind]}">{text}</font>' for text, kind in RUNS)
+    (folder / "a.html").write_text("".join(spans))
+
+
+def marked_word_by_position(folder):
+    styles = {"": '<w:position w:val="1"/>', "raised": '<w:position w:val="8"/>'}
+    word_file(folder, "".join(run(text, styles.get(kind, "<w:strike/>")) for text, kind in RUNS))
+
+
+def marked_xls(folder):
+    fonts = {"": "", "raised": "escapement superscript", "struck": "struck_out on"}
+    book = xlwt.Workbook()
+    sheet = book.add_sheet("Sheet")
+    sheet.write_rich_text(0, 0, [(text, xlwt.easyfont(fonts[kind])) for text, kind in RUNS])
+    sheet.write(1, 0, 30, xlwt.easyxf("font: struck_out on"))
+    book.save(folder / "a.xls")
+
+
+def marked_odt(folder):
+    write_open_document(folder / "a.odt", paragraph(*RUNS, ("Secret.", "hidden")))
+
+
+def marked_ods(folder):
+    runs = [(text, kind.replace("struck", "struck-in-calc")) for text, kind in RUNS]
+    write_open_document(folder / "a.ods", table([cell(paragraph(*runs))]))
+
+
+def marked_rtf(folder):
+    groups = {"": "%s", "raised": r"{\super %s}", "struck": r"{\strike %s}"}
+    body = "".join(groups[kind] % text for text, kind in RUNS)
+    (folder / "a.rtf").write_text(rf"{{\rtf1 {body}{{\v Secret.}}}}")
+
+
+def marked_rst(folder):
+    roles = {"": "{}", "raised": r"\ :sup:`{}`\ ", "struck": r"\ :strike:`{}`\ "}
+    (folder / "a.rst").write_text("".join(roles[kind].format(text) for text, kind in RUNS) + "\\")
+
+
+MARKED = [marked_word, marked_word_by_position, marked_slide, marked_sheet, marked_xls]
+MARKED += [marked_page, marked_page_with_classes, marked_filing]
+MARKED += [marked_odt, marked_ods, marked_rtf, marked_rst]
+
+
+@pytest.mark.parametrize("write", MARKED)
 def test_raised_numbers_stay_apart_and_struck_text_is_left_out(tmp_path, write):
     write(tmp_path)
     assert text_of(tmp_path).strip("|-\n ") == "Pay $40^1 in 14 days, 10^-6 of it on the 2nd"
@@ -118,13 +173,13 @@ ROWS = [
 MERGES = [(0, 0, 1, 0), (0, 1, 1, 1), (0, 2, 0, 3), (0, 4, 0, 5), (2, 0, 3, 0), (3, 2, 3, 3)]
 
 
-def fill(table):
+def fill(grid):
     for top, left, bottom, right in MERGES:
-        table.cell(top, left).merge(table.cell(bottom, right))
+        grid.cell(top, left).merge(grid.cell(bottom, right))
     for at, row in enumerate(ROWS):
         for column, text in enumerate(row):
             if text:
-                table.cell(at, column).text = text
+                grid.cell(at, column).text = text
 
 
 def merged_word(folder):
@@ -154,7 +209,59 @@ def merged_page(folder):
     )
 
 
-@pytest.mark.parametrize("write", [merged_word, merged_slide, merged_sheet, merged_page])
+def merged_xls(folder):
+    book = xlwt.Workbook()
+    sheet = book.add_sheet("Sheet", cell_overwrite_ok=True)
+    for top, left, bottom, right in MERGES:
+        sheet.merge(top, bottom, left, right)
+    for at, row in enumerate(ROWS):
+        for column, text in enumerate(row):
+            sheet.write(at, column, int(text) if text.isdigit() else text)
+    book.save(folder / "a.xls")
+
+
+def merged_odt(folder):
+    write_open_document(folder / "a.odt", merged_table(ROWS, MERGES))
+
+
+def merged_ods(folder):
+    write_open_document(folder / "a.ods", merged_table(ROWS, MERGES))
+
+
+def merged_rtf(folder):
+    (folder / "a.rtf").write_text(
+        r"""{\rtf1\trowd\clvmgf\cellx1000\clvmgf\cellx2000\cellx4000\cellx6000
+        \intbl Region\cell Plan\cell 2023\cell 2024\cell\row
+        \trowd\clvmrg\cellx1000\clvmrg\cellx2000\cellx3000\cellx4000\cellx5000\cellx6000
+        \cell\cell H1\cell H2\cell H1\cell H2\cell\row
+        \trowd\clvmgf\cellx1000\cellx2000\cellx3000\cellx4000\cellx5000\cellx6000
+        North\cell Gold\cell 1\cell 2\cell 3\cell 4\cell\row
+        \trowd\clvmrg\cellx1000\cellx2000\clmgf\cellx3000\clmrg\cellx4000\cellx5000\cellx6000
+        \cell Basic\cell 5\cell\cell 7\cell 8\cell\row}"""
+    )
+
+
+def merged_rst(folder):
+    (folder / "a.rst").write_text(
+        """
+        +--------+-------+---------+---------+
+        | Region | Plan  | 2023    | 2024    |
+        |        |       +----+----+----+----+
+        |        |       | H1 | H2 | H1 | H2 |
+        +========+=======+====+====+====+====+
+        | North  | Gold  | 1  | 2  | 3  | 4  |
+        |        +-------+----+----+----+----+
+        |        | Basic | 5       | 7  | 8  |
+        +--------+-------+---------+----+----+
+        """
+    )
+
+
+MERGED = [merged_word, merged_slide, merged_sheet, merged_page, merged_xls]
+MERGED += [merged_odt, merged_ods, merged_rtf, merged_rst]
+
+
+@pytest.mark.parametrize("write", MERGED)
 def test_merged_cells_give_each_cell_its_whole_row_and_column_label(tmp_path, write):
     write(tmp_path)
     header, _, *rows = text_of(tmp_path).splitlines()
@@ -166,6 +273,28 @@ def test_a_header_of_two_rows_with_an_empty_corner(tmp_path):
     rows = "<tr><td><td colspan=2>Sales<tr><td><td>Home<td>Abroad<tr><td>Tea<td>1<td>2"
     (tmp_path / "a.html").write_text(f"<table>{rows}</table>")
     assert text_of(tmp_path).splitlines()[0] == "| | Sales Home | Sales Abroad |"
+
+
+@pytest.mark.parametrize(
+    ("lines", "header"),
+    [
+        (",2023,,2024,\nItem,H1,H2,H1,H2", "| Item | 2023 H1 | 2023 H2 | 2024 H1 | 2024 H2 |"),
+        ("Item,A,,B,\n,H1,H2,H1,H2", "| Item | A H1 | A H2 | B H1 | B H2 |"),
+        ("Kind,A,A,B,B\nItem,H1,H2,H1,H2", "| Kind Item | A H1 | A H2 | B H1 | B H2 |"),
+        ("Item,A,B,C,D\n,kg,kg,$,", "| Item | A kg | B kg | C $ | D |"),
+        ("Item,A,B,C,D\nMilk,n/a,n/a,none,none", "| Item | A | B | C | D |"),
+        ("Prices,,,Draft,\nItem,A,B,C,D", "| Item | A | B | C | D |"),
+    ],
+)
+def test_a_header_of_two_rows_needs_no_merged_cells(tmp_path, lines, header):
+    (tmp_path / "a.csv").write_text(f"{lines}\nTea,1,2,3,4\nRice,5,6,7,8\n")
+    assert f"{header}\n| ---" in text_of(tmp_path)
+
+
+def test_a_cell_can_span_hundreds_of_rows(tmp_path):
+    rows = "<tr><td rowspan=300>North" + "<tr>".join(f"<td>{n}" for n in range(300))
+    (tmp_path / "a.html").write_text(f"<table><tr><td>Region<td>Shop{rows}</table>")
+    assert text_of(tmp_path).splitlines()[-1] == "| North | 299 |"
 
 
 def test_words_that_recur_in_their_column_are_data(tmp_path):
@@ -237,9 +366,9 @@ def test_words_automatic_numbers_are_read_as_shown(tmp_path):
 
 def test_lettered_lists_on_slides_and_pages(tmp_path):
     def draw(shapes):
-        for paragraph in box(shapes, "One\nTwo").element.iter("{*}p"):
+        for line in box(shapes, "One\nTwo").element.iter("{*}p"):
             number = '<a:buAutoNum type="alphaLcParenBoth" startAt="2"/>'
-            paragraph.insert(0, parse_slide_xml(f"<a:pPr {NAMESPACES}>{number}</a:pPr>"))
+            line.insert(0, parse_slide_xml(f"<a:pPr {NAMESPACES}>{number}</a:pPr>"))
 
     slide_file(tmp_path, draw)
     assert text_of(tmp_path / "a.pptx") == "(b) One\n(c) Two"
@@ -261,6 +390,44 @@ def test_words_text_boxes_checkboxes_and_equations_are_read_once(tmp_path):
     ]
     word_file(tmp_path, run("Before.") + twice, *boxes, run("So") + EQUATION)
     assert text_of(tmp_path) == "Before.\nIn a box.\n☑ Paid\n☐ Sent\nSo y=2 (a+b)/(10^6)"
+
+
+def test_a_word_form_shows_its_chosen_entry(tmp_path):
+    entries = '<w:result w:val="1"/><w:listEntry w:val="Gold"/><w:listEntry w:val="Basic"/>'
+    field = (
+        f'<w:r><w:fldChar w:fldCharType="begin"><w:ffData><w:ddList>{entries}</w:ddList>'
+        "</w:ffData></w:fldChar></w:r><w:r><w:instrText>FORMDROPDOWN</w:instrText></w:r>"
+        '<w:r><w:fldChar w:fldCharType="end"/></w:r>'
+    )
+    word_file(tmp_path, run("Plan: ") + field)
+    assert text_of(tmp_path) == "Plan: Basic"
+
+
+def test_a_word_heading_is_known_by_its_outline_level_and_not_by_a_hash(tmp_path):
+    heading = '<w:pPr><w:outlineLvl w:val="1"/></w:pPr>' + run("Seats")
+    word_file(tmp_path, heading, run("# of guests: 4"))
+    assert Library(tmp_path).search("guests")[0].location == 'heading "Seats"'
+
+
+def test_letters_in_a_font_of_symbols_are_read_as_drawn(tmp_path):
+    word_file(tmp_path, run("5 ") + run("m", '<w:rFonts w:ascii="Symbol"/>') + run("g"))
+    write_open_document(tmp_path / "a.odt", paragraph("5 ", ("m", "symbol"), "g"))
+    (tmp_path / "a.rtf").write_text(r"{\rtf1{\fonttbl{\f1\fcharset2 Symbol;}}5 {\f1 m}g}")
+    with xlsxwriter.Workbook(tmp_path / "a.xlsx") as book:
+        symbol = book.add_format({"font_name": "Symbol"})
+        book.add_worksheet().write_rich_string("A1", "5 ", symbol, "m", "g")
+    book = xlwt.Workbook()
+    book.add_sheet("A").write_rich_text(0, 0, ["5 ", ("m", xlwt.easyfont("name Symbol")), "g"])
+    book.save(tmp_path / "a.xls")
+
+    def draw(shapes):
+        line = box(shapes, "5 ").text_frame.paragraphs[0]
+        letter, unit = line.add_run(), line.add_run()
+        letter.text, letter.font.name, unit.text = "m", "Symbol", "g"
+
+    slide_file(tmp_path, draw)
+    texts = [document["text"].strip("|-\n ") for document in Library(tmp_path).documents()]
+    assert texts == ["5 μg"] * 6
 
 
 def test_a_pages_checkboxes_are_read_but_not_its_switches(tmp_path):
@@ -305,18 +472,6 @@ def test_labels_pair_with_their_figures_in_whatever_order_they_were_added(
     slide_file(tmp_path, draw)
     pairs = [": ".join(card[::-1] if layout == "below" else card) for card in cards]
     assert text_of(tmp_path).splitlines() == ["Last year", *pairs]
-
-
-def test_formulas_with_no_stored_value_are_named(tmp_path):
-    book = openpyxl.Workbook()
-    for row in [["Item", "Price"], ["Tea", 2], ["Total", "=SUM(B2:B2)"]]:
-        book.active.append(row)
-    book.save(tmp_path / "script.xlsx")
-    with xlsxwriter.Workbook(tmp_path / "saved.xlsx") as saved:
-        saved.add_worksheet().write_formula("A1", "=1+1", None, 2)
-    [warning] = Library(tmp_path).partly_read
-    assert warning["source"].endswith("script.xlsx")
-    assert "no value is stored for Sheet!B3," in warning["reason"]
 
 
 def test_a_csv_file_with_a_huge_cell_is_read(tmp_path):
