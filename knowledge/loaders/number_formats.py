@@ -22,7 +22,9 @@ def format_value(value: object, number_format: str = "") -> str:
         return f"{'-' * (value.days < 0)}{minutes // 60}:{minutes % 60:02}:{seconds:02}"
     if isinstance(value, bool) or not isinstance(value, int | float):
         return str(value)
-    tokens = _section_for(value, number_format or "General")
+    if number_format in ("", "General"):
+        return f"{value:.15g}"
+    tokens = _section_for(value, number_format)
     places = [at for at, token in enumerate(tokens) if token.lower() in _DIGITS]
     if not places:
         # Accounts show a dash for zero.
