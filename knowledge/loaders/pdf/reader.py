@@ -21,7 +21,7 @@ from .text_layer import UNKNOWN, TextLayer
 _PDFIUM = Lock()  # PDFium is not thread-safe, even across documents.
 # A scan often has a little real text on top, such as a stamp or a page number.
 _MOST_LETTERS_ON_A_SCAN, _SHARE_OF_A_SCAN = 100, 0.6
-_FEWEST_OUTLINED_LETTERS = 100
+_FEWEST_OUTLINED_LETTERS, _SHARE_OF_A_LOGO = 100, 0.01
 
 
 def read_pdf(path: Path) -> Contents:
@@ -33,19 +33,20 @@ def read_pdf(path: Path) -> Contents:
         for number, pdf_page in enumerate(pdf, 1):
             heartbeat()
             with closing(pdf_page):
-                page, needs_ocr = _read_text_layer(pdf_page)
-                if needs_ocr and ocr.is_installed() and (seen := ocr.read_pdf_page(pdf_page)):
+                page, unstored = _read_text_layer(pdf_page)
+                is_worth_ocr = unstored > _SHARE_OF_A_LOGO and ocr.is_installed()
+                if is_worth_ocr and (seen := ocr.read_pdf_page(pdf_page)):
                     page = seen
-                elif needs_ocr:
+                elif unstored:
                     unread.append(number)
             if page.rows or page.asides:
                 pages[number] = page
-    advice = "OCR found none either" if ocr.is_installed() else ocr.HOW_TO_INSTALL
+    advice = "" if ocr.is_installed() else f". {ocr.HOW_TO_INSTALL}"
     if unread and not pages:
-        raise UnreadableError(f"scanned: its pages are pictures with no text. {advice}")
+        raise UnreadableError(f"scanned: its pages are pictures with no text{advice}")
     doubtful = [number for number, page in pages.items() if _has_unknown_letters(page)]
     warnings = [
-        unread and f"scanned: only pictures on {_named(unread)}, with no text. {advice}",
+        unread and f"scanned: only pictures on {_named(unread)}, with no text{advice}",
         doubtful
         and f"doubtful: some letters on {_named(doubtful)} are not stored, and read {UNKNOWN}",
     ]
@@ -69,8 +70,8 @@ def _outline(pdf: PdfDocument) -> Outline:
     return outline
 
 
-def _read_text_layer(page: PdfPage) -> tuple[Page, bool]:
-    """Return what the page stores as text, and whether it shows words that it does not store."""
+def _read_text_layer(page: PdfPage) -> tuple[Page, float]:
+    """Return the stored text, and the share of the page that may show words that are not stored."""
     with closing(page.get_textpage()) as stored:
         layer = TextLayer(page, stored)
         drawings = find_drawings(page, layer.frame)
@@ -79,12 +80,12 @@ def _read_text_layer(page: PdfPage) -> tuple[Page, bool]:
         spans, asides = ([], []) if layer.is_garbled else layer.spans(strokes, drawings.upright)
     rows = with_values(into_rows(spans, drawings.upright), added.values)
     letters = sum(sum(map(str.isalnum, row.text)) for row in rows[:_MOST_LETTERS_ON_A_SCAN])
-    is_scan = drawings.picture_area > _SHARE_OF_A_SCAN * page.get_width() * page.get_height()
-    is_drawn = drawings.picture_area > 0 or drawings.shapes > _FEWEST_OUTLINED_LETTERS
-    needs_ocr = (is_scan and letters < _MOST_LETTERS_ON_A_SCAN) or (is_drawn and not letters)
-    return Page(
-        rows, layer.frame.height, drawings.horizontal, drawings.upright, asides
-    ), needs_ocr or layer.is_garbled
+    pictured = drawings.picture_area / max(page.get_width() * page.get_height(), 1)
+    found = Page(rows, layer.frame.height, drawings.horizontal, drawings.upright, asides)
+    if layer.is_garbled or (drawings.shapes > _FEWEST_OUTLINED_LETTERS and not letters):
+        return found, 1.0
+    is_scan = pictured > _SHARE_OF_A_SCAN and letters < _MOST_LETTERS_ON_A_SCAN
+    return found, pictured if is_scan or not letters else 0.0
 
 
 def _has_unknown_letters(page: Page) -> bool:

@@ -158,3 +158,41 @@ def test_a_table_that_is_turned_on_its_page_is_read(tmp_path):
         sheet.row("", "2023", "2022")
         sheet.row("Cash", "15", "14")
     assert sheet.read(tmp_path) == "|  | 2023 | 2022 |\n| --- | --- | --- |\n| Cash | 15 | 14 |"
+
+
+def test_names_with_only_a_space_between_them_keep_to_their_columns(tmp_path):
+    sheet, at = Sheet(), (340, 406, 472)
+    sheet.row("", "FISCAL 2023", "FISCAL 2022", "% CHANGE", at=at, style="B")
+    sheet.row("Boots", "4,543", "4,111", "11%", at=at)
+    assert sheet.read(tmp_path).startswith("|  | FISCAL 2023 | FISCAL 2022 | % CHANGE |")
+
+
+def test_the_last_line_of_a_name_may_look_like_a_figure(tmp_path):
+    sheet = Sheet()
+    sheet.down()
+    sheet.put(50, "Asset")
+    sheet.put(340, "Total", align="R")
+    sheet.put(420, "Level", align="R", lift=11)
+    sheet.put(412, "2", align="R")
+    sheet.down()
+    sheet.row("Cash", "1,326", "1,248")
+    sheet.row("Bonds", "2,273", "38")
+    assert sheet.read(tmp_path).startswith("| Asset | Total | Level 2 |")
+
+
+def test_a_year_under_a_pair_of_names_serves_both(tmp_path):
+    sheet = Sheet()
+    sheet.row("", "Shares", "Amount", "Shares", "Amount")
+    sheet.row("", "", "2023", "", "2022")
+    sheet.row("Spring", "17", "4,600", "21", "6,200")
+    assert "| Shares 2023 | Amount 2023 | Shares 2022 | Amount 2022 |" in sheet.read(tmp_path)
+
+
+def test_a_table_of_words_is_not_the_header_of_the_next_table(tmp_path):
+    sheet = Sheet()
+    sheet.row("Record date", "Payable date", style="B")
+    sheet.row("March 9", "April 2")
+    sheet.row("May 11", "June 4")
+    sheet.row("Quarter", "Spring", "Summer", style="B")
+    sheet.row("Sales", "117", "123")
+    assert "| Quarter | Spring | Summer |\n| --- | --- | --- |\n| Sales |" in sheet.read(tmp_path)

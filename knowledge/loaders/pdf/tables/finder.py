@@ -49,6 +49,8 @@ def _end_of_table(rows: list[Row], start: int) -> int:
         gap = (row.baseline - above.baseline) / row.size
         if gap > _WIDEST_GAP or (figures and _starts_header(rows, at, figures, left)):
             break
+        if not figures and _follows_records(rows[start:at], row):
+            break
         if _has_cells(row) or _is_lone_figure(row, widest):
             if not has_figures(row) and _is_prose(row, widest):
                 break
@@ -66,6 +68,15 @@ def _end_of_table(rows: list[Row], start: int) -> int:
         ):
             break
     return end
+
+
+def _follows_records(above: list[Row], row: Row) -> bool:
+    """Check for bold type again, after a bold header and the plain rows of words under it."""
+    if not (row.is_bold and above[0].is_bold) or (
+        not _has_cells(row) and row.size <= above[-1].size
+    ):
+        return False
+    return sum(_has_cells(one) and not any(s.is_bold for s in one.spans) for one in above) > 1
 
 
 def _is_lone_figure(row: Row, widest: Row) -> bool:

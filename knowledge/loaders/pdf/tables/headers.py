@@ -4,7 +4,9 @@ A name such as "Six months ended" is printed once over several columns. Which on
 rule under it, by the way that the names below it repeat, or by where it is centred.
 """
 
-from ..cells import HAS_YEAR, join_lines
+from dataclasses import replace
+
+from ..cells import HAS_YEAR, is_year, join_lines
 from ..spans import Page, Row, Rule, Span
 from .columns import nearest
 from .table import Column
@@ -15,12 +17,18 @@ _Owners = dict[int, list[Span]]  # This maps a column to the spans of one row th
 def name_columns(head: list[Row], first: Row, columns: list[Column], page: Page) -> list[str]:
     names: list[list[str]] = [[] for _ in columns]
     below, lower = first, None
+    if head:
+        head = [
+            *head[:-1],
+            Row([name for span in head[-1].spans for name in _apart(span, columns)]),
+        ]
     for row in reversed(head):
         owners = _directly_above(row, columns)
         rules = page.rules_between(row.baseline - 1, below.baseline - below.size * 0.6)
         groups = [span for span in row.spans if span not in owners.get(0, [])]
         groups = [span for span in groups if not _take_ruled(span, row, rules, columns, owners)]
         if lower is None:
+            _take_years_under_groups(groups, head, columns, owners)
             _take_unnamed(groups, columns, owners, head)
         else:
             unwrapped = [span for span in groups if rules or not _take_wrapped(span, lower, owners)]
@@ -32,6 +40,32 @@ def name_columns(head: list[Row], first: Row, columns: list[Column], page: Page)
             names[at].insert(0, " ".join(span.text for span in spans))
         below, lower = row, (lower or {}) | owners
     return [join_lines(name) for name in names]
+
+
+def _apart(span: Span, columns: list[Column]) -> list[Span]:
+    """Divide names that are set flush right, and so wide that only a space is left between."""
+    under = [column for column in columns[1:] if column.figures and column.overlap(span) > 0]
+    if len(under) < 2 or abs(under[-1].right - span.right) > span.size * 0.4:
+        return [span]
+    width = (span.right - span.left) / len(span.text)
+    for at, character in enumerate(span.text):
+        end = span.left + at * width
+        is_flush = character == " " and abs(end - under[-2].right) < span.size * 0.85
+        if is_flush and min(at, len(span.text) - at - 1) >= 4:
+            before = replace(span, text=span.text[:at], right=end, last_order=span.order + at - 1)
+            after = replace(span, text=span.text[at + 1 :], left=end + width)
+            return [*_apart(before, columns), replace(after, order=span.order + at + 1)]
+    return [span]
+
+
+def _take_years_under_groups(
+    spans: list[Span], head: list[Row], columns: list[Column], owners: _Owners
+) -> None:
+    """Under the names Shares Amount Shares Amount, each of two years serves a pair."""
+    if len(head) > 1 and len(spans) > 1 and all(map(is_year, spans)):
+        above = _directly_above(head[-2], columns)
+        names = [" ".join(span.text for span in above.get(at, [])) for at in range(len(columns))]
+        _take_repeats(spans, names, owners)
 
 
 def _directly_above(row: Row, columns: list[Column]) -> _Owners:

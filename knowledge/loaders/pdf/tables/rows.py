@@ -11,7 +11,7 @@ from .headers import name_columns
 from .table import Column, Table
 
 _NEXT_LINE = 1.5
-_DEEPEST_HEADER = 10
+_DEEPEST_HEADER, _LONGEST_NAME = 13, 90
 
 
 _Cells = dict[int, list[Span]]
@@ -39,7 +39,8 @@ def _is_unit_line(row: Row) -> bool:
 
 def _header_depth(rows: list[Row], page: Page) -> int:
     """Count the rows of the header: those above the figures, unless type or rules end it sooner."""
-    first_figures = next((at for at, row in enumerate(rows) if has_figures(row)), None)
+    with_figures = (at for at, row in enumerate(rows) if has_figures(row))
+    first_figures = next((at for at in with_figures if not _ends_names(rows, at)), None)
     left = min(row.left for row in rows)
     labels_end = min(row.spans[0].right for row in rows if row.left < left + 1)
     above = rows[
@@ -57,11 +58,26 @@ def _header_depth(rows: list[Row], page: Page) -> int:
         is_over_values = len(row.spans) > 1 or row.left > labels_end + 2 * row.size
         if is_over_values and (row.right > figures_start or row.is_bold or parse_scale(row.text)):
             depth = at + 1
-    if first_figures is not None and first_figures <= _DEEPEST_HEADER:
+    has_prose = any(len(span.text) > _LONGEST_NAME for row in rows[:depth] for span in row.spans)
+    if first_figures is not None and first_figures <= _DEEPEST_HEADER / (1 + has_prose):
         return depth
     if rows[0].is_bold:
         return min(next((at for at, row in enumerate(rows) if not row.is_bold), 1), len(rows) - 1)
     return int(len(rows[0].spans) > 2)
+
+
+def _ends_names(rows: list[Row], at: int) -> bool:
+    """The last line of a name that wraps can look like a figure, as the "2" of "Level 2" does."""
+    figures = [span for span in rows[at].spans[1:] if is_figure(span)]
+    if not 0 < at < len(rows) - 1 or 2 * len(figures) >= len(rows[at].spans):
+        return False
+    return all(
+        any(
+            0 < span.order - name.last_order <= 4 and name.left < span.centre < name.right
+            for name in rows[at - 1].spans
+        )
+        for span in figures
+    )
 
 
 def _is_first_record(rows: list[Row], at: int, labels_end: float, page: Page) -> bool:
