@@ -1,6 +1,7 @@
 """Write and find tables in Markdown, which is the one form in which all readers give them."""
 
 import re
+from bisect import bisect_left
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 
@@ -22,6 +23,7 @@ class Table:
     caption: list[Extent]  # These are the title, the lead-in and the unit line.
     header: Extent | None  # This includes the rule under the header.
     rows: list[Block]
+    sections: list[str]  # Each row has the line of its section here.
 
     def context(self, text: str, start: int, end: int) -> str:
         """Return what the passage from `start` to `end` lacks to read this table's rows."""
@@ -29,8 +31,8 @@ class Table:
         lines = [f"{text[first:last]}\n\n" for first, last in lacking]
         if self.header and self.header[0] < start:
             lines.append(f"{text[slice(*self.header)]}\n")
-        cut = sum(row.line_start < start for row in self.rows)
-        lines += [f"{line}\n" for line in _open_section(text, self.rows[: cut + 1])]
+        if section := self.sections[bisect_left(self.rows, start, key=lambda row: row.end)]:
+            lines.append(f"{section}\n")
         return "".join(lines)
 
 
@@ -73,7 +75,8 @@ def find_tables(text: str, blocks: Sequence[Block]) -> Iterator[Table]:
             caption = [extent for extent in last_caption if parse_scale(text[slice(*extent)])]
         last_width, last_caption = width, caption
         caption = caption + _caption_below(text, blocks[at : at + 3])
-        yield Table(caption, header, [*blocks[first + 1 : at]])
+        rows = [*blocks[first + 1 : at]]
+        yield Table(caption, header, rows, [*_sections_above(text, rows)])
 
 
 def closing_caption(text: str) -> list[str]:
@@ -118,13 +121,13 @@ def _caption_below(text: str, below: Sequence[Block]) -> list[Extent]:
     return [(below[0].start, below[0].end)] if is_caption else []
 
 
-def _open_section(text: str, rows: Sequence[Block]) -> list[str]:
-    """Return the row, such as "Current assets:", that the last of these rows comes under."""
-    for at in reversed(range(len(rows))):
-        line = text[rows[at].line_start : rows[at].end]
+def _sections_above(text: str, rows: Sequence[Block]) -> Iterator[str]:
+    """Yield for each row the row that it comes under, such as "Current assets:", or else ""."""
+    section = ""
+    for row in rows:
+        line = text[row.line_start : row.end]
         label, *values = cells_of(line) or [""]
-        if label and values and not any(values):
-            return [line] if at < len(rows) - 1 else []
-        if at < len(rows) - 1 and label.lower().startswith(("total", "合计", "小计")):
-            break
-    return []
+        opens = bool(label and values and not any(values))
+        yield "" if opens else section
+        if opens or label.lower().startswith(("total", "合计", "小计")):
+            section = line if opens else ""
