@@ -114,7 +114,7 @@ def measure_reading(files: list[Path], gold: dict[str, set[int]]) -> None:
         parts = read_pdf(file).parts
         texts = {part.name: part.text for part in parts}
         passages = defaultdict(list)
-        for passage in split_document(file.name, "", parts):
+        for passage, *_ in split_document(file.name, "", parts):
             passages[passage.location].append(passage.text)
         for number, plain in enumerate(plain_pages(file), 1):
             lost, in_margins = lost_numbers(plain, texts.get(f"page {number}", ""))

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from contextlib import suppress
 from pathlib import Path
 from time import monotonic
-from typing import TYPE_CHECKING, Self
+from typing import TYPE_CHECKING, Any, Self
 
 from .terminal import warn
 
@@ -16,13 +16,12 @@ _QUIET_SECONDS = 1.0
 _LABELS = {"reading": "Reading files", "embedding": "Embedding passages"}
 
 
-def open_library(paths: Iterable[Path], semantic: bool = False) -> "Library":
-    from ..knowledge import Library, LocalEmbeddings
+def open_library(paths: Iterable[Path], **models: Any) -> "Library":
+    from ..knowledge import Library
 
     limit = _read_timeout()
-    embeddings = LocalEmbeddings() if semantic else None
     with _ProgressBar() as bar:
-        library = Library(paths, embeddings=embeddings, progress=bar.show, read_timeout=limit)
+        library = Library(paths, **models, progress=bar.show, read_timeout=limit)
     warn_of_skipped_files(library)
     return library
 

@@ -2,12 +2,15 @@
 
 from collections import Counter
 from pathlib import Path
+from textwrap import indent
 from typing import Any, NoReturn
 
+from ..state import abridged, has_code
 from .terminal import exit_with, harmless, say, say_json, usage_line, warn, warn_of_issues
 
 PAGES = (".html", ".htm")
 _EXTRACTIVE = "Extractive answer: no model is set, so these are quotations. --model writes one."
+_CLOSEST, _EXCERPT = 3, 600
 _VOUCHED = {
     "code": "matched word for word by code",
     "entailment": "vouched for by the entailment model",
@@ -38,8 +41,9 @@ def present(target: dict[str, Any] | None, output: dict[str, Any], *, as_json: b
 def say_result(output: dict[str, Any], *, cited: bool) -> None:
     result = output["result"]
     if result is None:
-        return
-    if not isinstance(result, str):
+        if cited and output.get("evidence") and has_code(output["issues"], "no_evidence"):
+            say(_closest(output["evidence"]))
+    elif not isinstance(result, str):
         say_json(result)
     elif not cited:
         say(result)
@@ -58,6 +62,14 @@ def _sources(output: dict[str, Any]) -> str:
     passages = [(n, passage) for n, passage in enumerate(output["evidence"], 1) if n in cited]
     lines = [f"  [{n}] {passage['source']}, {passage['location']}" for n, passage in passages]
     return "\n".join(["\nSources:", *lines])
+
+
+def _closest(evidence: list[dict[str, str]]) -> str:
+    lines = ["No answer was found. These are only the closest passages, and may not answer it:"]
+    for number, passage in enumerate(evidence[:_CLOSEST], 1):
+        place = ", ".join(filter(None, [passage["source"], passage["location"]]))
+        lines += [f"\n[{number}] {place}", indent(abridged(passage["text"], _EXCERPT), "    ")]
+    return "\n".join(lines) + "\n"
 
 
 def _who_vouched(claims: list[dict[str, Any]]) -> str:

@@ -11,6 +11,7 @@ from ..nodes import BEGIN, FINISH, Scope, Team, TeamGraph
 from ..nodes.builder import Reviewer, Role, validate_sources
 from ..nodes.research import (
     ASK_FOR_FAITHFULNESS,
+    MAX_EVIDENCE,
     REMINDER,
     RULES,
     CitedReview,
@@ -25,11 +26,12 @@ from ..nodes.research import (
     default_writer,
     enrol_retriever,
     list_retrievers,
+    what_is_missing,
 )
 from ..nodes.roles import Reviews
 from ..state import TeamOutput
 
-_EVIDENCE_TOKENS = 12_000
+_CHARACTERS_A_TOKEN = 2.7  # Tables of figures take more tokens than prose does.
 
 
 class ResearchOutput(TeamOutput):
@@ -57,6 +59,7 @@ def research(
     sources: Iterable[str | PathLike[str]] | None = None,
     instructions: str | None = None,
     entailment: Entailment | None = None,
+    max_evidence: int = MAX_EVIDENCE,
     max_hops: int = 2,
     max_rounds: int = 2,
     name: str | None = None,
@@ -66,9 +69,9 @@ def research(
 
     Each role has a default: an agent when the run has a model, and otherwise code that quotes
     the documents. A writer of your own also revises, unless you give a reviser. `sources` limits
-    a library to some documents, `instructions` set language and style, and `max_hops` caps how
-    often the search goes on from what it found. `entailment`, such as `LocalEntailment()`, checks
-    what a paraphrase means.
+    a library to some documents, and `instructions` set language and style. `max_evidence` caps the
+    evidence in characters, and `max_hops` how often the search goes on for what is missing.
+    `entailment`, such as `LocalEntailment()`, checks what a paraphrase means.
     """
     if not isinstance(instructions, str | None):
         raise TypeError(f"instructions must be text, not {type(instructions).__name__}.")
@@ -86,7 +89,7 @@ def research(
     writer = team.enrol_role(writer or default_writer(corpus))
     reviewer = team.enrol_role(reviewer or default_reviewer())
     reviser = team.enrol_role(reviser)
-    search = SearchLoop(planner, retrievers, max_hops, plans_itself)
+    search = SearchLoop(planner, retrievers, max_hops, max_evidence, plans_itself)
     loop = CitedReview(
         reviewer,
         reviser,
@@ -106,18 +109,33 @@ def research(
         return await search.plan(state, scope) | {"mode": mode}
 
     async def write(state: ResearchState, scope: Scope) -> dict[str, Any]:
-        return loop.first_draft(await scope.ask(writer, await loop.for_writer(state, scope)))
+        update = loop.first_draft(await scope.ask(writer, await loop.for_writer(state, scope)))
+        return {"stopped": None, "missing": what_is_missing(update.get("stopped", []))} | update
 
     def each_search(state: ResearchState) -> list[Send]:
         return [Send(searchers[one["retriever"]], one) for one in state["pending"] or ()]
 
     def after_plan(state: ResearchState) -> list[Send] | str:
-        return each_search(state) or ("writer" if state["evidence"] else FINISH)
+        if state["pending"] or search.wants_an_outline(state):
+            return each_search(state) or "planner"
+        return to_writer(state)
+
+    def to_writer(state: ResearchState) -> str:
+        return "writer" if state["evidence"] and state.get("missing") is None else FINISH
 
     def after_rank(state: ResearchState) -> list[Send] | str:
         if state["draft"]:
             return "reviser"
-        return "planner" if search.wants_another_plan(state) else after_plan(state)
+        return (
+            "planner"
+            if search.wants_another_plan(state)
+            else each_search(state) or to_writer(state)
+        )
+
+    def after_writer(state: ResearchState) -> str:
+        if state["missing"] is not None and search.may_plan_again(state):
+            return "planner"
+        return "check" if loop.after_draft(state) == "review" else FINISH
 
     def after_review(state: ResearchState) -> list[Send] | str:
         if loop.after_review(state) == "finish":
@@ -133,19 +151,19 @@ def research(
     team.add_role("reviser", loop.revise, reviser)
 
     team.add_edge(BEGIN, "planner")
-    team.add_route("planner", after_plan, [*searchers, "writer", FINISH])
+    team.add_route("planner", after_plan, ["planner", *searchers, "writer", FINISH])
     for node in searchers:
         team.add_edge(node, "rank")
     team.add_route("rank", after_rank, ["planner", *searchers, "writer", "reviser", FINISH])
-    team.add_route("writer", loop.after_draft, {"review": "check", "finish": FINISH})
+    team.add_route("writer", after_writer, ["planner", "check", FINISH])
     team.add_edge("check", "reviewer")
     team.add_route("reviewer", after_review, [*searchers, "reviser", FINISH])
     team.add_route("reviser", loop.after_draft, {"review": "check", "finish": FINISH})
 
-    evidence: Any = {"reads": 2, "material": _EVIDENCE_TOKENS}
+    evidence: Any = {"reads": 2, "material": round(max_evidence / _CHARACTERS_A_TOKEN)}
     team.expect([planner], 1, 1 + max_hops, **evidence)
     team.expect(retrievers, 1, search.most_searches(max_rounds), "together", reads=0)
-    team.expect([writer], 0, 1, **evidence)
+    team.expect([writer], 0, 1 + max_hops, **evidence)
     team.expect([reviewer], 0, max_rounds + 1, **evidence)
     team.expect([reviser], 0, max_rounds, **evidence)
     start = {"plan": [], "evidence": [], "claims": []}

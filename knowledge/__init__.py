@@ -1,5 +1,6 @@
 """Read, split, index and search documents, quote from them, and check claims against them."""
 
+from importlib import import_module
 from typing import TYPE_CHECKING
 
 from ..state.aliases import add_old_paths
@@ -7,8 +8,9 @@ from .extractive.quoting import quote_answer
 from .loaders.custom import Reader
 from .loaders.heartbeat import heartbeat
 from .loaders.plain_text import read_plain_text
-from .search.library import DocumentText, Library, SkippedFile
+from .search.library import DocumentIdentity, DocumentText, Library, SkippedFile
 from .search.passages import Passage
+from .search.sections import Heading
 from .text.citations import defuse_citations
 from .text.questions import plan_queries
 from .verify.checker import Entailment
@@ -18,15 +20,19 @@ from .verify.local_entailment import LocalEntailment
 
 if TYPE_CHECKING:
     from .search.local_embeddings import LocalEmbeddings
+    from .search.local_reranker import LocalReranker
 
 __all__ = [
     "Claim",
     "Conflict",
+    "DocumentIdentity",
     "DocumentText",
     "Entailment",
+    "Heading",
     "Library",
     "LocalEmbeddings",
     "LocalEntailment",
+    "LocalReranker",
     "Passage",
     "Reader",
     "SkippedFile",
@@ -46,9 +52,8 @@ add_old_paths(__name__)
 if not TYPE_CHECKING:
 
     def __getattr__(name: str) -> object:
-        # `LocalEmbeddings` is imported on demand, because LangChain is slow to import.
-        if name != "LocalEmbeddings":
+        # These are imported on demand, because LangChain is slow to import.
+        modules = {"LocalEmbeddings": "local_embeddings", "LocalReranker": "local_reranker"}
+        if name not in modules:
             raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-        from .search.local_embeddings import LocalEmbeddings
-
-        return LocalEmbeddings
+        return getattr(import_module(f".search.{modules[name]}", __name__), name)

@@ -16,7 +16,7 @@ from ..nodes import Agent, TeamGraph
 Target = dict[str, Any]
 """`name` is `file.py:name`, `module:name`, `ask` or `report`, as given in the folder `cwd`."""
 
-OpenLibrary = Callable[[list[Path], bool], Library]
+OpenLibrary = Callable[..., Library]
 
 
 def target_named(name: str, **arguments: Any) -> Target:
@@ -36,7 +36,7 @@ def load_team(target: Target, open_library: OpenLibrary | None = None) -> TeamGr
         return as_team(lookup(name, cwd))
     folder = Path() if cwd == Path.cwd() else cwd
     paths = [folder / Path(path).expanduser() for path in target["paths"]]
-    library = (open_library or _library)(paths, target["semantic"])
+    library = (open_library or Library)(paths, **_search_models(target))
     options = dict(target["options"])
     if options["sources"]:
         options["sources"] = [
@@ -46,10 +46,13 @@ def load_team(target: Target, open_library: OpenLibrary | None = None) -> TeamGr
     return (graphs.research if name == "ask" else graphs.report)(library, **options)
 
 
-def _library(paths: list[Path], semantic: bool) -> Library:
-    from ..knowledge import LocalEmbeddings
+def _search_models(target: Target) -> dict[str, Any]:
+    from ..knowledge import LocalEmbeddings, LocalReranker
 
-    return Library(paths, embeddings=LocalEmbeddings() if semantic else None)
+    return {
+        "embeddings": LocalEmbeddings() if target["semantic"] else None,
+        "reranker": LocalReranker() if target.get("rerank") else None,
+    }
 
 
 def lookup(target: str, cwd: Path) -> Any:

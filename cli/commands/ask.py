@@ -17,9 +17,11 @@ def ask(
     sources: options.Sources = None,
     instructions: options.Instructions = None,
     semantic: options.Semantic = False,
+    rerank: options.Rerank = False,
     entailment: options.Entailment = False,
     max_rounds: options.MaxRounds = 2,
     max_hops: options.MaxHops = 2,
+    max_evidence: options.MaxEvidence = 32_000,
     id: options.Id = None,
     store: options.Store = None,
     as_json: options.AsJson = False,
@@ -29,5 +31,6 @@ def ask(
         raise typer.BadParameter("The question is empty.", param_hint="QUESTION")
     chosen: dict[str, Any] = {"sources": sources, "instructions": instructions}
     chosen |= {"max_rounds": max_rounds, "max_hops": max_hops, "entailment": entailment}
-    library = {"paths": [*map(str, paths)], "semantic": semantic}
+    chosen |= {"max_evidence": max_evidence}
+    library = {"paths": [*map(str, paths)], "semantic": semantic, "rerank": rerank}
     start("ask", {"task": question}, context, id, store, as_json, **library, options=chosen)

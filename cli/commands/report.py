@@ -21,9 +21,11 @@ def report(
     sources: options.Sources = None,
     instructions: options.Instructions = None,
     semantic: options.Semantic = False,
+    rerank: options.Rerank = False,
     entailment: options.Entailment = False,
     max_rounds: options.MaxRounds = 2,
     max_hops: options.MaxHops = 2,
+    max_evidence: options.MaxEvidence = 32_000,
     id: options.Id = None,
     store: options.Store = None,
     as_json: options.AsJson = False,
@@ -34,7 +36,8 @@ def report(
     _check_before_paying(file, paths)
     chosen = {"max_sections": max_sections, "sources": sources, "instructions": instructions}
     chosen |= {"max_rounds": max_rounds, "max_hops": max_hops, "entailment": entailment}
-    library = {"paths": [*map(str, paths)], "semantic": semantic}
+    chosen |= {"max_evidence": max_evidence}
+    library = {"paths": [*map(str, paths)], "semantic": semantic, "rerank": rerank}
     start(
         "report",
         {"task": topic},

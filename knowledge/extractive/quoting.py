@@ -7,8 +7,10 @@ from itertools import product
 from pathlib import PurePath
 from typing import Any
 
+from ..search.catalog import Focus
 from ..search.library import Library
 from ..text.citations import defuse_citations, without_citations
+from ..text.editions import find_editions
 from ..text.layout import Sentence, find_sentences
 from ..text.numerals import find_numerals
 from ..text.questions import asks_for_number, find_keywords, plan_queries
@@ -28,6 +30,7 @@ _BRIEF_NOTE = 400
 _ANSWER_LENGTH = 850
 _SUMMARY_LENGTH = 1000
 _CITATION_LENGTH = 8
+_MOST_PASSAGES = 12
 
 
 @dataclass(frozen=True, eq=False)
@@ -77,11 +80,18 @@ def quote_answer(question: str, evidence: Evidence, library: Library | None = No
     Raises:
         ValueError: The question is empty or has over 10,000 characters.
     """
+    evidence = evidence[:_MOST_PASSAGES]
+    focus = library._catalog.focus(question, "", None) if library else Focus()
     excerpts = [_parse_excerpt(number, item, library) for number, item in enumerate(evidence, 1)]
+    quotable = _of_the_right_edition(excerpts, question, library) if library else excerpts
     chosen: dict[int, set[Sentence]] = defaultdict(set)
-    for query in plan_queries(question):
+    for asked in plan_queries(question):
+        # The name and the year that chose a document are true of all its sentences.
+        query = topic if any(map(str.isalpha, topic := focus.topic_of(asked))) else asked
         relevance = Relevance(query, [excerpt.terms for excerpt in excerpts], library)
-        quotes = list(_score_quotes(excerpts, relevance, query))
+        quotes = [
+            q for q in _score_quotes(quotable, relevance, query) if _is_about(q, focus, library)
+        ]
         answering = _from_two_documents(quotes, relevance, HopRanker(query, evidence, library))
         if answering or _is_answerable(quotes, relevance):
             answering += _pick_quotes(quotes, relevance, beside=answering)
@@ -93,6 +103,28 @@ def quote_answer(question: str, evidence: Evidence, library: Library | None = No
         for sentence in sorted(sentences, key=lambda sentence: sentence.start)
     ]
     return _join_checked([*dict.fromkeys(filter(None, lines))], evidence) or None
+
+
+def _of_the_right_edition(
+    excerpts: list[_Excerpt], question: str, library: Library
+) -> list[_Excerpt]:
+    """Keep the edition that was found first, and any other whose year the question names."""
+    keys, catalog = library._index.keys, library._catalog
+    years = tuple(map(str, find_editions(question).years))
+    kept: list[str] = []
+    for key in dict.fromkeys(
+        keys[excerpt.source] for excerpt in excerpts if excerpt.source in keys
+    ):
+        is_named = catalog.identities[key].date.startswith(years)
+        if is_named or not any(catalog.are_editions(key, other) for other in kept):
+            kept.append(key)
+    return [e for e in excerpts if e.source not in keys or keys[e.source] in kept]
+
+
+def _is_about(quote: _Quote, focus: Focus, library: Library | None) -> bool:
+    """Another subject's document answers only where it speaks of the one that was asked about."""
+    is_foreign = library and library._index.keys.get(quote.excerpt.source) in focus.foreign
+    return not is_foreign or (not focus.named and focus.is_mentioned_in(quote.sentences[-1].text))
 
 
 def _join_checked(lines: list[str], evidence: Evidence) -> str:

@@ -28,6 +28,7 @@ class Part:
 class Contents:
     parts: Sequence[Part]
     warning: str = ""  # This tells the user what could not be read, such as scanned pages.
+    title: str = ""  # This is from the file's metadata.
 
 
 class UnreadableError(Exception):

@@ -23,6 +23,8 @@ from .tables import Merged, limit_cells, table_text
 
 _INVISIBLE = "title, script, style, template, noscript, svg, nav, [hidden]"
 _INVISIBLE += ", [style*='display:none' i], [style*='display: none' i]"
+# Pages that are older than <nav> mark their navigation by these roles and classes.
+_NAVIGATION = "[role=navigation], .navheader, .navfooter, .navbar, .breadcrumb, .breadcrumbs, .toc"
 _STYLING = ["a", "b", "strong", "i", "em", "code", "kbd", "samp", "img", "video"]
 _INLINE = {*_STYLING, "sup", "span", "font", "u"}
 _LABELLED = ["label", "p", "td", "fieldset"]
@@ -61,7 +63,8 @@ def html_contents(html: str, style_sheet: str = "") -> Contents:
         page = BeautifulSoup(with_plain_line_ends(html), "lxml")
     title = " ".join(page.title.get_text().split()) if page.title else ""
     style_sheet += "".join(style.get_text() for style in page.find_all("style"))
-    for invisible in page.select(_INVISIBLE):
+    menus = [tag for tag in page.select(_NAVIGATION) if tag.name not in ("html", "body") and tag.a]
+    for invisible in [*page.select(_INVISIBLE), *menus]:
         invisible.extract()
     _write_out_marks(page, style_sheet)
     for table in page.find_all("table"):
@@ -78,7 +81,7 @@ def html_contents(html: str, style_sheet: str = "") -> Contents:
     )
     text = converter.convert_soup(page).replace("\xa0", " ").replace("\xad", "")
     text = re.sub(r"\n{3,}", "\n\n", "\n".join(line.rstrip() for line in text.split("\n")))
-    return Contents([Part(text.strip(), unit="heading", heading=title)])
+    return Contents([Part(text.strip(), unit="heading", heading=title)], title=title)
 
 
 def _styled(page: BeautifulSoup, style_sheet: str, look: re.Pattern[str]) -> list[Tag]:

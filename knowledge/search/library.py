@@ -3,6 +3,7 @@
 import math
 import os
 from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self
@@ -14,15 +15,19 @@ from ..loaders.custom import Reader, is_users_reader, parts_by_source
 from ..loaders.document import Part, plain_part
 from ..loaders.files import find_files
 from ..loaders.registry import formats_with
-from ..text.questions import find_keywords
+from .catalog import Catalog
+from .identity import Identity
 from .indexing import index_files, index_parts
-from .manifest import Entry
+from .manifest import Entry, Manifest
 from .passages import Passage
 from .reading import Progress, ReadOptions
+from .searcher import Searcher
+from .sections import Heading, in_section, on_page, outline_of, wholes
 from .source_filter import SourceNames, StrPath
 from .storage import index_folder
 
 if TYPE_CHECKING:
+    from langchain_core.documents import BaseDocumentCompressor
     from langchain_core.embeddings import Embeddings
 
 _MIN_SIMILARITY = 0.2
@@ -36,6 +41,22 @@ class DocumentText(TypedDict):
     text: str
 
 
+class DocumentIdentity(TypedDict):
+    """What a document is, as its name, metadata and first page show. A field may be empty."""
+
+    source: str
+    title: str
+    subject: str
+    """The company, product or party that it is about."""
+    kind: str
+    """What it calls itself, such as `annual report` or `manual`."""
+    date: str
+    """A year, a quarter such as `2024 Q2`, or a day in ISO form."""
+    version: str
+    language: str
+    """An ISO 639-1 code."""
+
+
 class SkippedFile(TypedDict):
     """A file (`source`) that was not read, or not read in full, and the `reason`."""
 
@@ -44,13 +65,14 @@ class SkippedFile(TypedDict):
 
 
 class Library:
-    """Documents in English or Chinese, such as PDF, Office, HTML and text, indexed for search.
+    """Documents, such as PDF, Office, HTML and text, indexed for search.
 
     Args:
         paths: A file or folder, or several. Hidden files and folders inside them are ignored.
         readers: A `Reader` for each suffix to add or override, such as `{".log": read_log}`.
         embeddings: A LangChain `Embeddings`, with which a search also matches by meaning.
         min_similarity: The lowest cosine similarity that counts as a match by meaning.
+        reranker: A LangChain `BaseDocumentCompressor`, which reorders each search's best passages.
         keep_index: Store the index under `ROLEGRAPH_HOME`, and read only changed files next time.
         progress: Called as `progress(work, done, total)`. `work` is "reading" or "embedding".
         read_timeout: Skip a file whose reader makes no progress for this many seconds. With `None`
@@ -75,6 +97,7 @@ class Library:
         readers: Mapping[str, Reader] | None = None,
         embeddings: "Embeddings | None" = None,
         min_similarity: float = _MIN_SIMILARITY,
+        reranker: "BaseDocumentCompressor | None" = None,
         keep_index: bool = True,
         progress: Progress | None = None,
         read_timeout: float | None = READ_TIMEOUT,
@@ -85,7 +108,7 @@ class Library:
         names = [os.fspath(path) for path in given]
         if not names or not all(names):
             raise ValueError("No path was given: name a file or a folder of documents.")
-        _check_embeddings(embeddings, min_similarity)
+        models = _Models(embeddings, min_similarity, reranker)
         timeout = _checked_timeout(read_timeout)
         formats = formats_with({} if readers is None else readers)
         roots = [Path(os.path.expanduser(name)) for name in names]
@@ -100,7 +123,7 @@ class Library:
         entries = [(f.source, manifest.get(f.key, Entry(skip_reason=f.skip_reason))) for f in files]
         cure = f"add {', '.join(formats)} files with text"
         self._record_skipped(entries, f"No readable document in {', '.join(names)}: {cure}")
-        self._embed(embeddings, min_similarity, folder, progress)
+        self._open(manifest, models, folder, progress)
 
     @classmethod
     def from_texts(
@@ -109,6 +132,7 @@ class Library:
         *,
         embeddings: "Embeddings | None" = None,
         min_similarity: float = _MIN_SIMILARITY,
+        reranker: "BaseDocumentCompressor | None" = None,
     ) -> Self:
         """Build a library in memory, from strings instead of files.
 
@@ -116,6 +140,7 @@ class Library:
             texts: `{title: text}`, in Markdown or plain text. A title is its passages' `source`.
             embeddings: A LangChain `Embeddings`, with which a search also matches by meaning.
             min_similarity: The lowest cosine similarity that counts as a match by meaning.
+            reranker: A LangChain `BaseDocumentCompressor`, which reorders the best passages.
 
         Raises:
             TypeError: `texts` is not a dict of strings.
@@ -126,7 +151,8 @@ class Library:
             raise TypeError("Library.from_texts takes a dict of strings: {title: text}.")
         documents = {title: (title, [plain_part(text)]) for title, text in texts.items()}
         if_empty = "No readable document: give at least one title with some text"
-        return cls._in_memory(documents, if_empty, embeddings, min_similarity, are_files=False)
+        models = _Models(embeddings, min_similarity, reranker)
+        return cls._in_memory(documents, if_empty, models, are_files=False)
 
     @classmethod
     def from_documents(
@@ -135,6 +161,7 @@ class Library:
         *,
         embeddings: "Embeddings | None" = None,
         min_similarity: float = _MIN_SIMILARITY,
+        reranker: "BaseDocumentCompressor | None" = None,
     ) -> Self:
         """Build a library in memory, from LangChain `Document`s such as a loader returns.
 
@@ -144,6 +171,7 @@ class Library:
                 `Reader`'s are. One without a source is named by its position, as `document 3`.
             embeddings: A LangChain `Embeddings`, with which a search also matches by meaning.
             min_similarity: The lowest cosine similarity that counts as a match by meaning.
+            reranker: A LangChain `BaseDocumentCompressor`, which reorders the best passages.
 
         Raises:
             TypeError: `documents` holds something else.
@@ -151,35 +179,44 @@ class Library:
         """
         titled = {s: (_title_of(s), parts) for s, parts in parts_by_source(documents).items()}
         if_empty = "No readable document: give at least one Document with some text"
-        return cls._in_memory(titled, if_empty, embeddings, min_similarity, are_files=True)
+        models = _Models(embeddings, min_similarity, reranker)
+        return cls._in_memory(titled, if_empty, models, are_files=True)
 
     @classmethod
     def _in_memory(
         cls,
         documents: Mapping[str, tuple[str, Sequence[Part]]],
         if_empty: str,
-        embeddings: "Embeddings | None",
-        min_similarity: float,
+        models: "_Models",
         *,
         are_files: bool,
     ) -> Self:
-        _check_embeddings(embeddings, min_similarity)
         library = cls.__new__(cls)
         library._index, manifest = index_parts(documents)
         library._are_files = are_files
         library._record_skipped(list(manifest.items()), if_empty)
-        library._embed(embeddings, min_similarity, None, _no_progress)
+        library._open(manifest, models, None, _no_progress)
         return library
 
     def search(
-        self, query: str, k: int = 5, *, sources: StrPath | Iterable[StrPath] | None = None
+        self,
+        query: str,
+        k: int = 5,
+        *,
+        sources: StrPath | Iterable[StrPath] | None = None,
+        question: str = "",
+        whole: bool = False,
     ) -> list[Passage]:
         """Find the passages that match a query by keyword, or by meaning if there are embeddings.
+
+        Documents whose subject, date or version the query names are searched first.
 
         Args:
             query: A question or some keywords.
             k: The most passages to return.
             sources: Search only these files, folders, file names or titles.
+            question: What the query is for. Its names and dates count if the query has none.
+            whole: Give each passage with the rest of its table, list or listing.
 
         Returns:
             The passages, best first. The list is empty if nothing matches.
@@ -193,10 +230,45 @@ class Library:
         if not isinstance(k, int) or k < 1:
             raise ValueError(f"k must be a whole number of at least 1, not {k!r}.")
         within = None if sources is None else self._names.keys_of(sources)
-        keywords = find_keywords(query, self._index.respell)
-        if self._semantic is None or not keywords.subject:
-            return self._index.best(self._index.find(keywords, k, within), k)
-        return self._index.best(self._semantic.find(query, keywords, k, within), k)
+        return self._searcher.search(query, k, within, question, whole)
+
+    def catalog(self) -> list[DocumentIdentity]:
+        """Return what each document is, whose it is and from when."""
+        return [
+            {"source": self._index.sources[key], "title": one.title, "subject": one.subject}
+            | {"kind": one.kind, "date": one.date, "version": one.version}
+            | {"language": one.language}
+            for key, one in self._catalog.identities.items()
+        ]  # pyright: ignore[reportReturnType]
+
+    def outline(self, source: StrPath) -> list[Heading]:
+        """Return a document's headings in order, as `{heading, level, location}`.
+
+        Raises:
+            ValueError: `source` does not name exactly one document.
+        """
+        return outline_of(self._index.cuts(self._key_of(source)))
+
+    def read(
+        self, source: StrPath, *, section: str | None = None, page: int | None = None
+    ) -> list[Passage]:
+        """Return a document's passages in order, without its table of contents and its index.
+
+        Args:
+            source: A file's path or name, or a title.
+            section: Read only what is under the heading that is most like this.
+            page: Read only this page or slide, counted from 1, even if it is a contents page.
+
+        Raises:
+            ValueError: `source` does not name exactly one document.
+        """
+        key = self._key_of(source)
+        cuts = self._index.cuts(key)
+        cuts = cuts if section is None else in_section(cuts, section)
+        cuts = (
+            [cut for cut in cuts if not cut.is_navigation] if page is None else on_page(cuts, page)
+        )
+        return [replace(passage, source=self._index.sources[key]) for passage in wholes(cuts)]
 
     def documents(self) -> list[DocumentText]:
         """Return `{source, text}` for each document that was read, with its whole text."""
@@ -206,6 +278,12 @@ class Library:
     def _names(self) -> SourceNames:
         return SourceNames(self._index.sources, self._are_files)
 
+    def _key_of(self, source: StrPath) -> str:
+        first, *others = keys = self._names.keys_of([source])
+        if others:
+            raise ValueError(f"{source!r} names {len(keys)} documents: give the path of one.")
+        return first
+
     def _record_skipped(self, entries: list[tuple[str, Entry]], if_empty: str) -> None:
         self.skipped = [{"source": s, "reason": e.skip_reason} for s, e in entries if e.skip_reason]
         self.partly_read = [{"source": s, "reason": e.warning} for s, e in entries if e.warning]
@@ -213,14 +291,16 @@ class Library:
             causes = [f". Skipped {skip['source']} ({skip['reason']})" for skip in self.skipped[:3]]
             raise ValueError(f"{if_empty}{''.join(causes)}.")
 
-    def _embed(
-        self, model: "Embeddings | None", threshold: float, folder: Path | None, progress: Progress
+    def _open(
+        self, manifest: Manifest, models: "_Models", folder: Path | None, progress: Progress
     ) -> None:
-        self._semantic = None
-        if model is not None:
+        index, semantic = self._index, None
+        if models.embeddings is not None:
             from .semantic import SemanticIndex
 
-            self._semantic = SemanticIndex(self._index, model, threshold, folder, progress)
+            semantic = SemanticIndex(index, models.embeddings, models.threshold, folder, progress)
+        self._catalog = Catalog(index, {k: Identity(*manifest[k].identity) for k in index.sources})
+        self._searcher = Searcher(index, self._catalog, semantic, models.reranker)
 
 
 def _no_progress(work: str, done: int, total: int) -> None:
@@ -243,10 +323,24 @@ def _checked_timeout(seconds: object) -> float:
     return seconds
 
 
-def _check_embeddings(embeddings: object, min_similarity: float) -> None:
-    methods = ("embed_documents", "embed_query")
-    is_usable = not isinstance(embeddings, type) and all(hasattr(embeddings, m) for m in methods)
-    if embeddings is not None and not is_usable:
-        raise TypeError("embeddings must be a LangChain Embeddings, such as LocalEmbeddings().")
-    if not -1 <= min_similarity <= 1:
-        raise ValueError(f"min_similarity is a cosine, from -1 to 1, not {min_similarity!r}.")
+@dataclass(frozen=True)
+class _Models:
+    embeddings: "Embeddings | None"
+    threshold: float
+    reranker: "BaseDocumentCompressor | None"
+
+    def __post_init__(self) -> None:
+        if not _is_none_or_has(self.embeddings, "embed_documents", "embed_query"):
+            raise TypeError("embeddings must be a LangChain Embeddings, such as LocalEmbeddings().")
+        if not -1 <= self.threshold <= 1:
+            raise ValueError(f"min_similarity is a cosine, from -1 to 1, not {self.threshold!r}.")
+        if not _is_none_or_has(self.reranker, "compress_documents"):
+            raise TypeError(
+                "reranker must be a LangChain BaseDocumentCompressor, such as LocalReranker()."
+            )
+
+
+def _is_none_or_has(model: object, *methods: str) -> bool:
+    return model is None or (
+        not isinstance(model, type) and all(hasattr(model, m) for m in methods)
+    )

@@ -3,9 +3,11 @@
 import json
 import os
 import time
+from collections.abc import Sequence
 from pathlib import Path
 from typing import NamedTuple
 
+from .identity import Identity
 from .records import Reading
 
 # A file that hung or crashed waits an hour, then four times as long each time, up to a week.
@@ -22,6 +24,7 @@ class Entry(NamedTuple):
     failures: int = 0  # This counts the hangs and crashes in a row.
     failed_at: float = 0
     timeout: float = 0  # This was the time limit at the last of them.
+    identity: Sequence[str] = Identity()
 
     def is_due(self, stamp: str, timeout: float) -> bool:
         if stamp != self.stamp or not self.failures:
@@ -32,6 +35,7 @@ class Entry(NamedTuple):
     def after(self, reading: Reading, stamp: str = "", timeout: float = 0) -> "Entry":
         """Return the entry that replaces this one, now that the file has been read."""
         entry = Entry(stamp, reading.skip_reason, reading.warning, len(reading.records))
+        entry = entry._replace(identity=reading.identity)
         if reading.retry == "later":
             failures = self.failures + 1 if stamp == self.stamp else 1
             return entry._replace(failures=failures, failed_at=time.time(), timeout=timeout)

@@ -3,16 +3,20 @@
 import re
 from bisect import bisect_right
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from typing import NamedTuple
 
 from ..loaders.document import Part
 from ..text.layout import Block, find_blocks, sentences_of
+from ..text.navigation import entry_key, is_navigation
 from ..text.tables import find_tables
 from ..text.terms import reading_length
 
 # Short paragraphs are joined, so that a rule comes with its exceptions. Long paragraphs are cut.
 _JOIN_UP_TO = 600
 _CUT_AT = 1600
+_LONGEST_WHOLE = 6000
+_RANGE = re.compile(r"(line|row|paragraph)s? (\d+)(?:-(\d+))?$")
 _FRONT_MATTER = re.compile(r"---\n(?:[\w-]+:.*\n(?:[ -] .*\n)*){1,50}---\n")
 _PLAIN_TITLE = re.compile(r"[^\d.,:;!?。，：；！？\n]+")
 _LONGEST_PLAIN_TITLE = 20
@@ -34,28 +38,67 @@ class Passage:
     """How well the passage matched. Scores are comparable only within one search."""
 
 
-def split_document(source: str, title: str, parts: Sequence[Part]) -> Iterator[Passage]:
+class Cut(NamedTuple):
+    """A passage, with what is needed to join it to its neighbours again."""
+
+    passage: Passage
+    repeated: int = 0  # This many characters at its start are a table's caption and header again.
+    joint: str | None = None  # If it goes on from the passage before, this text lies between them.
+    is_navigation: bool = False
+
+
+def split_document(source: str, title: str, parts: Sequence[Part]) -> Iterator[Cut]:
     open_headings: dict[int, str] = {}
-    for part in parts:
+    blocks_by_part = [_blocks_of(part) for part in parts]
+    heading_keys = {
+        entry_key(part.text[block.start : block.end])
+        for part, blocks in zip(parts, blocks_by_part, strict=True)
+        for block in blocks
+        if block.kind == "heading"
+    } - {""}
+    for part, blocks in zip(parts, blocks_by_part, strict=True):
         text = part.text
         separator = "\n\n" if part.unit == "heading" else "\n"
         breaks = [found.start() for found in re.finditer(separator, text)]
         titles = (title, part.heading) if part.heading else (title,)
-        blocks = _blocks_of(part)
         tables = [table for table in find_tables(text, blocks) if table.rows]
         table_ends = [table.rows[-1].end for table in tables]
         if not part.continues:
             open_headings.clear()
         for headings, section in _sections(text, blocks, open_headings):
-            for start, end in _passage_spans(text, section):
+            whole_start = last_end = section[0].line_start
+            for start, end, inside in _passage_spans(text, section):
                 first, last = (bisect_right(breaks, at - 1) for at in (start, end))
                 at = bisect_right(table_ends, start)
                 has_rows = at < len(tables) and tables[at].rows[0].start < end
-                excerpt = (tables[at].context(text, start, end) if has_rows else "") + text[
-                    start:end
-                ]
+                context = tables[at].context(text, start, end) if has_rows else ""
                 location = _location(part, headings, first, last)
-                yield Passage(source, location, excerpt, (*titles, *headings))
+                passage = Passage(source, location, context + text[start:end], (*titles, *headings))
+                is_introduced = text[whole_start:last_end].endswith((":", "："))
+                goes_on = start > last_end > whole_start and (
+                    inside[0].kind != "paragraph" or is_introduced
+                )
+                if not goes_on or reading_length(text[whole_start:end]) > _LONGEST_WHOLE:
+                    goes_on, whole_start = False, start
+                lines = [text[b.start : b.end] for b in inside if b.kind not in ("heading", "code")]
+                yield Cut(
+                    passage,
+                    len(context),
+                    text[last_end:start] if goes_on else None,
+                    is_navigation(lines, headings[-2:], heading_keys),
+                )
+                last_end = end
+
+
+def joined(cuts: Sequence[Cut]) -> Passage:
+    """Put passages that go on from each other together again, as one."""
+    first, *rest = cuts
+    text = first.passage.text + "".join(f"{c.joint}{c.passage.text[c.repeated :]}" for c in rest)
+    location = first.passage.location
+    start, end = _RANGE.search(location), _RANGE.search(cuts[-1].passage.location)
+    if rest and start and end:
+        location = f"{location[: start.start()]}{start[1]}s {start[2]}-{end[3] or end[2]}"
+    return replace(first.passage, text=text, location=location)
 
 
 def _location(part: Part, headings: list[str], first: int, last: int) -> str:
@@ -106,8 +149,10 @@ def _is_plain_title(text: str, block: Block) -> bool:
     return block.kind == "paragraph" and is_short and bool(_PLAIN_TITLE.fullmatch(line))
 
 
-def _passage_spans(text: str, blocks: list[Block]) -> Iterator[tuple[int, int]]:
+def _passage_spans(text: str, blocks: list[Block]) -> Iterator[tuple[int, int, list[Block]]]:
+    """Yield the start and the end of each passage, and the blocks that it has or has part of."""
     start = end = blocks[0].line_start
+    inside: list[Block] = []
     needs_more = True
     for block in blocks:
         # A list or table stays whole and with its lead-in, up to the larger limit.
@@ -115,11 +160,12 @@ def _passage_spans(text: str, blocks: list[Block]) -> Iterator[tuple[int, int]]:
         limit = _CUT_AT if is_attached else _JOIN_UP_TO
         for piece_start, piece_end in _pieces(text, block):
             if not needs_more and reading_length(text[start:piece_end]) > limit:
-                yield start, end
-                start = piece_start
+                yield start, end, inside
+                start, inside = piece_start, []
+            inside += [] if inside and inside[-1] is block else [block]
             end, limit = piece_end, _CUT_AT
             needs_more = block.kind in ("heading", "table header")
-    yield start, end
+    yield start, end, inside
 
 
 def _pieces(text: str, block: Block) -> list[tuple[int, int]]:

@@ -11,16 +11,18 @@ from ..loaders.files import File
 from ..loaders.heartbeat import heartbeat
 from ..loaders.registry import EMPTY
 from ..text.terms import index_terms
-from .passages import Passage, split_document
+from .identity import Identity, identify
+from .passages import Cut, Passage, split_document
+
+_NEAREST_HEADINGS = 2
 
 
 class Record(NamedTuple):
     """One passage, with its search terms and a hash of the text that would be embedded."""
 
-    location: str
-    text: str
-    headings: tuple[str, ...]
+    cut: Cut
     terms: str
+    heading_terms: str
     digest: int
 
 
@@ -33,6 +35,7 @@ class Reading(NamedTuple):
     warning: str = ""
     # A cheap failure is tried again at the next opening, and a hang or a crash only after a wait.
     retry: Literal["next time", "later"] | None = None
+    identity: Identity = Identity()
 
 
 def crashed(cause: str) -> Reading:
@@ -44,7 +47,9 @@ def read_file(file: File) -> Reading:
     file.wait_until_settled()
     try:
         contents = file.format.read(Path(file.path))
-        reading = read_parts(Path(file.source).stem, contents.parts)
+        reading = read_parts(
+            Path(file.source).stem, contents.parts, contents.title, Path(file.path).parent.name
+        )
     except ReaderError as error:
         return Reading(skip_reason=str(error), retry="next time")
     except UnreadableError as error:
@@ -61,20 +66,25 @@ def read_file(file: File) -> Reading:
     return reading._replace(warning=contents.warning, retry=retry)
 
 
-def read_parts(title: str, parts: Sequence[Part]) -> Reading:
+def read_parts(
+    title: str, parts: Sequence[Part], stated_title: str = "", folder: str = ""
+) -> Reading:
     text = "\n\n".join(part.text for part in parts if part.text)
     text.encode()  # Invalid Unicode must fail here, and not later for the whole index.
     records: list[Record] = []
-    for passage in split_document(title, title, parts) if any(map(str.isalnum, text)) else ():
+    for cut in split_document(title, title, parts) if any(map(str.isalnum, text)) else ():
         heartbeat()
-        records.append(record_of(passage))
-    return Reading(records, text) if records else Reading(skip_reason=EMPTY)
+        records.append(record_of(cut))
+    if not records:
+        return Reading(skip_reason=EMPTY)
+    return Reading(records, text, identity=identify(title, text, stated_title, folder))
 
 
-def record_of(passage: Passage) -> Record:
+def record_of(cut: Cut) -> Record:
+    passage = cut.passage
     terms = " ".join(index_terms("\n".join((*passage.headings, passage.text))))
-    digest = stable_hash(with_headings(passage))
-    return Record(passage.location, passage.text, passage.headings, terms, digest)
+    heading_terms = " ".join(index_terms("\n".join(passage.headings[1:][-_NEAREST_HEADINGS:])))
+    return Record(cut, terms, heading_terms, stable_hash(with_headings(passage)))
 
 
 def with_headings(passage: Passage) -> str:

@@ -1,16 +1,18 @@
 """The roles and loops of `research` and `report`: plan, retrieve, write, review and revise."""
 
 from .cited_review import CitedReview, CitedState
+from .evidence import MAX_EVIDENCE, Evidence
 from .fact_checker import ASK_FOR_FAITHFULNESS, default_reviewer
 from .outliner import default_outliner, outline_shape, with_excerpts
 from .planner import default_planner
-from .retriever import Evidence, Retrievers, enrol_retriever, list_retrievers
+from .retriever import Retrievers, enrol_retriever, list_retrievers
 from .search_loop import SearchLoop
 from .section_research import SectionResearch
-from .writer import REMINDER, RULES, as_draft, default_reviser, default_writer
+from .writer import REMINDER, RULES, as_draft, default_reviser, default_writer, what_is_missing
 
 __all__ = [
     "ASK_FOR_FAITHFULNESS",
+    "MAX_EVIDENCE",
     "REMINDER",
     "RULES",
     "CitedReview",
@@ -28,5 +30,6 @@ __all__ = [
     "enrol_retriever",
     "list_retrievers",
     "outline_shape",
+    "what_is_missing",
     "with_excerpts",
 ]

@@ -15,6 +15,7 @@ from ...knowledge import (
     mark_unsupported,
 )
 from ...knowledge.extractive.conflicts import append_conflicting_quotes
+from ...knowledge.search.view import may_differ
 from ...knowledge.text.citations import format_citations
 from ...knowledge.verify.claims import validate_entailment
 from ...knowledge.verify.repair import repair_citations
@@ -23,9 +24,9 @@ from ...state import Issue, as_text, issue, text_of
 from ..builder import Brief, Scope
 from ..roles import DefaultRole, Review, ReviewLoop, approves
 from ..runtime.templates import fill_template
+from .evidence import with_headings
 from .fact_checker import ASK_ABOUT_CLAIMS, cited_verdict_shape
-from .planner import standalone_question
-from .retriever import with_headings
+from .planner import question_of
 from .rulings import claim_issues, is_for_reviewer, parse_rulings, with_rulings
 from .search_loop import SearchLoop, SearchState
 from .writer import evidence_section
@@ -61,16 +62,16 @@ class CitedReview(ReviewLoop):
             self.entailment = lru_cache(_SCORES_KEPT)(scorer)
 
     async def for_writer(self, state: CitedState, scope: Scope) -> Brief:
-        state = state | {"conflicts": await _conflicts(state, scope)}  # pyright: ignore
+        state = state | {"conflicts": await self._conflicts(state, scope)}  # pyright: ignore
         # After long evidence, a small model has forgotten what it was asked.
         task = text_of(scope.brief.task)
         again = [Section.of("Answer this", task)] if 0 < len(task) <= _LONGEST_REPEATED else []
         return self._with_evidence(state, scope).plus(*self.rules, *again, *self.closing)
 
     async def check(self, state: Any, scope: Scope) -> dict[str, Any]:
-        asked = {"question": _question(scope)}
+        asked = {"question": question_of(scope)}
         checked = await bridge.off_loop(lambda: self._checked(state | asked))
-        return asked | checked | {"conflicts": await _conflicts(state, scope)}
+        return asked | checked | {"conflicts": await self._conflicts(state, scope)}
 
     async def review(self, state: Any, scope: Scope) -> dict[str, Any]:
         claims = await bridge.off_loop(lambda: self._claims(state))
@@ -141,6 +142,16 @@ class CitedReview(ReviewLoop):
         claims = with_rulings(claims, [*parse_rulings({}, True, claims)])
         return _marked(text, claims) | {"issues": claim_issues(claims, "person")}
 
+    async def _conflicts(self, state: CitedState, scope: Scope) -> list[Conflict]:
+        """Two editions, or the documents of two subjects, may differ without being in conflict."""
+        question, evidence = question_of(scope), state["evidence"]
+        return [
+            conflict
+            for conflict in await bridge.off_loop(lambda: find_conflicts(question, evidence))
+            for sources in [[evidence[number - 1]["source"] for number in conflict["cites"]]]
+            if not any(may_differ(library, *sources) for library in self.libraries)
+        ]
+
     def _checked(self, state: Any) -> dict[str, Any]:
         draft = state["draft"] | {"result": self._mended(state, state["draft"]["result"])}
         # A claim that is only suspected becomes an objection only after the reviewer has seen it.
@@ -194,15 +205,6 @@ def _to_judge(numbered: tuple[int, Claim]) -> str:
     return (
         f"Claim {number}, against {format_citations(claim['cites'])} alone: {claim['claim']}{doubt}"
     )
-
-
-def _question(scope: Scope) -> str:
-    return standalone_question(text_of(scope.brief.task), scope.brief.prompt.earlier)
-
-
-async def _conflicts(state: CitedState, scope: Scope) -> list[Conflict]:
-    question = _question(scope)
-    return await bridge.off_loop(lambda: find_conflicts(question, state["evidence"]))
 
 
 def _as_issue(conflict: Conflict, state: CitedState) -> Issue:

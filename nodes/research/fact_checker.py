@@ -21,8 +21,9 @@ and so is one that rightly says which part of the task the documents leave open.
 Code has recomputed the arithmetic, so check that each figure is the one that the task asks for. \
 The faults that code found go to the reviser whatever you say, so judge the rest.
 Keep the comment short. If you turn the draft down, say there what must change.
-If the task needs something that is not in the evidence at all, put keyword queries for it in \
-search. Otherwise leave search empty.""",
+The evidence is only a part of the documents. If the task needs something that is not in it, and \
+that such documents would have, turn the draft down and put keyword queries for it in search, in \
+the documents' own words. Otherwise leave search empty.""",
 )
 
 ASK_ABOUT_CLAIMS = Section.rule(

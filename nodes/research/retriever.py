@@ -1,25 +1,25 @@
-"""The retriever, which finds passages for a query, and the ranking of what all queries found."""
+"""The retriever, which finds passages for a query."""
 
-from collections import Counter
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from os import PathLike
-from typing import Any
+from typing import Any, NamedTuple
 
 from langchain_core.retrievers import BaseRetriever
 from langchain_core.runnables import Runnable
 from langgraph.pregel import Pregel
-from typing_extensions import TypedDict
 
-from ...knowledge import Library, Passage
-from ...knowledge.extractive.relevance import headings_above
+from ...knowledge import Library
+from ...knowledge.search.view import LibraryView
 from ...models import Shape, bridge
 from ..builder import TEXT, Brief, Member, Role, Scope, Team, Work
 from ..members.function import call_function
 from ..members.user_code import user_code
 from ..runtime.sources import known_sources
+from .evidence import Evidence, fitted
+from .lookups import Lookup, look_up
 
-PASSAGES_PER_QUERY = 5
-_RANK_DAMPING = 60
+# After a query's first few passages, only those that score near the best are worth their tokens.
+_SURE_PASSAGES, _MOST_PASSAGES, _NEAR_BEST = 5, 40, 0.45
 
 
 _Retriever = Library | Runnable | Role[str, Sequence[Any] | Mapping[str, Any]]
@@ -27,12 +27,12 @@ Retrievers = _Retriever | Sequence[_Retriever]
 """A `Library`, a LangChain retriever, a function from a query to passages, or a list of those."""
 
 
-class Evidence(TypedDict):
-    """A passage that an answer can cite."""
+class Request(NamedTuple):
+    """What a library is told beside the query."""
 
-    source: str
-    location: str
-    text: str
+    question: str
+    lookup: Lookup | None
+    room: int
 
 
 def list_retrievers(given: Any) -> list[Any]:
@@ -60,14 +60,26 @@ class LibraryRetriever(Member):
         self.library = library
         self._sources = sources
 
-    async def perform(self, brief: Brief, scope: Scope, work: Work) -> None:
+    def view(self, scope: Scope) -> LibraryView | None:
+        """Return the part of the library that this run may see, or `None` if that is nothing."""
         sources = scope.sources or self._sources
+        held = None if sources is None else known_sources(self.library, sources)
+        return None if held == [] else LibraryView(self.library, held)
 
-        def search() -> list[Passage]:
-            held = None if sources is None else known_sources(self.library, sources)
-            if held == []:
+    async def perform(self, brief: Brief, scope: Scope, work: Work) -> None:
+        question, lookup, room = brief.subtask
+
+        def search() -> list[Evidence]:
+            if (view := self.view(scope)) is None:
                 return []
-            return self.library.search(brief.input, PASSAGES_PER_QUERY, sources=held)
+            if lookup:
+                found = look_up(lookup, self.library, view, _MOST_PASSAGES)
+            else:
+                found = self.library.search(
+                    brief.input, _MOST_PASSAGES, sources=view.sources, question=question, whole=True
+                )
+            near = [p for p in found[_SURE_PASSAGES:] if p.score >= found[0].score * _NEAR_BEST]
+            return fitted((_evidence(vars(p)) for p in found[:_SURE_PASSAGES] + near), room)
 
         work.result = await call_function(self.name, search, scope, work)
 
@@ -83,30 +95,6 @@ class _LangChainRetriever(Member):
             work.result = await bridge.either(
                 retriever.invoke, retriever.ainvoke, brief.input, config
             )
-
-
-def with_headings(
-    evidence: Sequence[Evidence], libraries: Sequence[Library]
-) -> list[dict[str, Any]]:
-    """Add to each passage its document's title and the headings above it, where known."""
-    return [
-        {
-            **passage,
-            "headings": next(filter(None, (headings_above(passage, one) for one in libraries)), ()),
-        }
-        for passage in evidence
-    ]
-
-
-def ranked(found: Iterable[list[Evidence]]) -> list[Evidence]:
-    """Merge the queries' results by reciprocal rank, since their scores cannot be compared."""
-    scores: Counter[tuple[str, str, str]] = Counter()
-    for passages in found:
-        for rank, passage in enumerate(passages):
-            key = (passage["source"], passage["location"], passage["text"])
-            scores[key] += 1 / (_RANK_DAMPING + rank)  # pyright: ignore[reportArgumentType]
-    best = (key for key, _ in scores.most_common())
-    return [{"source": source, "location": at, "text": text} for source, at, text in best]
 
 
 def _passages(given: Any) -> list[Evidence]:

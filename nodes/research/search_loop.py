@@ -1,37 +1,39 @@
-"""The search loop of `research`: plan, retrieve, rank, and search again from what was found."""
+"""The search loop of `research`: plan, retrieve, rank, and search again for what is missing."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import chain, zip_longest
-from typing import Any
+from typing import Any, NotRequired
 
 from typing_extensions import TypedDict
 
 from ...knowledge.extractive.multihop import MAX_FOLLOW_UPS, HopRanker, rerank_by_links
+from ...knowledge.search.view import LibraryView
+from ...knowledge.text.citations import CITATION, cited_numbers
 from ...models import Section, bridge
-from ...state import Issue, Outcome, Outcomes, issue, issues_of, text_of
+from ...state import Issue, Outcomes, as_text, issue, issues_of, text_of
 from ..builder import Member, Scope, require_int
 from ..builder.node import NodeBody
 from ..roles import ReviewState
+from .briefing import brief_again, brief_first
+from .evidence import Evidence, extended, fitted, ranked
 from .fact_checker import MOST_SEARCHES
-from .planner import (
-    ASK_WHAT_IS_MISSING,
-    FURTHER_QUERIES,
-    MOST_QUERIES,
-    QUERIES,
-    keyword_queries,
-    read_plan,
-)
-from .retriever import PASSAGES, Evidence, LibraryRetriever, ranked
-from .writer import evidence_section
+from .lookups import MOST_LOOKUPS, Lookup, describe
+from .planner import MOST_QUERIES, keyword_queries, question_of, read_plan
+from .retriever import PASSAGES, LibraryRetriever, Request
 
-_FIRST_EVIDENCE = 8
-_ADDED_EVIDENCE = 4
+LEAST_EVIDENCE = 500
+_LINKED, _ADDED_LINKS = 8, 4
+# A model's first evidence leaves room for what a review asks for, and costs less to send twice.
+_FIRST_SHARE = 0.75
 
 
 class Search(TypedDict):
     query: str
     retriever: int
+    lookup: NotRequired[Lookup]
+    room: NotRequired[int]
+    """The most characters that a library returns for it."""
 
 
 class SearchState(ReviewState):
@@ -41,6 +43,10 @@ class SearchState(ReviewState):
     pending: list[Search] | None
     """The searches to make next, or that were just made and are still to be ranked."""
     searches: Outcomes
+    missing: str | None
+    """What the writer lacked, until a search has added to the evidence."""
+    strangers: list[str] | None
+    """The names in the question that no document is about."""
 
 
 @dataclass
@@ -48,93 +54,177 @@ class SearchLoop:
     planner: Member
     retrievers: Sequence[Member]
     max_hops: int
+    max_evidence: int
     plans_itself: bool
 
     def __post_init__(self) -> None:
         require_int("max_hops", self.max_hops, least=0)
+        require_int("max_evidence", self.max_evidence, least=LEAST_EVIDENCE)
 
     def most_searches(self, max_rounds: int) -> int:
         """Count one retriever's searches at most: for the plan, each hop and each review."""
-        hops = self.max_hops * max(MOST_QUERIES, MAX_FOLLOW_UPS)
-        return 2 * MOST_QUERIES + hops + max_rounds * MOST_SEARCHES
+        for_a_plan = max(MOST_QUERIES + MOST_LOOKUPS + 1, MAX_FOLLOW_UPS)
+        return MOST_QUERIES + (1 + self.max_hops) * for_a_plan + max_rounds * MOST_SEARCHES
 
-    def searches_for(self, queries: Sequence[str]) -> list[Search]:
+    def searches_for(self, queries: Sequence[str], lookups: Sequence[Lookup] = ()) -> list[Search]:
+        """Lookups come first, and the more searches there are, the less each may return."""
+        aimed = {describe(one): one for one in lookups if one["action"] != "outline"}
+        room = self.max_evidence * 2 // min(max(len({*queries, *aimed}), 2), 8)
+        searches: list[Search] = [
+            {"query": query, "retriever": at, "lookup": lookup, "room": room}
+            for query, lookup in aimed.items()
+            for at in self._libraries
+        ]
         everywhere = range(len(self.retrievers))
-        return [{"query": q, "retriever": at} for q in dict.fromkeys(queries) for at in everywhere]
+        for query in dict.fromkeys(queries):
+            searches += [Search(query=query, retriever=at, room=room) for at in everywhere]
+        return searches
 
     async def plan(self, state: SearchState, scope: Scope) -> dict[str, Any]:
         if state["plans"]:
             return await self._plan_again(state, scope)
-        outcome = await scope.ask(self.planner, scope.brief.plus(shape=QUERIES))
-        plan = read_plan(outcome["result"])[0] or _keywords(state)
+        views, question = self._views(scope), question_of(scope)
+        shown = [] if self._is_by_code(scope) else views
+        brief = await bridge.off_loop(lambda: brief_first(scope.brief, shown, question))
+        outcome = await scope.ask(self.planner, brief)
+        queries, lookups, _ = read_plan(outcome["result"])
+        plan = [*queries, *map(describe, lookups)] or _keywords(state)
         # A model's queries can miss what the question's own words would find.
-        queries = plan + (_keywords(state) if self.plans_itself else [])
-        return {"plans": [outcome], "plan": plan, "pending": self.searches_for(queries)}
+        own = _keywords(state) if self.plans_itself or not (queries or lookups) else []
+        focuses = await bridge.off_loop(lambda: [view.focus(question) for view in views])
+        return {
+            "plans": [outcome],
+            "plan": plan,
+            "pending": self.searches_for(queries + own, lookups),
+            "strangers": [name for focus in focuses if not focus.named for name in focus.names],
+        }
 
     def retrieve_with(self, retriever: Member) -> NodeBody:
         async def retrieve(search: Search, scope: Scope) -> dict[str, Any]:
             query = search["query"]
             brief = scope.brief.plus(Section.of("Search for", query), input=query, shape=PASSAGES)
+            if isinstance(retriever, LibraryRetriever):
+                room = search.get("room", self.max_evidence)
+                brief = brief.plus(subtask=Request(question_of(scope), search.get("lookup"), room))
             return {"searches": [await scope.ask(retriever, brief)]}
 
         return retrieve
 
     async def rank(self, state: SearchState, scope: Scope) -> dict[str, Any]:
-        known, searches = state["evidence"], state["searches"]
-        latest = searches[len(searches) - len(state["pending"] or ()) :]
-        found = [p for p in ranked(search["result"] or [] for search in latest) if p not in known]
+        known, pending, room = state["evidence"], state["pending"] or [], self.max_evidence
+        results = [
+            s["result"] or [] for s in state["searches"][len(state["searches"]) - len(pending) :]
+        ]
+        opened = [
+            passages
+            for search, passages in zip(pending, results, strict=True)
+            if "lookup" in search and search["lookup"]["action"] != "search"
+        ]
+        # What was opened by name is wanted whole, so it does not compete by rank.
+        first = fitted(_in_turn(*opened), room // 2)
+        found = [passage for passage in (*first, *ranked(results)) if passage not in known]
         leads: list[Search] = []
         if state["draft"]:
-            # Drafts cite the evidence by number, so new passages may only be added at the end.
-            evidence = known + found[:_ADDED_EVIDENCE]
+            evidence = extended(known, found, _last_cited(state), room)
         elif not known:
-            evidence = found[:_FIRST_EVIDENCE]
-            if self.plans_itself and self.max_hops and not scope.settings.model:
-                leads = await bridge.off_loop(lambda: self._leads(state, evidence))
-        elif len(state["plans"]) > 1:
-            in_turn = chain.from_iterable(zip_longest(known, found[:_ADDED_EVIDENCE]))
-            evidence = [passage for passage in in_turn if passage]
+            evidence = fitted(found, int(room * (_FIRST_SHARE if scope.settings.model else 1)))
+            if self._is_by_code(scope) and self.max_hops:
+                leads = await bridge.off_loop(lambda: self._leads(state, evidence, scope))
+        elif len(state["plans"]) == 1:
+            evidence = fitted(await bridge.off_loop(lambda: self._linked(state, found)), room)
         else:
-            evidence = await bridge.off_loop(lambda: self._linked(state, found))
-        return {"evidence": evidence, "pending": leads}
+            evidence = fitted(_in_turn(known, found), room)
+        is_new = any(passage not in known for passage in evidence)
+        return {"evidence": evidence, "pending": leads} | ({"missing": None} if is_new else {})
+
+    def may_plan_again(self, state: SearchState) -> bool:
+        return len(state["plans"]) <= self.max_hops
 
     def wants_another_plan(self, state: SearchState) -> bool:
-        _, wants_more = read_plan(state["plans"][-1]["result"])
-        return wants_more and len(state["plans"]) <= self.max_hops
+        return read_plan(state["plans"][-1]["result"]).wants_more and self.may_plan_again(state)
+
+    def wants_an_outline(self, state: SearchState) -> bool:
+        lookups = read_plan(state["plans"][-1]["result"]).lookups
+        return any(one["action"] == "outline" for one in lookups) and self.may_plan_again(state)
 
     def issues(self, state: SearchState) -> list[Issue]:
-        nothing = issue("no_evidence", self.retrievers[0].name, "No passage matches the question.")
+        names = " or ".join(state.get("strangers") or ())
+        cause = f"No document is about {names}." if names else "No passage matches the question."
         failures = issues_of([*state["plans"], *state["searches"]])
+        nothing = issue("no_evidence", self.retrievers[0].name, cause)
         return failures if state["evidence"] else [nothing, *failures]
 
     async def _plan_again(self, state: SearchState, scope: Scope) -> dict[str, Any]:
-        plan, evidence = state["plan"], state["evidence"]
-        shown = (Section("Searched for", tuple(plan)), evidence_section(evidence))
-        brief = scope.brief.plus(*shown, ASK_WHAT_IS_MISSING, input=scope.brief.input)
-        brief = brief.plus(evidence=evidence, shape=FURTHER_QUERIES)
-        outcome: Outcome = await scope.ask(self.planner, brief)
-        queries = [query for query in read_plan(outcome["result"])[0] if query not in plan]
-        return {"plans": [outcome], "plan": plan + queries, "pending": self.searches_for(queries)}
+        plan, missing = state["plan"], state.get("missing")
+        earlier = read_plan(state["plans"][-1]["result"]).lookups
+        views = self._views(scope)
+        is_tiny = len(views) == len(self.retrievers) and all(view.is_tiny() for view in views)
+        if missing is not None and (is_tiny or self._is_by_code(scope)):
+            # No planner could add much here, so the writer's words are the query.
+            return self._planned(state, state["plans"][-1] | {"result": [], "issues": []})
+        brief = await bridge.off_loop(
+            lambda: brief_again(
+                scope.brief, views, question_of(scope), plan, state["evidence"], earlier, missing
+            )
+        )
+        return self._planned(state, await scope.ask(self.planner, brief))
+
+    def _planned(self, state: SearchState, outcome: Any) -> dict[str, Any]:
+        plan, missing = state["plan"], state.get("missing")
+        queries, lookups, _ = read_plan(outcome["result"])
+        queries = [query for query in queries if query not in plan]
+        lookups = [lookup for lookup in lookups if describe(lookup) not in plan]
+        if missing and missing not in plan and not (queries or lookups):
+            queries = [missing]
+        return {
+            "plans": [outcome],
+            "plan": [*plan, *queries, *map(describe, lookups)],
+            "pending": self.searches_for(queries, lookups),
+        }
+
+    def _is_by_code(self, scope: Scope) -> bool:
+        return self.plans_itself and not scope.settings.model
 
     @property
     def _libraries(self) -> dict[int, LibraryRetriever]:
         return {at: r for at, r in enumerate(self.retrievers) if isinstance(r, LibraryRetriever)}
 
-    def _leads(self, state: SearchState, evidence: list[Evidence]) -> list[Search]:
+    def _views(self, scope: Scope) -> list[LibraryView]:
+        return [view for one in self._libraries.values() if (view := one.view(scope))]
+
+    def _leads(self, state: SearchState, evidence: list[Evidence], scope: Scope) -> list[Search]:
         """Make multi-hop queries, for libraries only. Another retriever may charge for each."""
+        question = " ".join(state["plan"])
         return [
-            {"query": query, "retriever": at}
+            {"query": query, "retriever": at, "room": self.max_evidence // 4}
             for at, retriever in self._libraries.items()
+            # The names in a long document that was asked about lead only away from it.
+            if (view := retriever.view(scope))
+            and not (
+                view.focus(question).named and any(map(view.is_long, view.likeliest(question)))
+            )
             for query in HopRanker(
-                " ".join(state["plan"]), evidence, retriever.library
+                question, evidence[:_LINKED], retriever.library
             ).follow_up_queries()
         ]
 
     def _linked(self, state: SearchState, followed: list[Evidence]) -> list[Evidence]:
         known, library = state["evidence"], next(iter(self._libraries.values())).library
-        ordered = rerank_by_links(" ".join(state["plan"]), known, followed, library)
-        added = [passage for passage in ordered if passage not in known][:_ADDED_EVIDENCE]
-        return [passage for passage in ordered if passage in known or passage in added]
+        best, others = known[:_LINKED], _in_turn(followed, known[_LINKED:])
+        ordered = rerank_by_links(" ".join(state["plan"]), best, others[: 3 * _LINKED], library)
+        added = [passage for passage in ordered if passage not in best][:_ADDED_LINKS]
+        return [*(passage for passage in ordered if passage in best or passage in added), *known]
+
+
+def _in_turn(*lists: Sequence[Evidence]) -> list[Evidence]:
+    return [passage for passage in chain.from_iterable(zip_longest(*lists)) if passage]
+
+
+def _last_cited(state: SearchState) -> int:
+    drafts = [review["draft"] for review in state["reviews"]]
+    marks = (mark[0] for draft in drafts for mark in CITATION.finditer(as_text(draft)))
+    cited = [number for mark in marks for number in cited_numbers(mark)]
+    return max((number for number in cited if number <= len(state["evidence"])), default=0)
 
 
 def _keywords(state: SearchState) -> list[str]:

@@ -29,7 +29,7 @@ def read_pdf(path: Path) -> Contents:
     unread: list[int] = []
     with _PDFIUM, closing(_open(path)) as pdf:
         pdf.init_forms()
-        outline = _outline(pdf)
+        outline, title = _outline(pdf), pdf.get_metadata_value("Title")
         for number, pdf_page in enumerate(pdf, 1):
             heartbeat()
             with closing(pdf_page):
@@ -50,7 +50,7 @@ def read_pdf(path: Path) -> Contents:
         doubtful
         and f"doubtful: some letters on {_named(doubtful)} are not stored, and read {UNKNOWN}",
     ]
-    return Contents(page_parts(pages, outline), "; ".join(filter(None, warnings)))
+    return Contents(page_parts(pages, outline), "; ".join(filter(None, warnings)), title)
 
 
 def _open(path: Path) -> PdfDocument:

@@ -146,7 +146,7 @@ def test_a_crash_is_tried_again_after_ever_longer_waits_or_a_change(docs, monkey
 def test_small_text_files_and_an_index_that_is_up_to_date_need_no_worker(docs, monkeypatch, caplog):
     add_pages(docs, "page")
     Library(docs)
-    assert [name for _, name in reads(docs)] == ["page"]
+    assert {name for _, name in reads(docs)} == {"page"}
     monkeypatch.setenv("WORKERS_CANNOT_START", "1")
     monkeypatch.setenv("PYTHONUTF8", "1")  # An idle worker has other settings, so it is not used.
     (docs / "more.txt").write_text("More on refunds.")

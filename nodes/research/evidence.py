@@ -1,0 +1,88 @@
+"""Merge what the searches found into one list of evidence, within its size."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from typing import Any
+
+from typing_extensions import TypedDict
+
+from ...knowledge import Library
+from ...knowledge.extractive.relevance import headings_above
+from ...knowledge.text.terms import reading_length
+
+MAX_EVIDENCE = 32_000
+# With little damping, each query's best passages come before those that several half match.
+_RANK_DAMPING = 3
+_MOST_THAT_DO_NOT_FIT = 3
+
+
+class Evidence(TypedDict):
+    """A passage that an answer can cite."""
+
+    source: str
+    location: str
+    text: str
+
+
+def ranked(found: Iterable[list[Evidence]]) -> list[Evidence]:
+    """Merge the queries' results by reciprocal rank, since their scores cannot be compared."""
+    scores: dict[tuple[str, str, str], float] = defaultdict(float)
+    for passages in found:
+        for rank, passage in enumerate(passages):
+            key = (passage["source"], passage["location"], passage["text"])
+            scores[key] += 1 / (_RANK_DAMPING + rank)
+    best = sorted(scores, key=lambda key: -scores[key])
+    return [{"source": source, "location": at, "text": text} for source, at, text in best]
+
+
+def size_of(passages: Iterable[Evidence]) -> int:
+    return sum(reading_length(passage["text"]) for passage in passages)
+
+
+def fitted(passages: Iterable[Evidence], room: int) -> list[Evidence]:
+    """Take passages in order, each once, while they fit. Only the first is ever shortened."""
+    kept: list[Evidence] = []
+    misses = 0
+    for passage in passages:
+        if not kept and size_of([passage]) > room:
+            passage = passage | {"text": _opening(passage["text"], room)}  # pyright: ignore
+        if passage in kept or not passage["text"]:
+            continue
+        if size_of([passage]) <= room:
+            kept.append(passage)
+            room -= size_of([passage])
+        elif (misses := misses + 1) > _MOST_THAT_DO_NOT_FIT:
+            break
+    return kept
+
+
+def extended(known: list[Evidence], found: list[Evidence], cited: int, room: int) -> list[Evidence]:
+    """Add passages at the end. Room is made only after the first `cited`, whose numbers hold."""
+    free = room - size_of(known[:cited])
+    wanted = fitted(found, min(free, max(room // 3, room - size_of(known))))
+    kept = list(known)
+    while len(kept) > cited and size_of([*kept, *wanted]) > room:
+        kept.pop()
+    return kept + wanted
+
+
+def with_headings(
+    evidence: Sequence[Evidence], libraries: Sequence[Library]
+) -> list[dict[str, Any]]:
+    """Add to each passage its document's title and the headings above it, where known."""
+    return [
+        {
+            **passage,
+            "headings": next(filter(None, (headings_above(passage, one) for one in libraries)), ()),
+        }
+        for passage in evidence
+    ]
+
+
+def _opening(text: str, room: int) -> str:
+    """Cut at the end of a line or a sentence if there is one, so that no figure is cut in two."""
+    start = text[: max(room, 0) * len(text) // reading_length(text)]
+    while reading_length(start) > max(room, 0):
+        start = start[: len(start) * 9 // 10]
+    end = max(start.rfind("\n"), start.rfind(". ") + 1, start.rfind("。") + 1)
+    return start[: end if end > 0 else start.rfind(" ") + 1 or len(start)].rstrip()
