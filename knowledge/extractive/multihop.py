@@ -8,6 +8,7 @@ from pathlib import PurePath
 from typing import Any, TypeVar
 
 from ..search.library import Library
+from ..text.scripts import MARKS
 from ..text.terms import CJK, bigrams, index_terms, is_cjk, stem, words_and_runs
 from .relevance import Evidence, Relevance, headings_above
 
@@ -16,7 +17,7 @@ _MOST_NAMES = 30
 # A link by title or shared name adds this much to the query coverage of a pair of passages.
 _LINK = 0.4
 _QUALIFIER = re.compile(r"[(（].*?[)）]|, .*")
-_WORD = re.compile(rf"[{CJK}]+|[^\W_{CJK}]+")
+_WORD = re.compile(rf"[{CJK}]+|(?:[^\W_{CJK}]+[{MARKS}]*)+")
 
 Item = TypeVar("Item", bound=Mapping[str, Any])
 

@@ -1,16 +1,24 @@
 """Score how much of a question a text covers, weighting rare words most (by IDF)."""
 
 import math
+import re
 from collections import Counter
 from collections.abc import Mapping, Sequence, Set
 from typing import Any
 
 from ..search.library import Library
+from ..text.languages import detect_language
 from ..text.questions import find_keywords
-from ..text.terms import bigrams, is_cjk
+from ..text.scripts import MARKS
+from ..text.terms import bigrams, is_cjk, word_terms
 
 # A word that is absent weighs less in a small library: half as much at this many passages.
 _SMALL_LIBRARY = 3
+# Most languages have more forms of a word than their stemmers know, so its absence says less.
+_ABSENT_FORM = 0.55
+_FEW_FORMS = ("en", "ja", "ko", "zh")
+_LONGEST_GERMAN_NAME = 10
+_WORD = re.compile(rf"(?:[^\W_]+[{MARKS}]*)+")
 
 
 Evidence = Sequence[Mapping[str, Any]]
@@ -19,7 +27,7 @@ Evidence = Sequence[Mapping[str, Any]]
 def headings_above(item: Mapping[str, Any], library: Library | None) -> tuple[str, ...]:
     """Return the title and headings above a passage, if it came from this library."""
     source, location = str(item.get("source", "")), str(item.get("location"))
-    return library._index.headings_at(source, location) if library else ()
+    return library._index.headings_at(source, location, item["text"]) if library else ()
 
 
 class Relevance:
@@ -30,11 +38,16 @@ class Relevance:
         self._index = library._index if library else None
         self.total = len(found) if self._index is None else len(self._index)
         self.keywords = find_keywords(query, self._respell)
-        # Each English word or Chinese character has a weight, and the terms that count as a match.
+        # Each word or Chinese character has a weight, and the terms that count as a match.
         self._weights: list[tuple[list[str], float]] = []
+        variable = _variable_keywords(query)
         for item in self.keywords.subject:
             if not is_cjk(item):
-                self._weights.append(([item], self._idf([item])))
+                forms = self.keywords.forms_of(item)
+                weight = self._idf(forms)
+                if item in variable and not any(map(self.count, forms)):
+                    weight *= _ABSENT_FORM
+                self._weights.append((forms, weight))
                 continue
             # A bigram may straddle two words, so either bigram around a character matches it.
             for at, character in enumerate(item):
@@ -59,3 +72,18 @@ class Relevance:
         """Return the weighted share of the query that the terms match, from 0 to 1."""
         matched = sum(weight for forms, weight in self._weights if not terms.isdisjoint(forms))
         return matched / self._whole if matched else 0.0
+
+
+def _variable_keywords(query: str) -> set[str]:
+    """Return the keywords that a text may have in another form, unlike names and numbers."""
+    language = detect_language(query)
+    if language in _FEW_FORMS:
+        return set()
+    words = (word for word in _WORD.findall(query) if not _is_name(word, language))
+    return {term for word in words for term in word_terms(word)}
+
+
+def _is_name(word: str, language: str) -> bool:
+    # Every German noun has a capital, but a long one is more often a compound than a name.
+    is_compound = language == "de" and len(word) > _LONGEST_GERMAN_NAME
+    return any(map(str.isdigit, word)) or (word[0].isupper() and not is_compound)

@@ -5,9 +5,8 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Literal
 
-from sentencex import get_sentence_boundaries  # pyright: ignore[reportAttributeAccessIssue]
-
 from .citations import CITATION, CITATION_RUN, restore_citations
+from .sentence_breaks import find_sentence_ends
 from .terms import CJK, reading_length
 
 Kind = Literal["heading", "paragraph", "item", "table header", "row", "code"]
@@ -22,10 +21,10 @@ _HEADING_MARKER = re.compile(rf"(#{{1,6}})(?:\s+|(?=[{CJK}]))(?:(?:{_NUMBERING})
 _BOLD_LINE = re.compile(rf"\*\*(?:(?:{_NUMBERING})\s*)?[^*.。!！]{{1,80}}\*\*")
 _RULE = re.compile(r"(?![| ]*$)[-=*_|: ]{3,}")
 _FENCE = re.compile(rf"(?:```|~~~)[`~]* ?(?:{CITATION_RUN.pattern}|[\w+#-]*)")
-_FINISHED = re.compile(r"[.!?。！？:：]\W{0,3}$")
+_FINISHED = re.compile(r"[.!?。！？؟۔।:：]\W{0,3}$")
 _UNFINISHED = re.compile(r"(?:[,，、]|\b(?:a|an|the|of|in|on|to|by|for|and|or|not|is|are))$")
-_ENDS_IN_CITATION = re.compile(rf"{CITATION.pattern}[.。]?$")
-_STOP_THEN_CITATION = re.compile(rf"[.!?。！？][\"'”’)*_]{{0,3}} ?{CITATION_RUN.pattern}")
+_ENDS_IN_CITATION = re.compile(rf"{CITATION.pattern}[.。۔।]?$")
+_STOP_THEN_CITATION = re.compile(rf"[.!?。！？؟۔।][\"'”’)*_]{{0,3}} ?{CITATION_RUN.pattern}")
 # Code comes first, so that tildes in it are left alone.
 _CODE_OR_STRUCK = re.compile(
     r"^ *(```|~~~).*?(?:^ *\1|\Z)|`[^`\n]+`"
@@ -35,8 +34,6 @@ _CODE_OR_STRUCK = re.compile(
 )
 _WRAPPED_LINE = 64
 _LOWEST_HEADING = 7
-# sentencex takes quadratic time on long Chinese text, so it is given this many characters at once.
-_WINDOW = 2000
 
 
 @dataclass
@@ -177,15 +174,7 @@ def _sentence_ends(prose: str) -> list[int]:
     # Blanking citations keeps each with its sentence, whichever side of the full stop it is on.
     blanked = CITATION_RUN.sub(lambda run: " " * len(run[0]), prose)
     blanked = re.sub(r"\s", " ", blanked)
-    ends = {len(prose)}
-    start = 0
-    while start < len(prose):
-        window = blanked[start : start + _WINDOW]
-        found = [start + found["end_index"] for found in get_sentence_boundaries("en", window)]
-        if start + _WINDOW < len(prose):
-            found = found[:-1] or [start + (window.rfind(" ") + 1 or _WINDOW)]
-        ends.update(found)
-        start = found[-1] if start + _WINDOW < len(prose) else len(prose)
+    ends = find_sentence_ends(blanked)
     # After "U.S." or inside a quotation, only the citation shows that the sentence is over.
     for stop in _STOP_THEN_CITATION.finditer(prose):
         following = prose[stop.end() : stop.end() + 2].lstrip()[:1]

@@ -10,17 +10,34 @@ from text_to_num import alpha2digit
 
 _SCALES = {"hundred": 2, "thousand": 3, "million": 6, "billion": 9, "trillion": 12}
 _SCALES |= {"百": 2, "千": 3, "万": 4, "萬": 4, "亿": 8, "億": 8, "mn": 6, "bn": 9, "tn": 12}
+_SCALES_IN_OTHER_LANGUAGES = {
+    3: "tausend тыс тысяч тысячи тысяча ألف آلاف हजार",
+    5: "लाख แสน",
+    6: "millionen mio millón millones millions milione milioni miljoen milhão milhões млн миллион "
+    "миллиона миллионов مليون ملايين मिलियन ล้าน",
+    7: "करोड़",
+    9: "milliarde milliarden mrd milliard milliards miliardo miliardi miljard bilhão bilhões млрд "
+    "миллиард миллиарда миллиардов مليار مليارات अरब बिलियन พันล้าน",
+    12: "billionen billón billones",
+}
+_OTHER_SCALES = {
+    word: power for power, words in _SCALES_IN_OTHER_LANGUAGES.items() for word in words.split()
+} | {"mil millones": 9}
+_SCALES |= _OTHER_SCALES
+_OTHER_SCALE = rf"(?:{'|'.join(_OTHER_SCALES)})(?![a-zа-я\u0621-\u064a\u0900-\u0963])"
 _SCALE = (
-    "hundred|thousand|million|billion|trillion|[mbt]n(?![a-z])|[百千万萬亿億](?![分克米瓦卡伏帕赫])"
+    f"{_OTHER_SCALE}|hundred|thousand|million|billion|trillion|[mbt]n(?![a-z])"
+    "|[百千万萬亿億](?![分克米瓦卡伏帕赫])"
 )
 # A letter is a scale only on a sum of money: "3M" is a company, and "5m" a length.
 _LETTER_SCALES = {"k": 3, "m": 6, "mm": 6, "b": 9, "t": 12}
 _LETTER_SCALE = re.compile(r" ?(mm|[kmbt])(?![a-z])")
 _CURRENCY_BEFORE = re.compile(r"(?:[$€£¥]|usd|eur|gbp|rmb) ?\Z")
-# Much of Europe separates thousands with dots: 1.000, 1.234.567 and 1.234,56.
+# Much of Europe separates thousands with dots and decimals with a comma: 1.234,56 and 3,5 %.
 _DOTTED_THOUSANDS = (
     r"[1-9]\d{0,2}(?:(?:\.\d{3}){1,5},\d{1,2}|(?:\.\d{3}){2,5}|\.000|\.\d{3}(?= ?(?:€|eur)))"
-    rf"(?![\d%]|\.\d| ?(?:{_SCALE}))|\d{{1,9}},\d\d?(?= ?(?:€|eur))"
+    rf"(?![\d%]|\.\d| ?(?:{_SCALE}))"
+    rf"|(?<!\d,)\d{{1,9}},\d\d?(?= ?(?:€|eur|%|prozent|million|{_OTHER_SCALE}))"
 )
 _ORDINAL = (
     "first|second|third|fifth|eighth|ninth|twelfth|(?:four|six|seven|ten|eleven)th"
@@ -35,8 +52,8 @@ _ENGLISH = rf"(?:{_CARDINAL}|{_ORDINAL})(?![a-z])"
 _HAN = "[零〇一二两兩三四五六七八九十廿百千万萬亿億壹贰叁肆伍陆柒捌玖拾佰仟]"
 _NUMBER = re.compile(
     r"(?P<percent>百分之)?(?:"
-    rf"(?P<dotted>{_DOTTED_THOUSANDS})"
-    rf"|(?P<digits>\d{{1,40}}(?:,\d{{3}}(?!\d)){{0,12}}(?:\.\d{{1,40}}){{0,9}})"
+    rf"(?:(?P<dotted>{_DOTTED_THOUSANDS})"
+    rf"|(?P<digits>\d{{1,40}}(?:,\d{{3}}(?!\d)){{0,12}}(?:\.\d{{1,40}}){{0,9}}))"
     r"(?:(?: ?[×x*] ?10 ?\^ ?(?P<bracket>\()?|e(?=[-+]))"
     r"(?P<exponent>[-+−]?\d\d?)(?!\d)(?(bracket)\))"
     rf"|(?:st|nd|rd|th)(?![a-z])|(?P<scale>(?:\s{{0,2}}(?:{_SCALE})){{1,2}}))?"

@@ -2,9 +2,12 @@
 
 import re
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
+from .languages import is_plainly_english, latin_language
 from .layout import find_sentences
+from .stemming import native_matches
+from .stop_words import is_stop_word
 from .terms import bigrams, fold, is_cjk, stem, words_and_runs
 
 MAX_QUESTION = 10_000
@@ -28,7 +31,11 @@ _ANOTHER_QUESTION = re.compile(
 
 _HOW_MUCH = re.compile(
     r"\bhow (?:many|much|long|old|far|often)\b|^\W*when\b|\b(?:what|which) (?:year|date|time)\b"
-    r"|多[少久长]|几[个天年月次点]|什么时候|何时|哪一?年",
+    r"|多[少久长]|几[个天年月次点]|什么时候|何时|哪一?年"
+    r"|\b(?:wie ?viele?n?|wie (?:lange|alt|oft|hoch)|wann|welchem jahr|cuánt[oa]s?|cuándo|qué año"
+    r"|combien|quelle année|quant[oaie]s?|(?:che|que) ann?o|hoeveel|hoe lang|wanneer|welk jaar"
+    r"|сколько|каком году|كم|متى|أي (?:عام|سنة))\b|^\W*(?:quand|quando|когда)\b"
+    r"|कितन|कब |किस (?:वर्ष|साल)|กี่(?!ยว)|เท่า(?:ไห?ร|ใด)|เมื่อ(?:ไห?ร|ใด)|ปี(?:ใด|ไหน|อะไร)",
     re.IGNORECASE,
 )
 
@@ -71,6 +78,17 @@ class Keywords:
 
     subject: list[str]
     aspects: list[str]
+    # These are the subject's words by their stems, unless the query is plainly English.
+    words: dict[str, str] = field(default_factory=dict)
+
+    def forms_of(self, keyword: str) -> list[str]:
+        """Return the terms that count as a keyword, in any language of the Latin script."""
+        return [keyword, *native_matches(self.words.get(keyword, ""))]
+
+    @property
+    def native_terms(self) -> list[str]:
+        """Any of these does in place of a wanted term. English passages have none of them."""
+        return [*{term: None for word in self.words.values() for term in native_matches(word)}]
 
     @property
     def wanted_terms(self) -> list[str]:
@@ -89,7 +107,7 @@ def plan_queries(question: str) -> list[str]:
     """Return one to six search queries, one for each thing that is asked. No model is used.
 
     Args:
-        question: English or Chinese text. Phrases such as "please tell me" are dropped.
+        question: Text in any language. Phrases such as "please tell me" are dropped.
 
     Raises:
         ValueError: The question is empty or has over 10,000 characters.
@@ -99,9 +117,9 @@ def plan_queries(question: str) -> list[str]:
     if len(question) > MAX_QUESTION:
         raise ValueError(f"The question is over {MAX_QUESTION:,} characters: shorten it.")
     sentences = [sentence.text for sentence in find_sentences(question)]
-    asking = [text for text in sentences if text.endswith(("?", "？")) or _REQUEST.match(text)]
+    asking = [text for text in sentences if text.endswith(("?", "？", "؟")) or _REQUEST.match(text)]
     parts = [part.strip() for text in asking for part in _ANOTHER_QUESTION.split(text)]
-    parts = [_REQUEST.sub("", part).strip(" ,，.。!！?？") for part in parts]
+    parts = [_REQUEST.sub("", part).strip(" ,，.。!！?？¿؟") for part in parts]
     queries = [part for part in parts if _content_words(part)]
     if len(asking) < len(sentences):
         # In "I bought a course. Can I return it?", only the statement names the subject.
@@ -118,9 +136,12 @@ def find_keywords(query: str, respell: Callable[[str], str] = str) -> Keywords:
     subject = words_and_runs(_ASPECT.sub(" ", content))
     aspects = _ASPECT.findall(content) if subject else []
     subject = list(dict.fromkeys(subject or words_and_runs(content or query)))
+    is_english = is_plainly_english(words_and_runs(query))
+    stems = [item if is_cjk(item) else respell(stem(item)) for item in subject]
     return Keywords(
-        subject=[item if is_cjk(item) else respell(stem(item)) for item in subject],
+        subject=stems,
         aspects=[item if is_cjk(item) else stem(item) for item in aspects],
+        words={} if is_english else dict(zip(stems, subject, strict=True)),
     )
 
 
@@ -129,7 +150,11 @@ def asks_for_number(query: str) -> bool:
 
 
 def _content_words(text: str) -> list[str]:
-    return words_and_runs(_STOP_WORD.sub(" ", fold(text)))
+    words = words_and_runs(text)
+    language = "en" if any(map(is_cjk, words)) else latin_language(words)
+    if language == "en":
+        words = words_and_runs(_STOP_WORD.sub(" ", fold(text)))
+    return [word for word in words if not is_stop_word(word, language)]
 
 
 def _search_terms(items: list[str]) -> list[str]:

@@ -2,14 +2,18 @@
 
 import re
 import unicodedata
-from functools import lru_cache
 
-from tantivy import Filter, TextAnalyzerBuilder, Tokenizer
+from .languages import latin_language
+from .scripts import CJK, MARKS, UNSPACED_CHARACTER, normalize, word_spans
+from .stemming import native_terms, stem
 
-# Japanese kana and Korean Hangul are included, since they too are searched by bigrams.
-CJK = "\u3040-\u30ff\u3400-\u4dbf\u4e00-\u9fff\uac00-\ud7af\uf900-\ufaff\U00020000-\U0003134f"
 CJK_CHARACTER = re.compile(f"[{CJK}]")
-_WORD_OR_RUN = re.compile(rf"[{CJK}]+|[^\W_{CJK}]+(?:\+\+|#(?!\w))?")
+_MARK = re.compile(f"[{MARKS}]")
+_SUFFIX = r"(?:\+\+|#(?!\w))?"
+# The first two find the same words as the third, and sooner, in the texts that they suit.
+_ASCII_WORD = re.compile(f"[a-z0-9]+{_SUFFIX}")
+_UNMARKED_WORD_OR_RUN = re.compile(rf"[{CJK}]+|[^\W_{CJK}]+{_SUFFIX}")
+_WORD_OR_RUN = re.compile(rf"[{CJK}]+|(?:[^\W_{CJK}]+[{MARKS}]*)+{_SUFFIX}")
 _LOOK_ALIKE = re.compile("[\u2e80-\u2fdf\uf900-\ufb06]")
 # Unicode's normal forms map the Kangxi radicals to characters, but not these supplementary ones.
 _RADICALS = dict(
@@ -19,12 +23,6 @@ _RADICALS = dict(
         strict=True,
     )
 ) | {"\u2f3e": "户"}  # The normal form of this one is the traditional 戶.
-_STEMMER = (
-    TextAnalyzerBuilder(Tokenizer.raw())
-    .filter(Filter.ascii_fold())
-    .filter(Filter.stemmer("english"))
-    .build()
-)
 
 
 def with_usual_characters(text: str) -> str:
@@ -40,17 +38,23 @@ def fold(text: str) -> str:
     """Normalise case and full-width characters, so that equal words compare equal."""
     if text.isascii():
         return text.lower()
-    return unicodedata.normalize("NFKC", with_usual_characters(text)).casefold().replace("’", "'")
-
-
-@lru_cache(maxsize=100_000)
-def stem(word: str) -> str:
-    return _STEMMER.analyze(word)[0]
+    return normalize(with_usual_characters(text)).casefold().replace("’", "'")
 
 
 def words_and_runs(text: str) -> list[str]:
     """Split text into words, keeping each unbroken run of Chinese as one item."""
-    return _WORD_OR_RUN.findall(fold(text))
+    text = fold(text)
+    if text.isascii():
+        return _ASCII_WORD.findall(text)
+    if not _MARK.search(text):
+        return _UNMARKED_WORD_OR_RUN.findall(text)
+    return [word for item in _WORD_OR_RUN.findall(text) for word in _words_in(item)]
+
+
+def _words_in(item: str) -> list[str]:
+    if not UNSPACED_CHARACTER.search(item):
+        return [item]
+    return [item[start:end] for start, end in word_spans(item)]
 
 
 def is_cjk(text: str) -> bool:
@@ -62,8 +66,21 @@ def bigrams(run: str) -> list[str]:
 
 
 def index_terms(text: str) -> list[str]:
+    """Return every term that a text can be found by."""
     items = words_and_runs(text)
-    if not CJK_CHARACTER.search("".join(items)):
+    terms = _terms_of(text, items)
+    if (language := latin_language(items)) != "en":
+        terms += [term for item in items for term in native_terms(item, language)]
+    return terms
+
+
+def word_terms(text: str) -> list[str]:
+    """Return the terms that any text with the same words has, whatever its language."""
+    return _terms_of(text, words_and_runs(text))
+
+
+def _terms_of(text: str, items: list[str]) -> list[str]:
+    if text.isascii() or not CJK_CHARACTER.search("".join(items)):
         return list(map(stem, items))  # This shortcut saves much of the indexing time.
     terms: list[str] = []
     for item in items:

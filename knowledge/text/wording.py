@@ -1,7 +1,6 @@
 """Tokenise text for fact checking, so that two spellings of a word or number compare equal."""
 
 import re
-import unicodedata
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from decimal import Decimal
@@ -9,16 +8,20 @@ from functools import cached_property
 from typing import Literal
 
 from .citations import DEFUSED, defuse_citations
+from .languages import latin_language
 from .notation import normalize_notation
 from .numerals import NumberKind, Numeral, find_numerals
-from .terms import CJK, stem
+from .scripts import CJK, MARKS, UNSPACED_CHARACTER, normalize, word_spans
+from .stemming import stem
+from .stop_words import is_stop_word
 from .units import CURRENCIES, PERCENT, Unit, find_unit
 
 _URL = re.compile(r"(?:https?://|www\.)[!#-&*-;=?-Z\\^_a-z~]+", re.IGNORECASE)
 _CONTRACTION = re.compile(r"\b(?:(can)(?:not|'t)|(won)'t|([a-z]{2,6})n't)\b", re.IGNORECASE)
 _WORD = re.compile(
     rf"不[仅但过同断少错久论管]|[无未]论|非常|非洲|除非|未来|禁止|可以|至[少多]|[{CJK}]"
-    rf"|not only|(?:[a-z]\.){{1,5}}[a-z]\b|[a-z]{{1,2}}&[a-z]\b|[^\W\d_{CJK}]+(?:'s\b)?"
+    rf"|not only|(?:[a-z]\.){{1,5}}[a-z]\b|[a-z]{{1,2}}&[a-z]\b"
+    rf"|(?:[^\W\d_{CJK}]+[{MARKS}]*)+(?:'s\b)?"
     r"|[%$€£¥<>≤≥=≠+]|(?<![a-z\d%)])[-−]\Z"
 )
 _YEAR = re.compile(r"(?:1\d{3}|20\d\d)年?")
@@ -40,6 +43,10 @@ _VERSION_WORDS = frozenset(map(stem, ["v", "version", "release", "section", "cla
 _LETTERS_BEFORE = re.compile(r"(?:[A-Za-z]|[A-Z][A-Za-z]{0,8}-)\Z")
 _LETTERS_AFTER = re.compile(r"(?!(?:s|x|[ap]\.?m|[AP]\.?M)\b)[A-Za-z]|-[A-Z]\b|\([a-z]\)")
 _NEGATION = re.compile("no|not|never|none?|nobody|nothing|neither|nor|without|[不没无未非勿]|禁止")
+_OTHER_NEGATION = re.compile(
+    "nicht|kein(?:e[mnrs]?)?|nie(?:mals)?|ohne|niet|geen|nooit|zonder|pas|jamais|não|nunca"
+    "|не|нет|без|никогда|لا|لم|لن|ليست?|नहीं|ไม่"
+)
 _FILLERS = frozenset(["a", "an", "the", "do", "does", "did", "的", "了"])
 _MONTHS = "january february march april may june july august september october november december"
 _WEEKDAYS = "monday tuesday wednesday thursday friday saturday sunday"
@@ -75,6 +82,7 @@ class Token:
     is_afternoon: bool = False
     is_in_name: bool = False  # The number is joined to letters, as in "IL-4" and "5G".
     is_version: bool = False  # The number is a label, so "Python 3.10" is not "Python 3.1".
+    language: str = "en"  # Words in Latin letters take the language of their text.
 
     @property
     def is_number(self) -> bool:
@@ -108,7 +116,8 @@ class Token:
 
     @property
     def is_content(self) -> bool:
-        return self.kind == "word" and self.key not in _STOP_KEYS
+        is_grammar = self.key in _STOP_KEYS or is_stop_word(self.form, self.language)
+        return self.kind == "word" and not is_grammar
 
 
 Tokens = Sequence[Token]
@@ -125,7 +134,10 @@ class Wording:
     @classmethod
     def of(cls, text: str) -> "Wording":
         plain = _normalize(text)
-        return cls(text, plain, _tokenize(plain))
+        tokens = _tokenize(plain)
+        if (language := latin_language([token.form for token in tokens])) != "en":
+            tokens = [replace(token, language=language) for token in tokens]
+        return cls(text, plain, tokens)
 
     def before(self, token: Token, characters: int = 60) -> str:
         return self.plain[max(token.start - characters, 0) : token.start]
@@ -191,7 +203,7 @@ def _normalize(text: str) -> str:
     # A Chinese comma between two numbers must not be normalised into a thousands separator.
     text = re.sub(r"(?<![０-９])，|，(?![０-９]{3})", ", ", defuse_citations(text))
     text = re.sub(r"(?<=\d)(?=⁻?[⁰¹²³⁴-⁹])", "^", text)
-    text = unicodedata.normalize("NFKC", _URL.sub(" ", re.sub(DEFUSED, " ", text)))
+    text = normalize(_URL.sub(" ", re.sub(DEFUSED, " ", text)))
     text = text.replace("’", "'").replace("İ", "I")  # Lower-casing İ would shift the offsets.
     text = _CONTRACTION.sub(lambda short: f"{short[1] or short[3] or 'will'} not", text)
     return normalize_notation(text)
@@ -265,15 +277,25 @@ def _start_of_range(low: Token, high: Token) -> Token:
 
 
 def _word_tokens(text: str, lower: str, start: int, end: int) -> Iterator[Token]:
-    for found in _WORD.finditer(lower, start, end):
-        word, written = found[0], text[found.start() : found.end()]
+    for first, last in _word_spans(lower, start, end):
+        word, written = lower[first:last], text[first:last]
         if word in _FILLERS:
             continue
-        gap, start = text[start : found.start()], found.end()
+        gap, start = text[start:first], last
         is_numbering = word == "no" and lower.startswith(".", start) and end < len(text)
-        if _NEGATION.fullmatch(word) and not is_numbering:
-            yield Token("not", written, "negation", gap, *found.span())
+        denies_otherwise = _OTHER_NEGATION.fullmatch(word) and not written.isupper()
+        if (_NEGATION.fullmatch(word) or denies_otherwise) and not is_numbering:
+            yield Token("not", written, "negation", gap, first, last)
         else:
             word = _SHORT_DATES.get(word, word) if written[0].isupper() else word
             form = _SAME_WORD.get(word) or re.sub("[.&]", "", word)
-            yield Token(stem(form), written, "word", gap, *found.span(), form)
+            yield Token(stem(form), written, "word", gap, first, last, form)
+
+
+def _word_spans(lower: str, start: int, end: int) -> Iterator[tuple[int, int]]:
+    for found in _WORD.finditer(lower, start, end):
+        if UNSPACED_CHARACTER.search(found[0]):
+            at = found.start()
+            yield from ((at + first, at + last) for first, last in word_spans(found[0]))
+        else:
+            yield found.span()

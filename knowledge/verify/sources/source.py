@@ -10,6 +10,7 @@ from typing import Any
 
 from ...search.passages import Passage
 from ...text.citations import defuse_citations, format_citations, restore_citations
+from ...text.languages import are_different_languages
 from ...text.layout import find_sentences, without_struck_text
 from ...text.scales import parse_scale
 from ...text.terms import CJK_CHARACTER, fold, stem
@@ -25,7 +26,7 @@ _IMPLIED_NUMBERS = {stem(word): str(number) for word, number in _IMPLIED.items()
 _ONE_PERIOD = re.compile(
     r"\b(?:an?|per|each|every) (?=hour|day|week|month|year)|每(?=[天日周月年])"
 )
-_SENTENCE_END = re.compile(r"(?<![A-Z])[.!?]\s+(?![a-z\d])|[。•]|\n\n")
+_SENTENCE_END = re.compile(r"(?<![A-Z])[.!?]\s+(?![a-z\d])|[。؟۔।•]|\n\n")
 _BANS = re.compile(r"\b(?:prohibited|forbidden|myths)\b|禁止|误区", re.IGNORECASE)
 _MOSTLY_CHINESE = 0.2
 
@@ -124,8 +125,9 @@ class Source:
         """Return whether `text` is in another language, so that words cannot be compared."""
         sample = self.text[:2000]
         share = len(CJK_CHARACTER.findall(sample)) / len(sample or " ")
-        is_other = share == 0 if CJK_CHARACTER.search(text) else share > _MOSTLY_CHINESE
-        return bool(sample) and is_other
+        if CJK_CHARACTER.search(text):
+            return bool(sample) and share == 0
+        return share > _MOSTLY_CHINESE or (bool(sample) and are_different_languages(text, sample))
 
 
 Sources = Sequence[Source]

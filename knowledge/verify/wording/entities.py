@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 from difflib import get_close_matches
 
+from ...text.languages import detect_language
 from ...text.terms import stem
 from ...text.wording import Token, Tokens, Wording, as_phrase
 from ..findings import Finding, Findings
@@ -37,6 +38,8 @@ _AFTER_ACTOR = re.compile(
 )
 # Without a dictionary, a common ending is the best sign that a first word is not a name.
 _ORDINARY_ENDING = re.compile(r"(?:[^'suaio]s|ing|ed|ly|ion|ment|ness|ity|[ae]nce|ship|ive|ful)$")
+# Every German noun has a capital. Unlike a name, it mostly follows an article or an adjective.
+_BEFORE_GERMAN_NOUN = re.compile(r"(?:\b(?:das|k?ein|[aiu]m|zu[mr]|vom|pro)|e[mnrs]?|\d) \Z", re.I)
 _LONGEST_ABBREVIATION = 3
 _SHORTEST_CLIPPING = 4
 _NEAR_SPELLING = 0.85
@@ -51,7 +54,7 @@ def check_names(claim: Wording, cited: Sources, sources: Sources, question: Sour
         # Writers often abbreviate a source's term themselves, as "IV" for "intravenous". So an
         # unknown abbreviation matters only if a figure may be attributed to it.
         is_shorthand = all(is_abbreviation(word, claim) for word in name) and not claim.amounts
-        if is_shorthand or _is_known(name, claim, related):
+        if is_shorthand or _is_german_noun(name, claim) or _is_known(name, claim, related):
             continue
         mentioning = [source for source in others if as_phrase(name) in source.whole.phrase]
         # A name in the question needs no source, unless it titles a document that is not cited.
@@ -107,6 +110,12 @@ def _find_names(wording: Wording) -> Iterator[list[Token]]:
         run.append(token)
     if run:
         yield run
+
+
+def _is_german_noun(name: list[Token], claim: Wording) -> bool:
+    is_plain = len(name) == 1 and name[0].written.istitle()
+    is_placed = is_plain and _BEFORE_GERMAN_NOUN.search(claim.before(name[0], 10)) is not None
+    return is_placed and detect_language(claim.text) == "de"
 
 
 def _is_actor(wording: Wording, token: Token) -> bool:
