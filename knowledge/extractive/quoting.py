@@ -1,5 +1,6 @@
 """Answer without a model, by quoting the sentences that cover the question."""
 
+import re
 from collections import defaultdict
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
@@ -7,17 +8,18 @@ from itertools import product
 from pathlib import PurePath
 from typing import Any
 
-from ..search.catalog import Focus
 from ..search.library import Library
 from ..text.citations import defuse_citations, without_citations
-from ..text.editions import find_editions
 from ..text.layout import Sentence, find_sentences
 from ..text.numerals import find_numerals
 from ..text.questions import asks_for_number, find_keywords, plan_queries
+from ..text.scales import parse_scale
+from ..text.tables import cells_of
 from ..text.terms import fold, index_terms, reading_length
 from ..verify.claims import check_claims
 from .multihop import HopRanker, stemmed_phrase
 from .relevance import Evidence, Relevance, headings_above
+from .subjects import Subjects
 
 _ENOUGH_TO_ANSWER = 0.51
 _ENOUGH_FROM_TWO = 0.6
@@ -31,6 +33,7 @@ _ANSWER_LENGTH = 850
 _SUMMARY_LENGTH = 1000
 _CITATION_LENGTH = 8
 _MOST_PASSAGES = 12
+_TOTAL = re.compile(r"\btotal\b|\(.*?\)|（.*?）|合计", re.IGNORECASE)
 
 
 @dataclass(frozen=True, eq=False)
@@ -55,10 +58,11 @@ class _Quote:
     own_coverage: float
     passage_coverage: float
     gives_number: bool  # The question asks for a number, and the sentence supplies one.
+    names_row: bool  # The sentence is a table's row, and the question has all of its label.
 
     @property
     def score(self) -> float:
-        own = self.own_coverage * (1 + _FOR_A_NUMBER * self.gives_number)
+        own = self.own_coverage * (1 + _FOR_A_NUMBER * (self.gives_number or self.names_row))
         return (2 * own + self.passage_coverage) / 3
 
     @property
@@ -81,16 +85,18 @@ def quote_answer(question: str, evidence: Evidence, library: Library | None = No
         ValueError: The question is empty or has over 10,000 characters.
     """
     evidence = evidence[:_MOST_PASSAGES]
-    focus = library._catalog.focus(question, "", None) if library else Focus()
+    subjects = Subjects(question, library)
     excerpts = [_parse_excerpt(number, item, library) for number, item in enumerate(evidence, 1)]
-    quotable = _of_the_right_edition(excerpts, question, library) if library else excerpts
+    groups = subjects.sources_by_subject([excerpt.source for excerpt in excerpts])
     chosen: dict[int, set[Sentence]] = defaultdict(set)
-    for asked in plan_queries(question):
-        # The name and the year that chose a document are true of all its sentences.
-        query = topic if any(map(str.isalpha, topic := focus.topic_of(asked))) else asked
+    for sources, query in product(groups, map(subjects.topic_of, plan_queries(question))):
         relevance = Relevance(query, [excerpt.terms for excerpt in excerpts], library)
         quotes = [
-            q for q in _score_quotes(quotable, relevance, query) if _is_about(q, focus, library)
+            quote
+            for quote in _score_quotes(
+                [e for e in excerpts if e.source in sources], relevance, query
+            )
+            if subjects.admits(quote.excerpt.source, quote.sentences[-1].text, quote.terms, query)
         ]
         answering = _from_two_documents(quotes, relevance, HopRanker(query, evidence, library))
         if answering or _is_answerable(quotes, relevance):
@@ -103,28 +109,6 @@ def quote_answer(question: str, evidence: Evidence, library: Library | None = No
         for sentence in sorted(sentences, key=lambda sentence: sentence.start)
     ]
     return _join_checked([*dict.fromkeys(filter(None, lines))], evidence) or None
-
-
-def _of_the_right_edition(
-    excerpts: list[_Excerpt], question: str, library: Library
-) -> list[_Excerpt]:
-    """Keep the edition that was found first, and any other whose year the question names."""
-    keys, catalog = library._index.keys, library._catalog
-    years = tuple(map(str, find_editions(question).years))
-    kept: list[str] = []
-    for key in dict.fromkeys(
-        keys[excerpt.source] for excerpt in excerpts if excerpt.source in keys
-    ):
-        is_named = catalog.identities[key].date.startswith(years)
-        if is_named or not any(catalog.are_editions(key, other) for other in kept):
-            kept.append(key)
-    return [e for e in excerpts if e.source not in keys or keys[e.source] in kept]
-
-
-def _is_about(quote: _Quote, focus: Focus, library: Library | None) -> bool:
-    """Another subject's document answers only where it speaks of the one that was asked about."""
-    is_foreign = library and library._index.keys.get(quote.excerpt.source) in focus.foreign
-    return not is_foreign or (not focus.named and focus.is_mentioned_in(quote.sentences[-1].text))
 
 
 def _join_checked(lines: list[str], evidence: Evidence) -> str:
@@ -154,7 +138,14 @@ def _score_quotes(excerpts: list[_Excerpt], relevance: Relevance, query: str) ->
             terms = excerpt.heading_terms.union(*(index_terms(sentence.text) for sentence in read))
             own = relevance.coverage(terms)
             gives_number = wants_number and bool(_numbers_in(read[-1].text) - given)
-            yield _Quote(excerpt, quoted, terms, own, of_passage, gives_number)
+            label = cells_of(read[-1].text)[:1] if read[-1].kind == "row" else []
+            names_row = any(_is_asked_for(cell, relevance) for cell in label)
+            yield _Quote(excerpt, quoted, terms, own, of_passage, gives_number, names_row)
+
+
+def _is_asked_for(label: str, relevance: Relevance) -> bool:
+    wanted = set(find_keywords(_TOTAL.sub(" ", label)).wanted_terms)
+    return bool(wanted) and wanted <= set(relevance.keywords.wanted_terms)
 
 
 def _numbers_in(text: str) -> set[str]:
@@ -165,17 +156,39 @@ def _with_context(sentences: list[Sentence]) -> Iterator[tuple[list[Sentence], l
     """Yield two lists for each sentence: the sentences to score, and those to quote."""
     groups: list[list[Sentence]] = []
     for sentence in sentences:
-        if groups and groups[-1][0].introduces and (sentence.is_entry or len(groups[-1]) == 1):
+        takes_it = groups and groups[-1][0].introduces and sentence.kind != "table header"
+        if takes_it and (sentence.is_entry or len(groups[-1]) == 1):
             groups[-1].append(sentence)
         else:
             groups.append([sentence])
-    for group in groups:
+    for at, group in enumerate(groups):
         lead_in, *entries = group
-        if not entries:
+        if lead_in.kind == "table header":
+            above = [
+                one
+                for earlier in groups[max(at - 2, 0) : at]
+                for one in earlier
+                if not one.is_entry
+            ]
+            yield from _rows_with_context(above, lead_in, entries)
+        elif entries:
+            # Part of a list of conditions would mislead.
+            yield from (([lead_in, entry], group) for entry in entries)
+        elif not (lead_in.introduces and at + 1 < len(groups)):
             yield group, group
-        for entry in entries:
-            # Part of a list of conditions would mislead, while one row of a table stands alone.
-            yield [lead_in, entry], [lead_in, entry] if entry.kind == "row" else group
+
+
+def _rows_with_context(
+    above: list[Sentence], header: Sentence, rows: list[Sentence]
+) -> Iterator[tuple[list[Sentence], list[Sentence]]]:
+    """One row stands alone, with its header and its unit. A row that only heads others does not."""
+    lead_in = [sentence for sentence in above if sentence.introduces]
+    unit = [sentence for sentence in above if parse_scale(sentence.text)][-1:]
+    for row in rows:
+        if row.kind != "row":
+            yield [row], [row]
+        elif any(cells_of(row.text)[1:] or [True]):
+            yield [*lead_in, header, row], [*unit, header, row]
 
 
 def _is_answerable(quotes: list[_Quote], relevance: Relevance) -> bool:

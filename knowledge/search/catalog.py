@@ -44,9 +44,13 @@ class Focus:
 
     def topic_of(self, query: str) -> str:
         """Take out the words that chose the documents, since those say nothing of the page."""
-        for name in self.names if self.named else ():
-            query = _pattern(name).sub(" ", query)
+        query = self.without_names(query) if self.named else query
         return with_plain_years(without_years(query, self.years))
+
+    def without_names(self, query: str) -> str:
+        for name in self.names:
+            query = _pattern(name).sub(" ", query)
+        return query
 
 
 class Catalog:

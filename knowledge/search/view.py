@@ -69,7 +69,7 @@ class LibraryView:
         return "\n".join(lines)
 
     def outline(self, source: str, room: int, about: str = "") -> str:
-        """List a document's headings. If they do not all fit, keep the highest and the nearest."""
+        """List a document's headings. If they do not all fit, keep the largest and the nearest."""
         unique = {(h["heading"], h["location"]): h for h in self._library.outline(source)}
         headings = [*unique.values()]
         wanted = set(index_terms(about))
@@ -77,9 +77,10 @@ class LibraryView:
         counts = Counter(term for found in terms for term in found)
         nearness = [sum(1 / counts[term] for term in found) for found in terms]
         nearest = sorted(range(len(headings)), key=lambda at: -nearness[at])[: room // 200]
-        highest = sorted(range(len(headings)), key=lambda at: headings[at]["level"])
+        sizes = _section_sizes(headings)
+        largest = sorted(range(len(headings)), key=lambda at: (-sizes[at], headings[at]["level"]))
         lines: dict[int, str] = {}
-        for at in dict.fromkeys([*(at for at in nearest if nearness[at]), *highest]):
+        for at in dict.fromkeys([*(at for at in nearest if nearness[at]), *largest]):
             line = _outline_line(headings[at])
             if (room := room - len(line) - 1) < 0:
                 break
@@ -127,6 +128,18 @@ def may_differ(library: Library, one: str, other: str) -> bool:
         return False
     pair = keys[one], keys[other]
     return catalog.are_editions(*pair) or catalog.differ_in_subject(*pair)
+
+
+def _section_sizes(headings: Sequence[Heading]) -> list[int]:
+    """Count the headings under each one."""
+    sizes = [0] * len(headings)
+    above: list[int] = []
+    for at, heading in enumerate(headings):
+        above = [other for other in above if headings[other]["level"] < heading["level"]]
+        for other in above:
+            sizes[other] += 1
+        above.append(at)
+    return sizes
 
 
 def _outline_line(heading: Heading) -> str:
