@@ -196,3 +196,31 @@ def test_a_table_of_words_is_not_the_header_of_the_next_table(tmp_path):
     sheet.row("Quarter", "Spring", "Summer", style="B")
     sheet.row("Sales", "117", "123")
     assert "| Quarter | Spring | Summer |\n| --- | --- | --- |\n| Sales |" in sheet.read(tmp_path)
+
+
+def test_a_label_that_wraps_above_its_figures_stays_out_of_the_header_and_the_row_before(tmp_path):
+    sheet = Sheet()
+    sheet.row("", "Place", "2023", style="B")
+    sheet.say("Held for sale:", gap=1)
+    for label, figure in (("options", "118"), ("swaps", "152")):
+        sheet.put(50, "Forward contracts and")
+        sheet.put(340, "Other", align="R")
+        sheet.down(10)
+        sheet.row(label, "assets", figure)
+    lines = sheet.read(tmp_path).split("\n")
+    assert lines[0] == "|  | Place | 2023 |"
+    assert lines[-2:] == [
+        "| Forward contracts and options | Other assets | 118 |",
+        "| Forward contracts and swaps | Other assets | 152 |",
+    ]
+
+
+def test_a_rule_that_is_drawn_cell_by_cell_gives_its_name_to_every_column(tmp_path):
+    sheet = Sheet()
+    sheet.put(345, "At fair value")
+    for left in (265, 345, 425):
+        sheet.line(left, sheet.line_at + 3, left + 77, sheet.line_at + 3)
+    sheet.down()
+    sheet.row("", "Low", "Mid", "Total")
+    sheet.row("Debt", "10", "60", "70")
+    assert "| At fair value Low | At fair value Mid | At fair value Total |" in sheet.read(tmp_path)

@@ -11,6 +11,8 @@ from ..spans import Page, Row, Rule, Span
 from .columns import nearest
 from .table import Column
 
+_HAIRLINE_GAP = 3.5
+
 _Owners = dict[int, list[Span]]  # This maps a column to the spans of one row that name it.
 
 
@@ -25,6 +27,7 @@ def name_columns(head: list[Row], first: Row, columns: list[Column], page: Page)
     for row in reversed(head):
         owners = _directly_above(row, columns)
         rules = page.rules_between(row.baseline - 1, below.baseline - below.size * 0.6)
+        rules = rules if lower is None else [*_chains(rules), *rules]
         groups = [span for span in row.spans if span not in owners.get(0, [])]
         groups = [span for span in groups if not _take_ruled(span, row, rules, columns, owners)]
         if lower is None:
@@ -32,7 +35,9 @@ def name_columns(head: list[Row], first: Row, columns: list[Column], page: Page)
             _take_unnamed(groups, columns, owners, head)
         else:
             unwrapped = [span for span in groups if rules or not _take_wrapped(span, lower, owners)]
-            if unwrapped and not _take_repeats(groups, [" ".join(name) for name in names], owners):
+            may_repeat = len(groups) < 2 or not any(_goes_on_below(span, lower) for span in groups)
+            so_far = [" ".join(name) for name in names]
+            if unwrapped and not (may_repeat and _take_repeats(groups, so_far, owners)):
                 for span in unwrapped:
                     if _is_over_a_group(span, lower, bool(rules), names, owners):
                         _take_centred(span, columns, owners, lower)
@@ -104,6 +109,22 @@ def _give(span: Span, places: range | list[int], owners: _Owners) -> None:
             del owners[at]
     for at in places:
         owners.setdefault(at, []).append(span)
+
+
+def _chains(rules: list[Rule]) -> list[Rule]:
+    """Join the pieces of a rule that is drawn cell by cell, with hardly a gap between."""
+    chains: list[Rule] = []
+    for rule in sorted(rules, key=lambda rule: rule.start):
+        if chains and rule.start - chains[-1].end < _HAIRLINE_GAP:
+            chains[-1] = chains[-1]._replace(end=max(chains[-1].end, rule.end))
+        else:
+            chains.append(rule)
+    return chains
+
+
+def _goes_on_below(span: Span, lower: _Owners) -> bool:
+    under = (other for found in lower.values() for other in found)
+    return any(0 < o.order - span.last_order <= 4 and o.left < span.centre < o.right for o in under)
 
 
 def _take_ruled(

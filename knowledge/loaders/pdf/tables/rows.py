@@ -1,6 +1,7 @@
 """Arrange the rows of a table into columns, and join the lines of cells that wrap."""
 
 from itertools import pairwise
+from math import inf
 
 from ....text.scales import parse_scale
 from ....text.terms import reading_length
@@ -53,7 +54,7 @@ def _header_depth(rows: list[Row], page: Page) -> int:
         is_written_later = figures and row.spans[0].order > rows[len(above)].spans[0].order
         if depth and (is_written_later and at == len(above) - 1 and len(row.spans) == 1):
             return depth
-        if depth and _is_first_record(rows, at, labels_end, page):
+        if depth and _is_first_record(row, rows[depth - 1], labels_end, page):
             return depth
         is_over_values = len(row.spans) > 1 or row.left > labels_end + 2 * row.size
         if is_over_values and (row.right > figures_start or row.is_bold or parse_scale(row.text)):
@@ -80,12 +81,12 @@ def _ends_names(rows: list[Row], at: int) -> bool:
     )
 
 
-def _is_first_record(rows: list[Row], at: int, labels_end: float, page: Page) -> bool:
-    row, above = rows[at], rows[at - 1]
+def _is_first_record(row: Row, above: Row, labels_end: float, page: Page) -> bool:
+    """`above` is the last row that is known to belong to the header."""
     is_labelled = len(row.spans) > 1 and row.left < labels_end
     if not is_labelled or parse_scale(row.text) or HAS_YEAR.search(row.spans[-1].text):
         return False
-    if above.is_bold and not row.spans[-1].is_bold:
+    if above.spans[-1].is_bold and not row.spans[-1].is_bold:
         return True
     is_under_names = len(above.spans) >= len(row.spans) and above.left < labels_end
     return is_under_names and not row.is_bold and _is_ruled_off(above, row, page)
@@ -122,6 +123,9 @@ def _join_wrapped(
         is_within = by_rows and _is_written_within(record, cells)
         is_within = is_within and (len(cells) == 1 or _has_wrapped_cell(record, cells, columns))
         opens_next = by_rows and 0 not in cells and _is_written_within(cells, following)
+        below = rows[at + 1].baseline - rows[at].baseline if following else inf
+        # After a finished row, a line that is nearer to the next one starts that one's label.
+        opens_next |= has_figures(rows[at - 1]) and below < 0.85 * gap * rows[at].size
         is_close = gap <= _NEXT_LINE and not opens_next
         is_tight = is_close and gap * rows[at].size < tight and not _opens_section(record)
         if not is_apart and (
