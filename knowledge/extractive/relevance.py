@@ -4,7 +4,7 @@ import math
 import re
 from collections import Counter
 from collections.abc import Mapping, Sequence, Set
-from typing import Any
+from typing import Any, NamedTuple
 
 from ..search.library import Library
 from ..text.languages import detect_language
@@ -15,13 +15,21 @@ from ..text.terms import bigrams, is_cjk, word_terms
 # A word that is absent weighs less in a small library: half as much at this many passages.
 _SMALL_LIBRARY = 3
 # Most languages have more forms of a word than their stemmers know, so its absence says less.
-_ABSENT_FORM = 0.55
+_ABSENT_FORM = 0.65
 _FEW_FORMS = ("en", "ja", "ko", "zh")
 _LONGEST_GERMAN_NAME = 10
 _WORD = re.compile(rf"(?:[^\W_]+[{MARKS}]*)+")
 
 
 Evidence = Sequence[Mapping[str, Any]]
+
+
+class _Need(NamedTuple):
+    """A word or a Chinese character of a query, with the terms that match it and its weights."""
+
+    forms: list[str]
+    if_matched: float
+    if_missed: float
 
 
 def headings_above(item: Mapping[str, Any], library: Library | None) -> tuple[str, ...]:
@@ -38,22 +46,20 @@ class Relevance:
         self._index = library._index if library else None
         self.total = len(found) if self._index is None else len(self._index)
         self.keywords = find_keywords(query, self._respell)
-        # Each word or Chinese character has a weight, and the terms that count as a match.
-        self._weights: list[tuple[list[str], float]] = []
         variable = _variable_keywords(query)
+        self._needs: list[_Need] = []
         for item in self.keywords.subject:
             if not is_cjk(item):
                 forms = self.keywords.forms_of(item)
                 weight = self._idf(forms)
-                if item in variable and not any(map(self.count, forms)):
-                    weight *= _ABSENT_FORM
-                self._weights.append((forms, weight))
+                share = _ABSENT_FORM if item in variable else 1
+                self._needs.append(_Need(forms, weight, weight * share))
                 continue
             # A bigram may straddle two words, so either bigram around a character matches it.
             for at, character in enumerate(item):
                 around = bigrams(item[max(at - 1, 0) : at + 2]) or [character]
-                self._weights.append((around, self._idf(around) / 2))
-        self._whole = sum(weight for _, weight in self._weights)
+                weight = self._idf(around) / 2
+                self._needs.append(_Need(around, weight, weight))
 
     def count(self, term: str) -> int:
         in_library = 0 if self._index is None else self._index.count(term)
@@ -70,8 +76,13 @@ class Relevance:
 
     def coverage(self, terms: Set[str]) -> float:
         """Return the weighted share of the query that the terms match, from 0 to 1."""
-        matched = sum(weight for forms, weight in self._weights if not terms.isdisjoint(forms))
-        return matched / self._whole if matched else 0.0
+        matched = missed = 0.0
+        for forms, if_matched, if_missed in self._needs:
+            if terms.isdisjoint(forms):
+                missed += if_missed
+            else:
+                matched += if_matched
+        return matched / (matched + missed) if matched else 0.0
 
 
 def _variable_keywords(query: str) -> set[str]:

@@ -26,11 +26,14 @@ _ENGLISH = (
 )
 _LATIN_WORD = re.compile("[a-zà-öø-ɏ]{3,40}")
 _MARK = re.compile(f"[{MARKS}\u0640]")  # The last character only stretches an Arabic word.
-_SAME_ARABIC_LETTER = str.maketrans("أإآٱىیئؤةک", "ااااييءءهك")
+_SAME_ARABIC_LETTER = str.maketrans("أإآىیئؤةک", "اااييءءهك")
 # Snowball's Arabic stemmer leaves "and the" on a noun and cuts into names, so it is not used.
+_ARABIC_FEMININE = re.compile("(?<=...)ي?ة$")
 _ARABIC_ARTICLE = re.compile("^و?(?:[بكف]?ال|لل)(?=..)")
-_ARABIC_ENDING = re.compile("(?<=...)(?:ي?(?:ات|ان|ون|ين|ا)|ي|ت(?=ه.))?(?:ه[ام]?)?$")
+_ARABIC_ENDING = re.compile("(?<=...)(?:ي?(?:ات|ان|ون|ين|ا)|ي|ت)?(?:ه[ام]?)?$")
 _ARABIC_PREFIXES = re.compile("^[وبل]*[يت]?(?=...)")
+_ARABIC_LONG_VOWEL = re.compile("[او]")
+_ARABIC_ROOT = 3
 # Hindi is spelt with or without the dot under a letter, and with several signs for a nasal.
 _HINDI_NASAL = re.compile("ँ|[ङञणनम]्(?=[क-घच-झट-ढत-धप-भ])")
 _HINDI_ENDING = re.compile("(?<=..)(?:ि?य(?:ों|ां)|ा?(?:ओं|एं)|ा?[तन][ाेी]|[ािीुूेो]ं?)$")
@@ -94,8 +97,12 @@ def _unmarked(word: str) -> str:
 
 
 def _arabic(word: str) -> str:
-    plain = _unmarked(word).translate(_SAME_ARABIC_LETTER)
-    return _ARABIC_PREFIXES.sub("", _ARABIC_ENDING.sub("", _ARABIC_ARTICLE.sub("", plain)))
+    word = _ARABIC_ARTICLE.sub("", _unmarked(word))
+    word = _ARABIC_FEMININE.sub("", word).translate(_SAME_ARABIC_LETTER)
+    word = _ARABIC_PREFIXES.sub("", _ARABIC_ENDING.sub("", word))
+    # Many plurals differ from their singulars only by a long vowel inside.
+    consonants = _ARABIC_LONG_VOWEL.sub("", word)
+    return consonants if len(consonants) >= _ARABIC_ROOT else word
 
 
 def _hindi(word: str) -> str:

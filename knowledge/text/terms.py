@@ -9,6 +9,7 @@ from .stemming import native_terms, stem
 
 CJK_CHARACTER = re.compile(f"[{CJK}]")
 _MARK = re.compile(f"[{MARKS}]")
+_BEYOND_ENGLISH = re.compile("[^\\x00-\\x7f£§©®°€\u2010-\u2027]")
 _SUFFIX = r"(?:\+\+|#(?!\w))?"
 # The first two find the same words as the third, and sooner, in the texts that they suit.
 _ASCII_WORD = re.compile(f"[a-z0-9]+{_SUFFIX}")
@@ -44,7 +45,7 @@ def fold(text: str) -> str:
 def words_and_runs(text: str) -> list[str]:
     """Split text into words, keeping each unbroken run of Chinese as one item."""
     text = fold(text)
-    if text.isascii():
+    if text.isascii() or not _BEYOND_ENGLISH.search(text):
         return _ASCII_WORD.findall(text)
     if not _MARK.search(text):
         return _UNMARKED_WORD_OR_RUN.findall(text)
@@ -80,7 +81,8 @@ def word_terms(text: str) -> list[str]:
 
 
 def _terms_of(text: str, items: list[str]) -> list[str]:
-    if text.isascii() or not CJK_CHARACTER.search("".join(items)):
+    joined = "" if text.isascii() else "".join(items)
+    if joined.isascii() or not CJK_CHARACTER.search(joined):
         return list(map(stem, items))  # This shortcut saves much of the indexing time.
     terms: list[str] = []
     for item in items:
