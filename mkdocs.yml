@@ -61,6 +61,7 @@ nav:
           - guides/file-formats.md
           - "PDFs, scans and OCR": guides/pdf.md
           - guides/indexing.md
+          - guides/languages.md
           - guides/fact-checking.md
           - guides/reports.md
       - Patterns:

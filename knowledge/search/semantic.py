@@ -11,7 +11,8 @@ from .embedding_cache import EmbeddingCache, unit_vectors
 from .index import Hit, KeywordIndex
 from .reading import Progress
 
-_CANDIDATES = 100
+# Scores are scaled from the one at this rank, which is about that of an unrelated passage.
+_CANDIDATES = 1000
 
 
 class SemanticIndex:
@@ -23,7 +24,9 @@ class SemanticIndex:
         folder: Path | None,
         progress: Progress,
     ) -> None:
-        self._index, self._embeddings, self._min_similarity = index, embeddings, min_similarity
+        self._index, self._embeddings = index, embeddings
+        baseline: float = getattr(embeddings, "baseline_similarity", 0.0)
+        self._min_similarity = baseline + (1 - baseline) * min_similarity
         self._addresses = index.addresses()
         self._places = {_hashable(at): place for place, at in enumerate(self._addresses)}
         digests = index.digests(self._addresses)
@@ -51,20 +54,20 @@ class SemanticIndex:
         depth = max(k, _CANDIDATES)
         nearest = allowed[np.argsort(-similarity[allowed], kind="stable")[:depth]]
         best = float(similarity[nearest[0]])
-        last = float(similarity[nearest[-1]]) if len(nearest) == depth else -1.0
-        last = max(last, self._min_similarity)
-        scores = {
-            int(place): (float(similarity[place]) - last) / (best - last or 1)
-            for place in nearest
-            if similarity[place] >= last
-        }
+        last = float(similarity[nearest[-1]]) if len(nearest) == depth else self._min_similarity
         by_keyword = self._index.find(keywords, depth, within)
+        with_keyword = {self._places[_hashable(at)] for _, at in by_keyword}
+        scores = {
+            place: max(alike - last, 0) / (best - last or 1)
+            for place, alike in zip(nearest.tolist(), similarity[nearest].tolist(), strict=True)
+            if alike >= self._min_similarity or place in with_keyword
+        }
         last = by_keyword[-1][0] if len(by_keyword) == depth else 0.0
         for score, at in by_keyword:
             place = self._places[_hashable(at)]
             scores[place] = scores.get(place, 0) + (score - last) / (by_keyword[0][0] - last or 1)
         order = sorted(scores, key=scores.__getitem__, reverse=True)
-        return [(scores[place] / 2, self._addresses[place]) for place in order]
+        return [(scores[place] / 2, self._addresses[place]) for place in order[:k]]
 
 
 def _hashable(at: DocAddress) -> tuple[int, int]:
