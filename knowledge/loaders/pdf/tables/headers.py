@@ -26,7 +26,9 @@ def name_columns(head: list[Row], first: Row, columns: list[Column], page: Page)
         ]
     for row in reversed(head):
         owners = _directly_above(row, columns)
-        rules = page.rules_between(row.baseline - 1, below.baseline - below.size * 0.6)
+        # The lines of a neighbouring name can lie between a name and its rule.
+        lowest = max(below.baseline - below.size * 0.6, row.baseline + row.size * 0.5)
+        rules = page.rules_between(row.baseline - 1, lowest)
         rules = rules if lower is None else [*_chains(rules), *rules]
         groups = [span for span in row.spans if span not in owners.get(0, [])]
         groups = [span for span in groups if not _take_ruled(span, row, rules, columns, owners)]
@@ -34,12 +36,13 @@ def name_columns(head: list[Row], first: Row, columns: list[Column], page: Page)
             _take_years_under_groups(groups, head, columns, owners)
             _take_unnamed(groups, columns, owners, head)
         else:
-            unwrapped = [span for span in groups if rules or not _take_wrapped(span, lower, owners)]
+            ruled = [s for s in groups if any(rule.start < s.centre < rule.end for rule in rules)]
+            unwrapped = [s for s in groups if s in ruled or not _take_wrapped(s, lower, owners)]
             may_repeat = len(groups) < 2 or not any(_goes_on_below(span, lower) for span in groups)
             so_far = [" ".join(name) for name in names]
             if unwrapped and not (may_repeat and _take_repeats(groups, so_far, owners)):
                 for span in unwrapped:
-                    if _is_over_a_group(span, lower, bool(rules), names, owners):
+                    if _is_over_a_group(span, lower, span in ruled, names, owners):
                         _take_centred(span, columns, owners, lower)
         for at, spans in owners.items():
             names[at].insert(0, " ".join(span.text for span in spans))

@@ -1,5 +1,6 @@
 """Arrange the rows of a table into columns, and join the lines of cells that wrap."""
 
+import re
 from itertools import pairwise
 from math import inf
 
@@ -12,6 +13,8 @@ from .headers import name_columns
 from .table import Column, Table
 
 _NEXT_LINE = 1.5
+_MID_PHRASE = re.compile(r"[a-zà-ÿа-я]|\((?![ivx]+\))[a-z]{3}")
+_NOTE_MARK = re.compile(r"\(\d\)")
 _DEEPEST_HEADER, _LONGEST_NAME = 13, 90
 
 
@@ -73,7 +76,8 @@ def _ends_names(rows: list[Row], at: int) -> bool:
     if not 0 < at < len(rows) - 1 or 2 * len(figures) >= len(rows[at].spans):
         return False
     return all(
-        any(
+        (span.is_bold and rows[at - 1].is_bold and _NOTE_MARK.fullmatch(span.text))
+        or any(
             0 < span.order - name.last_order <= 4 and name.left < span.centre < name.right
             for name in rows[at - 1].spans
         )
@@ -177,10 +181,12 @@ def _continues(record: _Cells, cells: _Cells, following: _Cells, columns: list[C
     if 0 not in record:
         return False
     above, label = record[0][-1], cells[0][0]
-    starts_mid_phrase = label.text[0].islower() and not above.text[0].islower()
+    starts_mid_phrase = _MID_PHRASE.match(label.text) and not above.text[0].islower()
+    if starts_mid_phrase and UNFINISHED.search(above.text):
+        return True
     if len(record) > 1:
         opens_next = 0 in following and following[0][0].text[0].islower()
-        return len(cells) == 1 and starts_mid_phrase and not opens_next
+        return len(cells) == 1 and bool(starts_mid_phrase) and not opens_next
     if _opens_section(record) or above.is_bold != label.is_bold:
         return False
     is_full = _is_full(above, label, max(columns[0].right, columns[-1].right * 0.4))
