@@ -36,7 +36,7 @@ _RAISED = re.compile(
 _CLASS_SELECTOR = re.compile(r"\s*(\w*)\.([\w-]+)\s*")
 _LIST_STYLES = {"a": "lowerLetter", "A": "upperLetter", "i": "lowerRoman", "I": "upperRoman"}
 _HEADINGS = ["h1", "h2", "h3", "h4", "h5", "h6"]
-_WIDEST_SPAN = 100
+_WIDEST_SPAN, _LONGEST_INLINE_DEFINITION = 100, 120
 
 
 def read_html(path: Path) -> Contents:
@@ -70,6 +70,8 @@ def html_contents(html: str, style_sheet: str = "") -> Contents:
     for table in page.find_all("table"):
         if table.find("table") or (table.find(_HEADINGS) and table.find("p") and not table.th):
             _flatten_layout_table(table)
+    for definitions in page.find_all("dl"):
+        _write_out_terms(page, definitions)
     converter = _Converter(
         strip=_STYLING,
         heading_style="atx",
@@ -82,6 +84,26 @@ def html_contents(html: str, style_sheet: str = "") -> Contents:
     text = converter.convert_soup(page).replace("\xa0", " ").replace("\xad", "")
     text = re.sub(r"\n{3,}", "\n\n", "\n".join(line.rstrip() for line in text.split("\n")))
     return Contents([Part(text.strip(), unit="heading", heading=title)], title=title)
+
+
+def _write_out_terms(page: BeautifulSoup, definitions: Tag) -> None:
+    """Put a term in one line with a short definition, and as a heading over a long one."""
+    terms: list[Tag] = []
+    for entry in definitions.find_all(["dt", "dd"]):
+        if entry.find_parent("dl") is not definitions:  # It is in a list within this one.
+            continue
+        if entry.name == "dt":
+            for line_break in entry.find_all("br"):
+                line_break.replace_with(", ")
+            terms.append(entry)
+        elif terms:
+            term = ", ".join(" ".join(one.extract().get_text().split()) for one in terms)
+            if len(entry.get_text().strip()) > _LONGEST_INLINE_DEFINITION:
+                entry.insert(0, page.new_tag("h6", string=term))
+            else:
+                (entry.find("p") or entry).insert(0, f"{term.rstrip(':：')}: ")
+            terms = []
+        entry.name = "div"
 
 
 def _styled(page: BeautifulSoup, style_sheet: str, look: re.Pattern[str]) -> list[Tag]:

@@ -14,8 +14,7 @@ from .mentions import Mention, find_strangers, mentions_of, squeezed
 
 # A document's weight is multiplied by these when it is a less likely edition.
 _ALSO_NAMED, _NOT_NAMED, _OLDER, _TOO_NARROW, _OTHER_KIND = 0.7, 0.4, 0.8, 0.75, 0.8
-# A name that mostly occurs in other documents, as "SQL" does in a manual, names none.
-_LEAST_SHARE_OF_MENTIONS = 0.25
+_LEAST_SHARE_OF_MENTIONS, _RARE = 0.25, 0.03
 _PASSAGES_FOR_SPELLING = 12
 
 
@@ -59,6 +58,7 @@ class Catalog:
     def __init__(self, index: KeywordIndex, identities: Mapping[str, Identity]) -> None:
         self.identities = identities
         self._index = index
+        self._owners: dict[str, bool] = {}
         self._by_subject: dict[str, list[str]] = defaultdict(list)
         self._series_of: dict[str, str] = {}
         for key, identity in identities.items():
@@ -82,7 +82,8 @@ class Catalog:
         names = [mention.text for mention in named.values()]
         if subjects and not named:
             names = find_strangers(question or query, lambda name: self._spellings(name, within))
-        foreign = {key for s, keys in subjects.items() if names and s not in named for key in keys}
+        rivals = [s for s in subjects if names and s not in named and self._owns_its_name(s)]
+        foreign = {key for subject in rivals for key in subjects[subject]}
         words = f"{query} {question}"
         groups = [self._weights(subjects[subject], asked, words) for subject in named]
         series: dict[str, list[str]] = defaultdict(list)
@@ -109,6 +110,15 @@ class Catalog:
         subjects = {squeezed(self.identities[key].subject) for key in (one, other)}
         return len(subjects) == 2 and all(subjects)
 
+    def _owns_its_name(self, subject: str) -> bool:
+        """A name that is all over the documents, as "SQL" is in a manual, singles out none."""
+        if subject not in self._owners:
+            keys = self._by_subject[subject]
+            inside, outside = self._index.count_mentions(self.identities[keys[0]].subject, keys)
+            is_mostly_inside = inside + 1 >= (inside + outside + 1) * _LEAST_SHARE_OF_MENTIONS
+            self._owners[subject] = is_mostly_inside or outside < len(self._index) * _RARE
+        return self._owners[subject]
+
     def _spellings(self, name: str, within: Collection[str] | None) -> list[str]:
         """Return how the documents write a word, since capitals show whether it is a name."""
         pattern = re.compile(rf"(?<![\w./]){re.escape(name)}", re.IGNORECASE)
@@ -124,8 +134,8 @@ class Catalog:
                 for name in (getattr(self.identities[key], spelling) for key in keys)
                 if name
             }
-            for subject, name, mention in mentions_of(sorted(names), text):
-                if self._index.share_within(name, subjects[subject]) >= _LEAST_SHARE_OF_MENTIONS:
+            for subject, _, mention in mentions_of(sorted(names), text):
+                if self._owns_its_name(subject):
                     found[subject] = mention
             if found:
                 break

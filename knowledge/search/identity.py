@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from ..text.editions import Editions, find_editions
 from ..text.languages import detect_language
+from ..text.navigation import is_navigation_title
 from ..text.terms import CJK, is_cjk, reading_length
 
 _OPENING, _SURVEYED = 4000, 200_000
@@ -36,7 +37,7 @@ _ORGANISATION = re.compile(
 )
 _FILLER = re.compile(
     r"the|an?|of|and|for|to|on|in|final|draft|copy|signed|dated|scan|new|old|latest|doc|document"
-    r"|file|page|part|chapter|notes?|annual|[a-z]{1,2}|[a-z]*\d{2,}\w*|\d+",
+    r"|file|page|part|chapter|appendix|index|notes?|annual|[a-z]{1,2}|[a-z]*\d{2,}\w*|\d+",
     re.IGNORECASE,
 )
 _WORD = re.compile(rf"[{CJK}]+|(?:[^\W_{CJK}]|&)+")
@@ -57,13 +58,15 @@ class Identity(NamedTuple):
 
 def identify(name: str, text: str, stated_title: str = "", folder: str = "") -> Identity:
     """`name` is the file's, without its suffix, and `stated_title` is from the file's metadata."""
-    lines = [*islice(_short_lines(text[:_OPENING]), _MOST_LINES)]
+    short = (one for one in _short_lines(text[:_OPENING]) if not is_navigation_title(one[0]))
+    lines = [*islice(short, _MOST_LINES)]
     heading = next((line for line, is_heading in lines[:3] if is_heading), "")
     opening = [line for line, _ in lines]
     named = find_editions(name)
-    kinds = _kinds([" ".join(_WORD.findall(name)), stated_title, *opening[:12]])
+    titles = [*_title_lines(text[:_OPENING])]
+    kinds = _kinds([" ".join(_WORD.findall(name)), stated_title, *titles])
     day = next((found.days[0] for found in map(find_editions, opening) if found.days), "")
-    titled = next((line for line in opening[:6] if _KIND.search(line)), heading)
+    titled = next((line for line in titles if _KIND.search(line)), heading)
     # A section's number is not a version.
     dated = named or find_editions(re.sub(r"^[A-Z]?[\d.]+\s", "", titled) if kinds else "")
     date = _date(dated) or (day if kinds else "")
@@ -73,7 +76,7 @@ def identify(name: str, text: str, stated_title: str = "", folder: str = "") -> 
         full_name = _organisation(body)
         has_party = bool(_KIND_WITH_A_PARTY.search("".join(kinds)))
         subject = _subject_in(name, body, has_party) or full_name
-        for other in (titled, stated_title) if kinds else ():
+        for other in filter(_KIND.search, (titled, stated_title)):
             subject = subject or _subject_in(other, body, has_party, must_recur=other != titled)
         subject = subject or _subject_in(folder, body, has_party, must_recur=True)
     version = next(iter(dated.versions), "")
@@ -89,6 +92,16 @@ def _short_lines(opening: str) -> Iterator[tuple[str, bool]]:
         is_short = reading_length(line) <= _LONGEST_LINE and not line.endswith((".", "。"))
         if is_short and any(map(str.isalnum, line)):
             yield line, piece.startswith("#")
+
+
+def _title_lines(opening: str) -> Iterator[str]:
+    """Yield the first line, and the others in capitals that come before the first sentence."""
+    cover = re.split(r"(?m)[a-z][.:] *$|[。：] *$|^```", opening)[0].rpartition("\n")[0]
+    for at, (line, _) in enumerate(
+        islice(_short_lines(cover or opening.partition("\n")[0]), _MOST_LINES)
+    ):
+        if at == 0 or not any(kind[0].islower() for kind in _KIND.findall(line)):
+            yield line
 
 
 def _organisation(text: str) -> str:
@@ -140,7 +153,7 @@ def _subject_in(title: str, text: str, has_party: bool, *, must_recur: bool = Fa
 
 
 def _is_filler(word: str) -> bool:
-    is_code = len(word) == 2 and not word.islower() and word.upper() == word and not word.isdigit()
+    is_code = len(word) == 2 and word.isupper() and bool(word.strip("IVX"))  # As in 3M and HP.
     return bool(_FILLER.fullmatch(word)) and not is_code
 
 

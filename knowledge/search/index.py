@@ -163,10 +163,10 @@ class KeywordIndex:
         hits = [(0.0, at) for _, at in _hits(self._searcher, query, self._count(query))]
         return [_to_cut(self._searcher.doc(at)) for _, at in self._ranked(hits)]
 
-    def share_within(self, name: str, keys: Collection[str]) -> float:
-        """Of the passages with all the words of a name, return the share in these documents."""
+    def count_mentions(self, name: str, keys: Collection[str]) -> tuple[int, int]:
+        """Count the passages with all the words of a name, in these documents and in the others."""
         inside = self._count(_all([_all_words_of(name), _in_documents(keys)]))
-        return (inside + 1) / (self._count(_all_words_of(name)) + 1)
+        return inside, self._count(_all_words_of(name)) - inside
 
     def texts_with(self, name: str, within: Collection[str] | None, most: int) -> list[str]:
         limits = [] if within is None else [_in_documents(within)]

@@ -34,7 +34,7 @@ _YEAR_ALONE = re.compile(
 _VERSION = re.compile(
     rf"{_START}(?:v|version[ _-]?|rev(?:ision|\.)?[ _-]?|edition[ _-]?)(\d+(?:\.\d+)*){_END}"
     rf"|{_START}(\d{{1,2}}){_NTH}[ _-]edition|第(\d+)版"
-    r"|(?<![\d.$])(\d{{1,3}}(?:\.\d{{1,3}}){{1,2}})(?![\d%])",
+    r"|(?<![\d.$])(\d{1,3}(?:\.\d{1,3}){1,2})(?![\d%])",
     re.IGNORECASE,
 )
 

@@ -36,6 +36,13 @@ def test_a_question_that_the_documents_do_not_answer():
     assert "no_evidence" in done.stderr
 
 
+def test_with_no_answer_the_closest_passages_are_shown_as_no_more_than_that():
+    done = rolegraph("ask", "Which astronaut audits refund spaceships on Mars?", HANDBOOK)
+    assert done.returncode == 1
+    assert done.stdout.startswith("No answer was found. These are only the closest passages")
+    assert "refunds.md, lines" in done.stdout and "7 days" in done.stdout
+
+
 def test_a_partial_answer_exits_with_3(provider):
     provider.script({"queries": ["refund"]}, "Refunds take 99 days. [1]")
     done = rolegraph("ask", QUESTION, HANDBOOK, "--model", "llama3", "--max-calls", "2")
