@@ -58,6 +58,7 @@ nav:
       - Documents:
           - guides/rag.md
           - guides/documents.md
+          - guides/search.md
           - guides/file-formats.md
           - "PDFs, scans and OCR": guides/pdf.md
           - guides/indexing.md

@@ -12,7 +12,7 @@ from ..settings import with_settings
 @with_settings()
 def ask(
     context: Any,
-    question: Annotated[str, typer.Argument(metavar="QUESTION", help="In English or Chinese.")],
+    question: Annotated[str, typer.Argument(metavar="QUESTION", help="In the documents' language, if no model is set.")],
     paths: options.Paths,
     sources: options.Sources = None,
     instructions: options.Instructions = None,
