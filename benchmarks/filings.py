@@ -15,10 +15,12 @@ not succeed. With a model at OPENAI_BASE_URL, the answers are printed for a read
 import argparse
 import json
 import os
+import shutil
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from statistics import mean, median
+from tempfile import TemporaryDirectory
 from typing import Any
 
 from rolegraph.graphs import research
@@ -52,14 +54,24 @@ def without_a_model(library: Library, questions: list[Question]) -> None:
     print(f"  an answer is quoted       {mean(run['status'] == 'success' for run in runs):.3f}")
 
 
-def without_their_subject(library: Library, questions: list[Question]) -> None:
-    files, wrong = [document["source"] for document in library.catalog()], 0
-    for asked in questions:
-        others = [file for file in files if subject_of(file) != subject_of(asked["source"])]
-        run = research(library, sources=others).invoke({"task": asked["question"]})
-        if run["status"] == "success":
-            wrong += 1
-            print(f"  answered from a neighbour: {asked['question']}\n{run['result']}")
+def without_their_subject(docs: Path, questions: list[Question]) -> None:
+    wrong = 0
+    with TemporaryDirectory() as scratch:
+        os.environ["ROLEGRAPH_HOME"] = str(Path(scratch, "home"))
+        copy = Path(shutil.copytree(docs, Path(scratch, "docs")))
+        copy.chmod(0o700)
+        for subject in sorted({subject_of(asked["source"]) for asked in questions}):
+            own = [file for file in docs.iterdir() if subject_of(file.name) == subject]
+            for file in own:
+                (copy / file.name).unlink()
+            team = research(Library(copy))
+            for asked in (asked for asked in questions if subject_of(asked["source"]) == subject):
+                run = team.invoke({"task": asked["question"]})
+                if run["status"] == "success":
+                    wrong += 1
+                    print(f"  answered from a neighbour: {asked['question']}\n{run['result']}")
+            for file in own:
+                shutil.copy(file, copy)
     print(f"  success with the subject's files taken out   {wrong / len(questions):.3f}")
 
 
@@ -101,7 +113,7 @@ def main() -> None:
         context = {"model": given.model, "call_timeout": given.call_timeout}
         return with_a_model(library, parts[given.part], context)
     without_a_model(library, parts[given.part])
-    return without_their_subject(library, parts[given.part])
+    return None if given.rerank else without_their_subject(given.folder / "docs", parts[given.part])
 
 
 if __name__ == "__main__":

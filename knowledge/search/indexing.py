@@ -16,10 +16,12 @@ from tantivy import Index
 from ..loaders.document import Part
 from ..loaders.files import File
 from .checksums import matches_checksums, record_checksums
-from .index import IndexWriter, KeywordIndex, open_index
+from .index import KeywordIndex
+from .index_writer import IndexWriter
 from .manifest import Entry, Manifest, load_manifest, save_manifest
 from .reading import ReadingPool, ReadOptions
 from .records import Reading, read_parts
+from .schema import open_index
 from .storage import opened_folder
 
 # Saving early limits what a crash loses. Later saves are rarer, since each adds a segment to merge.

@@ -9,8 +9,9 @@ from ..text.editions import with_plain_years
 from ..text.navigation import asks_for_navigation
 from ..text.questions import find_keywords
 from .catalog import Catalog, Focus
-from .index import Hit, KeywordIndex
+from .index import KeywordIndex
 from .passages import Passage
+from .queries import Hit
 from .records import with_headings
 
 if TYPE_CHECKING:

@@ -8,7 +8,8 @@ from tantivy import DocAddress
 
 from ..text.questions import Keywords
 from .embedding_cache import EmbeddingCache, unit_vectors
-from .index import Hit, KeywordIndex
+from .index import KeywordIndex
+from .queries import Hit
 from .reading import Progress
 
 # Scores are scaled from the one at this rank, which is about that of an unrelated passage.

@@ -45,12 +45,14 @@ def read_pdf(path: Path) -> Contents:
     if unread and not pages:
         raise UnreadableError(f"scanned: its pages are pictures with no text{advice}")
     doubtful = [number for number, page in pages.items() if _has_unknown_letters(page)]
-    warnings = [
-        unread and f"scanned: only pictures on {_named(unread)}, with no text{advice}",
-        doubtful
-        and f"doubtful: some letters on {_named(doubtful)} are not stored, and read {UNKNOWN}",
-    ]
-    return Contents(page_parts(pages, outline), "; ".join(filter(None, warnings)), title)
+    warnings: list[str] = []
+    if unread:
+        warnings.append(f"scanned: only pictures on {_named(unread)}, with no text{advice}")
+    if doubtful:
+        warnings.append(
+            f"doubtful: some letters on {_named(doubtful)} are not stored, and read {UNKNOWN}"
+        )
+    return Contents(page_parts(pages, outline), "; ".join(warnings), title)
 
 
 def _open(path: Path) -> PdfDocument:

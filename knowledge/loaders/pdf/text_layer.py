@@ -172,7 +172,7 @@ def _struck(strokes: Sequence[Rule], *box: NDArray[np.float32]) -> Flags:
     levels = np.array([rule.at for rule in strokes], np.float32)
     # Most rules cross no line of text, and counting the lines begun and ended shows which do.
     crosses = np.searchsorted(np.sort(high), levels) > np.searchsorted(np.sort(low), levels)
-    for at, start, end in (strokes[index] for index in np.flatnonzero(crosses)):
+    for at, start, end in (strokes[index] for index in np.flatnonzero(crosses).tolist()):
         crossed = (high < at) & (at < low) & (start < centre) & (centre < end)
         if crossed.any():
             overhang = max(left[crossed].min() - start, end - right[crossed].max())
