@@ -22,7 +22,7 @@ from rolegraph.knowledge import Library, LocalEmbeddings
 
 LEAST_FOUND = 0.75
 LEAST_REFUSED = 0.80
-LONGEST_MEAN = 600
+LONGEST_MEAN = 650  # Spanish and German take more characters than English to say the same.
 LEAST_ACROSS = 0.85
 PASSAGES = 5
 
