@@ -224,3 +224,14 @@ def test_a_rule_that_is_drawn_cell_by_cell_gives_its_name_to_every_column(tmp_pa
     sheet.row("", "Low", "Mid", "Total")
     sheet.row("Debt", "10", "60", "70")
     assert "| At fair value Low | At fair value Mid | At fair value Total |" in sheet.read(tmp_path)
+
+
+def test_figures_halfway_between_two_lines_have_both_as_their_label(tmp_path):
+    sheet = Sheet()
+    sheet.row("", "2023", "2022")
+    sheet.row("Yield", "4.5", "4.3")
+    sheet.say("Expected Volatility", "Of The Shares", gap=1)
+    sheet.put(340, "26.5", align="R", lift=20.5)
+    sheet.put(420, "20.9", align="R", lift=20.5)
+    sheet.row("Term", "5.1", "5.2")
+    assert "| Expected Volatility Of The Shares | 26.5 | 20.9 |" in sheet.read(tmp_path)

@@ -4,6 +4,7 @@ A name such as "Six months ended" is printed once over several columns. Which on
 rule under it, by the way that the names below it repeat, or by where it is centred.
 """
 
+from collections import Counter
 from dataclasses import replace
 
 from ..cells import HAS_YEAR, is_year, join_lines
@@ -71,8 +72,11 @@ def _take_years_under_groups(
 ) -> None:
     """Under the names Shares Amount Shares Amount, each of two years serves a pair."""
     if len(head) > 1 and len(spans) > 1 and all(map(is_year, spans)):
-        above = _directly_above(head[-2], columns)
-        names = [" ".join(span.text for span in above.get(at, [])) for at in range(len(columns))]
+        above = [_directly_above(row, columns) for row in head[-4:-1]]
+        names = [
+            " ".join(span.text for row in above for span in row.get(at, []))
+            for at in range(len(columns))
+        ]
         _take_repeats(spans, names, owners)
 
 
@@ -184,6 +188,8 @@ def _take_repeats(spans: list[Span], names: list[str], owners: _Owners) -> bool:
         return False
     if len(groups) == 1 and not all(HAS_YEAR.search(name) and len(name) < 12 for name in names[1:]):
         return False
+    if any(other not in spans for group in groups for at in group for other in owners.get(at, [])):
+        return False  # Another name of this row has some of these columns.
     pairs = list(zip(spans, groups, strict=True))
     if not all(any(span in owners.get(at, []) for at in group) for span, group in pairs):
         return False
@@ -222,5 +228,9 @@ def _take_centred(span: Span, columns: list[Column], owners: _Owners, lower: _Ow
 
     pitch = (columns[-1].right - columns[1].right) / max(len(columns) - 2, 1)
     runs = [range(a, b + 1) for a in range(first, own[0] + 1) for b in range(own[-1], last + 1)]
-    if centred := [run for run in runs if off_centre(run) < pitch * 0.3]:
-        _give(span, max(centred, key=lambda run: (len(run), -off_centre(run))), owners)
+    centred = [run for run in runs if off_centre(run) < pitch * 0.3]
+    # The names of one row mostly cover equally many columns.
+    widths = Counter(one for found in owners.values() for one in found if one is not span)
+    usual = [run for run in centred if len(run) > 1 and [*widths.values()].count(len(run)) > 1]
+    if centred:
+        _give(span, max(usual or centred, key=lambda run: (len(run), -off_centre(run))), owners)

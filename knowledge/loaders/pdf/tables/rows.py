@@ -139,7 +139,21 @@ def _join_wrapped(
                 record.setdefault(column, []).extend(spans)
         else:
             records.append(cells)
+        if len(records) > 1 and _is_centred_between(*records[-2:]):
+            rest = records.pop()
+            records[-1] = rest | {0: records[-1][0] + rest[0]}
     return records
+
+
+def _is_centred_between(above: _Cells, record: _Cells) -> bool:
+    """Check for figures that stand halfway between the two lines of their label."""
+    if list(above) != [0] or 0 not in record or len(record) < 2 or _opens_section(above):
+        return False
+    first, second, figure = above[0][-1], record[0][0], record[max(record)][0]
+    halves = figure.baseline - first.baseline, second.baseline - figure.baseline
+    return (
+        min(halves) > 0 and abs(halves[0] - halves[1]) < 1 and sum(halves) < first.size * _NEXT_LINE
+    )
 
 
 def _opens_section(record: _Cells) -> bool:
