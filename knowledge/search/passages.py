@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from ..loaders.document import Part
 from ..text.layout import Block, find_blocks, sentences_of
-from ..text.navigation import entry_key, is_navigation
+from ..text.navigation import entry_key, is_aside_title, is_navigation
 from ..text.tables import find_tables
 from ..text.terms import reading_length
 
@@ -20,6 +20,7 @@ _RANGE = re.compile(r"(line|row|paragraph)s? (\d+)(?:-(\d+))?$")
 _FRONT_MATTER = re.compile(r"---\n(?:[\w-]+:.*\n(?:[ -] .*\n)*){1,50}---\n")
 _PLAIN_TITLE = re.compile(r"[^\d.,:;!?。，：；！？\n]+")
 _LONGEST_PLAIN_TITLE = 20
+_BELOW_ALL_HEADINGS = 8
 
 
 @dataclass(frozen=True)
@@ -122,6 +123,9 @@ def _blocks_of(part: Part) -> list[Block]:
     blocks = [block for block in find_blocks(text) if block.start >= body_start]
     if is_typed and len(blocks) > 1 and _is_plain_title(text, blocks[0]):
         blocks[0].kind = "heading"
+    for block in blocks if part.unit == "heading" else ():
+        if block.kind == "heading" and is_aside_title(text[block.start : block.end]):
+            block.level = _BELOW_ALL_HEADINGS
     return blocks
 
 

@@ -1,16 +1,20 @@
 """Find one's way in a document: its outline, and the passages of a section or a page."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from functools import lru_cache
 
 from typing_extensions import TypedDict
 
 from ..text.layout import find_blocks
-from ..text.navigation import is_navigation_title
+from ..text.navigation import is_aside_title, is_navigation_title
 from ..text.terms import fold, word_terms
 from .passages import Cut, Passage, joined
 
 _LEAST_SHARED = 0.5
+_PATHS_KEPT = 4096
+_NUMBERING = re.compile(r"^(?:[A-Z]\.)?\d{1,3}(?:(?:\.\d+)+\.?|\.)\s+")
+_NUMBER = re.compile(r"(?:\w+ |第)?(\d{1,3}(?:\.\d{1,3})*)[. 章]")
 
 
 class Heading(TypedDict):
@@ -23,6 +27,32 @@ class Heading(TypedDict):
 
 def outline_of(cuts: Sequence[Cut]) -> list[Heading]:
     return [heading for _, heading in _headings(cuts)]
+
+
+def path_of(passage: Passage) -> tuple[str, ...]:
+    return heading_path(passage.headings)
+
+
+@lru_cache(_PATHS_KEPT)
+def heading_path(headings: tuple[str, ...]) -> tuple[str, ...]:
+    """Return a passage's headings once each, without its file's name and labels of asides."""
+    unique = dict.fromkeys(headings[1:])
+    return tuple(h for h in unique if not (is_navigation_title(h) or is_aside_title(h)))
+
+
+def section_number(heading: str) -> tuple[int, ...]:
+    """Return (26, 2) for "26.2. Backups" and (26,) for "Chapter 26. Backups"."""
+    found = _NUMBER.match(heading)
+    return tuple(map(int, found[1].split("."))) if found else ()
+
+
+def joined_headings(names: Iterable[str]) -> str:
+    """Write a heading after those that it needs, as in "Printing: Options"."""
+    return ": ".join(dict.fromkeys(filter(None, (name.rstrip(" .:：–—") for name in names))))
+
+
+def without_numbering(heading: str) -> str:
+    return _NUMBERING.sub("", heading)
 
 
 def wholes(cuts: Sequence[Cut]) -> list[Passage]:

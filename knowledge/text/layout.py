@@ -32,6 +32,7 @@ _CODE_OR_STRUCK = re.compile(
     r"|<(?P<tag>del|s|strike)>[^<]{1,2000}</(?P=tag)>)",
     re.DOTALL | re.MULTILINE,
 )
+_INDEX = re.compile(r"(?<=[\w\])])\[(\d+(?:[,-] ?\d+)*)\]", re.ASCII)
 _WRAPPED_LINE = 64
 _LOWEST_HEADING = 7
 
@@ -113,6 +114,8 @@ def find_sentences(text: str) -> list[Sentence]:
 
 def sentences_of(text: str, block: Block) -> Iterator[Sentence]:
     body = text[block.start : block.end]
+    if block.kind == "code":
+        body = _INDEX.sub(r"⟦\1⟧", body)  # In code, `rows[1]` cites nothing.
     is_prose = block.kind in ("paragraph", "item")
     start = 0
     # A defused footnote, like a citation, belongs to the sentence before it.

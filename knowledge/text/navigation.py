@@ -10,14 +10,21 @@ _TITLE = re.compile(
     r"|list of (?:tables|figures|examples)|目 ?录|索 ?引|(?:表格|插图)清单",
     re.IGNORECASE,
 )
+_ASIDE = re.compile(r"note|tip|warning|caution|important|注意|提示|警告|小心", re.IGNORECASE)
 _ASKED_FOR = re.compile(r"table of contents|\bcontents page|目录页", re.IGNORECASE)
 _PAGES = re.compile(r"(?<=[\s,|])((?:[A-Z]-)?\d{1,4}|[ivx]{1,5})(?:(?:, ?|[-–] ?)\d{1,4})*[ |]*$")
 _NUMBERING = re.compile(r"^[\W\d]*(?:(?:item|part|note|chapter|section|第) ?\w{1,4}\b)?[\W\d]*")
+_SUBSECTION = re.compile(r"[| ]*\d+\.\d+ ?[^\W\d]")
 _FEWEST_ENTRIES, _LONGEST_ENTRY, _MOST = 4, 200, 0.6
 
 
 def is_navigation_title(text: str) -> bool:
     return _TITLE.fullmatch(text.strip()) is not None
+
+
+def is_aside_title(text: str) -> bool:
+    """A box headed "Tip" is no section: the section around it goes on after it."""
+    return _ASIDE.fullmatch(text.strip()) is not None
 
 
 def asks_for_navigation(query: str) -> bool:
@@ -50,7 +57,8 @@ def is_navigation(lines: Sequence[str], titles: Sequence[str], headings: Set[str
         has_pages or (is_plain and is_titled)
     ):
         return True
-    if not is_titled or len(lines) < _FEWEST_ENTRIES:
+    is_numbered = all(map(_SUBSECTION.match, lines))
+    if not is_titled or (len(lines) < _FEWEST_ENTRIES and not is_numbered):
         return False
     numbers = [int(page) for page in pages if page.isdigit()]
     is_contents = has_pages and numbers == sorted(numbers)
@@ -61,4 +69,8 @@ def is_navigation(lines: Sequence[str], titles: Sequence[str], headings: Set[str
 
 
 def _has_amounts(line: str) -> bool:
-    return len(re.findall(r"\| [$(]*\d[\d,.]*[)%]* (?=\|)", line[1:])) > 1
+    """A cell before the row's words has the section's number, and no amount."""
+    words = re.search(r"[^\W\d]", line)
+    return (
+        len(re.findall(r"\| [$(]*\d[\d,.]*[)%]* (?=\|)", line[words.end() if words else 1 :])) > 1
+    )
