@@ -5,6 +5,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import combinations
 from pathlib import PurePath
+from typing import Any
 
 from typing_extensions import TypedDict
 
@@ -14,25 +15,24 @@ from ..text.quantities import are_equal
 from ..text.questions import find_keywords
 from ..text.terms import index_terms, is_cjk, stem
 from ..text.wording import Token, Wording
+from .contexts import FILE_KEYS, Context, in_context, is_whole
 from .sources.source import SourceLike, checked_sources, text_of
 
 MAX_SENTENCES = 1000
 _LONGEST_SENTENCE = 600
 _MOST_ADDED_WORDS = 2
-# The comparison ignores interchangeable verbs, and words in a title that only give the file's type.
+# The comparison ignores interchangeable verbs.
 _LIGHT = """
     give given issue offer provide grant allow permit accept available made make get receive request
     customer user take now currently always please possible 申 请 办 理 提 供 需 要 须 必 应
 """
-_KINDS_OF_FILE = """
-    policy faq handbook manual guide terms rules notes notice memo update old new current draft help
-    version copy page docs readme 政 策 手 册 指 南 规 定 则 说 明 通 知 常 见 问 题 新 旧 版
-"""
 _LIGHT_KEYS = frozenset(map(stem, _LIGHT.split()))
-_FILE_KEYS = frozenset(map(stem, _KINDS_OF_FILE.split()))
+# In "The default is 5", only the paragraph says what has that value.
+_OF_ANYTHING = re.compile(r"default|valu|set|maximum|minimum|[默认值]")
+_NUMBERED = re.compile(r"day|week|quarter|step|stage|phase|level|tier|version|release|第")
+_CAPTION = re.compile(r"(?:table|figure|example|[表图例]) ?[\d.\-]+[.:：]?$", re.IGNORECASE)
 _PRONOUN = re.compile(r"\W*(?:(?:it|its|he|his|she|her|they|their)\b|[它他她其该])", re.IGNORECASE)
 _DEFINITE = re.compile(r"\W*(?:the|this|these|there|as of|in|at)\b", re.IGNORECASE)
-_FULL_STOP = re.compile(r"[.!;。！；]\W{0,3}(?:⟦\d+⟧)*$")
 _FLOOR = re.compile(r"\b(?:at least|more than|over|above|from)\b|至少|以上", re.IGNORECASE)
 _CONDITION = re.compile(
     r"\b(?:if|unless|except|after|before|for|when|with|without|outside)\b|[后前外若]|如果|超过",
@@ -60,6 +60,7 @@ class _Candidate:
     wording: Wording
     words: list[Token]
     subject: frozenset[str]  # These terms give the passage's topic, if the sentence does not.
+    context: Context
 
 
 def find_conflicts(question: str, sources: Sequence[SourceLike]) -> list[Conflict]:
@@ -67,7 +68,8 @@ def find_conflicts(question: str, sources: Sequence[SourceLike]) -> list[Conflic
 
     Args:
         question: Only sentences that share a keyword with it are compared, up to 1,000 of them.
-        sources: Strings, `Passage`s, or dicts with a `text` key.
+        sources: Strings, `Passage`s, or dicts with a `text` key. Sentences under different
+            headings or lead-ins, in the text or in `headings`, are about different things.
 
     Raises:
         TypeError: `sources` is not a list of such sources.
@@ -78,7 +80,8 @@ def find_conflicts(question: str, sources: Sequence[SourceLike]) -> list[Conflic
     conflicts: dict[frozenset[str], Conflict] = {}
     for first, second in combinations(candidates[:MAX_SENTENCES], 2):
         is_comparable = _may_disagree(first, second) and _are_alike(first, second)
-        if is_comparable and (reason := _difference(first, second)):
+        reason = _difference(first, second) if is_comparable else None
+        if reason and not _are_set_apart(first, second):
             cites, sentences = [first.cite, second.cite], [first.wording.text, second.wording.text]
             found = Conflict(cites=cites, sentences=sentences, reason=reason)
             conflicts.setdefault(frozenset(sentences), found)
@@ -86,17 +89,19 @@ def find_conflicts(question: str, sources: Sequence[SourceLike]) -> list[Conflic
 
 
 def _candidates(cite: int, source: SourceLike, asked: set[str]) -> Iterator[_Candidate]:
-    sentences = find_sentences(defuse_citations(text_of(source)))
-    prose = [s.text for s in sentences if s.kind not in ("heading", "table header")]
-    headings = [s.text for s in sentences if s.kind == "heading"]
-    file = source.get("source") if isinstance(source, Mapping) else getattr(source, "source", "")
-    titles = [*headings, PurePath(str(file or "")).stem, *getattr(source, "headings", ())]
+    passage = defuse_citations(text_of(source))
+    file, above = _field(source, "source"), [*map(str, _field(source, "headings") or ())]
+    placed = [(s.text, context) for s, context in in_context(passage, above[1:])]
+    prose = [text for text, _ in placed]
+    headings = [s.text for s in find_sentences(passage) if s.kind == "heading"]
+    titles = [*headings, PurePath(str(file or "")).stem, *above]
     mentioned = asked.union(*map(index_terms, prose))
     # A word in a title names the subject only if the question or the text uses that word too.
     subject = {key for key in _title_keys(titles) if len(key) > 1 and key in mentioned}
     opening = _names(Wording.of(prose[0])) if prose else set()
-    for text in prose:
-        if len(text) > _LONGEST_SENTENCE or asked.isdisjoint(index_terms(text)):
+    for text, context in placed:
+        is_statement = len(text) <= _LONGEST_SENTENCE and not _CAPTION.match(text)
+        if not is_statement or asked.isdisjoint(index_terms(text)):
             continue
         wording = Wording.of(text)
         words = [t for t in wording.tokens if t.is_content and t.key not in _LIGHT_KEYS]
@@ -105,12 +110,16 @@ def _candidates(cite: int, source: SourceLike, asked: set[str]) -> Iterator[_Can
             implied |= _title_keys(headings)
         implied -= {*index_terms(text), *wording.keys}
         if words and (implied or not _PRONOUN.match(text)):
-            yield _Candidate(cite, str(file or ""), wording, words, frozenset(implied))
+            yield _Candidate(cite, str(file or ""), wording, words, frozenset(implied), context)
+
+
+def _field(source: SourceLike, name: str) -> Any:
+    return source.get(name) if isinstance(source, Mapping) else getattr(source, name, None)
 
 
 def _title_keys(titles: list[str]) -> set[str]:
     terms = (term for title in titles for term in index_terms(title) if term.isalpha())
-    return {t for t in terms if _FILE_KEYS.isdisjoint([t, *t] if is_cjk(t) else [t])}
+    return {t for t in terms if FILE_KEYS.isdisjoint([t, *t] if is_cjk(t) else [t])}
 
 
 def _names(wording: Wording) -> set[str]:
@@ -127,7 +136,7 @@ def _may_disagree(first: _Candidate, second: _Candidate) -> bool:
     if first.cite == second.cite:
         return False
     in_one_pdf = first.file == second.file and first.file.lower().endswith(".pdf")
-    return not in_one_pdf or all(_FULL_STOP.search(s.wording.text) for s in (first, second))
+    return not in_one_pdf or all(is_whole(s.wording.text) for s in (first, second))
 
 
 def _are_alike(first: _Candidate, second: _Candidate) -> bool:
@@ -146,6 +155,17 @@ def _are_alike(first: _Candidate, second: _Candidate) -> bool:
     limits = [(set(_CONDITION.findall(text.lower())), bool(_FLOOR.search(text))) for text in texts]
     is_same_subject = first.subject <= second.subject or second.subject <= first.subject
     return limits[0] == limits[1] and is_same_subject
+
+
+def _are_set_apart(first: _Candidate, second: _Candidate) -> bool:
+    """Return whether the same words are said of two things, such as two regions or commands."""
+    if all(_OF_ANYTHING.fullmatch(token.key) for token in first.words) and (
+        first.context.paragraph != second.context.paragraph
+    ):
+        return True
+    said = {*index_terms(first.wording.text), *index_terms(second.wording.text)}
+    in_one_file = bool(first.file) and first.file == second.file
+    return first.context.differs_from(second.context, said, in_one_file=in_one_file)
 
 
 def _difference(first: _Candidate, second: _Candidate) -> str | None:
@@ -177,4 +197,4 @@ def _is_label(number: Token, wording: Wording) -> bool:
         return number.unit is None
     before = wording.tokens[at - 1]
     is_named = before.is_content and before.written[0].isupper() and "|" not in wording.text
-    return number.unit is None and (is_named or before.key == "第")
+    return number.unit is None and (is_named or bool(_NUMBERED.fullmatch(before.written)))

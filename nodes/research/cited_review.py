@@ -15,6 +15,7 @@ from ...knowledge import (
     mark_unsupported,
 )
 from ...knowledge.extractive.conflicts import append_conflicting_quotes
+from ...knowledge.extractive.relevance import headings_above
 from ...knowledge.search.view import may_differ
 from ...knowledge.text.citations import format_citations
 from ...knowledge.verify.claims import validate_entailment
@@ -144,7 +145,12 @@ class CitedReview(ReviewLoop):
 
     async def _conflicts(self, state: CitedState, scope: Scope) -> list[Conflict]:
         """Two editions, or the documents of two subjects, may differ without being in conflict."""
-        question, evidence = question_of(scope), state["evidence"]
+        question = question_of(scope)
+        # A date among the headings would set apart any two dated documents, and not only editions.
+        evidence: list[dict[str, Any]] = [
+            {**p, "headings": max((headings_above(p, one) for one in self.libraries), default=())}
+            for p in state["evidence"]
+        ]
         return [
             conflict
             for conflict in await bridge.off_loop(lambda: find_conflicts(question, evidence))

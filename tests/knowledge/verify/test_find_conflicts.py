@@ -91,3 +91,40 @@ def test_page_headers_of_one_pdf_are_no_conflict_though_its_sentences_can_be():
 def test_a_list_item_can_conflict_with_its_own_file():
     texts = ["- Refunds take 30 days", "Refunds take 7 days."]
     assert len(find_conflicts("Refunds?", [{"source": "a.md", "text": t} for t in texts])) == 1
+
+
+@pytest.mark.parametrize(
+    ("first", "second"),
+    [
+        ("# Europe\n\nSales grew 5%.", "# Asia\n\nSales grew 9%."),
+        ("# Europe\n\n## Sales\n\nSales grew 5%.", "# Asia\n\n## Sales\n\nSales grew 9%."),
+        ("# Results for 2020\n\nSales grew 5%.", "# Results for 2021\n\nSales grew 9%."),
+        ("In the shops:\n\n- Sales grew 5%.", "On the website:\n\n- Sales grew 9%."),
+        ("Kettles\n\nSales grew 5%.", "Toasters\n\nSales grew 9%."),
+        ("# 华东\n\n销售额增长了5%。", "# 西北\n\n销售额增长了9%。"),
+        ("Limits the sales kept. The default is 5.", "Limits the sales shown. The default is 9."),
+        ("表 2.6. 销售额", "表 2.7. 销售额"),
+        ("On day 1 the sales were counted.", "On day 6 the sales were counted."),
+    ],
+)
+def test_sentences_under_different_headings_or_lead_ins_are_about_different_things(first, second):
+    assert find_conflicts("Sales, default, 销售额, 表?", [first, second]) == []
+
+
+def test_the_headings_above_a_passage_count_too():
+    def conflicts(ours, theirs):
+        sources = [
+            {"source": "a.md", "text": "Sales grew 5%.", "headings": ["a", *ours]},
+            Passage("a.md", "line 9", "Sales grew 9%.", ("a", *theirs)),
+        ]
+        return len(find_conflicts("Sales?", sources))
+
+    assert conflicts(["Europe", "This year"], ["Asia", "This year"]) == 0
+    assert conflicts(["Sales"], ["Sales", "Asia"]) == 0
+    assert conflicts(["Europe"], ["Europe"]) == 1
+    assert conflicts(["1. Overview"], ["4. Sales"]) == 1
+
+
+def test_titles_that_only_give_the_kind_of_document_hide_no_conflict():
+    sources = [f"# Student handbook\n\n{WEEK}", f"# Finance memo\n\n{MONTH}"]
+    assert len(find_conflicts("Refunds?", sources)) == 1
