@@ -60,7 +60,7 @@ def report(
     shape = outline_shape(require_int("max_sections", max_sections, least=1))
     style = "\n".join(filter(None, [_STYLE, instructions]))
     each = SectionResearch(research(library, sources=sources, instructions=style, **roles))
-    outliner = team.enrol_role(outliner or default_outliner(max_sections))
+    outliner = team.enrol_role(outliner or default_outliner(max_sections, library, sources))
     sections = team.enrol_role(map_reduce(each, name="sections"))
     # The outline supplies the items, so the input needs none.
     sections.takes_items = False

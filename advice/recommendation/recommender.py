@@ -4,7 +4,7 @@ from typing import Any, Literal
 
 from pydantic import BaseModel, Field, ValidationError
 
-from ...knowledge.reports.assembly import detect_language
+from ...knowledge.text.languages import detect_language
 from ...nodes import Agent
 from ...state import Context, Settings
 from .starters import STARTERS

@@ -1,6 +1,7 @@
 """Outline a report, join its researched sections, and render it as Markdown or HTML.
 
-The modules are used in that order: `outlines`, `assembly`, `report_page`.
+`outlines` plans a report on a topic, and `chapters` a summary of whole documents. Then come
+`assembly` and `report_page`.
 """
 
 from .assembly import as_markdown, merge_sections, one_line

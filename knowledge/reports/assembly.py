@@ -5,40 +5,12 @@ from collections.abc import Mapping, Sequence
 from pathlib import PurePath
 from typing import Any
 
-from ..text.citations import CITATION, cited_numbers, defuse_citations, without_citations
-from ..text.terms import CJK
+from ..text.citations import CITATION, cited_numbers, defuse_citations, find_citations
+from .labels import labels_in, language_of
+from .quoted_lines import laid_out
 
-_LABELS = {
-    "en": {
-        "sources": "Sources",
-        "open": "Open issues",
-        "digest": "This is a digest of quotations from the documents. No model wrote it.",
-        "unsupported": "Not borne out by its source",
-        "unverified": "A paraphrase, which code could not check",
-        "close": "Close",
-        "key": "Key: ",
-    },
-    "zh": {
-        "sources": "来源",
-        "open": "未解决的问题",
-        "digest": "本文是文档原文的摘录（extractive digest），并非由模型撰写。",
-        "unsupported": "来源不支持此句",
-        "unverified": "此句为转述，程序无法核对",
-        "close": "关闭",
-        "key": "图例：",
-    },
-}
-_ENTRY = re.compile(r"[-*+] |\d+[.)] |\|")
 # Escaping these characters stops a document's text from being rendered as HTML, an image or a link.
 _ACTIVE_MARKDOWN = re.compile(r"[<\\]|(?<=\])[(:]")
-
-
-def detect_language(title: str) -> str:
-    return "zh" if re.search(f"[{CJK}]", title) else "en"
-
-
-def labels_for(title: str) -> Mapping[str, str]:
-    return _LABELS[detect_language(title)]
 
 
 def merge_sections(answers: Sequence[Mapping[str, Any]]) -> dict[str, Any]:
@@ -50,8 +22,8 @@ def merge_sections(answers: Sequence[Mapping[str, Any]]) -> dict[str, Any]:
         sentences = {claim["claim"] for claim in answer["claims"]}
         if sentences <= seen:
             continue
-        if answer["mode"] == "extractive":
-            answer = _as_digest(answer, seen)
+        if answer["mode"] == "extractive" and not answer.get("is_digest"):
+            answer = laid_out(answer, seen)
         seen |= sentences
         renumbered: dict[int, int] = {}
         for cited in (number for claim in answer["claims"] for number in claim["cites"]):
@@ -74,17 +46,17 @@ def merge_sections(answers: Sequence[Mapping[str, Any]]) -> dict[str, Any]:
 
 
 def as_markdown(report: Mapping[str, Any]) -> str:
-    words = labels_for(report["title"])
-    parts = [f"# {_escape(report['title'])}"]
+    labels = labels_in(language_of(report))
+    parts = [f"# {report['title']}"]
     if report["mode"] == "extractive":
-        parts.append(f"*{words['digest']}*")
+        parts.append(f"*{labels.digest}*")
     for section in report["sections"]:
-        parts += [f"## {_escape(section['heading'])}", _escape(section["text"])]
+        parts += [f"## {section['heading']}", section["text"]]
     if report["issues"]:
-        listed = (f"- {_escape(one_line(found['message']))}" for found in report["issues"])
-        parts += [f"## {words['open']}", "\n".join(listed)]
-    sources = (f"{n}. {_escape(source_label(p))}" for n, p in enumerate(report["evidence"], 1))
-    return "\n\n".join([*parts, f"## {words['sources']}", "\n".join(sources)]) + "\n"
+        listed = (f"- {one_line(found['message'])}" for found in report["issues"])
+        parts += [f"## {labels.open_issues}", "\n".join(listed)]
+    sources = (f"{n}. {source_label(p)}" for n, p in enumerate(report["evidence"], 1))
+    return _escape("\n\n".join([*parts, f"## {labels.sources}", "\n".join(sources)])) + "\n"
 
 
 def citations_to_file_names(message: str, evidence: Sequence[Mapping[str, str]]) -> str:
@@ -106,27 +78,24 @@ def source_label(passage: Mapping[str, str]) -> str:
     return one_line(", ".join(filter(None, [passage["source"], passage["location"]])))
 
 
-def _as_digest(answer: Mapping[str, Any], seen: set[str]) -> dict[str, Any]:
-    """Drop the quotations that earlier sections made, and space the rest as Markdown blocks."""
-    lines = answer["result"].splitlines()
-    repeated = seen & {without_citations(line) for line in lines if not _ENTRY.match(line)}
-    kept = [line for line in lines if without_citations(line) not in repeated]
-    text = "".join(
-        line + ("\n" if _ENTRY.match(line) and _ENTRY.match(following) else "\n\n")
-        for line, following in zip(kept, [*kept[1:], ""], strict=False)
-    )
-    claims = [claim for claim in answer["claims"] if claim["claim"] not in repeated]
-    return {**answer, "result": text.strip(), "claims": claims}
-
-
 def _renumber_citations(text: str, renumbered: Mapping[int, int]) -> str:
     """Renumber citations. An invalid one becomes `[?]`, so that it cannot hit a real source."""
 
     def marks(found: re.Match[str]) -> str:
         return "".join(f"[{renumbered.get(number, '?')}]" for number in cited_numbers(found[0]))
 
-    return CITATION.sub(marks, text)
+    for found in reversed(find_citations(text)):
+        text = f"{text[: found.start()]}{marks(found)}{text[found.end() :]}"
+    return text
 
 
-def _escape(text: str) -> str:
-    return _ACTIVE_MARKDOWN.sub(r"\\\g<0>", text)
+def _escape(markdown: str) -> str:
+    """Leave fenced code as it is. Only a parser can tell which lines a renderer takes for that."""
+    from markdown_it import MarkdownIt
+
+    text = markdown.replace("\r\n", "\n").replace("\r", "\n")
+    tokens = MarkdownIt("commonmark", {"html": False}).disable("reference").parse(text)
+    fences = [t.map for t in tokens if t.type == "fence" and t.map and not t.level]
+    code = {at for start, end in fences for at in range(start + 1, end)}
+    lines = enumerate(text.split("\n"))
+    return "\n".join(s if at in code else _ACTIVE_MARKDOWN.sub(r"\\\g<0>", s) for at, s in lines)

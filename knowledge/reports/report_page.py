@@ -9,11 +9,13 @@ from typing import Any
 from ..text.citations import without_citations
 from ..text.layout import find_sentences
 from ..verify.claims import UNSUPPORTED_MARK
-from .assembly import detect_language, labels_for, one_line, source_label
+from .assembly import one_line, source_label
+from .labels import RIGHT_TO_LEFT, labels_in, language_of
 
 # Private-use characters carry the marks through the Markdown renderer, which escapes all HTML.
 _OPEN, _NUMBERED, _CLOSE = "\ue000", "\ue001", "\ue002"
 _SENTINELS = re.compile(f"[{_OPEN}-{_CLOSE}]")
+_CODE_OR_CITATION = re.compile(r"<code\b.*?</code>|\[(\d+)\]", re.DOTALL)
 _POLICY = "default-src 'none'; style-src 'unsafe-inline'"
 
 
@@ -30,30 +32,32 @@ def report_html(report: Mapping[str, Any]) -> str:
     """
     if not report.get("sections"):
         raise ValueError("report_html takes the output of a report that did not fail.")
-    title, words = report["title"], labels_for(report["title"])
+    title, language = report["title"], language_of(report)
+    labels = labels_in(language)
     body = [f"<h1>{escape(title)}</h1>"]
     if report["mode"] == "extractive":
-        body.append(f'<p class="note">{words["digest"]}</p>')
-    for verdict in ("unsupported", "unverified"):
+        body.append(f'<p class="note">{labels.digest}</p>')
+    for verdict, label in (("unsupported", labels.unsupported), ("unverified", labels.unverified)):
         if any(claim["verdict"] == verdict for claim in report["claims"]):
-            sample = f'<span class="{verdict}">{words[verdict]}</span>'
-            body.append(f'<p class="note">{words["key"]}{sample}</p>')
+            sample = f'<span class="{verdict}">{label}</span>'
+            body.append(f'<p class="note">{labels.key}{sample}</p>')
     for section in report["sections"]:
         body.append(
             f"<section><h2>{escape(section['heading'])}</h2>{_section_html(section)}</section>"
         )
     if report["issues"]:
         listed = "".join(f"<li>{escape(one_line(i['message']))}</li>" for i in report["issues"])
-        body.append(f"<section><h2>{words['open']}</h2><ul>{listed}</ul></section>")
+        body.append(f"<section><h2>{labels.open_issues}</h2><ul>{listed}</ul></section>")
     numbered = list(enumerate(report["evidence"], 1))
     sources = "".join(
         f"<li>{_popover_button(n, escape(source_label(p)))}</li>" for n, p in numbered
     )
-    body.append(f'<section><h2>{words["sources"]}</h2><ol class="sources">{sources}</ol></section>')
-    body += [_passage_popover(number, passage, words["close"]) for number, passage in numbered]
+    body.append(f'<section><h2>{labels.sources}</h2><ol class="sources">{sources}</ol></section>')
+    body += [_passage_popover(number, passage, labels.close) for number, passage in numbered]
     style = Path(__file__).with_suffix(".css").read_text("utf-8")
+    direction = ' dir="rtl"' if language in RIGHT_TO_LEFT else ""
     return (
-        f'<!doctype html>\n<html lang="{detect_language(title)}"><head><meta charset="utf-8">'
+        f'<!doctype html>\n<html lang="{language}"{direction}><head><meta charset="utf-8">'
         f'<meta http-equiv="Content-Security-Policy" content="{_POLICY}">'
         '<meta name="viewport" content="width=device-width, initial-scale=1">'
         f"<title>{escape(title)}</title><style>{style}</style></head>\n"
@@ -70,7 +74,9 @@ def _section_html(section: Mapping[str, Any]) -> str:
     markdown.disable(["link", "image", "autolink", "reference", "entity"])
     page = markdown.render(_mark_doubtful_claims(text, claims))
     page = re.sub(r"(</?h)[12]>", r"\g<1>3>", page)
-    page = re.sub(r"\[(\d+)\]", lambda mark: _popover_button(int(mark[1]), mark[0]), page)
+    page = _CODE_OR_CITATION.sub(
+        lambda found: _popover_button(int(found[1]), found[0]) if found[1] else found[0], page
+    )
 
     def opening(found: re.Match[str]) -> str:
         claim = claims[int(found[1])]
@@ -113,5 +119,5 @@ def _passage_popover(number: int, passage: Mapping[str, str], close: str) -> str
     return (
         f'<aside popover id="source-{number}"><header><b>[{number}] {label}</b>'
         f'<button popovertarget="source-{number}" popovertargetaction="hide">{close}</button>'
-        f"</header><blockquote>{escape(passage['text'])}</blockquote></aside>"
+        f"</header><blockquote dir=auto>{escape(passage['text'])}</blockquote></aside>"
     )

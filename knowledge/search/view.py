@@ -10,10 +10,13 @@ from pathlib import PurePath
 from ..text.languages import language_name
 from ..text.terms import index_terms
 from .catalog import Focus
+from .identity import Identity
 from .library import Library
+from .mentions import squeezed
 from .sections import Heading
 
 _LONGEST_LINE, _LONGEST_HEADING, _MOST_HITS, _MOST_LANGUAGES = 220, 90, 30, 8
+_MOST_REPEATS = 2
 _PASSAGES_OF_A_TINY_LIBRARY, _PASSAGES_OF_A_LONG_DOCUMENT = 8, 20
 
 
@@ -33,6 +36,19 @@ class LibraryView:
         """Return the best edition of each subject that a question names, or the only document."""
         keys = [max(group, key=group.__getitem__) for group in self.focus(question).named]
         return [self._index.sources[key] for key in (self._keys if len(self._keys) == 1 else keys)]
+
+    def identities(self) -> dict[str, Identity]:
+        return {self._index.sources[key]: self._catalog.identities[key] for key in self._keys}
+
+    def best_editions(self, question: str, sources: Sequence[str]) -> set[str]:
+        """Of these documents, keep one edition of each, and none about another subject."""
+        focus, kept = self.focus(question), list[str]()
+        keys = [self._index.keys[source] for source in dict.fromkeys(sources)]
+        for key in sorted(keys, key=lambda key: -focus.weight_of(key)):
+            is_edition = any(self._catalog.are_editions(key, other) for other in kept)
+            if key not in focus.foreign and not is_edition:
+                kept.append(key)
+        return {self._index.sources[key] for key in kept}
 
     def is_tiny(self) -> bool:
         sizes = map(self._index.size, self._keys)
@@ -70,8 +86,7 @@ class LibraryView:
 
     def outline(self, source: str, room: int, about: str = "") -> str:
         """List a document's headings. If they do not all fit, keep the largest and the nearest."""
-        unique = {(h["heading"], h["location"]): h for h in self._library.outline(source)}
-        headings = [*unique.values()]
+        headings = _without_repeats(self._library.outline(source))
         wanted = set(index_terms(about))
         terms = [wanted.intersection(index_terms(heading["heading"])) for heading in headings]
         counts = Counter(term for found in terms for term in found)
@@ -121,6 +136,16 @@ class LibraryView:
         return " ".join(f"- {name}{': ' * bool(told)}{told}".split())[:_LONGEST_LINE]
 
 
+def edition_of(library: Library, source: str) -> str:
+    """Say whose a document is and from when, as far as its name does not."""
+    key = library._index.keys.get(source)
+    if key is None:
+        return ""
+    one, name = library._catalog.identities[key], squeezed(PurePath(source).name)
+    facts = (one.subject, one.date, one.version)
+    return " ".join(fact for fact in facts if squeezed(fact) not in name)
+
+
 def may_differ(library: Library, one: str, other: str) -> bool:
     """Check whether two sources are editions of one document, or are about different subjects."""
     keys, catalog = library._index.keys, library._catalog
@@ -128,6 +153,16 @@ def may_differ(library: Library, one: str, other: str) -> bool:
         return False
     pair = keys[one], keys[other]
     return catalog.are_editions(*pair) or catalog.differ_in_subject(*pair)
+
+
+def _without_repeats(headings: Sequence[Heading]) -> list[Heading]:
+    """A heading that keeps coming back heads the page, or says too little to choose by."""
+    seen: Counter[str] = Counter()
+    kept: list[Heading] = []
+    for heading in headings:
+        seen[heading["heading"]] += 1
+        kept += [heading] if seen[heading["heading"]] <= _MOST_REPEATS else []
+    return kept
 
 
 def _section_sizes(headings: Sequence[Heading]) -> list[int]:

@@ -1,5 +1,6 @@
 """The retriever, which finds passages for a query."""
 
+import re
 from collections.abc import Mapping, Sequence
 from os import PathLike
 from typing import Any, NamedTuple
@@ -9,6 +10,7 @@ from langchain_core.runnables import Runnable
 from langgraph.pregel import Pregel
 
 from ...knowledge import Library
+from ...knowledge.extractive.summary import Span, read_spans, spread
 from ...knowledge.search.view import LibraryView
 from ...models import Shape, bridge
 from ..builder import TEXT, Brief, Member, Role, Scope, Team, Work
@@ -20,6 +22,7 @@ from .lookups import Lookup, look_up
 
 # After a query's first few passages, only those that score near the best are worth their tokens.
 _SURE_PASSAGES, _MOST_PASSAGES, _NEAR_BEST = 5, 40, 0.45
+_ONLY_HEADINGS = re.compile(r"(?:#+ [^\n]*\n*+)++")
 
 
 _Retriever = Library | Runnable | Role[str, Sequence[Any] | Mapping[str, Any]]
@@ -33,6 +36,7 @@ class Request(NamedTuple):
     question: str
     lookup: Lookup | None
     room: int
+    spans: list[Span] | None = None  # These are read from start to end, in place of a search.
 
 
 def list_retrievers(given: Any) -> list[Any]:
@@ -67,11 +71,14 @@ class LibraryRetriever(Member):
         return None if held == [] else LibraryView(self.library, held)
 
     async def perform(self, brief: Brief, scope: Scope, work: Work) -> None:
-        question, lookup, room = brief.subtask
+        question, lookup, room, spans = brief.subtask
 
         def search() -> list[Evidence]:
             if (view := self.view(scope)) is None:
                 return []
+            if spans is not None:
+                read = spread(read_spans(self.library, view, spans), room)
+                return fitted((_evidence(vars(p)) for p in read), room)
             if lookup:
                 found = look_up(lookup, self.library, view, _MOST_PASSAGES)
             else:
@@ -79,6 +86,7 @@ class LibraryRetriever(Member):
                     brief.input, _MOST_PASSAGES, sources=view.sources, question=question, whole=True
                 )
             near = [p for p in found[_SURE_PASSAGES:] if p.score >= found[0].score * _NEAR_BEST]
+            near = [p for p in near if lookup or not _ONLY_HEADINGS.fullmatch(p.text)]
             return fitted((_evidence(vars(p)) for p in found[:_SURE_PASSAGES] + near), room)
 
         work.result = await call_function(self.name, search, scope, work)

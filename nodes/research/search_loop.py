@@ -8,6 +8,7 @@ from typing import Any, NotRequired
 from typing_extensions import TypedDict
 
 from ...knowledge.extractive.multihop import MAX_FOLLOW_UPS, HopRanker, rerank_by_links
+from ...knowledge.extractive.summary import Span, spans_to_summarise
 from ...knowledge.search.view import LibraryView
 from ...knowledge.text.citations import CITATION, cited_numbers
 from ...models import Section, bridge
@@ -21,6 +22,7 @@ from .fact_checker import MOST_SEARCHES
 from .lookups import MOST_LOOKUPS, Lookup, describe
 from .planner import MOST_QUERIES, keyword_queries, question_of, read_plan
 from .retriever import PASSAGES, LibraryRetriever, Request
+from .section_research import Assigned
 
 LEAST_EVIDENCE = 500
 _LINKED, _ADDED_LINKS = 8, 4
@@ -34,6 +36,8 @@ class Search(TypedDict):
     lookup: NotRequired[Lookup]
     room: NotRequired[int]
     """The most characters that a library returns for it."""
+    spans: NotRequired[list[Span]]
+    """The passages to read from start to end, in place of a search."""
 
 
 class SearchState(ReviewState):
@@ -84,6 +88,9 @@ class SearchLoop:
         if state["plans"]:
             return await self._plan_again(state, scope)
         views, question = self._views(scope), question_of(scope)
+        may_read = self.plans_itself and not state["searches"]
+        if may_read and (read := await bridge.off_loop(lambda: self._readings(question, scope))):
+            return {"plan": [question], "pending": read}
         shown = [] if self._is_by_code(scope) else views
         brief = await bridge.off_loop(lambda: brief_first(scope.brief, shown, question))
         outcome = await scope.ask(self.planner, brief)
@@ -105,7 +112,8 @@ class SearchLoop:
             brief = scope.brief.plus(Section.of("Search for", query), input=query, shape=PASSAGES)
             if isinstance(retriever, LibraryRetriever):
                 room = search.get("room", self.max_evidence)
-                brief = brief.plus(subtask=Request(question_of(scope), search.get("lookup"), room))
+                aim = search.get("lookup"), room, search.get("spans")
+                brief = brief.plus(subtask=Request(question_of(scope), *aim))
             return {"searches": [await scope.ask(retriever, brief)]}
 
         return retrieve
@@ -115,6 +123,8 @@ class SearchLoop:
         results = [
             s["result"] or [] for s in state["searches"][len(state["searches"]) - len(pending) :]
         ]
+        if any("spans" in search for search in pending):
+            return {"evidence": [*chain(*results)], "pending": []}
         opened = [
             passages
             for search, passages in zip(pending, results, strict=True)
@@ -141,7 +151,10 @@ class SearchLoop:
         return len(state["plans"]) <= self.max_hops
 
     def wants_another_plan(self, state: SearchState) -> bool:
-        return read_plan(state["plans"][-1]["result"]).wants_more and self.may_plan_again(state)
+        plans = state["plans"]
+        return (
+            bool(plans) and read_plan(plans[-1]["result"]).wants_more and self.may_plan_again(state)
+        )
 
     def wants_an_outline(self, state: SearchState) -> bool:
         lookups = read_plan(state["plans"][-1]["result"]).lookups
@@ -181,6 +194,21 @@ class SearchLoop:
             "plan": [*plan, *queries, *map(describe, lookups)],
             "pending": self.searches_for(queries, lookups),
         }
+
+    def _readings(self, question: str, scope: Scope) -> list[Search]:
+        """A summary, or a section of a report that has its passages, needs no search."""
+        given = scope.brief.evidence if isinstance(scope.brief.evidence, Assigned) else None
+        wanted = {
+            at: spans
+            for at, retriever in self._libraries.items()
+            if (view := retriever.view(scope))
+            and (spans := list(given or spans_to_summarise(question, view)))
+        }
+        room = int(self.max_evidence * (_FIRST_SHARE if scope.settings.model else 1))
+        return [
+            {"query": question, "retriever": at, "room": room // len(wanted), "spans": spans}
+            for at, spans in wanted.items()
+        ]
 
     def _is_by_code(self, scope: Scope) -> bool:
         return self.plans_itself and not scope.settings.model

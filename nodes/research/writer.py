@@ -5,7 +5,8 @@ from pathlib import PurePath
 from typing import Any
 
 from ...knowledge import Library, defuse_citations, quote_answer
-from ...knowledge.reports.assembly import detect_language
+from ...knowledge.extractive.digest import quote_digest
+from ...knowledge.text.languages import detect_language
 from ...knowledge.verify.claims import MAX_CHARACTERS
 from ...knowledge.verify.remarks import is_abstention
 from ...models import Section
@@ -33,7 +34,8 @@ what supports it. Be brief. Use a list or a table where that is clearer.
 End every sentence, list item and table row with the number of the passage that says it, like \
 this: [1]
 Keep numbers, names, conditions and exceptions as the evidence has them. Give a figure from a \
-table with its unit, its scale and its period.
+table with its unit, its scale and its period. Of several editions of a document, go by the one \
+that the task asks about, or else by the latest. Never answer from another subject's document.
 You may reason and calculate from the evidence, and say what a term means. Write each calculation \
 out with its numbers. A calculation or a conclusion cites each passage that it draws on.
 If the evidence answers only a part of the task, answer that part, and add "The documents do not \
@@ -94,13 +96,12 @@ def default_reviser(library: Library | None) -> DefaultRole:
 
 def _example(brief: Brief) -> tuple[str, str]:
     """A small model follows one cited example where it ignores the rules."""
-    return _EXAMPLES[detect_language(text_of(brief.task))]
+    return _EXAMPLES.get(detect_language(text_of(brief.task)), _EXAMPLES["en"])
 
 
 def _quote(question: str, step: StepContext, library: Library | None) -> str | Refusal:
-    answer = quote_answer(
-        standalone_question(question, step.conversation), step.evidence or [], library
-    )
+    asked = standalone_question(question, step.conversation), step.evidence or [], library
+    answer = quote_digest(*asked) or quote_answer(*asked)
     return answer or Refusal("no_evidence", _ONLY_CLOSEST)
 
 
