@@ -35,6 +35,16 @@ worker = resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss
 peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss + worker * usable_cores()
 print(peak / (1e6 if sys.platform == "darwin" else 1e3))
 """
+SEARCH = """
+import sys, time, statistics
+from rolegraph.knowledge import Library
+library, times = Library(sys.argv[1]), []
+for query in sys.argv[2:]:
+    started = time.perf_counter()
+    library.search(query)
+    times.append(time.perf_counter() - started)
+print(statistics.median(times) * 1000)
+"""
 
 
 def column(path: Path, name: str) -> list[str]:
@@ -71,6 +81,7 @@ def measure(data: Path, scratch: Path) -> bool:
     for question in column(data / "queries.jsonl", "query")[:REPEATS]:
         asks.append(timed("-m", "rolegraph.cli", "ask", question, scratch / "large")[0])
         imports.append(timed("-c", "import langgraph.graph")[0])
+    _, search = timed("-c", SEARCH, scratch / "large", *column(data / "queries.jsonl", "query"))
     (scratch / "large" / "0" / "0.md").write_text("Changed.", encoding="utf-8")
     update, _ = timed("-c", INDEX, scratch / "large")
     ask, baseline = median(asks), median(imports)
@@ -79,6 +90,7 @@ def measure(data: Path, scratch: Path) -> bool:
     print(f"  times as long          {large / small:6.2f}  (at most {MOST_GROWTH})")
     print(f"  peak memory, MB        {float(memory):6.0f}  (under {MOST_MEMORY_MB})")
     print(f"  after one file changed {update:6.2f} s")
+    print(f"one search, median       {float(search):6.1f} ms")
     print(f"import langgraph.graph   {baseline:6.2f} s")
     print(f"ask on the indexed 50 MB {ask:6.2f} s")
     print(f"  times as long          {ask / baseline:6.2f}  (at most {MOST_START_RATIO})")

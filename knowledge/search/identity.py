@@ -63,6 +63,9 @@ def identify(name: str, text: str, stated_title: str = "", folder: str = "") -> 
     heading = next((line for line, is_heading in lines[:3] if is_heading), "")
     opening = [line for line, _ in lines]
     named = find_editions(name)
+    language = detect_language(text)
+    if not (named or _KIND.search("\n".join([name, stated_title, *opening]))):
+        return Identity(heading or stated_title or name, language=language)
     titles = [*_title_lines(text[:_OPENING])]
     kinds = _kinds([" ".join(_WORD.findall(name)), stated_title, *titles])
     day = next((found.days[0] for found in map(find_editions, opening) if found.days), "")
@@ -82,7 +85,7 @@ def identify(name: str, text: str, stated_title: str = "", folder: str = "") -> 
     version = next(iter(dated.versions), "")
     title = _title(stated_title, heading, name, subject, kinds)
     kind = ", ".join(kinds)
-    return Identity(title, subject, full_name, kind, date, day, version, detect_language(text))
+    return Identity(title, subject, full_name, kind, date, day, version, language)
 
 
 def _short_lines(opening: str) -> Iterator[tuple[str, bool]]:

@@ -51,6 +51,7 @@ class KeywordIndex:
         within: Collection[str] | None,
         names: Sequence[str] = (),
         *,
+        without: Collection[str] = (),
         in_navigation: bool = False,
     ) -> list[Hit]:
         """Return the best `k` hits. If there are `names`, a hit must have the words of one.
@@ -62,6 +63,8 @@ class KeywordIndex:
         if names:
             named = Query.boolean_query([(Occur.Should, all_words_of(name)) for name in names])
             clauses.append((Occur.Must, named))
+        if without:
+            clauses.append((Occur.MustNot, in_documents(without)))
         if not in_navigation:
             clauses.append((Occur.MustNot, exactly("is_navigation", True)))
         if within is not None:
@@ -86,6 +89,11 @@ class KeywordIndex:
             passage = replace(joined(cuts), source=self.sources[key], score=score)
             found.setdefault((key, number) if whole else place, passage)
         return list(found.values())
+
+    def keys_at(self, hits: Sequence[Hit]) -> list[str]:
+        keys = list(self.sources)
+        hashes = self._numbers("key_hash", [at for _, at in hits])
+        return [keys[self._order[found]] for found in hashes]
 
     def cuts(self, key: str, whole: int | None = None) -> list[Cut]:
         """Return a document's passages in order, or those that were cut from one whole."""

@@ -45,7 +45,7 @@ class IndexWriter:
             stored = searcher.doc(at)
             whole_text = bytes(stored.get_first("document") or b"").decode()
             key, number, whole = (stored[name][0] for name in ("key", "number", "whole"))
-            record = record_of(to_cut(stored))
+            record = record_of(to_cut(stored), stored["heading_terms"][0])
             self._writer.add_document(to_stored(key, number, whole, record, whole_text))
         self.commit()
 

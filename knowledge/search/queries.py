@@ -1,16 +1,15 @@
 """The queries that a search of the index is made of."""
 
 from collections.abc import Collection, Sequence
-from itertools import pairwise
 
 import tantivy
 from tantivy import DocAddress, Occur, Query
 
 from ..text.questions import Keywords
-from ..text.terms import is_cjk, word_terms
+from ..text.terms import word_terms
 from .schema import SCHEMA
 
-_HEADING_WEIGHT, _PAIR_WEIGHT, _MOST_PAIRS = 0.7, 0.4, 60
+_HEADING_WEIGHT = 0.7
 
 Hit = tuple[float, DocAddress]
 
@@ -36,16 +35,12 @@ def all_words_of(name: str) -> Query:
 
 
 def bonuses(keywords: Keywords) -> list[tuple[Occur, Query]]:
-    """Reward general words, words in a heading, and words that stand together as in the query."""
+    """Reward general words, and words in a heading."""
     in_headings = any_of(keywords.wanted_terms + keywords.helpful_terms, "heading_terms")
-    pairs = [pair for pair in pairwise(keywords.subject) if not any(map(is_cjk, pair))]
-    together = [Query.phrase_query(SCHEMA, "terms", [*pair], 1) for pair in pairs[:_MOST_PAIRS]]
-    bonuses = [
-        any_of(keywords.helpful_terms),
-        Query.boost_query(in_headings, _HEADING_WEIGHT),
-        *(Query.boost_query(query, _PAIR_WEIGHT) for query in together),
+    return [
+        (Occur.Should, any_of(keywords.helpful_terms)),
+        (Occur.Should, Query.boost_query(in_headings, _HEADING_WEIGHT)),
     ]
-    return [(Occur.Should, query) for query in bonuses]
 
 
 def in_documents(keys: Collection[str]) -> Query:

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from hashlib import blake2b
+from itertools import takewhile
 from pathlib import Path
 from typing import Literal, NamedTuple
 
@@ -72,18 +73,22 @@ def read_parts(
     text = "\n\n".join(part.text for part in parts if part.text)
     text.encode()  # Invalid Unicode must fail here, and not later for the whole index.
     records: list[Record] = []
-    for cut in split_document(title, title, parts) if any(map(str.isalnum, text)) else ():
+    cuts = [*split_document(title, title, parts)] if any(map(str.isalnum, text)) else []
+    # A heading that is over the whole document tells none of its passages from another.
+    levels = zip(*(cut.passage.headings for cut in cuts), strict=False)
+    titles = len([*takewhile(lambda level: len(set(level)) == 1, levels)])
+    for cut in cuts:
         heartbeat()
-        records.append(record_of(cut))
+        nearest = cut.passage.headings[titles:][-_NEAREST_HEADINGS:]
+        records.append(record_of(cut, " ".join(index_terms("\n".join(nearest))) if nearest else ""))
     if not records:
         return Reading(skip_reason=EMPTY)
     return Reading(records, text, identity=identify(title, text, stated_title, folder))
 
 
-def record_of(cut: Cut) -> Record:
+def record_of(cut: Cut, heading_terms: str) -> Record:
     passage = cut.passage
     terms = " ".join(index_terms("\n".join((*passage.headings, passage.text))))
-    heading_terms = " ".join(index_terms("\n".join(passage.headings[1:][-_NEAREST_HEADINGS:])))
     return Record(cut, terms, heading_terms, stable_hash(with_headings(passage)))
 
 

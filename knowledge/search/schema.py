@@ -13,8 +13,10 @@ OPENING = 60  # A passage is known again by this many of its first characters.
 
 def _build_schema() -> tantivy.Schema:
     builder = tantivy.SchemaBuilder()
-    builder.add_text_field("terms", tokenizer_name="whitespace", index_option="position")
-    builder.add_text_field("heading_terms", tokenizer_name="whitespace", index_option="freq")
+    builder.add_text_field("terms", tokenizer_name="whitespace", index_option="freq")
+    builder.add_text_field(
+        "heading_terms", stored=True, tokenizer_name="whitespace", index_option="freq"
+    )
     for name in ("key", "location"):
         builder.add_text_field(name, stored=True, tokenizer_name="raw", index_option="basic")
     builder.add_boolean_field(IS_FIRST, indexed=True)

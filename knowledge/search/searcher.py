@@ -1,7 +1,7 @@
 """One search of a library: choose the documents, rank their passages, and rerank the best."""
 
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
@@ -21,7 +21,7 @@ if TYPE_CHECKING:
 
 # Beside a document that the question names, these are the weights of the others.
 _UNNAMED, _FOREIGN = 0.5, 0.3
-_RERANKED = 40
+_RERANKED, _SPARE_FOR_EDITIONS = 40, 50
 
 
 @dataclass
@@ -58,16 +58,27 @@ class Searcher:
         best = max((score for group in groups for score, _ in group), default=0)
         # Of two companies that are compared, each needs its best passages.
         hits = [hit for group in groups for hit in _scaled(group, best / (_top(group) or 1))]
-        rest = set(self.index.sources if within is None else within) - focus.foreign
-        rest = rest.difference(*focus.named)
-        others = self._weighted(plain, k, {key: focus.others.get(key, 1) for key in rest})
+        others = self._unnamed(plain, k, within, focus)
         mentions = self._mentions(plain, k, focus) if focus.foreign else []
         if not hits:
-            return others + mentions
+            # Scores by meaning end at 1, while those by keyword have no limit.
+            return others + _scaled(mentions, 0.5 / (_top(mentions) or 1) if self.semantic else 1)
         # These were searched for the name too, which must not lift them above its own documents.
         unnamed = min(_UNNAMED, _UNNAMED * 1.9 * best / (_top(others) or 1))
         foreign = min(_FOREIGN, _FOREIGN * best / (_top(mentions) or 1))
         return hits + _scaled(others, unnamed) + _scaled(mentions, foreign)
+
+    def _unnamed(self, query: str, k: int, within: set[str] | None, focus: Focus) -> list[Hit]:
+        taken = focus.foreign.union(*focus.named)
+        if self.semantic is None:
+            lesser = {key: weight for key, weight in focus.others.items() if weight < 1}
+            return self._find(query, k, within, taken.union(lesser)) + self._weighted(
+                query, k, lesser
+            )
+        # Scores by meaning can be compared only within one search.
+        hits = self._find(query, k + _SPARE_FOR_EDITIONS, within, taken)
+        weights = (focus.others.get(key, 1) for key in self.index.keys_at(hits))
+        return [(score * weight, at) for (score, at), weight in zip(hits, weights, strict=True)]
 
     def _weighted(self, query: str, k: int, weights: Mapping[str, float]) -> list[Hit]:
         by_weight: dict[float, set[str]] = defaultdict(set)
@@ -79,12 +90,19 @@ class Searcher:
             for hit in _scaled(self._find(query, k, keys), weight)
         ]
 
-    def _find(self, query: str, k: int, within: set[str] | None) -> list[Hit]:
-        keywords = find_keywords(query, self.index.respell)
-        if asks_for_navigation(query):
-            return self.index.find(keywords, k, within, in_navigation=True)
-        if self.semantic is None or not keywords.subject:
-            return self.index.find(keywords, k, within)
+    def _find(
+        self, query: str, k: int, within: set[str] | None, without: Collection[str] = ()
+    ) -> list[Hit]:
+        keywords, in_navigation = (
+            find_keywords(query, self.index.respell),
+            asks_for_navigation(query),
+        )
+        if self.semantic is None or in_navigation or not keywords.subject:
+            return self.index.find(
+                keywords, k, within, without=without, in_navigation=in_navigation
+            )
+        if without:
+            within = set(self.index.sources if within is None else within).difference(without)
         return self.semantic.find(query, keywords, k, within)
 
     def _mentions(self, query: str, k: int, focus: Focus) -> list[Hit]:

@@ -1,5 +1,6 @@
 """Hybrid search: rank passages by embedding similarity and by keyword score together."""
 
+from functools import lru_cache
 from pathlib import Path
 
 import numpy as np
@@ -14,6 +15,7 @@ from .reading import Progress
 
 # Scores are scaled from the one at this rank, which is about that of an unrelated passage.
 _CANDIDATES = 1000
+_QUERIES_KEPT = 32
 
 
 class SemanticIndex:
@@ -25,7 +27,9 @@ class SemanticIndex:
         folder: Path | None,
         progress: Progress,
     ) -> None:
-        self._index, self._embeddings = index, embeddings
+        self._index = index
+        # One search may look at several groups of documents, and must pay for its query once.
+        self._embed_query = lru_cache(_QUERIES_KEPT)(embeddings.embed_query)
         baseline: float = getattr(embeddings, "baseline_similarity", 0.0)
         self._min_similarity = baseline + (1 - baseline) * min_similarity
         self._addresses = index.addresses()
@@ -45,13 +49,15 @@ class SemanticIndex:
         Both kinds of score are scaled to run from 0 to 1, and then averaged. Unlike a fusion of
         ranks, this preserves how far ahead a clear winner is.
         """
-        (asked,) = unit_vectors([self._embeddings.embed_query(query)])
-        similarity = (self._vectors @ asked)[self._rows]
-        allowed = np.arange(len(similarity))
+        allowed = np.arange(len(self._rows))
         if within is not None:
             allowed = np.array(
                 [self._places[_hashable(at)] for at in self._index.addresses(within)]
             )
+        if not len(allowed):
+            return []
+        (asked,) = unit_vectors([self._embed_query(query)])
+        similarity = (self._vectors @ asked)[self._rows]
         depth = max(k, _CANDIDATES)
         nearest = allowed[np.argsort(-similarity[allowed], kind="stable")[:depth]]
         best = float(similarity[nearest[0]])

@@ -1,6 +1,7 @@
 """Documents that look alike are told apart by whose they are and from when."""
 
 import pytest
+from langchain_core.embeddings import DeterministicFakeEmbedding
 
 from rolegraph.graphs import research
 from rolegraph.knowledge import Library
@@ -118,3 +119,18 @@ def test_a_note_on_a_topic_belongs_to_no_subject():
     notes = Library.from_texts({"Refund policy": "Ask for refunds within 7 days, by card or cash."})
     assert notes.catalog()[0]["subject"] == ""
     assert notes.search("Can I get a refund on Visa's cards?")
+
+
+def test_identities_steer_a_search_by_meaning_too_and_its_query_is_embedded_once():
+    queries = []
+
+    class Counting(DeterministicFakeEmbedding):
+        def embed_query(self, text):
+            queries.append(text)
+            return super().embed_query(text)
+
+    library = Library.from_texts(REPORTS, embeddings=Counting(size=64))
+    queries.clear()
+    found = library.search("How many people did Blue Heron employ in 2017?")
+    assert "170 people" in found[0].text and len(queries) == 1
+    assert "scan 0041" not in {passage.source for passage in found}
