@@ -16,6 +16,7 @@ _AFTER_A_CHINESE_NAME = r"的|公司|集团|在|\s*\d{4}"
 _CHINESE_PARTY = re.compile(rf"^\W*(?:请问)?([{CJK}]{{2,10}}?)(?=公司|集团|在?\s*\d{{4}}\s*财?年)")
 _NOT_A_PARTY = re.compile("[我你本该这那哪截至于]")
 _MOST_WORDS, _MOST_CHARACTERS, _MOST_STRANGERS = 5, 2000, 6
+_MOST_KEYWORDS = 4
 
 
 class Mention(NamedTuple):
@@ -71,6 +72,10 @@ def find_strangers(question: str, uses: Callable[[str], list[str]]) -> list[str]
     if (party := _CHINESE_PARTY.match(question)) and not _NOT_A_PARTY.search(party[1]):
         return [party[1]]
     phrases = [*_phrases(question)]
+    words = _WORD.findall(question)
+    if phrases and len(words) <= _MOST_KEYWORDS and not any(map(_is_grammar, words)):
+        # Mere keywords, as in "Initech revenue 2022", are no sentence with a capital at its start.
+        phrases[0] = phrases[0]._replace(may_be_a_party=not phrases[0].text.isupper())
     owners = [phrase for phrase in phrases if phrase.is_possessive]
     owners += [
         _Phrase(word[0], False, True, True)

@@ -8,6 +8,7 @@ from typing_extensions import TypedDict
 
 from ...knowledge import Library
 from ...knowledge.extractive.relevance import headings_above
+from ...knowledge.search.view import edition_of
 from ...knowledge.text.terms import reading_length
 
 MAX_EVIDENCE = 32_000
@@ -45,7 +46,8 @@ def fitted(passages: Iterable[Evidence], room: int) -> list[Evidence]:
     misses = 0
     for passage in passages:
         if not kept and size_of([passage]) > room:
-            passage = passage | {"text": _opening(passage["text"], room)}  # pyright: ignore
+            passage = passage.copy()
+            passage["text"] = _opening(passage["text"], room)
         if passage in kept or not passage["text"]:
             continue
         if size_of([passage]) <= room:
@@ -73,10 +75,16 @@ def with_headings(
     return [
         {
             **passage,
-            "headings": next(filter(None, (headings_above(passage, one) for one in libraries)), ()),
+            "headings": next(filter(None, (_above(passage, one) for one in libraries)), ()),
         }
         for passage in evidence
     ]
+
+
+def _above(passage: Evidence, library: Library) -> tuple[str, ...]:
+    title, *sections = headings_above(passage, library) or [""]
+    edition = edition_of(library, passage["source"])
+    return (title, *filter(None, [edition]), *sections) if title else ()
 
 
 def _opening(text: str, room: int) -> str:

@@ -63,6 +63,7 @@ def test_a_comparison_gets_an_answer_for_each_subject_and_no_conflict():
     [
         "How many people does Tarnwick employ?",
         "What is tarnwick's number of people?",
+        "Tarnwick people employed",
         "How many people does Blue Lake employ?",
         "How many people does Marlow Stores employ?",
         "How many people did Blue Heron employ in 2009?",
