@@ -21,6 +21,11 @@ from .sources.source import SourceLike, checked_sources, text_of
 MAX_SENTENCES = 1000
 _LONGEST_SENTENCE = 600
 _MOST_ADDED_WORDS = 2
+_LONG_QUESTION = 8  # With this many keywords, one in common with a sentence is often chance.
+# What such a sentence is about stands in the sentence before it.
+_REFERS_BACK = re.compile(
+    r"\b(?:that|such|the same) (?:date|day|time|year|period|case)\b|届时|当时|同期", re.IGNORECASE
+)
 # The comparison ignores interchangeable verbs.
 _LIGHT = """
     give given issue offer provide grant allow permit accept available made make get receive request
@@ -99,9 +104,12 @@ def _candidates(cite: int, source: SourceLike, asked: set[str]) -> Iterator[_Can
     # A word in a title names the subject only if the question or the text uses that word too.
     subject = {key for key in _title_keys(titles) if len(key) > 1 and key in mentioned}
     opening = _names(Wording.of(prose[0])) if prose else set()
+    least_shared = 1 + (sum(not is_cjk(term) for term in asked) >= _LONG_QUESTION)
     for text, context in placed:
         is_statement = len(text) <= _LONGEST_SENTENCE and not _CAPTION.match(text)
-        if not is_statement or asked.isdisjoint(index_terms(text)):
+        if not is_statement or _REFERS_BACK.search(text):
+            continue
+        if len(asked.intersection(index_terms(text))) < least_shared:
             continue
         wording = Wording.of(text)
         words = [t for t in wording.tokens if t.is_content and t.key not in _LIGHT_KEYS]
@@ -196,5 +204,7 @@ def _is_label(number: Token, wording: Wording) -> bool:
     if at == 0 or not any(token.is_content for token in wording.tokens[:at]):
         return number.unit is None
     before = wording.tokens[at - 1]
+    if re.match(r"\S+[ -][A-Z][a-z]+ [A-Z][a-z]", wording.plain[number.start :]):
+        return True  # It is part of a name, as in "the Five Year Credit Agreement".
     is_named = before.is_content and before.written[0].isupper() and "|" not in wording.text
     return number.unit is None and (is_named or bool(_NUMBERED.fullmatch(before.written)))

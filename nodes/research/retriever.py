@@ -21,7 +21,7 @@ from .evidence import Evidence, fitted
 from .lookups import Lookup, look_up
 
 # After a query's first few passages, only those that score near the best are worth their tokens.
-_SURE_PASSAGES, _MOST_PASSAGES, _NEAR_BEST = 5, 40, 0.45
+SURE_PASSAGES, _MOST_PASSAGES, _NEAR_BEST = 5, 40, 0.45
 _ONLY_HEADINGS = re.compile(r"(?:#+ [^\n]*\n*+)++")
 
 
@@ -85,9 +85,10 @@ class LibraryRetriever(Member):
                 found = self.library.search(
                     brief.input, _MOST_PASSAGES, sources=view.sources, question=question, whole=True
                 )
-            near = [p for p in found[_SURE_PASSAGES:] if p.score >= found[0].score * _NEAR_BEST]
-            near = [p for p in near if lookup or not _ONLY_HEADINGS.fullmatch(p.text)]
-            return fitted((_evidence(vars(p)) for p in found[:_SURE_PASSAGES] + near), room)
+            if not lookup or lookup["action"] == "search":
+                found = [p for p in found if not _ONLY_HEADINGS.fullmatch(p.text)] or found
+            near = [p for p in found[SURE_PASSAGES:] if p.score >= found[0].score * _NEAR_BEST]
+            return fitted((_evidence(vars(p)) for p in found[:SURE_PASSAGES] + near), room)
 
         work.result = await call_function(self.name, search, scope, work)
 

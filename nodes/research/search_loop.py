@@ -21,7 +21,7 @@ from .evidence import Evidence, extended, fitted, ranked
 from .fact_checker import MOST_SEARCHES
 from .lookups import MOST_LOOKUPS, Lookup, describe
 from .planner import MOST_QUERIES, keyword_queries, question_of, read_plan
-from .retriever import PASSAGES, LibraryRetriever, Request
+from .retriever import PASSAGES, SURE_PASSAGES, LibraryRetriever, Request
 from .section_research import Assigned
 
 LEAST_EVIDENCE = 500
@@ -141,7 +141,7 @@ class SearchLoop:
             if self._is_by_code(scope) and self.max_hops:
                 leads = await bridge.off_loop(lambda: self._leads(state, evidence, scope))
         elif len(state["plans"]) == 1:
-            evidence = fitted(await bridge.off_loop(lambda: self._linked(state, found)), room)
+            evidence = fitted(await bridge.off_loop(lambda: self._linked(state, results)), room)
         else:
             evidence = fitted(_in_turn(known, found), room)
         is_new = any(passage not in known for passage in evidence)
@@ -232,16 +232,21 @@ class SearchLoop:
                 view.focus(question).named and any(map(view.is_long, view.likeliest(question)))
             )
             for query in HopRanker(
-                question, evidence[:_LINKED], retriever.library
+                question, _to_follow(evidence, state), retriever.library
             ).follow_up_queries()
         ]
 
-    def _linked(self, state: SearchState, followed: list[Evidence]) -> list[Evidence]:
+    def _linked(self, state: SearchState, results: list[list[Evidence]]) -> list[Evidence]:
         known, library = state["evidence"], next(iter(self._libraries.values())).library
-        best, others = known[:_LINKED], _in_turn(followed, known[_LINKED:])
-        ordered = rerank_by_links(" ".join(state["plan"]), best, others[: 3 * _LINKED], library)
+        best = _to_follow(known, state)
+        followed = [p for p in ranked(found[:SURE_PASSAGES] for found in results) if p not in best]
+        ordered = rerank_by_links(" ".join(state["plan"]), best, followed, library)
         added = [passage for passage in ordered if passage not in best][:_ADDED_LINKS]
         return [*(passage for passage in ordered if passage in best or passage in added), *known]
+
+
+def _to_follow(evidence: list[Evidence], state: SearchState) -> list[Evidence]:
+    return evidence[: min(SURE_PASSAGES * len(state["plan"]), _LINKED)]
 
 
 def _in_turn(*lists: Sequence[Evidence]) -> list[Evidence]:

@@ -161,5 +161,7 @@ def test_a_run_that_the_first_release_paused_resumes_and_repeats_nothing(name, t
     paused_teams.done.clear()
     run = runs.resume(name, "yes", team=team)
     assert (run["status"], run["result"]) == ("success", expected["result"])
-    assert sorted(members(run)) == sorted(members(expected))
+    # In the first release, a report's sections were planned even if their passages were known.
+    planned = ["planner"] * (name == "report")
+    assert sorted(members(run)) == sorted(members(expected) + planned)
     assert paused_teams.done == (["pay"] if name == "agent" else [])

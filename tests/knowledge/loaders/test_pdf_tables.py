@@ -235,3 +235,11 @@ def test_figures_halfway_between_two_lines_have_both_as_their_label(tmp_path):
     sheet.put(420, "20.9", align="R", lift=20.5)
     sheet.row("Term", "5.1", "5.2")
     assert "| Expected Volatility Of The Shares | 26.5 | 20.9 |" in sheet.read(tmp_path)
+
+
+def test_a_first_row_of_amounts_in_words_is_not_part_of_the_header(tmp_path):
+    sheet = Sheet()
+    sheet.row("", "2021", "2020")
+    sheet.row("Expected life", "7 years", "5 years")
+    sheet.row("Volatility", "14%", "15%")
+    assert "| --- |\n| Expected life | 7 years | 5 years |" in sheet.read(tmp_path)

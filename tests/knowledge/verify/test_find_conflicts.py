@@ -128,3 +128,14 @@ def test_the_headings_above_a_passage_count_too():
 def test_titles_that_only_give_the_kind_of_document_hide_no_conflict():
     sources = [f"# Student handbook\n\n{WEEK}", f"# Finance memo\n\n{MONTH}"]
     assert len(find_conflicts("Refunds?", sources)) == 1
+
+
+@pytest.mark.parametrize(
+    "sentence",
+    [
+        "As of that date, the bank had received ${} million of collateral.",
+        "The new {} Day Credit Agreement lets us borrow against collateral.",
+    ],
+)
+def test_a_number_in_a_name_or_for_a_date_told_before_is_no_conflict(sentence):
+    assert find_conflicts("What collateral?", [sentence.format(23), sentence.format(289)]) == []

@@ -93,7 +93,7 @@ def test_a_thread_keeps_earlier_turns_and_no_earlier_task(provider, call, thread
     call(team, "When is tea?", thread)
     run = call(team, {"messages": [("user", "And on Fridays?")]}, thread)
     assert run["trace"][0]["input"] == "And on Fridays?"
-    assert prompt_of(provider.requests[3]).endswith(f"When is tea?\n{DRAFT}\nAnd on Fridays?")
+    assert f"When is tea?\n{DRAFT}\nAnd on Fridays?\n\nLibrary:" in prompt_of(provider.requests[3])
 
 
 def test_a_model_object_must_be_given_again(thread):

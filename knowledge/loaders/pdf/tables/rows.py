@@ -90,6 +90,8 @@ def _is_first_record(row: Row, above: Row, labels_end: float, page: Page) -> boo
     is_labelled = len(row.spans) > 1 and row.left < labels_end
     if not is_labelled or parse_scale(row.text) or HAS_YEAR.search(row.spans[-1].text):
         return False
+    if is_year(above.spans[-1]) and all(span.text[0].isdigit() for span in row.spans[1:]):
+        return True  # These are amounts with words, such as "5 years".
     if above.spans[-1].is_bold and not row.spans[-1].is_bold:
         return True
     is_under_names = len(above.spans) >= len(row.spans) and above.left < labels_end
