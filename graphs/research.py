@@ -109,8 +109,9 @@ def research(
         return await search.plan(state, scope) | {"mode": mode}
 
     async def write(state: ResearchState, scope: Scope) -> dict[str, Any]:
-        update = loop.first_draft(await scope.ask(writer, await loop.for_writer(state, scope)))
-        return {"stopped": None, "missing": what_is_missing(update.get("stopped", []))} | update
+        known: Any = {"conflicts": await loop.conflicts(state, scope), "stopped": None}
+        update = loop.first_draft(await scope.ask(writer, loop.for_writer(state | known, scope)))
+        return known | {"missing": what_is_missing(update.get("stopped", []))} | update
 
     def each_search(state: ResearchState) -> list[Send]:
         return [Send(searchers[one["retriever"]], one) for one in state["pending"] or ()]

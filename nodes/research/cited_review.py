@@ -62,8 +62,7 @@ class CitedReview(ReviewLoop):
         if scorer := validate_entailment(self.entailment):
             self.entailment = lru_cache(_SCORES_KEPT)(scorer)
 
-    async def for_writer(self, state: CitedState, scope: Scope) -> Brief:
-        state = state | {"conflicts": await self._conflicts(state, scope)}  # pyright: ignore
+    def for_writer(self, state: CitedState, scope: Scope) -> Brief:
         # After long evidence, a small model has forgotten what it was asked.
         task = text_of(scope.brief.task)
         again = [Section.of("Answer this", task)] if 0 < len(task) <= _LONGEST_REPEATED else []
@@ -72,7 +71,15 @@ class CitedReview(ReviewLoop):
     async def check(self, state: Any, scope: Scope) -> dict[str, Any]:
         asked = {"question": question_of(scope)}
         checked = await bridge.off_loop(lambda: self._checked(state | asked))
-        return asked | checked | {"conflicts": await self._conflicts(state, scope)}
+        # The evidence is as the writer saw it, unless a review has searched for more.
+        is_known = state["conflicts"] is not None and not any(
+            "search" in r for r in state["reviews"]
+        )
+        return (
+            asked
+            | checked
+            | ({} if is_known else {"conflicts": await self.conflicts(state, scope)})
+        )
 
     async def review(self, state: Any, scope: Scope) -> dict[str, Any]:
         claims = await bridge.off_loop(lambda: self._claims(state))
@@ -143,7 +150,7 @@ class CitedReview(ReviewLoop):
         claims = with_rulings(claims, [*parse_rulings({}, True, claims)])
         return _marked(text, claims) | {"issues": claim_issues(claims, "person")}
 
-    async def _conflicts(self, state: CitedState, scope: Scope) -> list[Conflict]:
+    async def conflicts(self, state: CitedState, scope: Scope) -> list[Conflict]:
         """Two editions, or the documents of two subjects, may differ without being in conflict."""
         question = question_of(scope)
         # A date among the headings would set apart any two dated documents, and not only editions.
