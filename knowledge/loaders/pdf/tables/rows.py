@@ -73,11 +73,12 @@ def _header_depth(rows: list[Row], page: Page) -> int:
 def _ends_names(rows: list[Row], at: int) -> bool:
     """The last line of a name that wraps can look like a figure, as the "2" of "Level 2" does."""
     figures = [span for span in rows[at].spans[1:] if is_figure(span)]
-    if not 0 < at < len(rows) - 1 or 2 * len(figures) >= len(rows[at].spans):
+    if not 0 < at < len(rows) - 1:
         return False
-    return all(
-        (span.is_bold and rows[at - 1].is_bold and _NOTE_MARK.fullmatch(span.text))
-        or any(
+    if rows[at - 1].is_bold and all(s.is_bold and _NOTE_MARK.fullmatch(s.text) for s in figures):
+        return 2 * len(figures) <= len(rows[at].spans)
+    return 2 * len(figures) < len(rows[at].spans) and all(
+        any(
             0 < span.order - name.last_order <= 4 and name.left < span.centre < name.right
             for name in rows[at - 1].spans
         )
