@@ -14,12 +14,14 @@ BUDGET = ("max_calls", "max_total_tokens", "max_cost")
 
 
 class Price(BaseModel):
-    """US dollars for a million tokens."""
+    """US dollars for a million tokens. The cache's prices are by default that of `input`."""
 
     model_config = ConfigDict(extra="forbid", frozen=True, allow_inf_nan=False)
 
     input: float = Field(ge=0)
     output: float = Field(ge=0)
+    cache_read: float | None = Field(default=None, ge=0)
+    cache_write: float | None = Field(default=None, ge=0)
 
 
 class Settings(BaseModel):
