@@ -84,6 +84,7 @@ nav:
           - guides/models.md
           - guides/retries.md
           - guides/budgets.md
+          - guides/estimates.md
           - guides/evaluation.md
       - Running:
           - guides/checkpoints.md
