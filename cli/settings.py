@@ -11,6 +11,10 @@ FLAGS: dict[str, Any] = {
     "model": Annotated[
         str | None, typer.Option(help="For agents that name none. By default ROLEGRAPH_MODEL.")
     ],
+    "fallback_models": Annotated[
+        list[str] | None,
+        typer.Option("--fallback-model", metavar="MODEL", help="To try if the model fails."),
+    ],
     "prices": Annotated[
         list[str] | None,
         typer.Option("--price", metavar="MODEL=IN,OUT", help="Dollars for a million tokens."),
@@ -21,6 +25,9 @@ FLAGS: dict[str, Any] = {
     "max_concurrency": Annotated[int | None, typer.Option(min=1, help="Model calls in flight.")],
     "call_timeout": Annotated[
         float | None, typer.Option(min=0.001, help="Seconds for one model call.")
+    ],
+    "run_timeout": Annotated[
+        float | None, typer.Option(min=0.001, help="Seconds for the whole run.")
     ],
     "escalate": Annotated[
         bool | None,

@@ -1,13 +1,21 @@
-"""A prompt kept in parts, so that one that is too long can lose its least useful ones."""
+"""A prompt kept in parts, so that it can be ordered for caching and shortened to fit."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
+from itertools import takewhile
 from typing import Any, Literal, Self
 
 from langchain_core.messages import AIMessage, BaseMessage, HumanMessage, SystemMessage, ToolMessage
 
 from ..state import Content, Turn, abridged, as_text, text_of
+from .cache_marks import text_block, with_cache_marks
 
 _LEAST_OF_A_RESULT = 400
+_OWN_INSTRUCTIONS = "Your instructions"
+_OWN_PART_FOLLOWS = (
+    "You are one member of a team. The last message opens with what the whole team is shown, and "
+    f'ends with your own part in the work. Follow "{_OWN_INSTRUCTIONS}" there as you would these.'
+)
 _MESSAGE_TYPES: dict[str, Any] = {"user": HumanMessage, "assistant": AIMessage}
 
 
@@ -27,6 +35,8 @@ class Section:
     """Whether this is a rule in the user's words, which a reply may rightly repeat."""
     is_background: bool = False
     """Whether this is the same for every task, in which case it goes in the system message."""
+    pinned: frozenset[int] = frozenset()
+    """The indexes of parts that are never lost."""
 
     @classmethod
     def of(cls, title: str, value: Any) -> Self:
@@ -44,11 +54,19 @@ class Section:
         """Drop about `excess` characters. Return the shorter section, and the excess left."""
         if self.spare is None:
             return self, excess
-        direction = -1 if self.spare == "first" else 1
-        parts = list(self.parts[::direction])
-        while excess > 0 and len(parts) > self.keep:
-            excess -= len(parts.pop())
-        return replace(self, parts=tuple(parts[::direction])), excess
+        kept = dict(enumerate(self.parts))
+        for at in sorted(kept.keys() - self.pinned, reverse=self.spare == "last"):
+            if excess > 0 and len(kept) > self.keep:
+                excess -= len(kept.pop(at))
+        pinned = frozenset(new for new, old in enumerate(kept) if old in self.pinned)
+        return replace(self, parts=tuple(kept.values()), pinned=pinned), excess
+
+
+CACHE_POINT = Section("Cache point", ())
+"""What comes before this will be sent again. Later rules stay out of the system message."""
+OWN_PART = Section("Own part", ())
+"""What comes before this is sent to other members too, so a member's instructions come here."""
+_MARKERS = (CACHE_POINT, OWN_PART)
 
 
 @dataclass(frozen=True)
@@ -63,8 +81,9 @@ class Prompt:
     """A task and a good reply to it, which a model is shown first."""
 
     @property
-    def rules(self) -> list[str]:
-        return [section.parts[0] for section in self.sections if section.is_rule]
+    def is_shared(self) -> bool:
+        """Whether other members' prompts begin as this one does."""
+        return OWN_PART in self.sections
 
     @property
     def builtin_rules(self) -> list[str]:
@@ -72,23 +91,18 @@ class Prompt:
 
     def text(self) -> str:
         """Return the task and its sections as the text that a function member gets."""
-        return "\n\n".join([text_of(self.task), *map(str, self.sections)])
+        shown = (str(section) for section in self.sections if section not in _MARKERS)
+        return "\n\n".join([text_of(self.task), *shown])
 
-    def content(self) -> Any:
-        shown = [
-            str(section)
-            for section in self.sections
-            if not (section.is_rule or section.is_background)
-        ]
-        if isinstance(self.task, str):
-            return "\n\n".join([self.task, *shown])
-        return [*self.task, *({"type": "text", "text": text} for text in shown)]
-
-    def messages(self, *, system_role: bool = True) -> list[BaseMessage]:
+    def messages(self, *, system_role: bool = True, marked: bool = False) -> list[BaseMessage]:
+        """With `marked`, each prefix that is worth caching ends in a block with `cache_control`."""
         # Many chat templates allow one system message, and only in first place.
-        rules = [text_of(turn["content"]) for turn in self.earlier if turn["speaker"] == "system"]
-        rules += [str(section) for section in self.sections if section.is_background]
-        system = "\n\n".join(filter(None, [self.system, *rules, *self.rules]))
+        opening = [*takewhile(lambda section: section not in _MARKERS, self.sections)]
+        told = [_OWN_PART_FOLLOWS if self.is_shared else self.system]
+        told += [text_of(turn["content"]) for turn in self.earlier if turn["speaker"] == "system"]
+        told += [str(section) for section in opening if section.is_background]
+        told += [section.parts[0] for section in opening if section.is_rule]
+        system = "\n\n".join(filter(None, told))
         turns: list[BaseMessage] = [
             _MESSAGE_TYPES[turn["speaker"]](turn["content"])
             for turn in self.earlier
@@ -96,14 +110,56 @@ class Prompt:
         ]
         if self.example:
             turns[:0] = [HumanMessage(self.example[0]), AIMessage(self.example[1])]
-        content: Any = self.content()
+        shown = [section for section in opening if not (section.is_rule or section.is_background)]
+        shown += self._with_own_part(self.sections[len(opening) :])
+        lead = "" if system_role else system
         if system and system_role:
             turns.insert(0, SystemMessage(system))
-        elif system and isinstance(content, str):
-            content = f"{system}\n\n{content}"
-        elif system:
-            content = [{"type": "text", "text": system}, *content]
-        return [*turns, HumanMessage(content=content), *self.since]
+        if not marked:
+            return [*turns, HumanMessage(content=self._content(lead, shown)), *self.since]
+        blocks, points = self._blocks(lead, shown)
+        return with_cache_marks(turns, blocks, points, self.since)
+
+    def with_standing_rule(self, rule: Section) -> Self:
+        """Add a rule that is the same in every round, ahead of the sections that change."""
+        marked = [at for at, section in enumerate(self.sections, 1) if section in _MARKERS]
+        at = max(marked, default=len(self.sections))
+        at += len([*takewhile(lambda section: section.is_rule, self.sections[at:])])
+        return replace(self, sections=(*self.sections[:at], rule, *self.sections[at:]))
+
+    def for_tool_loop(self) -> Self:
+        """Tools come first in a prefix, so none is shared. But each turn sends all this again."""
+        if self.is_shared:
+            kept = tuple(section for section in self.sections if section not in _MARKERS)
+            return replace(self, sections=(*kept, CACHE_POINT))
+        return replace(self, sections=(*self.sections, CACHE_POINT))
+
+    def _with_own_part(self, sections: Sequence[Section]) -> list[Section]:
+        """Put the member's instructions after the last of what it shares with other members."""
+        last = max((at for at, one in enumerate(sections) if one == OWN_PART), default=None)
+        own = [Section.of(_OWN_INSTRUCTIONS, self.system)] if self.system else []
+        placed = sections if last is None else [*sections[:last], *own, *sections[last:]]
+        return [section for section in placed if section != OWN_PART]
+
+    def _content(self, lead: str, sections: Sequence[Section]) -> Any:
+        texts = [str(section) for section in sections if section != CACHE_POINT]
+        if isinstance(self.task, str):
+            return "\n\n".join([*filter(None, [lead]), self.task, *texts])
+        return [*map(text_block, filter(None, [lead])), *self.task, *map(text_block, texts)]
+
+    def _blocks(self, lead: str, sections: Sequence[Section]) -> tuple[list[Any], list[int]]:
+        """Return a block for each part, as a cache matches whole blocks, and the cache points."""
+        task = [text_block(self.task)] if isinstance(self.task, str) else self.task
+        blocks: list[Any] = [*([text_block(f"{lead}\n\n")] if lead else []), *task]
+        points: list[int] = []
+        for section in sections:
+            if section == CACHE_POINT:
+                points.append(len(blocks) - 1)
+                continue
+            first, *rest = section.parts or ("",)
+            parts = [f"{section.title}:\n{first}", *filter(str.strip, rest)]
+            blocks += [text_block(f"\n\n{part}") for part in parts]
+        return blocks, points
 
     def size(self) -> int:
         """Return the prompt's length in characters."""

@@ -1,12 +1,12 @@
 """The settings of one run."""
 
 import os
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import Annotated, Any, Self
 
 from langchain_core.rate_limiters import BaseRateLimiter
 from langchain_core.runnables import Runnable
-from pydantic import BaseModel, ConfigDict, Field, ValidationError, WithJsonSchema
+from pydantic import BaseModel, ConfigDict, Field, ValidationError, WithJsonSchema, field_validator
 from pydantic.json_schema import SkipJsonSchema
 from typing_extensions import TypedDict
 
@@ -39,6 +39,9 @@ class Settings(BaseModel):
     model: Annotated[str | Runnable | None, WithJsonSchema({"type": "string"})] = Field(
         default=None, description="For agents that name none. By default ROLEGRAPH_MODEL."
     )
+    fallback_models: list[Annotated[str | Runnable, WithJsonSchema({"type": "string"})]] = Field(
+        default_factory=list, description="Models to try in turn, for agents that name none."
+    )
     max_calls: int | None = Field(default=None, ge=0, description="Most requests to models.")
     max_total_tokens: int | None = Field(
         default=None, ge=0, description="Most tokens, input and output together."
@@ -46,6 +49,7 @@ class Settings(BaseModel):
     max_cost: float | None = Field(default=None, ge=0, description="Most US dollars.")
     max_concurrency: int = Field(default=16, ge=1, description="Model calls in flight.")
     call_timeout: float = Field(default=300, gt=0, description="Seconds for one model call.")
+    run_timeout: float | None = Field(default=None, gt=0, description="Seconds for the whole run.")
     escalate: bool = Field(
         default=False, description="Ask a person at a round cap, a tie or low confidence."
     )
@@ -55,6 +59,11 @@ class Settings(BaseModel):
     )
     rate_limiter: SkipJsonSchema[BaseRateLimiter | None] = Field(default=None, repr=False)
     deps: SkipJsonSchema[Any] = Field(default=None, repr=False)
+
+    @field_validator("fallback_models", mode="before")
+    @classmethod
+    def _as_list(cls, given: Any) -> Any:
+        return [given] if isinstance(given, str | Runnable) else given or []
 
     @classmethod
     def resolve(cls, *layers: Mapping[str, Any]) -> Self:
@@ -89,7 +98,8 @@ class Settings(BaseModel):
 
     def storable(self) -> dict[str, Any]:
         """Return the settings that are plain data. Objects may hold keys, and are not stored."""
-        stored = self.model_dump(exclude={"model", "rate_limiter", "deps"})
+        stored = self.model_dump(exclude={"model", "fallback_models", "rate_limiter", "deps"})
+        stored["fallback_models"] = [one for one in self.fallback_models if isinstance(one, str)]
         return stored | ({"model": self.model} if isinstance(self.model, str) else {})
 
 
@@ -97,11 +107,13 @@ class SettingsDict(TypedDict, total=False):
     """`Settings` as a plain dict, so that a type checker can check `context={...}`."""
 
     model: str | Runnable | None
+    fallback_models: Sequence[str | Runnable] | str | Runnable
     max_calls: int | None
     max_total_tokens: int | None
     max_cost: float | None
     max_concurrency: int
     call_timeout: float
+    run_timeout: float | None
     escalate: bool
     cache: bool
     prices: Mapping[str, Price | Mapping[str, float]]

@@ -1,11 +1,15 @@
 """The one way to call a model: from the cache, or else from the first model that answers."""
 
+from collections import deque
+
 from langchain_core.runnables import RunnableConfig
 from langchain_core.runnables.config import var_child_runnable_config
 
 from ..errors import Fault, ModelError, redact
+from ..providers.client import ModelClient
 from ..providers.selection import connect
 from ..providers.specs import ModelSpec, model_name, model_prices, model_url
+from .health import health_of
 from .records import ModelCall, ModelReply
 from .retries import MOST_REQUESTS, RetryLoop
 from .session import ModelSession
@@ -20,35 +24,52 @@ async def call_model(call: ModelCall, session: ModelSession, config: RunnableCon
     metadata = {**config.get("metadata", {}), "member": call.member, METERED: True}
     metadata[ANSWER] = call.gives_answer and ("json" if call.shape else "text")
     config = {**config, "metadata": metadata, "run_name": call.member}
-    reply = ModelReply()
-    outages: list[str] = []
-    for spec in call.models:
-        token, model = var_child_runnable_config.set(config), None
-        try:
-            model = await connect(spec)
-            retries = RetryLoop(call, model, model_prices(spec, session.settings), session, reply)
-            reply.value, reply.fault = await retries.run(config), None
-        except Fault as fault:
-            if fault.kind == "fatal":
-                outages.append(f"{_describe(spec, model and model.url)}: {fault}")
-                reply.notes.append(f"Could not use {outages[-1]}")
-                continue
-            reply.fault = fault
-            if fault.kind in ("budget", "filtered") or reply.bad_replies >= MOST_REQUESTS:
-                break
-        else:
-            if entry:
-                await entry.write(reply)
-            return reply
-        finally:
-            var_child_runnable_config.reset(token)
-    if reply.fault is None:
-        raise ModelError(f"{call.member!r} cannot use {' Nor '.join(outages)}")
+    token = var_child_runnable_config.set(config)
+    try:
+        reply = await _ask_in_turn(call, session, config)
+    finally:
+        var_child_runnable_config.reset(token)
+    if entry and reply.fault is None:
+        await entry.write(reply)
     return reply
 
 
-def _describe(spec: ModelSpec, url: str | None) -> str:
+async def _ask_in_turn(
+    call: ModelCall, session: ModelSession, config: RunnableConfig
+) -> ModelReply:
+    """Try each model in order. One that is known to be down goes to the back, as a last resort."""
+    reply, outages = ModelReply(), dict[int, str]()
+    untried, passed_over = deque(enumerate(call.models)), deque[tuple[int, ModelSpec]]()
+    while untried or (passed_over and reply.fault is None):
+        (place, spec), model = (untried or passed_over).popleft(), None
+        try:
+            model = await connect(spec)
+            if untried and health_of(model).is_passed_over():
+                passed_over.append((place, spec))
+                reply.notes.append(f"Passed over {_named(spec, model)}: {health_of(model).outage}")
+                continue
+            prices = model_prices(spec, session.settings)
+            retries = RetryLoop(call, model, prices, session, reply, has_fallback=bool(untried))
+            reply.value, reply.fault = await retries.run(config), None
+            return reply
+        except Fault as fault:
+            if fault.kind == "fatal":
+                if model:
+                    health_of(model).note_outage(fault.message)
+                outages[place] = f"{_named(spec, model)}: {fault}"
+                reply.notes.append(f"Could not use {outages[place]}")
+                continue
+            reply.fault = session.explain(fault) if fault.kind == "budget" else fault
+            if fault.kind in ("budget", "filtered") or reply.bad_replies >= MOST_REQUESTS:
+                break
+    if reply.fault is None:
+        told = " Nor ".join(outages[place] for place in sorted(outages))
+        raise ModelError(f"{call.member!r} cannot use {told}")
+    return reply
+
+
+def _named(spec: ModelSpec, model: ModelClient | None) -> str:
     # A name such as anthropic:claude is not at OpenAI's address, even if it could not be connected.
-    url = url or (None if ":" in model_name(spec) else model_url(spec))
+    url = (model and model.url) or (None if ":" in model_name(spec) else model_url(spec))
     where = f" at {url.partition('?')[0].rstrip('/')}" if url else ""
     return redact(f"model {model_name(spec)!r}{where}")

@@ -1,7 +1,8 @@
 """One request to a model: wait for a slot, reserve from the budget, send, and settle."""
 
 import asyncio
-from collections.abc import Sequence
+from collections.abc import AsyncIterator, Sequence
+from contextlib import asynccontextmanager
 from functools import partial
 from uuid import uuid4
 
@@ -18,9 +19,12 @@ from ..providers.keys import scrub_error
 from ..usage import tokens
 from ..usage.budget import Spend
 from ..usage.prices import PriceList
+from .health import health_of
 from .session import ModelSession
 from .streaming import StreamWatcher
 
+LONGEST_WAIT = 120
+_LEAST_HOLD = 0.25
 _WORTH_DISCOUNTING = 200
 
 
@@ -32,13 +36,14 @@ class Sender:
         self._model = model
         self._prices = prices
         self._session = session
+        self.health = health_of(model)
 
     async def send(
         self, messages: Sequence[BaseMessage], options: RequestOptions, watcher: StreamWatcher
     ) -> AIMessage:
         """Lowers `options.reply_limit` to what the budget allows. A failure raises a `Fault`."""
         session = self._session
-        async with session.limiter:
+        async with self._turn():
             if session.fatal_error:
                 raise ModelError(session.fatal_error)
             if outage := session.outages.get(self._model.key):
@@ -47,6 +52,7 @@ class Sender:
                 await bridge.either(rate.acquire, rate.aacquire)
             reserved = await self._reserve(messages, options)
             options.reply_limit = reserved.output_tokens
+            options.timeout = min(options.timeout, max(session.budget.seconds_left, 0.001))
             request_id = uuid4().hex if session.record else ""
             spent: Spend | None = None
             try:
@@ -54,7 +60,7 @@ class Sender:
                     await session.record(request_id, False, self._if_lost(reserved, messages))
                 reply = await self._invoke(messages, options, watcher)
                 spent = measure_spend(reply, messages, self._prices)
-                session.answered[self._model.key] += 1
+                self.health.note_answer()
             except (GraphBubbleUp, bridge.Cancelled):
                 raise
             except Exception as error:
@@ -64,6 +70,10 @@ class Sender:
                 fault.message = self._model.redact(fault.message)
                 if fault.kind == "fatal":
                     session.outages[self._model.key] = fault
+                elif fault.kind == "busy":
+                    session.failed_requests.append(fault.message)
+                    # This is done before the slot is free, or the next request would slip past.
+                    self._hold_others_back(fault)
                 spent = self._spent_on_failure(error, fault, messages, watcher.streamed)
                 # The client's exception can quote the key.
                 raise fault from None
@@ -74,6 +84,21 @@ class Sender:
                 if session.record and spent:
                     await session.record(request_id, True, spent)
         return reply
+
+    @asynccontextmanager
+    async def _turn(self) -> AsyncIterator[None]:
+        """Take one of the run's slots. A rate limit is waited out without one, for other models."""
+        while True:
+            async with self._session.limiter:
+                if not (wait := self.health.wait_before_sending()):
+                    yield
+                    return
+            await self._session.sleep(wait)
+
+    def _hold_others_back(self, fault: Fault) -> None:
+        asked = _LEAST_HOLD if fault.retry_after is None else fault.retry_after
+        if "HTTP 429" in fault.message and asked <= LONGEST_WAIT:
+            self.health.hold(asked)
 
     async def _invoke(
         self, messages: Sequence[BaseMessage], options: RequestOptions, watcher: StreamWatcher

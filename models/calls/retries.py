@@ -3,13 +3,12 @@
 import random
 from collections import Counter
 from dataclasses import replace
-from typing import Any, NoReturn
+from typing import Any
 
 from langchain_core.messages import AIMessage, HumanMessage
 from langchain_core.runnables import RunnableConfig
 
 from ...state import abridged
-from .. import bridge
 from ..errors import Fault
 from ..prompt import Section
 from ..providers.client import ModelClient, RequestOptions
@@ -24,7 +23,7 @@ from .replies import (
     raise_if_prompt_was_dropped,
     validate_tool_calls,
 )
-from .request import Sender
+from .request import LONGEST_WAIT, Sender
 from .session import ModelSession
 from .streaming import StreamWatcher
 
@@ -34,7 +33,6 @@ MOST_REQUESTS = 5
 """This caps the bad replies of all of an agent's models together, and the tries at a busy one."""
 _TRIES = {"empty_reply": 3, "cut_off": 3, "bad_output": 2}
 _FIRST_BACKOFF = 0.5
-_LONGEST_WAIT = 120
 
 
 class RetryLoop:
@@ -47,7 +45,10 @@ class RetryLoop:
         prices: PriceList | None,
         session: ModelSession,
         reply: ModelReply,
+        *,
+        has_fallback: bool,
     ) -> None:
+        self._has_fallback = has_fallback
         self._call = call
         self._model = model
         self._session = session
@@ -60,8 +61,10 @@ class RetryLoop:
         self._prompt = call.prompt
         if call.shape:
             asked = Section.rule("How to reply", call.shape.instruction)
-            self._prompt = replace(call.prompt, sections=(*call.prompt.sections, asked))
-        self._answered_before = session.answered[model.key]
+            self._prompt = self._prompt.with_standing_rule(asked)
+        if call.tools:
+            self._prompt = self._prompt.for_tool_loop()
+        self._answered_before = self._sender.health.answered
         self._too_long: int | None = None
         if ceiling := session.prompt_ceilings.get(model.key):
             self._shorten(ceiling)
@@ -143,8 +146,12 @@ class RetryLoop:
                 self._fit_context_window(fault, options)
             case "empty_reply" | "cut_off" | "bad_output":
                 self._ask_again(fault, options, watcher)
+            case "timeout" if self._session.budget.seconds_left <= 0:
+                raise self._session.budget.out_of_time()
             case "timeout":
                 message = f"No whole reply came within call_timeout={options.timeout:g} seconds."
+                if not self._serves_others:
+                    self._sender.health.note_outage(message)
                 raise Fault("timeout", message)
             case _:
                 raise fault
@@ -155,24 +162,22 @@ class RetryLoop:
             return
         tries = self._faults["busy"]
         asked = max(fault.retry_after or 0, 0)
-        if asked > _LONGEST_WAIT:
-            self._give_up(f"{fault} It asks for a wait of {asked:.0f} seconds.")
-        if tries >= MOST_REQUESTS or self._model.retries_itself:
-            # A server that fails on this request while it answers others is not down.
-            serving = self._session.answered[self._model.key] > self._answered_before
-            if serving and "HTTP 500" in fault.message:
-                raise Fault("error", fault.message)
-            self._give_up(fault.message)
+        if asked > LONGEST_WAIT:
+            raise Fault("fatal", f"{fault} It asks for a wait of {asked:.0f} seconds.")
+        is_known_down = self._has_fallback and self._sender.health.outage is not None
+        if tries >= MOST_REQUESTS or self._model.retries_itself or is_known_down:
+            is_this_request = self._serves_others and "HTTP 500" in fault.message
+            raise Fault("error" if is_this_request else "fatal", fault.message)
         backoff = _FIRST_BACKOFF * 2 ** (tries - 1)
         jitter = random.uniform(0, backoff / 2)
         wait = (backoff / 2 if fault.retry_after is None else asked) + jitter
         self._reply.notes.append(f"{fault} Waited {wait:.1f} seconds.")
-        await bridge.sleep(wait)
+        await self._session.sleep(wait)
 
-    def _give_up(self, message: str) -> NoReturn:
-        outage = Fault("fatal", message)
-        self._session.outages[self._model.key] = outage
-        raise outage
+    @property
+    def _serves_others(self) -> bool:
+        """A server that fails on this request while it answers others is not down."""
+        return self._sender.health.answered > self._answered_before
 
     def _learn(self, fault: Fault, options: RequestOptions) -> bool:
         learnt = self._model.quirks.learn(fault.message, options.used, self._schema, self._limit)

@@ -1,9 +1,9 @@
 """What all the model calls of one run share."""
 
-from collections import Counter
 from collections.abc import Awaitable, Callable, Hashable
 
 from ...state import Settings
+from .. import bridge
 from ..errors import Fault
 from ..limiter import Limiter
 from ..usage.budget import Budget, Spend
@@ -23,10 +23,25 @@ class ModelSession:
         self.limiter = Limiter(settings.max_concurrency)
         self.record = record
         self.outages: dict[Hashable, Fault] = {}
-        """The models that cannot be used, noted so that other branches need not try them."""
-        self.answered: Counter[Hashable] = Counter()
+        """The models that no request can work on, as with a bad key. The run tries them once."""
+        self.failed_requests: list[str] = []
+        """Why each request that met an outage or a rate limit failed."""
         self.prompt_ceilings: dict[Hashable, int] = {}
         """For each model, a length in characters just under a prompt that was too long for it."""
         self.budget_refusal: str | None = None
         """Why the budget stopped a member. It is kept here because a user's code may hide it."""
         self.fatal_error: str | None = None
+
+    async def sleep(self, seconds: float) -> None:
+        """Wait, or raise a `Fault` once the run's time is up."""
+        left = self.budget.seconds_left
+        await bridge.sleep(min(seconds, max(left, 0)))
+        if seconds >= left:
+            raise self.budget.out_of_time()
+
+    def explain(self, refusal: Fault) -> Fault:
+        """Name the outage in a budget's refusal, since the budget is then not the real cause."""
+        if not (failed := self.failed_requests):
+            return refusal
+        requests = "a request" if len(failed) == 1 else f"{len(failed)} requests"
+        return Fault("budget", f"{refusal} An outage took {requests}: {failed[-1]}")

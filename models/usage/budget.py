@@ -2,6 +2,7 @@
 
 import math
 import threading
+import time
 from collections.abc import Callable
 from concurrent.futures import Future
 from typing import NamedTuple, Self
@@ -57,6 +58,16 @@ class Budget:
         self._shares: list[Spend] = []
         self._waiting: list[Future[None]] = []
         self._lock = threading.Lock()
+        self._deadline = time.monotonic() + (settings.run_timeout or math.inf)
+
+    @property
+    def seconds_left(self) -> float:
+        return self._deadline - time.monotonic()
+
+    def out_of_time(self) -> Fault:
+        """Time is a budget too, so patterns stop for it in the same way."""
+        limit = self._settings.run_timeout
+        return Fault("budget", f"The run did not finish within run_timeout={limit or 0:g} seconds.")
 
     @property
     def caps_tokens(self) -> bool:
@@ -121,6 +132,8 @@ class Budget:
         return min(rooms)
 
     def _take(self, input_tokens: int, wanted: int, room: int, cap: str, price: PriceOf) -> Spend:
+        if self.seconds_left <= 0:
+            raise self.out_of_time()
         if not self._has_call_left():
             raise Fault("budget", f"The budget of max_calls={self._settings.max_calls} is spent.")
         if room < min(wanted, SMALLEST_REPLY):

@@ -6,8 +6,11 @@ from dataclasses import dataclass, field, replace
 from typing import Any, Literal, Self
 
 from ...models import Section, Shape
-from ...models.prompt import Prompt
+from ...models.prompt import CACHE_POINT, OWN_PART, Prompt
 from ...state import Content, text_of
+
+# A shorter prefix saves too little to be worth moving rules out of the system message.
+_WORTH_CACHING = 1_000
 
 
 @dataclass(frozen=True)
@@ -61,11 +64,36 @@ class Brief:
         if not all(isinstance(section, Section) for section in sections):
             raise TypeError("plus takes sections, such as Section.of(title, value).")
         if sections:
-            prompt = replace(self.prompt, sections=(*self.prompt.sections, *sections))
+            known = self.prompt.sections
+            added = (section for section in sections if not (section.is_rule and section in known))
+            prompt = replace(self.prompt, sections=(*known, *added))
             changes["prompt"] = prompt
             if "input" not in changes:
                 changes["input"] = prompt.text()
         return type(self)(**vars(self) | changes)
+
+    def cached(self) -> Self:
+        """Return a copy whose prompt so far is a prefix that later rounds will send again.
+
+        Rules that are added after it then leave the system message, and so the prefix, unchanged.
+        """
+        return self.plus(CACHE_POINT, input=self.input) if self._is_worth_caching else self
+
+    def shared(self, *rules: Section, example: tuple[str, ...] = ()) -> Self:
+        """Return a copy whose prompt so far is a prefix that several members have in common.
+
+        Each agent's instructions then follow it. All get the `rules`, and `example`, which is a
+        task and a good reply. A short prompt is returned as it is, without those.
+        """
+        if not self._is_worth_caching:
+            return self
+        sections = (*(r for r in rules if r not in self.prompt.sections), *self.prompt.sections)
+        prompt = replace(self.prompt, sections=(*sections, OWN_PART), example=example)
+        return replace(self, prompt=prompt)
+
+    @property
+    def _is_worth_caching(self) -> bool:
+        return self.prompt.size() >= _WORTH_CACHING or not isinstance(self.prompt.task, str)
 
     def without_input(self) -> Self:
         """Return a copy without the input, for members that each get only a part of it."""
