@@ -8,14 +8,24 @@ from langgraph.types import Checkpointer
 from ..models import Section
 from ..nodes import BEGIN, FINISH, Member, Scope, Team, TeamGraph
 from ..nodes.builder import MemberLike, require_int
-from ..nodes.patterns.voting import ASK_FOR_FINAL_ANSWER, Adjudicator, group_answers, restore_groups
+from ..nodes.patterns.voting import (
+    ASK_FOR_FINAL_ANSWER,
+    Adjudicator,
+    Grouper,
+    Grouping,
+    group_answers,
+    merge_swapped,
+    restore_groups,
+)
 from ..state import Outcome, Outcomes, TeamOutput, TeamState, has_code, issues_of, results_of
 
 _OWN = "Your position"
+# All who agree copy the same position. If each copied another's, they would only swap.
 _RECONSIDER = Section.rule(
     "This round",
-    "Answer the others' arguments. Change your answer only if they have shown it to be wrong, "
-    "and if you now agree with one of them, give their final answer word for word.",
+    "Answer the others' arguments. Change your answer only if they have shown it to be wrong. "
+    "If any of the positions shown, yours included, come to what you now think, give the final "
+    "answer of the first of them word for word.",
 )
 
 
@@ -29,6 +39,7 @@ class DebateOutput(TeamOutput):
 class DebateState(TeamState, DebateOutput):
     speeches: Outcomes
     camps: list[list[Outcome]]
+    grouping: Grouping | None
     ruling: Outcome | None
 
 
@@ -37,17 +48,21 @@ def debate(
     judge: MemberLike | None = None,
     combine: MemberLike | None = None,
     max_rounds: int = 3,
+    by_meaning: bool | None = None,
     name: str | None = None,
     checkpointer: Checkpointer = None,
 ) -> TeamGraph[DebateOutput]:
     """Run rounds until all agree. Then a `judge` arbitrates, or else the majority stands.
 
-    The output's `dissent` has the last position of each debater who lost.
+    The output's `dissent` has the last position of each debater who lost. After a round in which
+    code sees no agreement, a debater's model is asked which answers mean the same. `by_meaning`
+    turns that off, or on for debaters that are all functions.
     """
     team = Team("debate", DebateState, DebateOutput, name=name)
     members = team.enrol(*debaters)
     require_int("max_rounds", max_rounds, least=1)
     adjudicator = Adjudicator(team, judge, combine)
+    grouper = Grouper(team, members, by_meaning)
 
     async def argue(debater: Member, state: DebateState, scope: Scope) -> dict[str, Any]:
         positions = results_of(state["speeches"])
@@ -61,8 +76,11 @@ def debate(
         return {"speeches": [await scope.ask(debater, brief)]}
 
     async def compare(state: DebateState, scope: Scope) -> dict[str, Any]:
-        groups = [group.ballots for group in group_answers(current_positions(state), scope.shape)]
-        return {"rounds": state["rounds"] + 1, "camps": groups}
+        groups = group_answers(current_positions(state), scope.shape, task=scope.brief.task)
+        groups = merge_swapped(groups, restore_groups(state["camps"] or []), scope)
+        groups, grouping = await grouper.regroup(groups, scope, state.get("grouping"))
+        camps = [group.ballots for group in groups]
+        return {"rounds": state["rounds"] + 1, "camps": camps, "grouping": grouping}
 
     async def rule(state: DebateState, scope: Scope) -> dict[str, Any]:
         return {
@@ -107,6 +125,7 @@ def debate(
     team.add_route(comparer, onward, [*nodes, last, FINISH])
 
     team.expect(members, 1, max_rounds, "together", reads=len(members))
+    team.expect(grouper.members, 0, max_rounds * (len(members) > 1), reads=len(members))
     if adjudicator.member:
         team.add_edge(last, FINISH)
         team.expect([adjudicator.member], int(adjudicator.combines), 1, reads=len(members))

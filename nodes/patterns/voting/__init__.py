@@ -2,16 +2,21 @@
 
 from .answers import ASK_FOR_FINAL_ANSWER
 from .ballots import count_votes, draws_to_settle, group_answers, leaders, restore_groups
+from .grouper import Grouper, Grouping
 from .judge import Adjudicator
+from .swaps import merge_swapped
 from .track_record import TrackRecord
 
 __all__ = [
     "ASK_FOR_FINAL_ANSWER",
     "Adjudicator",
+    "Grouper",
+    "Grouping",
     "TrackRecord",
     "count_votes",
     "draws_to_settle",
     "group_answers",
     "leaders",
+    "merge_swapped",
     "restore_groups",
 ]

@@ -5,8 +5,9 @@ from dataclasses import dataclass, field
 from math import comb, isclose
 
 from ....models import Shape
-from ....state import Outcome, as_text
-from .answers import final_answer, key_of
+from ....state import Content, Outcome, as_text, text_of
+from .answers import final_answer
+from .matching import vote_key
 
 CONFIDENCE = 0.9
 
@@ -24,18 +25,34 @@ class AnswerGroup:
 
 
 def group_answers(
-    ballots: Iterable[Outcome], shape: Shape | None, weights: Mapping[str, float] = {}
+    ballots: Iterable[Outcome],
+    shape: Shape | None,
+    weights: Mapping[str, float] = {},
+    task: Content = "",
 ) -> list[AnswerGroup]:
-    """Group ballots by answer, with the heaviest group first. Failed ballots are left out."""
+    """Group ballots by answer, with the heaviest group first. Failed ballots are left out.
+
+    The `task` shows whether a reason that follows a choice is part of the answer.
+    """
     groups: dict[str, AnswerGroup] = {}
+    asked = text_of(task)
     for ballot in ballots:
         if (answer := ballot["result"]) is not None:
-            group = groups.setdefault(
-                key_of(shape.gist(answer) if shape and shape.gist else answer), AnswerGroup()
-            )
+            key = vote_key(shape.gist(answer) if shape and shape.gist else answer, asked)
+            group = groups.setdefault(key, AnswerGroup())
             group.ballots.append(ballot)
             group.weight += weights.get(ballot["member"], 1)
     return sorted(groups.values(), key=lambda group: -group.weight)
+
+
+def merge_groups(groups: Sequence[AnswerGroup], same: Iterable[Sequence[int]]) -> list[AnswerGroup]:
+    """Make one group of those at each list of places in `same`, and put the heaviest first."""
+    merged = dict(enumerate(groups))
+    for places in same:
+        parts = [merged.pop(at) for at in sorted(places)]
+        ballots = [ballot for part in parts for ballot in part.ballots]
+        merged[min(places)] = AnswerGroup(ballots, sum(part.weight for part in parts))
+    return sorted((merged[at] for at in sorted(merged)), key=lambda group: -group.weight)
 
 
 def restore_groups(stored: Iterable[list[Outcome]]) -> list[AnswerGroup]:

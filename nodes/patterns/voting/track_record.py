@@ -8,7 +8,7 @@ from os import PathLike
 from pathlib import Path
 from typing import Any, Self
 
-from .answers import key_of
+from .matching import vote_key
 
 _FORMAT = 1
 
@@ -34,12 +34,12 @@ class TrackRecord:
         """Score the ballots in a vote's output. An abstention counts neither way."""
         if "ballots" not in run:
             raise ValueError("learn takes the output of a vote, which has its ballots.")
-        right = key_of(right_answer)
+        right = vote_key(right_answer)
         with self._lock:
             for ballot in run["ballots"]:
                 if ballot["result"] is not None:
                     self._asked[ballot["member"]] += 1
-                    self._right[ballot["member"]] += key_of(ballot["result"]) == right
+                    self._right[ballot["member"]] += vote_key(ballot["result"]) == right
 
     def save(self, path: str | PathLike[str]) -> None:
         with self._lock:

@@ -26,7 +26,7 @@ def span(found, name):
         (graphs.parallel(*five, combine=chair), (6, 6), (2, 2)),
         (graphs.vote(*five, judge=chair), (3, 6), (1, 6)),
         (graphs.review_loop(five[0], chair), (2, 6), (2, 6)),
-        (graphs.debate(*five[:3], judge=chair), (3, 10), (1, 4)),
+        (graphs.debate(*five[:3], judge=chair), (3, 13), (1, 7)),
         (graphs.router(*five), (2, 2), (2, 2)),
         (graphs.pipeline(graphs.review_loop(graphs.parallel(*five), len), chair), (6, 16), (2, 4)),
     ],
