@@ -21,6 +21,8 @@ _VOUCHED = {
 
 
 def present(target: dict[str, Any] | None, output: dict[str, Any], *, as_json: bool) -> NoReturn:
+    from ..nodes.runtime.replay import ended_on_limit
+
     command = target["name"] if target else None
     if as_json:
         say_json(output)
@@ -35,6 +37,8 @@ def present(target: dict[str, Any] | None, output: dict[str, Any], *, as_json: b
         )
     if output["status"] == "waiting":
         warn(f"Waiting for a person. To answer: rolegraph resume {output['run_id']} --answer TEXT")
+    elif ended_on_limit(output):
+        warn(f"To go on, give a larger limit to: rolegraph resume {output['run_id']}")
     exit_with(output)
 
 

@@ -22,7 +22,7 @@ from .pages.run_page import RunView
 from .store import catalogue
 from .store.database import Database
 from .store.sqlite import Sqlite
-from .store.status import output_so_far, with_live_status
+from .store.status import has_ended, output_so_far, with_live_status
 from .submission import match_answers, new_run
 from .targets import Target, as_team, load_team, target_named
 
@@ -82,7 +82,8 @@ class Runs:
     ) -> dict[str, Any]:
         """Resume a run. `answer` is for its first pause, or is `{pause id: answer}`.
 
-        `team` is needed if the run was started with an object and not a name.
+        `team` is needed if the run was started with an object and not a name. A run that ended on
+        its budget or its `run_timeout` goes on if `context` gives a new one.
         """
         return bridge.drive(self._resume(id, answer, team, context, on_event))
 
@@ -194,7 +195,7 @@ class Runs:
             await bridge.off_loop(lambda: _claim(database, id))
             run = await bridge.off_loop(lambda: catalogue.read(database, id))
             answers = match_answers(run, answer)
-            if run["status"] in catalogue.ENDED:
+            if has_ended(run, context):
                 return run["output"] | {"run_id": id}
             if team is None and run["target"] is None:
                 raise ValueError(f"The run {id!r} was started with an object. Pass it as team=.")

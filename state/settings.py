@@ -11,6 +11,7 @@ from pydantic.json_schema import SkipJsonSchema
 from typing_extensions import TypedDict
 
 BUDGET = ("max_calls", "max_total_tokens", "max_cost")
+LIMITS = (*BUDGET, "run_timeout")
 
 
 class Price(BaseModel):

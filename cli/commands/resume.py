@@ -23,14 +23,14 @@ def resume(
     store: options.Store = None,
     as_json: options.AsJson = False,
 ) -> None:
-    """Carry a run on after a crash, a fault or a question. It keeps the settings not given here."""
+    """Carry a run on after a crash, a fault, a question or a limit. Settings not given are kept."""
     from ...runs import Runs
-    from ...runs.store.catalogue import ENDED
+    from ...runs.store.status import has_ended
 
     runs = Runs(store)
     run = runs.get(id)
     warn_of_lost_requests(run)
-    if run["status"] in ENDED:
+    if has_ended(run, context):
         if context:
             warn("This run has ended, so new settings change nothing. Start a new run with them.")
         output = runs.resume(id, answer)

@@ -59,7 +59,9 @@ async def _ask_in_turn(
                 outages[place] = f"{_named(spec, model)}: {fault}"
                 reply.notes.append(f"Could not use {outages[place]}")
                 continue
-            reply.fault = session.explain(fault) if fault.kind == "budget" else fault
+            reply.fault = fault
+            if fault.kind == "budget":
+                fault.message = session.note_refusal(fault.message)
             if fault.kind in ("budget", "filtered") or reply.bad_replies >= MOST_REQUESTS:
                 break
     if reply.fault is None:

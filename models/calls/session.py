@@ -1,8 +1,9 @@
 """What all the model calls of one run share."""
 
 from collections.abc import Awaitable, Callable, Hashable
+from typing import Any
 
-from ...state import Settings
+from ...state import Settings, as_text
 from .. import bridge
 from ..errors import Fault
 from ..limiter import Limiter
@@ -11,6 +12,8 @@ from .cache import ReplyCache
 
 Record = Callable[[str, bool, Spend], Awaitable[None]]
 """A function that stores a request's id, whether it has finished, and what it spent."""
+
+_OUTAGE = " An outage took "
 
 
 class ModelSession:
@@ -28,8 +31,8 @@ class ModelSession:
         """Why each request that met an outage or a rate limit failed."""
         self.prompt_ceilings: dict[Hashable, int] = {}
         """For each model, a length in characters just under a prompt that was too long for it."""
-        self.budget_refusal: str | None = None
-        """Why the budget stopped a member. It is kept here because a user's code may hide it."""
+        self.refusals: dict[str, str] = {}
+        """Why the budget stopped members, in brief and in full. A user's code may hide it."""
         self.fatal_error: str | None = None
 
     async def sleep(self, seconds: float) -> None:
@@ -39,9 +42,15 @@ class ModelSession:
         if seconds >= left:
             raise self.budget.out_of_time()
 
-    def explain(self, refusal: Fault) -> Fault:
-        """Name the outage in a budget's refusal, since the budget is then not the real cause."""
-        if not (failed := self.failed_requests):
-            return refusal
+    def note_refusal(self, message: str) -> str:
+        """Return the message with any outage named, since the budget is then not the real cause."""
+        brief = message.partition(_OUTAGE)[0]
+        failed = self.failed_requests
         requests = "a request" if len(failed) == 1 else f"{len(failed)} requests"
-        return Fault("budget", f"{refusal} An outage took {requests}: {failed[-1]}")
+        self.refusals[brief] = f"{brief}{_OUTAGE}{requests}: {failed[-1]}" if failed else brief
+        return self.refusals[brief]
+
+    def tells_of_refusal(self, value: Any) -> bool:
+        """Check whether work was cut short by the budget, at any depth within it."""
+        text = as_text(value) if self.refusals else ""
+        return any(as_text([brief])[2:-2] in text for brief in [*self.refusals])

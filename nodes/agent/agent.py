@@ -114,7 +114,7 @@ class Agent(Member, Runnable[Any, Any], Generic[ResultT]):  # pyright: ignore[re
                 f"Agent {self.name!r} has no model. Give it one, pass context={{'model': ...}} "
                 "or --model, or set ROLEGRAPH_MODEL."
             )
-        return [model, *self.fallback_models]
+        return [model, *(self.fallback_models or settings.fallback_models)]
 
     def check(self, settings: Settings, vars: Mapping[str, Any] | None) -> None:
         if vars is not None:

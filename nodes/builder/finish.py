@@ -1,6 +1,6 @@
 """Ends a graph's run: works out its status, escalates to a person, and saves the turn."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Collection, Mapping
 from typing import Any
 
 from langgraph.types import Overwrite
@@ -19,8 +19,8 @@ _FOR_A_PERSON = ("round_cap", "no_consensus", "low_confidence")
 async def finish_run(
     name: str, ending: dict[str, Any], state: Any, scope: Scope, amend: Amend | None
 ) -> dict[str, Any]:
-    frame = scope.frame
-    budget = frame.run.session.budget
+    frame, session = scope.frame, scope.frame.run.session
+    budget = session.budget
     if scope.settings.escalate:
         ending = ending | await _escalated(ending, state, scope, amend)
     result = ending["result"]
@@ -28,8 +28,10 @@ async def finish_run(
     if not frame.outer and not has_code(issues, "budget"):
         if passed := budget.overspend():
             issues.append(issue("budget", name, f"A reply went past its limit: {passed}."))
-        elif refusal := frame.run.session.budget_refusal:
-            issues.append(issue("budget", name, refusal))
+        elif refusals := [*session.refusals.values()]:
+            issues.append(issue("budget", name, refusals[-1]))
+    if not frame.outer and (late := budget.out_of_time().message) in session.refusals:
+        issues = _as_timeouts(issues, session.refusals.keys() - {late})
     if isinstance(result, str) and not result.strip():
         result = None
     if result is None and not issues:
@@ -44,6 +46,16 @@ async def finish_run(
     if frame.run.journal and not frame.outer:
         await frame.run.journal.close()
     return ending | {"usage": budget.spent.usage()}
+
+
+def _as_timeouts(issues: list[Issue], other_refusals: Collection[str]) -> list[Issue]:
+    """Patterns stop for the clock as they do for any budget, but callers know it as a timeout."""
+    return [
+        {**found, "code": "timeout"}
+        if found["code"] == "budget" and not found["message"].startswith(tuple(other_refusals))
+        else found
+        for found in issues
+    ]
 
 
 def answer_turn(output: Mapping[str, Any]) -> Turn | None:

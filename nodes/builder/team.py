@@ -18,7 +18,7 @@ from ..runtime.graph import OutputT, TeamGraph
 from ..runtime.inputs import initial_brief
 from ..runtime.member import Member, Scope, node_name, require_member
 from ..runtime.run import Backstop
-from .finish import Amend, finish_run
+from .finish import Amend, answer_turn, finish_run
 from .node import Node, NodeBody, Route
 from .reset import reset_state
 from .validation import find_dead_ends, validate_ending
@@ -159,6 +159,10 @@ class Team(Blueprint, Generic[OutputT]):
             update = reset_state(channels, state, deepcopy(dict(start)))
             usage = scope.frame.run.session.budget.spent.usage()
             update |= {"status": "waiting", "issues": [], "usage": usage}
+            if scope.frame.run.is_repeat and not scope.frame.outer and answer_turn(state):
+                # The turn that the limit cut short is about to be taken again.
+                state = state | {"history": state["history"][:-2]}
+                update["history"] = Overwrite(state["history"])
             if not scope.frame.is_member:
                 scope.frame.brief = initial_brief(state | {"given": []})
             if state.get("items") is not None:

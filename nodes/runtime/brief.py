@@ -95,6 +95,11 @@ class Brief:
     def _is_worth_caching(self) -> bool:
         return self.prompt.size() >= _WORTH_CACHING or not isinstance(self.prompt.task, str)
 
+    def identity(self) -> list[Any]:
+        """Return data that is the same for two briefs only if they ask the same."""
+        shown = [self.prompt.transcript(), self.task, self.input, self.vars, self.results]
+        return [*shown, self.item, self.shape and self.shape.name]
+
     def without_input(self) -> Self:
         """Return a copy without the input, for members that each get only a part of it."""
         kept = (s for s in self.prompt.sections if s.source is not self.input)

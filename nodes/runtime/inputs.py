@@ -64,6 +64,12 @@ def initial_brief(state: Mapping[str, Any]) -> Brief:
     return Brief(text_of(task), task, prompt, variables, items=items, sources=sources)
 
 
+def stored_input(state: Mapping[str, Any], schema: type) -> dict[str, Any]:
+    """Return the input of the run that left this state."""
+    given = {key: state.get(key) for key in schema.__annotations__}
+    return given | (state["given"][0] if state.get("given") else {})
+
+
 def _turns(messages: Any) -> list[Turn]:
     if isinstance(messages, str) or not isinstance(messages, Sequence):
         messages = [messages]

@@ -23,8 +23,9 @@ from ...state import Settings
 from ...state.home import home_folder
 from ...state.settings import BUDGET
 from .blueprint import Blueprint
-from .inputs import initial_brief
+from .inputs import initial_brief, stored_input
 from .journal import Journal
+from .replay import goes_on
 from .run import Frame, Run, find_frame
 
 # LangGraph's own limits apply to each graph separately. Patterns have caps, and the run has one
@@ -92,6 +93,9 @@ async def start_invocation(
     savers = place.values() if enclosed else [graph.checkpointer]
     saver = next((s for s in savers if isinstance(s, BaseCheckpointSaver) and thread), None)
 
+    state = input
+    if resuming and saver and not enclosed:
+        state = (await bridge.either(graph.get_state, graph.aget_state, config)).values
     outer = find_frame(config) or find_frame(ambient)
     if outer:
         run = outer.run
@@ -103,14 +107,14 @@ async def start_invocation(
         call = [place["checkpoint_ns"], graph.name, input] if enclosed else None
         journal = Journal(saver, thread, call) if saver else None
         merged: RunnableConfig = {**ambient, **(graph.config or {}), **config}
-        run = await _start_run(team, input, merged, context, journal)
+        again = input is None and not enclosed and goes_on(state or {}, context)
+        run = await _start_run(team, input, merged, context, journal, again=again)
+        if run.is_repeat:
+            input = stored_input(state, team.input_schema)
 
     path = (*(outer.path if outer else ()), *team.path)
     frame = Frame(run, path, outer, checkpointed=bool(thread))
     frame.graph, frame.backstop = graph, team.backstop
-    state = input
-    if resuming and saver and not enclosed:
-        state = (await bridge.either(graph.get_state, graph.aget_state, config)).values
     if isinstance(state, dict) and state.get("task"):
         frame.brief = initial_brief(state)
     # A user's graph keeps its own context, for its nodes that are nested in this graph.
@@ -120,7 +124,13 @@ async def start_invocation(
 
 
 async def _start_run(
-    team: Blueprint, input: Any, config: RunnableConfig, context: Any, journal: Journal | None
+    team: Blueprint,
+    input: Any,
+    config: RunnableConfig,
+    context: Any,
+    journal: Journal | None,
+    *,
+    again: bool,
 ) -> Run:
     given = _budget_in(config) | _enclosing_settings() | Settings.given_in(context)
     stored, spent = {}, Spend()
@@ -141,10 +151,12 @@ async def _start_run(
     # Checking a price reads the table from disk.
     await bridge.off_loop(lambda: team.check(settings, _vars(input)))
     if journal:
-        await journal.open(settings, spent)
+        await journal.open(settings, spent, again=again)
     cache = ReplyCache(home_folder() / "replies", readable=not resumed) if settings.cache else None
     session = ModelSession(settings, spent, journal.record if journal else None, cache)
-    return Run(session, config.get("recursion_limit"), journal)
+    run = Run(session, config.get("recursion_limit"), journal)
+    run.is_repeat = again and journal is not None and journal.replay is not None
+    return run
 
 
 def _warn_of_budget_in(*misplaced: Mapping[str, Any]) -> None:

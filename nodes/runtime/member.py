@@ -3,6 +3,7 @@
 from abc import ABC, abstractmethod
 from collections.abc import Awaitable, Callable, Mapping, Sequence
 from concurrent.futures import Future
+from functools import partial
 from typing import Any
 
 from langchain_core.runnables import Runnable, RunnableConfig
@@ -12,8 +13,11 @@ from langgraph.func import task
 
 from ...models import Fault, ModelError, Shape, bridge
 from ...state import Outcome, Settings, Step
+from ...state.content import digest_of
 from .brief import Brief
+from .deadline import before_deadline
 from .recorder import StepRecorder
+from .replay import Asked
 from .results import Work
 from .run import Frame, find_frame
 
@@ -63,6 +67,8 @@ class Scope:
         self.steps: list[Step] = []
         # A node that asks one member once is a checkpoint already, and needs no task for it.
         self._saved_with_node = saved_with_node
+        # What led up to this point, by which a run that starts again finds its earlier work.
+        self._so_far: Any = None
 
     @property
     def brief(self) -> Brief:
@@ -98,7 +104,7 @@ class Scope:
     def inside(self, name: str) -> "Scope":
         """Return a scope for what the member `name` runs in its own step, such as its tools."""
         scope = Scope(self.frame.child(name).attach_to(self.config))
-        scope.steps = self.steps
+        scope.steps, scope._so_far = self.steps, self._so_far
         return scope
 
     async def ask(self, member: Member, brief: Brief) -> Outcome:
@@ -114,9 +120,19 @@ class Scope:
             started = self.start(member.name, lambda scope: scope.ask(member, brief), asks=member)
             return (await self.join([started]))[0]
         self._saved_with_node = None
+        if member.is_team:
+            done = await self._perform(member, brief)
+        else:
+            perform = partial(self._perform, member, brief)
+            done = await self._replayed(member.name, brief.identity, perform)
+        self.steps.extend(done["steps"])
+        return done["value"]
+
+    async def _perform(self, member: Member, brief: Brief) -> dict[str, Any]:
         recorder = StepRecorder(member.name, brief, self.frame, is_team=member.is_team)
+        perform = partial(member.perform, brief, self, recorder.work)
         try:
-            await member.perform(brief, self, recorder.work)
+            await (perform() if member.is_team else before_deadline(perform, self.frame))
             recorder.validate_result()
         except (GraphBubbleUp, ModelError, bridge.Cancelled):
             raise
@@ -126,14 +142,40 @@ class Scope:
                 raise
             recorder.record_error(error)
         outcome = recorder.finish(self.config.get("metadata", {}).get("langgraph_node", ""))
-        self.steps.extend(recorder.work.steps)
-        return outcome
+        return {"value": outcome, "steps": recorder.work.steps}
+
+    async def _replayed(
+        self, name: str, question: Callable[[], Any], work: Callable[[], Awaitable[dict[str, Any]]]
+    ) -> dict[str, Any]:
+        """Do the work and record it, unless the run did it before it ended on a limit."""
+        run = self.frame.run
+        if not (log := run.journal and run.journal.replay):
+            return await work()
+        asked = Asked.of([*self.frame.path, name], question(), self.config)
+        self._so_far = asked.key
+        if (done := await log.take(asked)) is None:
+            done = await work()
+            if not run.session.tells_of_refusal(done):
+                await log.record(asked, done)
+        return done
 
     async def once(self, name: str, work: Callable[["Scope"], Awaitable[Any]]) -> Any:
         """Run `work`, and checkpoint the plain data that it returns so that a resume skips it."""
         if not self.frame.checkpointed:
             return await work(self)
-        return (await self.join([self.start(name, work)]))[0]
+        so_far = self._so_far
+
+        async def replayed(scope: Scope) -> Any:
+            async def perform() -> dict[str, Any]:
+                return {"value": await work(scope), "steps": scope.steps}
+
+            done = await scope._replayed(name, lambda: so_far, perform)
+            scope.steps = done["steps"]
+            return done["value"]
+
+        [value] = await self.join([self.start(name, replayed)])
+        self._so_far = digest_of([so_far, value])
+        return value
 
     def start(
         self, name: str, work: Callable[["Scope"], Awaitable[Any]], *, asks: Member | None = None

@@ -65,7 +65,7 @@ class StepRecorder:
         """Return the outcome, and leave the steps for the trace in `work.steps`."""
         work, brief, outcome = self.work, self._brief, self._outcome()
         if isinstance(work.result, Refusal) and work.result.code == "budget":
-            self._frame.run.session.budget_refusal = work.result.message
+            self._frame.run.session.note_refusal(work.result.message)
         if not self._is_team:
             step: Step = {
                 "member": self._name,

@@ -31,6 +31,8 @@ class Run:
         self.recursion_limit = recursion_limit
         """The caller's limit, which applies to users' graphs. Patterns have caps of their own."""
         self.stop: Future[None] = Future()
+        self.is_repeat = False
+        """Whether this starts again a run that ended on a limit, and so takes its place."""
 
     def cancel(self) -> None:
         """End every wait in a sync run."""

@@ -6,6 +6,7 @@ from typing import Any
 from ...models import bridge
 from ...models.usage.budget import Spend
 from ...nodes.runtime.journal import Journal
+from ...nodes.runtime.replay import goes_on
 from ...state import issue
 from . import catalogue
 from .database import Database
@@ -19,6 +20,11 @@ def with_live_status(database: Database, run: dict[str, Any]) -> dict[str, Any]:
         run["usage"] = bridge.drive(journal.read())[1].usage()
         run["in_flight"] = journal.unsettled
     return run
+
+
+def has_ended(run: Mapping[str, Any], context: Any) -> bool:
+    """A run that ended on a limit has not ended for a caller who gives it a new one."""
+    return run["status"] in catalogue.ENDED and not goes_on(run["output"], context)
 
 
 def output_so_far(database: Database, run: Mapping[str, Any]) -> dict[str, Any]:

@@ -9,6 +9,7 @@ from ...state.extras import needs_extra
 from ...state.team import FullInput
 from ..manager import Runs
 from ..store import catalogue
+from ..store.status import has_ended
 from ..submission import given_settings, match_answers, new_run
 from ..targets import target_named
 
@@ -51,7 +52,7 @@ class Queue:
         async with self.runs.connected() as database:
             run = await bridge.off_loop(lambda: catalogue.read(database, id))
             answers = match_answers(run, answer)
-            if run["status"] in catalogue.ENDED:
+            if has_ended(run, context):
                 return
             turn = (run["turn"] // TRIES_IN_A_SUBMISSION + 1) * TRIES_IN_A_SUBMISSION
             order = {

@@ -15,6 +15,7 @@ from ...nodes import TeamGraph
 from ..execution import execute_run
 from ..store import catalogue
 from ..store.database import Database
+from ..store.status import has_ended
 from ..targets import load_team, target_named
 from .queue import Queue
 from .workflow import ACTIVITY, HEARTBEAT_TIMEOUT, RunWorkflow
@@ -63,7 +64,7 @@ def _activity(queue: Queue, team: TeamGraph, model: str | None, log: Callable[[s
             async with queue.runs.connected() as database:
                 attempt = activity.info().attempt
                 run = await bridge.off_loop(lambda: _take(database, order, attempt))
-                if run and run["status"] not in catalogue.ENDED:
+                if run and not has_ended(run, order["settings"]):
                     log(f"{run['id']}: {await _execute(database, run, team, order, model)}")
         except (ModelError, TypeError, ValueError) as error:
             # No other worker would do better. The run is kept, to be resumed once that is mended.
