@@ -80,6 +80,7 @@ class Team(Blueprint, Generic[OutputT]):
         With the order `in_turn`, `together` or `overlapping`, the counts are for each member.
         With `one_of` or `in_waves` they are for the group, and with `each_item` for one item.
         `reads=` is how many other results a member is shown, and `material=` how many more tokens.
+        `usual=` is the average count, for the likely figure. By default it is near `least`.
         """
         if order not in get_args(Order):
             orders = ", ".join(get_args(Order))

@@ -42,6 +42,10 @@ class Phase:
     """With the order `each_item`, the cap on items, if the graph has one."""
     group_characters: int | None = None
     """A reducer takes this many characters at a time, and so may run more often than `most`."""
+    label_characters: int = 0
+    """How many characters at most stand before each result that a reducer is shown."""
+    usual: float | None = None
+    """How often they run on average, counted as `least` and `most` are."""
 
     @property
     def most_runs(self) -> float:
