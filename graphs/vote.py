@@ -10,10 +10,13 @@ from ..nodes import BEGIN, FINISH, Member, Scope, Team, TeamGraph, TrackRecord
 from ..nodes.builder import MemberLike, require_int, require_number
 from ..nodes.patterns.voting import (
     ASK_FOR_FINAL_ANSWER,
+    CONFIDENCE,
     Adjudicator,
+    Grouper,
     count_votes,
     draws_to_settle,
     group_answers,
+    has_majority,
     leaders,
     restore_groups,
 )
@@ -41,19 +44,27 @@ def vote(
     judge: MemberLike | None = None,
     combine: MemberLike | None = None,
     early_stop: bool = True,
+    confidence: float = CONFIDENCE,
+    by_meaning: bool | None = None,
     name: str | None = None,
     checkpointer: Checkpointer = None,
 ) -> TeamGraph[VoteOutput]:
     """Ask each voter up to `samples` times, stopping once the lead is safe.
 
-    A `judge` picks among answers that tie, as free texts do. `combine` writes a new answer from
-    all of them.
+    The lead is safe when the rest could not overturn it, or when the leader is the likelier answer
+    with probability `confidence`. A `judge` picks among answers that tie, as free texts do.
+    `combine` writes a new answer from all of them. With neither, and no majority, a voter's model
+    is asked once which answers mean the same. `by_meaning` turns that off, or on for any vote.
     """
     team = Team("vote", VoteState, VoteOutput, name=name)
     members = team.enrol(*voters)
     names = [member.name for member in members]
     turns = names * require_int("samples", samples, least=1)
+    require_number("confidence", confidence, 0.5, 1)
     adjudicator = Adjudicator(team, judge, combine)
+    # A judge or a combiner reads the answers anyway, so a second reader must be asked for.
+    is_read = adjudicator.member is not None
+    grouper = Grouper(team, members, False if is_read and by_meaning is None else by_meaning)
     weight_of = weights.weight if isinstance(weights, TrackRecord) else _fixed(weights, names)
     # A track record needs a ballot from every voter, and a combiner uses every sample.
     fewest = len(names) if isinstance(weights, TrackRecord) else 0
@@ -61,11 +72,14 @@ def vote(
 
     async def count(state: VoteState, scope: Scope) -> dict[str, Any]:
         weighed = state["weights"] or {voter: weight_of(voter) for voter in names}
-        groups, drawn = group_answers(state["ballots"], scope.shape, weighed), len(state["ballots"])
+        groups = group_answers(state["ballots"], scope.shape, weighed, scope.brief.task)
+        drawn = len(state["ballots"])
         to_come = [weighed[voter] for voter in turns[drawn:]]
-        more = max(fewest - drawn, draws_to_settle(groups, to_come, len(names) - drawn))
+        more = max(fewest - drawn, draws_to_settle(groups, to_come, len(names) - drawn, confidence))
         if more and not has_code(issues_of(state["ballots"]), "budget"):
             return {"weights": weighed, "wave": turns[drawn : drawn + more]}
+        if not has_majority(groups):
+            groups, _ = await grouper.regroup(groups, scope)
         contenders = [group.ballots for group in leaders(groups)]
         return {"wave": [], "tally": count_votes(groups), "contenders": contenders}
 
@@ -109,11 +123,15 @@ def vote(
         team.add_edge(node, counter)
 
     # Weights can let one voter settle it. Otherwise the quickest vote is one in which all agree.
-    unanimous = 1 if weights else draws_to_settle([], [1] * len(turns), len(names))
-    team.expect(members, max(fewest, unanimous), len(turns), "in_waves", reads=0)
+    unanimous = 1 if weights else draws_to_settle([], [1] * len(turns), len(names), confidence)
+    least = max(fewest, unanimous)
+    # On recorded answers, a vote with room to go on takes half as many again as the quickest.
+    usual = least + min(least / 2, (len(turns) - least) / 4)
+    team.expect(members, least, len(turns), "in_waves", reads=0, usual=usual)
+    team.expect(grouper.members, 0, int(len(turns) > 1), usual=0.1)
     if adjudicator.member:
         team.add_edge(last, FINISH)
-        team.expect([adjudicator.member], int(adjudicator.combines), 1)
+        team.expect([adjudicator.member], int(adjudicator.combines), 1, usual=0.2)
     return team.build(conclude, start={"tally": {}}, checkpointer=checkpointer)
 
 

@@ -1,7 +1,15 @@
 """Comparing and counting answers, for `vote` and `debate`."""
 
 from .answers import ASK_FOR_FINAL_ANSWER
-from .ballots import count_votes, draws_to_settle, group_answers, leaders, restore_groups
+from .ballots import (
+    CONFIDENCE,
+    count_votes,
+    draws_to_settle,
+    group_answers,
+    has_majority,
+    leaders,
+    restore_groups,
+)
 from .grouper import Grouper, Grouping
 from .judge import Adjudicator
 from .swaps import merge_swapped
@@ -9,6 +17,7 @@ from .track_record import TrackRecord
 
 __all__ = [
     "ASK_FOR_FINAL_ANSWER",
+    "CONFIDENCE",
     "Adjudicator",
     "Grouper",
     "Grouping",
@@ -16,6 +25,7 @@ __all__ = [
     "count_votes",
     "draws_to_settle",
     "group_answers",
+    "has_majority",
     "leaders",
     "merge_swapped",
     "restore_groups",

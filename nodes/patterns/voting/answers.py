@@ -22,7 +22,12 @@ _CUSTOMARY = re.compile(
 )
 _BOXED = re.compile(r"\\boxed\{((?:[^{}]|\{(?:[^{}]|\{[^{}]*\})*\})*)\}")
 _LATEX_LAYOUT = re.compile(r"\\(?:left|right|[!,; ()\[\]])")
-_LATEX_FRACTION = re.compile(r"\\[dt]?frac\{(\d+)\}\{(\d+)\}")
+_LATEX_TEXT = re.compile(r"\\(?:text|textbf|mathrm|mathbf)\{([^{}]*)\}")
+_LATEX_SYMBOLS = {r"\pi": "π", r"^\circ": "°", r"^{\circ}": "°", r"\%": "%", r"\$": "$", "{,}": ","}
+_LATEX_ROOT = re.compile(r"\\sqrt ?(?:\{(\d+)\}(?!\d)|(\d)(?!\d))")
+# Only a fraction of two single terms reads the same with a slash, and not after a whole number.
+_TERM = r"\d+|\d*(?:[a-zπ]|√\d+)"
+_LATEX_FRACTION = re.compile(rf"(?<!\d)\\frac(?:\{{({_TERM})\}}\{{(\d+|[a-zπ])\}}|(\d)(\d))(?!\w)")
 _NUMBER = re.compile(
     r"(?<![\w.,])(?:\d{1,3}(?:,\d{3})+|\d{1,3}(?: \d{3})+|\d+)(?:\.\d+)?(?![.,]?\d)", re.ASCII
 )
@@ -62,7 +67,7 @@ def _key(answer: Any) -> str:
     if isinstance(answer, list):
         return json.dumps([_key(value) for value in answer])
     whole = " ".join(unicodedata.normalize("NFKC", str(answer)).casefold().split())
-    text = _LATEX_FRACTION.sub(r"\1/\2", _LATEX_LAYOUT.sub("", whole.replace("−", "-")))
+    text = _without_latex(whole.replace("−", "-"))
     text = text.lstrip("\"'“‘*`$ ").rstrip("\"'”’*`$ .!?,;:。") or whole
     for numeral in find_numerals(text) if len(text) <= _LONGEST_SPELT_NUMBER else ():
         if text[0].isalpha() and (numeral.start, numeral.end) == (0, len(text)):
@@ -72,6 +77,15 @@ def _key(answer: Any) -> str:
         return text.replace(" ", "")
     text = _SPACE_NOT_BETWEEN_DIGITS.sub("", _NUMBER.sub(_without_separators, text))
     return str(Fraction(text)) if _ONE_NUMBER.fullmatch(text) else text
+
+
+def _without_latex(text: str) -> str:
+    if "\\" not in text and "{" not in text:
+        return text
+    text = _LATEX_TEXT.sub(r"\1", _LATEX_LAYOUT.sub("", re.sub(r"\\[dt]frac", r"\\frac", text)))
+    for written, symbol in _LATEX_SYMBOLS.items():
+        text = text.replace(written, symbol)
+    return _LATEX_FRACTION.sub(r"\1\3/\2\4", _LATEX_ROOT.sub(r"√\1\2", text))
 
 
 def _may_be_version(answer: str, text: str) -> bool:

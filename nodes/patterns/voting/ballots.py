@@ -9,7 +9,8 @@ from ....state import Content, Outcome, as_text, text_of
 from .answers import final_answer
 from .matching import vote_key
 
-CONFIDENCE = 0.9
+CONFIDENCE = 0.92
+"""The default of `vote`'s early stop, which `benchmarks/votes.py` chooses."""
 
 
 @dataclass
@@ -64,11 +65,22 @@ def leaders(groups: Sequence[AnswerGroup]) -> list[AnswerGroup]:
     return [group for group in groups if isclose(group.weight, groups[0].weight)]
 
 
+def has_majority(groups: Sequence[AnswerGroup]) -> bool:
+    """Check whether the leader outweighs all the others together, however they might merge."""
+    others = sum(group.weight for group in groups[1:])
+    return len(groups) < 2 or (groups[0].weight > others and not isclose(groups[0].weight, others))
+
+
 def count_votes(groups: Iterable[AnswerGroup]) -> dict[str, float]:
     return {as_text(final_answer(group.best["result"])): group.weight for group in groups}
 
 
-def draws_to_settle(groups: Sequence[AnswerGroup], to_come: Sequence[float], unheard: int) -> int:
+def draws_to_settle(
+    groups: Sequence[AnswerGroup],
+    to_come: Sequence[float],
+    unheard: int,
+    confidence: float = CONFIDENCE,
+) -> int:
     """The fewest further ballots that could make the lead safe, if all went to the leader.
 
     `to_come` has the weights of those that may yet be drawn. The first `unheard` are from voters
@@ -83,14 +95,14 @@ def draws_to_settle(groups: Sequence[AnswerGroup], to_come: Sequence[float], unh
         if (
             drawn >= unheard
             and lead > 0
-            and _ahead(len(first.ballots) + drawn, rival) >= CONFIDENCE
+            and _behind(len(first.ballots) + drawn, rival) <= 1 - confidence
         ):
             return drawn
         lead, left = lead + weight, left - weight
     return len(to_come)
 
 
-def _ahead(leader: int, rival: int) -> float:
-    """Return the chance that the leader is the likelier answer: Beta(leader+1, rival+1) > 1/2."""
+def _behind(leader: int, rival: int) -> float:
+    """Return the chance that the rival is the likelier answer: Beta(leader+1, rival+1) < 1/2."""
     trials = leader + rival + 1
-    return 1 - sum(comb(trials, wins) for wins in range(rival + 1)) / 2**trials
+    return sum(comb(trials, wins) for wins in range(rival + 1)) / 2**trials
