@@ -7,8 +7,16 @@ from langgraph.types import Checkpointer, Send
 from ..models import Section
 from ..nodes import BEGIN, FINISH, Brief, Scope, Team, TeamGraph
 from ..nodes.builder import ITEMS, MemberLike, find_items, require_int
-from ..nodes.patterns import Level, groups_to_reduce, make_level, next_level
-from ..nodes.roles import combiner_brief
+from ..nodes.patterns import (
+    LONGEST_LABEL,
+    Level,
+    groups_to_reduce,
+    make_level,
+    next_level,
+    origins_in,
+    origins_of,
+    reducer_brief,
+)
 from ..state import APPEND_ONLY, Issue, Outcomes, TeamState, has_code, issue, issues_of
 
 # LangGraph's time for a step grows faster than its number of branches, so items go in waves. But
@@ -37,7 +45,8 @@ def map_reduce(
     """Give `worker` each of the input's `items`, and `reduce` the finished results in order.
 
     An agent reduces at most `max_reduce_chars` of results at a time (48,000 unless given), and
-    then its own reductions. A function gets them all at once, unless that limit is given.
+    then its own reductions. A function gets them all at once, unless that limit is given. An
+    agent is also told which item each result came from.
     """
     team = Team("map_reduce", MapReduceState, name=name)
     team.input_shape = ITEMS
@@ -63,7 +72,9 @@ def map_reduce(
         update = {"count": len(items), "wave": list(range(done, end))}
         if reducer and done == len(items):
             results = [o["result"] for o in state["mapped"] if o["result"] is not None]
-            return update | {"level": make_level(results, size) if results or not items else None}
+            origins = origins_of(items, state["mapped"]) if reducer.reads_prompt else []
+            level = make_level(results, size, origins=origins) if results or not items else None
+            return update | {"level": level}
         return update
 
     async def work(sent: dict[str, int], scope: Scope) -> dict[str, Any]:
@@ -74,7 +85,7 @@ def map_reduce(
 
     async def reduce_group(sent: dict[str, Any], scope: Scope) -> dict[str, Any]:
         assert reducer is not None
-        brief = combiner_brief(sent_on(scope), sent["results"], sent["missing"])
+        brief = reducer_brief(sent_on(scope), find_items(scope.brief) or [], **sent)
         brief = scope.for_result(brief) if sent["last"] else brief
         return {"reduced": [await scope.ask(reducer, brief)]}
 
@@ -93,7 +104,8 @@ def map_reduce(
         missing = [at for at, o in enumerate(state["mapped"]) if last and o["result"] is None]
         sent = {"missing": missing, "last": last}
         return [
-            Send("reduce", sent | {"results": group}) for group in groups_to_reduce(state["level"])
+            Send("reduce", sent | {"results": group, "origins": origins_in(state["level"], at)})
+            for at, group in enumerate(groups_to_reduce(state["level"]))
         ]
 
     def conclude(state: MapReduceState) -> dict[str, Any]:
@@ -115,5 +127,5 @@ def map_reduce(
         team.add_step("regroup", regroup)
         team.add_edge("reduce", "regroup")
         team.add_route("regroup", onward, ["reduce", FINISH])
-        team.expect([reducer], 1, 1, group_characters=size)
+        team.expect([reducer], 1, 1, group_characters=size, label_characters=LONGEST_LABEL)
     return team.build(conclude, checkpointer=checkpointer)

@@ -8,12 +8,15 @@ from .handoffs import (
     next_handoff,
     tool_notes,
 )
-from .reduction import Level, groups_to_reduce, make_level, next_level
+from .origins import LONGEST_LABEL, Origin, origins_of, reducer_brief
+from .reduction import Level, groups_to_reduce, make_level, next_level, origins_in
 from .stage import Stage
 
 __all__ = [
+    "LONGEST_LABEL",
     "HandoffRecord",
     "Level",
+    "Origin",
     "Stage",
     "ask_in_swarm",
     "groups_to_reduce",
@@ -22,5 +25,8 @@ __all__ = [
     "make_level",
     "next_handoff",
     "next_level",
+    "origins_in",
+    "origins_of",
+    "reducer_brief",
     "tool_notes",
 ]

@@ -19,10 +19,17 @@ def default_combiner() -> DefaultRole:
 
 
 def combiner_brief(
-    brief: Brief, results: Mapping[str, Any] | list[Any], missing: Sequence[str | int] = ()
+    brief: Brief,
+    results: Mapping[str, Any] | list[Any],
+    missing: Sequence[str | int] = (),
+    *,
+    labels: Sequence[str] = (),
 ) -> Brief:
+    """Show results to a combiner. `labels` tell an agent where each one in a list came from."""
     if isinstance(results, list):
-        sections = [Section("Results to combine", tuple(f"- {as_text(r)}" for r in results))]
+        leads = [f"- {label}: " for label in labels] or ["- "] * len(results)
+        shown = (lead + as_text(result) for lead, result in zip(leads, results, strict=True))
+        sections = [Section("Results to combine", tuple(shown))]
     else:
         sections = [Section.of(f"Result of {name}", result) for name, result in results.items()]
         brief = brief.plus(results={**brief.results, **results})

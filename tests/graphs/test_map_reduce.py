@@ -8,7 +8,7 @@ from rolegraph.graphs import map_reduce, pipeline
 from rolegraph.nodes import Agent, WorkerReport
 
 from members import codes, says
-from provider import prompt_of, refuses
+from provider import Says, prompt_of, refuses
 
 
 def over(*items):
@@ -108,3 +108,42 @@ def test_what_is_stored_grows_in_proportion(thread, nested):
         return len(database.serialize())
 
     assert stored(640) <= 11 * stored(64)
+
+
+def mood(review):
+    return {"Great": "positive", "Awful": "negative"}[review.split()[0]]
+
+
+def test_an_agent_is_told_which_item_each_result_came_from(provider):
+    long = "Awful " + "and long " * 500
+    map_reduce(mood, Agent("r", "Sum up.")).invoke(over("Great tea", "Unreadable", long))
+    prompt = prompt_of(provider.requests[0])
+    assert 'Item 1 ("Great tea"): positive' in prompt
+    assert re.search(r'Item 3 \("Awful and long .{0,120}\): negative', prompt)
+    assert 'gave no result: Item 2 ("Unreadable")' in prompt
+
+
+def name_the_negative(request):
+    prompt = prompt_of(request)
+    found = re.findall(r"Item (\d+) \(.*\): negative", prompt) + re.findall(r"#(\d+)", prompt)
+    return "Bad: " + " ".join(f"#{n}" for n in sorted(found, key=int))
+
+
+def test_items_keep_their_numbers_over_several_levels(provider, call):
+    provider.script(name_the_negative)
+    reviews = ["Awful" if n % 7 == 0 else "Great" for n in range(1, 30)]
+    reviews[1] = "Unreadable"
+    run = call(map_reduce(mood, Agent("r", "Sum up."), max_reduce_chars=90), over(*reviews))
+    assert run["result"] == "Bad: #7 #14 #21 #28"
+    *earlier, last = map(prompt_of, provider.requests)
+    assert all("Keep the number" in prompt for prompt in earlier)
+    assert re.search(r"Items 1, 3 to \d\d, already combined", last)
+    assert "Keep the number" not in last
+
+
+def test_the_last_reducer_is_told_of_items_lost_with_a_failed_reduction(provider):
+    refused = Says(finish="content_filter")
+    provider.script(lambda r: refused if 'Item 3 ("c"): C' in prompt_of(r) else "Done.")
+    team = map_reduce(str.upper, Agent("r", "Sum up."), max_reduce_chars=1)
+    assert codes(team.invoke(over(*"abcdef"))) == ["filtered"]
+    assert 'no result: Item 3 ("c"); Item 4 ("d")' in prompt_of(provider.requests[-1])
