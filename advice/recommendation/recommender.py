@@ -1,4 +1,4 @@
-"""Which pattern suits a task, from the answers to five questions."""
+"""Which pattern suits a task, from the answers to a few questions."""
 
 from typing import Any, Literal
 
@@ -7,6 +7,7 @@ from pydantic import BaseModel, Field, ValidationError
 from ...knowledge.text.languages import detect_language
 from ...nodes import Agent
 from ...state import Context, Settings
+from .batches import names_a_batch
 from .starters import STARTERS
 
 
@@ -31,6 +32,14 @@ class Answers(BaseModel):
         description="Does it need none, a review of a draft, a vote on a short answer, or a "
         "debate of views?",
     )
+    many_items: bool = Field(
+        default=False,
+        description="Is the same job done for each of many items that the user supplies?",
+    )
+
+
+ASKED = [name for name in Answers.model_fields if name != "many_items"]
+"""The questions that a person or a model must answer. Code reads the other from the task."""
 
 
 _ADVISER = Agent(
@@ -45,9 +54,10 @@ _OPINIONS = {"review": "review_loop", "vote": "vote", "debate": "debate"}
 def recommend(task: str, context: Context = None, **answers: Any) -> dict[str, Any]:
     """Recommend a pattern, or one agent, for a task.
 
-    Give `documents`, `conversation`, `side_by_side`, `steps` and `second_opinion` as keywords. The
-    run's model, if there is one, answers those that you leave out. Returns `pattern`, `reason`,
-    `code` to start from, the `answers` behind it, and the names of those that were `assumed`.
+    Give `documents`, `conversation`, `many_items`, `side_by_side`, `steps` and `second_opinion` as
+    keywords. The run's model, if there is one, answers those that you leave out, and `many_items`
+    is also read from the task's words. Returns `pattern`, `reason`, `code` to start from, the
+    `answers` behind it, and the names of those that were `assumed`.
     """
     if not (isinstance(task, str) and task.strip()):
         raise ValueError("The task is empty. Say what the team is to do.")
@@ -64,7 +74,7 @@ def recommend(task: str, context: Context = None, **answers: Any) -> dict[str, A
         raise ValueError(
             f"Bad answer for {error.errors()[0]['loc'][0]}: {error.errors()[0]['msg']}."
         ) from None
-    assumed = [name for name in Answers.model_fields if name not in given]
+    assumed = [name for name in ASKED if name not in given]
     if assumed and Settings.resolve(Settings.given_in(context)).model:
         run = _ADVISER.invoke({"task": task}, context=context)
         if run["result"] is None:
@@ -72,14 +82,16 @@ def recommend(task: str, context: Context = None, **answers: Any) -> dict[str, A
                 f"The model gave no answers, so give them yourself. {run['issues'][0]['message']}"
             )
         decided, assumed = Answers(**run["result"] | given), []
+    if "many_items" not in given:
+        decided.many_items = (decided.many_items or names_a_batch(task)) and _allows_batch(given)
 
     chinese = detect_language(task) == "zh"
     pattern = _pattern_for(decided)
     reason = STARTERS[pattern].reason(chinese)
-    if assumed and not given:
+    if assumed and not given and not decided.many_items:
         reason = _NOTHING_KNOWN[chinese].format(", ".join(assumed))
     opinion = _OPINIONS.get(decided.second_opinion)
-    wrapper = opinion if pattern in ("pipeline", "parallel", "orchestrate") else None
+    wrapper = opinion if pattern in ("pipeline", "parallel", "orchestrate", "map_reduce") else None
     if wrapper:
         reason += _WRAPPED[chinese].format(wrapper)
     code = STARTERS[pattern].code(task, STARTERS[wrapper] if wrapper else None)
@@ -99,7 +111,20 @@ _NOTHING_KNOWN = (
 _WRAPPED = (" For the second opinion, it is nested in {}.", "为获得第二意见，再把它嵌入 {}。")
 
 
+def _allows_batch(given: dict[str, Any]) -> bool:
+    """What the user has said of the task outweighs what was read from its words."""
+    points_elsewhere = _pattern_for(Answers(**given)) in (
+        "research",
+        "swarm",
+        "orchestrate",
+        "pipeline",
+    )
+    return not (points_elsewhere or given.get("conversation") or given.get("side_by_side") is False)
+
+
 def _pattern_for(answers: Answers) -> str:
+    if answers.many_items:
+        return "map_reduce"
     if answers.documents:
         return "research"
     if answers.conversation:

@@ -11,6 +11,8 @@ class Starter:
     team: str
     around: str = ""
     """The same pattern with `team` as its member."""
+    items: str = ""
+    """The input's `items`, if the pattern needs some."""
 
     def reason(self, chinese: bool) -> str:
         return self.chinese if chinese else self.english
@@ -25,7 +27,11 @@ class Starter:
             if uses_library
             else "from rolegraph.nodes import Agent"
         )
-        run = f'run = team.invoke({{"task": {task!r}}}, context={{"model": "gpt-5-mini"}})'
+        given = f'"task": {task!r}'
+        if self.items:
+            lines.append(f"items = {self.items}")
+            given += ', "items": items'
+        run = f'run = team.invoke({{{given}}}, context={{"model": "gpt-5-mini"}})'
         return "\n".join([*imports, "", *lines, run, 'print(run["status"], run["result"])', ""])
 
 
@@ -57,6 +63,15 @@ STARTERS = {
         "The steps are not known in advance, so a planner has to work them out for each task.",
         "步骤无法事先确定，需要由规划者针对每个任务来拆分。",
         'orchestrate(Agent("analyst", "Find facts."), Agent("writer", "Write them up."))',
+    ),
+    "map_reduce": Starter(
+        "The same job is done for many items, so each can have a short prompt of its own, and "
+        "they can run at once.",
+        "要对大量条目做同一件事，因此每个条目可以单独处理，并且同时进行。",
+        'map_reduce(\n    Agent("worker", "Do the task for your item alone."),\n'
+        "    # Leave this out to get a list with one result for each item.\n"
+        '    Agent("reducer", "Combine the results into one answer."),\n)',
+        items='["The first item.", "The second item."]',
     ),
     "parallel": Starter(
         "Its parts can run at once and then be combined. For many parts of one kind, use "

@@ -17,6 +17,7 @@ def recommend(
     task: options.Task,
     documents: Annotated[bool | None, typer.Option(help="It rests on your documents.")] = None,
     conversation: Annotated[bool | None, typer.Option(help="It is a conversation.")] = None,
+    many_items: Annotated[bool | None, typer.Option(help="It is one job for many items.")] = None,
     side_by_side: Annotated[bool | None, typer.Option(help="Its parts can run at once.")] = None,
     steps: Annotated[
         Literal["one", "known", "unknown"] | None, typer.Option(help="One step, or several.")
@@ -29,14 +30,12 @@ def recommend(
     """Recommend a pattern, or one agent. A model, or else you, answers what the flags leave out."""
     given = dict(locals())
     from ... import advice
-    from ...advice.recommendation.recommender import Answers
+    from ...advice.recommendation.recommender import ASKED, Answers
 
     answers = {name: given[name] for name in Answers.model_fields}
     if not (context or os.environ.get("ROLEGRAPH_MODEL")) and sys.stdin.isatty():
         answers |= {
-            name: _ask(field)
-            for name, field in Answers.model_fields.items()
-            if answers[name] is None
+            name: _ask(Answers.model_fields[name]) for name in ASKED if answers[name] is None
         }
     found = advice.recommend(options.input_of(task, None, None)["task"], context, **answers)
     if as_json:
