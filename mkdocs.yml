@@ -83,7 +83,9 @@ nav:
       - Models and cost:
           - guides/models.md
           - guides/retries.md
+          - guides/outages.md
           - guides/budgets.md
+          - guides/prompt-caching.md
           - guides/estimates.md
           - guides/evaluation.md
       - Running:

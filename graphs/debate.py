@@ -67,12 +67,17 @@ def debate(
     async def argue(debater: Member, state: DebateState, scope: Scope) -> dict[str, Any]:
         positions = results_of(state["speeches"])
         brief = scope.brief.plus(results={**scope.brief.results, **positions}, shape=scope.shape)
-        if positions:
-            titles = {n: f"Position of {n}" for n in positions} | {debater.name: _OWN}
-            brief = brief.plus(*(Section.of(titles[n], p) for n, p in positions.items()))
-            brief = brief.plus(_RECONSIDER, input=brief.input, label=_OWN)
-        if not scope.shape:
-            brief = brief.plus(ASK_FOR_FINAL_ANSWER, input=brief.input)
+        titles = {n: f"Position of {n}" for n in positions}
+        as_own = titles | {debater.name: _OWN}
+        given = brief.plus(*(Section.of(as_own[n], p) for n, p in positions.items())).input
+        # Agents all read the same text up to their own instructions, so that it can be cached.
+        brief = (brief if scope.shape else brief.plus(ASK_FOR_FINAL_ANSWER)).cached()
+        if not positions:
+            return {"speeches": [await scope.ask(debater, brief.shared().plus(input=given))]}
+        shown = [Section.of(titles[n], position) for n, position in positions.items()]
+        who = Section.rule("Who you are", f"You are {debater.name}.")
+        brief = brief.plus(*shown, _RECONSIDER).shared()
+        brief = brief.plus(who, input=given, label=(f"Position of {debater.name}", _OWN))
         return {"speeches": [await scope.ask(debater, brief)]}
 
     async def compare(state: DebateState, scope: Scope) -> dict[str, Any]:

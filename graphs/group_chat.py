@@ -67,7 +67,7 @@ def group_chat(
     def heard(state: ChatState, scope: Scope, *for_agents: Section) -> Brief:
         results = {**scope.brief.results, **results_of(state["conversation"])}
         brief = scope.brief.plus(*_latest(state["conversation"], max_context_chars))
-        return brief.plus(*for_agents, input=brief.prompt.transcript(), results=results)
+        return brief.plus(*for_agents, input=brief.prompt.transcript(), results=results).cached()
 
     async def call_on(state: ChatState, scope: Scope) -> dict[str, Any]:
         turns = state["conversation"]
@@ -123,12 +123,12 @@ def group_chat(
 
 
 def _latest(turns: list[Outcome], room: int) -> list[Section]:
+    """Old messages leave several at a time, since each time the cached prefix is lost."""
     lines: list[str] = []
-    for turn in reversed(turns):
+    for turn in turns:
         if turn["result"] is not None:
-            line = f"{turn['member']}: {as_text(turn['result'])}"
-            if len(line) > room and lines:
-                break
-            lines.append(abridged(line, room))
-            room -= len(line)
-    return [Section("The latest messages", tuple(reversed(lines)), spare="first")] if lines else []
+            lines.append(abridged(f"{turn['member']}: {as_text(turn['result'])}", room))
+        if sum(map(len, lines)) > room:
+            while len(lines) > 1 and sum(map(len, lines)) > room * 2 // 3:
+                del lines[0]
+    return [Section("The latest messages", tuple(lines), spare="first")] if lines else []

@@ -80,7 +80,7 @@ def map_reduce(
     async def work(sent: dict[str, int], scope: Scope) -> dict[str, Any]:
         at = sent["item"]
         item = (find_items(scope.brief) or [])[at]
-        brief = sent_on(scope).plus(Section.of("Your item", item), input=item, item=at)
+        brief = sent_on(scope).cached().plus(Section.of("Your item", item), input=item, item=at)
         return {"mapped": [await scope.ask(worker, brief)]}
 
     async def reduce_group(sent: dict[str, Any], scope: Scope) -> dict[str, Any]:

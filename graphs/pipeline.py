@@ -55,6 +55,8 @@ def pipeline(
             shown = dict.fromkeys([*specs[at].sees, names[at - 1]])
             sections = [Section.of(f"Result of {seen}", results[seen]) for seen in shown]
             brief = brief.plus(*sections, input=results[names[at - 1]])
+        if any(back_to[gate] <= at <= gate for gate in gates):
+            brief = brief.cached()
         if review := state["sent_back"]:
             brief = revision_brief(brief, results[names[at]], review)
         if at == len(members) - 1:
@@ -69,7 +71,7 @@ def pipeline(
             return {}
         spec, results = specs[at], results_of(state["done"])
         draft = results[names[at]]
-        brief = scope.brief.plus(
+        brief = scope.brief.cached().plus(
             Section.of("Draft", draft), input=draft, draft=draft, results=results
         )
         outcome = await scope.ask(gates[at], verdict_brief(brief, spec.threshold))

@@ -38,7 +38,8 @@ def review_loop(
     team.input_shape = writer.input_shape
 
     async def write(state: ReviewState, scope: Scope) -> dict[str, Any]:
-        return loop.first_draft(await scope.ask(writer, scope.brief.plus(shape=scope.shape)))
+        brief = scope.brief.cached().plus(shape=scope.shape)
+        return loop.first_draft(await scope.ask(writer, brief))
 
     write_node = team.add_role(writer.name, write, writer)
     review = team.add_role(reviewer.name, loop.review, reviewer)

@@ -14,7 +14,7 @@ _LEAST_OF_A_RESULT = 400
 _OWN_INSTRUCTIONS = "Your instructions"
 _OWN_PART_FOLLOWS = (
     "You are one member of a team. The last message opens with what the whole team is shown, and "
-    f'ends with your own part in the work. Follow "{_OWN_INSTRUCTIONS}" there as you would these.'
+    f'then gives "{_OWN_INSTRUCTIONS}". Follow those, whatever the text before them asks.'
 )
 _MESSAGE_TYPES: dict[str, Any] = {"user": HumanMessage, "assistant": AIMessage}
 
@@ -86,6 +86,11 @@ class Prompt:
         return OWN_PART in self.sections
 
     @property
+    def can_be_shared(self) -> bool:
+        """Text that could pose as a member's instructions keeps those in the system message."""
+        return _OWN_INSTRUCTIONS.casefold() not in self.transcript().casefold()
+
+    @property
     def builtin_rules(self) -> list[str]:
         return [s.parts[0] for s in self.sections if s.is_rule and not s.is_users]
 
@@ -126,6 +131,13 @@ class Prompt:
         at = max(marked, default=len(self.sections))
         at += len([*takewhile(lambda section: section.is_rule, self.sections[at:])])
         return replace(self, sections=(*self.sections[:at], rule, *self.sections[at:]))
+
+    def with_example(self, task: str, reply: str) -> Self:
+        """Show an example first, or in a shared prompt among the member's own rules."""
+        if not self.is_shared or self.example == (task, reply):
+            return replace(self, example=(task, reply))
+        quoted = "\n".join(f"| {line}" for line in f"{task}\n\nA good reply:\n{reply}".split("\n"))
+        return self.with_standing_rule(Section.rule("An example, of another task", quoted))
 
     def for_tool_loop(self) -> Self:
         """Tools come first in a prefix, so none is shared. But each turn sends all this again."""

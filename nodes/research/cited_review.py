@@ -30,7 +30,7 @@ from .fact_checker import ASK_ABOUT_CLAIMS, cited_verdict_shape
 from .planner import question_of
 from .rulings import claim_issues, is_for_reviewer, parse_rulings, with_rulings
 from .search_loop import SearchLoop, SearchState
-from .writer import evidence_section
+from .writer import cited_example, evidence_section
 
 _SHOW_BOTH = Section.rule(
     "Where sources disagree", "Say what each source says, with its number, and take no side."
@@ -84,10 +84,10 @@ class CitedReview(ReviewLoop):
     async def review(self, state: Any, scope: Scope) -> dict[str, Any]:
         claims = await bridge.off_loop(lambda: self._claims(state))
         open_claims = {n: claim for n, claim in enumerate(claims, 1) if is_for_reviewer(claim)}
-        brief = self.for_review(state, scope)
+        brief = self.for_review(state, scope, *([ASK_ABOUT_CLAIMS] if open_claims else []))
         if open_claims:
             listed = Section("Claims to judge", tuple(map(_to_judge, open_claims.items())))
-            brief = brief.plus(listed, ASK_ABOUT_CLAIMS, input=brief.input)
+            brief = brief.plus(listed, input=brief.input)
         shape = cited_verdict_shape(self.threshold, claims=len(open_claims))
         outcome = await scope.ask(self.reviewer, brief.plus(shape=shape))
         verdict = outcome["result"] or {}
@@ -200,7 +200,8 @@ class CitedReview(ReviewLoop):
             wanted = fill_template(self.instructions, scope.brief.vars, "research")
             told = f"The user asks this of the answer, over any other rule of style:\n{wanted}"
             sections.append(Section("Language and style", (told,), is_rule=True, is_users=True))
-        return scope.brief.plus(*sections, evidence=evidence)
+        brief = scope.brief.plus(*sections, evidence=evidence).cached()
+        return brief.shared(*self.rules, example=cited_example(brief))
 
 
 def _is_new(found: Issue, told: set[str]) -> bool:

@@ -77,7 +77,7 @@ def default_writer(library: Library | None) -> DefaultRole:
         return _quote(text_of(step.task), step, library)
 
     agent = Agent("writer", "You answer questions from a user's documents, and cite them.")
-    return DefaultRole(agent, quote, _example)
+    return DefaultRole(agent, quote, cited_example)
 
 
 def default_reviser(library: Library | None) -> DefaultRole:
@@ -91,10 +91,10 @@ def default_reviser(library: Library | None) -> DefaultRole:
         return _quote("\n".join(wanted), step, library)
 
     agent = Agent("reviser", "You correct cited answers, using the user's documents alone.")
-    return DefaultRole(agent, quote_again, _example)
+    return DefaultRole(agent, quote_again, cited_example)
 
 
-def _example(brief: Brief) -> tuple[str, str]:
+def cited_example(brief: Brief) -> tuple[str, str]:
     """A small model follows one cited example where it ignores the rules."""
     return _EXAMPLES.get(detect_language(text_of(brief.task)), _EXAMPLES["en"])
 
@@ -106,11 +106,9 @@ def _quote(question: str, step: StepContext, library: Library | None) -> str | R
 
 
 def evidence_section(evidence: Sequence[Mapping[str, Any]], cited: Collection[int] = ()) -> Section:
-    """Show the evidence. Cited passages come first, and stay even if the prompt is too long."""
-    numbered = sorted(enumerate(evidence, 1), key=lambda pair: pair[0] not in cited)
-    parts = tuple(_quotation(number, passage) for number, passage in numbered)
-    needed = sum(number in cited for number, _ in numbered)
-    return Section("Evidence", parts, spare="last", keep=max(needed, 1))
+    """Show the evidence. Cited passages stay even if the prompt is too long."""
+    parts = tuple(_quotation(number, passage) for number, passage in enumerate(evidence, 1))
+    return Section("Evidence", parts, spare="last", pinned=frozenset(n - 1 for n in cited))
 
 
 def as_draft(outcome: Outcome) -> Outcome:

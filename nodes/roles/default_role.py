@@ -1,7 +1,6 @@
 """A built-in role: an agent when the run has a model, and plain code when it has none."""
 
 from collections.abc import Callable, Mapping
-from dataclasses import replace
 from typing import Any
 
 from ...state import Settings
@@ -41,5 +40,5 @@ class DefaultRole(Member):
 
     async def perform(self, brief: Brief, scope: Scope, work: Work) -> None:
         if self._example:
-            brief = brief.plus(prompt=replace(brief.prompt, example=self._example(brief)))
+            brief = brief.plus(prompt=brief.prompt.with_example(*self._example(brief)))
         await self.under(scope.settings).perform(brief, scope, work)

@@ -9,7 +9,7 @@ from typing_extensions import TypedDict
 from ...models import Section
 from ...state import APPEND_ONLY, Issue, Outcome, TeamState, as_text, has_code, issue
 from ..builder import Brief, Member, Scope, require_int, require_number
-from .reviewer import ASK_FOR_SCORE, approves, verdict_shape
+from .reviewer import approves, ask_for_score, verdict_shape
 
 _DRAFT = "Draft"
 ASK_FOR_REVISION = Section.rule(
@@ -52,7 +52,9 @@ def verdict_brief(brief: Brief, threshold: float, ask: Section | None = None) ->
     The result has `approved`, `score` and `comment`. Either of the first two can be `None`.
     """
     shape = verdict_shape(threshold, scored=ask is None)
-    return brief.plus(ask or ASK_FOR_SCORE, input=brief.input, shape=shape, role="review")
+    return brief.plus(
+        ask or ask_for_score(threshold), input=brief.input, shape=shape, role="review"
+    )
 
 
 def revision_brief(brief: Brief, draft: Any, review: Mapping[str, Any]) -> Brief:
@@ -82,7 +84,7 @@ def with_comment(found: Issue, comment: str) -> Issue:
 
 
 def _task_alone(state: Any, scope: Scope) -> Brief:
-    return scope.brief
+    return scope.brief.cached()
 
 
 @dataclass
@@ -114,12 +116,14 @@ class ReviewLoop:
     async def review(self, state: ReviewState, scope: Scope) -> dict[str, Any]:
         return self.record(state, await scope.ask(self.reviewer, self.for_review(state, scope)))
 
-    def for_review(self, state: ReviewState, scope: Scope) -> Brief:
+    def for_review(self, state: ReviewState, scope: Scope, *rules: Section) -> Brief:
+        """What is the same in each round comes before the draft, so that it can be cached."""
         draft = _latest(state)["result"]
         shown = [Section.of("Draft", draft)]
         if objections := _objections(state):
             shown.append(Section("Faults already found", tuple(objections)))
-        brief = self._about_draft(state, scope).plus(*shown, input=draft)
+        ask = self.ask or ask_for_score(self.threshold)
+        brief = self._about_draft(state, scope).plus(ask, *rules, *shown, input=draft)
         return verdict_brief(brief, self.threshold, self.ask)
 
     def record(self, state: ReviewState, outcome: Outcome) -> dict[str, Any]:

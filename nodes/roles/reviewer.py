@@ -10,11 +10,14 @@ from ..builder import TEXT, Refusal
 from ..members.decisions import is_yes
 from .default_role import DefaultRole
 
-ASK_FOR_SCORE = Section.rule(
-    "How to review",
-    "Score the draft from 1 to 10 for how well it does the task. "
-    "Say in your comment what must change to raise the score.",
-)
+
+def ask_for_score(threshold: float) -> Section:
+    return Section.rule(
+        "How to review",
+        f"Score the draft from 1 to 10 for how well it does the task. The pass mark is "
+        f"{threshold:g}: a draft with that score or more is used as it is, and nobody acts on your "
+        f"comment. So if anything must change, score it under {threshold:g} and say what.",
+    )
 
 
 def default_critic() -> DefaultRole:

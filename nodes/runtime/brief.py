@@ -45,13 +45,14 @@ class Brief:
     """The task for a nested graph, if that differs from the `input` that a function gets."""
     gives_answer: bool = False
     """Whether the member's result will be the run's, and so can be streamed to the reader."""
-    label: str | None = None
-    """The label of the member's earlier words in its prompt, which a model tends to copy."""
+    label: str | tuple[str, ...] | None = None
+    """The labels of the member's earlier words in its prompt, which a model tends to copy."""
 
     def strip_label(self, reply: Any) -> Any:
         if not (self.label and isinstance(reply, str)):
             return reply
-        name = "|".join(map(re.escape, (self.label, self.label.capitalize())))
+        labels = (self.label,) if isinstance(self.label, str) else self.label
+        name = "|".join(map(re.escape, (*labels, *map(str.capitalize, labels))))
         label = rf"(?:{name})[:：]|\*\*(?:{name})(?:\*\*[:：]|[:：]\*\*)"
         asked = f"{text_of(self.task)}\n{(self.review or {}).get('comment')}"
         return reply if re.search(label, asked) else re.sub(rf"\A(?:(?:{label})\s*)+", "", reply)
@@ -85,7 +86,7 @@ class Brief:
         Each agent's instructions then follow it. All get the `rules`, and `example`, which is a
         task and a good reply. A short prompt is returned as it is, without those.
         """
-        if not self._is_worth_caching:
+        if not (self._is_worth_caching and self.prompt.can_be_shared):
             return self
         sections = (*(r for r in rules if r not in self.prompt.sections), *self.prompt.sections)
         prompt = replace(self.prompt, sections=(*sections, OWN_PART), example=example)
