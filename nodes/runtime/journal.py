@@ -28,6 +28,8 @@ class Journal:
         self._attempt: int | None = None
         self._under_way: dict[str, bool] = {}
         self._marks = count()
+        self.kept: dict[str, Any] = {}
+        """What was given to `keep`, before any resume too."""
         self.model_was_object = False
         self.unsettled = 0
         """The number of requests that `read` found were sent and never answered."""
@@ -45,6 +47,8 @@ class Journal:
             self.replay = None
         marks = sorted((entry for kind, entry in writes if kind == "mark"), key=lambda m: m["at"])
         self._under_way = run["under_way"] | {mark["work"]: mark["under_way"] for mark in marks}
+        kept = sorted((entry for _, kind, entry in writes if kind == "kept"), key=lambda k: k["at"])
+        self.kept = run.get("kept", {}) | {entry["key"]: entry["value"] for entry in kept}
         writes = sorted((w for w in writes if "tally" in w[1]), key=lambda w: w[0] == "settled")
         spent = Spend(*run["spent"])
         latest = {entry["request"]: (stage, entry["tally"]) for stage, entry in writes}
@@ -75,6 +79,7 @@ class Journal:
             "model_was_object": not isinstance(settings.model, str | None),
             "spent": list(spent),
             "under_way": self._under_way,
+            "kept": dict(self.kept),
         }
         await self._ledger.open(run)
 
