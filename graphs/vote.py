@@ -125,8 +125,8 @@ def vote(
     # Weights can let one voter settle it. Otherwise the quickest vote is one in which all agree.
     unanimous = 1 if weights else draws_to_settle([], [1] * len(turns), len(names), confidence)
     least = max(fewest, unanimous)
-    # On recorded answers, a vote with room to go on takes half as many again as the quickest.
-    usual = least + min(least / 2, (len(turns) - least) / 4)
+    # On recorded answers, a vote with room to go on takes a third more than the quickest.
+    usual = least + min(least / 3, (len(turns) - least) / 10)
     team.expect(members, least, len(turns), "in_waves", reads=0, usual=usual)
     team.expect(grouper.members, 0, int(len(turns) > 1), usual=0.1)
     if adjudicator.member:

@@ -1,1 +1,1 @@
-"""`estimate`: the least and the most that a run can spend."""
+"""`estimate`: the least, the likely and the most that a run will spend."""

@@ -3,6 +3,8 @@
 from collections.abc import Callable, Iterable
 from typing import NamedTuple
 
+CHARACTERS_IN_A_TOKEN = 4
+
 
 class Amount(NamedTuple):
     calls: float = 0
@@ -11,7 +13,7 @@ class Amount(NamedTuple):
     depth: float = 0
     """The number of model calls that must follow one another."""
 
-    def times(self, runs: int, *, in_depth: int | None = None) -> "Amount":
+    def times(self, runs: float, *, in_depth: int | None = None) -> "Amount":
         deep = runs if in_depth is None else in_depth
         return Amount(self.calls * runs, self.tokens * runs, self.cost * runs, self.depth * deep)
 

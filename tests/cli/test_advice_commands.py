@@ -3,14 +3,25 @@ import os
 import pty
 
 from command import ROOT, rolegraph
+from provider import cooperative
 
 
 def test_estimate():
     done = rolegraph(
         "estimate", "examples/patterns.py:review_loop", "Go.", "--model", "gpt-5-mini", cwd=ROOT
     )
-    assert "calls   2 to 6" in done.stdout
+    assert "calls   2 to 6, likely 3" in done.stdout
     assert "No request is repeated" in done.stdout
+    assert "typical figures" in done.stdout
+
+
+def test_estimate_reads_the_runs_in_a_store(provider, tmp_path):
+    provider.script(cooperative)
+    words = ["examples/patterns.py:review_loop", "Go.", "--store", tmp_path / "mine.sqlite"]
+    rolegraph("run", *words, cwd=ROOT)
+    said = rolegraph("estimate", *words, cwd=ROOT).stdout
+    assert "calls   2 to 6, likely 2" in said
+    assert "1 stored run of" in said
 
 
 def test_recommend_from_flags_and_at_a_terminal():

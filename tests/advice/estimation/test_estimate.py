@@ -72,6 +72,7 @@ def test_real_runs_of_random_nests_stay_inside_it():
         }
         for name in ("calls", "tokens", "cost"):
             assert found[name]["min"] <= usage[name] <= found[name]["max"], (seed, name)
+            assert found[name]["min"] <= found[name]["likely"] <= found[name]["max"], (seed, name)
         checked += 1
     assert checked > 60
 
