@@ -2,10 +2,14 @@
 
 import hashlib
 import json
+import re
+from collections.abc import Callable
 from typing import Any
 
 Content = str | list[dict[str, Any]]
 """Text, or LangChain content blocks when there is more than text."""
+
+_UNPRINTABLE = re.compile(r"[\x00\ud800-\udfff]")
 
 
 def as_text(value: Any) -> str:
@@ -34,10 +38,27 @@ def abridged(value: Any, length: int) -> Any:
     return f"{text[:half]} [… {len(text) - 2 * half:,} characters …] {text[-half:]}"
 
 
+def printable(value: Any) -> Any:
+    """Replace NULs, which PostgreSQL refuses, and lone surrogates, which UTF-8 cannot encode."""
+    return _map_leaves(value, _printable)
+
+
 def storable(value: Any) -> Any:
-    """Turn integers of over 64 bits into text, because a checkpoint cannot hold them."""
+    """Make a value `printable`, and turn integers too long for a checkpoint into text."""
+    return _map_leaves(value, _storable)
+
+
+def _map_leaves(value: Any, change: Callable[[Any], Any]) -> Any:
     if isinstance(value, dict):
-        return {key: storable(part) for key, part in value.items()}
+        return {change(key): _map_leaves(part, change) for key, part in value.items()}
     if isinstance(value, list):
-        return [storable(part) for part in value]
-    return str(value) if isinstance(value, int) and value.bit_length() > 63 else value
+        return [_map_leaves(part, change) for part in value]
+    return change(value)
+
+
+def _printable(leaf: Any) -> Any:
+    return _UNPRINTABLE.sub("\N{REPLACEMENT CHARACTER}", leaf) if isinstance(leaf, str) else leaf
+
+
+def _storable(leaf: Any) -> Any:
+    return str(leaf) if isinstance(leaf, int) and leaf.bit_length() > 63 else _printable(leaf)

@@ -47,7 +47,7 @@ class Journal:
             self.replay = None
         marks = sorted((entry for kind, entry in writes if kind == "mark"), key=lambda m: m["at"])
         self._under_way = run["under_way"] | {mark["work"]: mark["under_way"] for mark in marks}
-        kept = sorted((entry for _, kind, entry in writes if kind == "kept"), key=lambda k: k["at"])
+        kept = sorted((entry for kind, entry in writes if kind == "kept"), key=lambda k: k["at"])
         self.kept = run.get("kept", {}) | {entry["key"]: entry["value"] for entry in kept}
         writes = sorted((w for w in writes if "tally" in w[1]), key=lambda w: w[0] == "settled")
         spent = Spend(*run["spent"])
@@ -96,3 +96,7 @@ class Journal:
     async def mark(self, work: str, *, under_way: bool) -> None:
         entry = {"work": work, "under_way": under_way, "at": next(self._marks)}
         await self._ledger.append("mark", entry, f"mark.{entry['at']}")
+
+    async def keep(self, key: str, value: Any) -> None:
+        entry = {"key": key, "value": value, "at": next(self._marks)}
+        await self._ledger.append("kept", entry, f"kept.{entry['at']}")

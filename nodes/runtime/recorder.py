@@ -78,7 +78,7 @@ class StepRecorder:
                 "seconds": time.perf_counter() - self._clock,
                 "model": work.model,
                 **work.spent.usage(),
-                "notes": work.notes + [found["message"] for found in outcome["issues"]],
+                "notes": storable(work.notes) + [found["message"] for found in outcome["issues"]],
             }
             work.steps.append(step)
             self._announce({"rolegraph": "finished", **self._who, "step": step})
@@ -108,6 +108,7 @@ class StepRecorder:
                 issues.append(issue("out_of_scope", name, message))
             elif given.to not in targets:
                 issues.append(issue("bad_output", name, no_such_target(given.to, targets)))
+        issues = storable(issues)
         status = status_of(result, issues)
         outcome: Outcome = {"member": name, "status": status, "result": result, "issues": issues}
         if isinstance(given, Handoff):

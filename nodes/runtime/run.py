@@ -25,6 +25,8 @@ class Run:
         self, session: ModelSession, recursion_limit: int | None, journal: Journal | None
     ) -> None:
         self.journal = journal
+        self.kept: dict[str, Any] = journal.kept if journal else {}
+        """Plain data that outlives any one step, such as which payments have been made."""
         self.session = session
         self.settings = session.settings
         self.function_slots = Limiter(session.settings.max_concurrency)
@@ -70,6 +72,8 @@ class Frame:
         """The steps of the graphs that a user's code has called in this frame."""
         self.in_function: bool = outer.in_function if outer else False
         """Whether a user's code is around this frame, and so holds a function slot already."""
+        self.attempts: tuple[Any, ...] = outer.attempts if outer else ()
+        """The steps that are under way around this frame, outermost first."""
         self._first_step: int | None = None
 
     def child(self, name: str) -> "Frame":
