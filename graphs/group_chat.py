@@ -23,9 +23,14 @@ from ..state import (
 )
 
 DONE = "done"
-_SPEAK = "Give your next message alone, with something new in it."
+_SPEAK = (
+    "Give your next message alone. Add something new, or if enough has been said, give the "
+    "group's whole answer to the task."
+)
 _MODERATE = Section.rule(
-    "How to moderate", f'Name who speaks next, or "{DONE}" if the task is done.'
+    "How to moderate",
+    f'Name who speaks next, or "{DONE}". The user gets only the last message, so say "{DONE}" when '
+    "that answers the task by itself. Until then, call on whoever can bring it to an answer.",
 )
 
 

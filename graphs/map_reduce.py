@@ -23,6 +23,9 @@ from ..state import APPEND_ONLY, Issue, Outcomes, TeamState, has_code, issue, is
 # each wave waits for its slowest item, which with a model costs more than LangGraph does.
 WAVE, WAVE_WITH_MODEL = 64, 256
 PROMPT_CHARACTERS = 48_000
+_ONE_ITEM = Section.rule(
+    "Your part", "The task covers several items, and others have the rest. Do it for yours alone."
+)
 
 
 class MapReduceState(TeamState):
@@ -80,7 +83,8 @@ def map_reduce(
     async def work(sent: dict[str, int], scope: Scope) -> dict[str, Any]:
         at = sent["item"]
         item = (find_items(scope.brief) or [])[at]
-        brief = sent_on(scope).cached().plus(Section.of("Your item", item), input=item, item=at)
+        brief = sent_on(scope).plus(_ONE_ITEM).cached()
+        brief = brief.plus(Section.of("Your item", item), input=item, item=at)
         return {"mapped": [await scope.ask(worker, brief)]}
 
     async def reduce_group(sent: dict[str, Any], scope: Scope) -> dict[str, Any]:

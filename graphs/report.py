@@ -22,7 +22,10 @@ from .map_reduce import map_reduce
 from .research import research
 
 _EXCERPT_TOKENS = 6_000
-_STYLE = "This is one section of a report. Write a full paragraph or two, with no heading."
+_STYLE = (
+    "This is one section of a report. Write it as a paragraph or two with no heading, and as fully "
+    "as the evidence on its own subject allows. Leave other subjects to the other sections."
+)
 
 
 class ReportOutput(TeamOutput):

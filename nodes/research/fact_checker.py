@@ -31,7 +31,7 @@ ASK_ABOUT_CLAIMS = Section.rule(
     "A claim to judge is supported if its passages say it in any words, or if it follows from them "
     "by sound reasoning or by the usual meaning of a term. A doubt comes from code that only "
     "compares words and numbers, so it may well be mistaken. Give an entry in claims for each "
-    "claim that has a doubt, and for any other that is not supported.",
+    'claim to judge that is followed by "Doubt:", and for any other of them that is not supported.',
 )
 
 # With no example, a small model finds fault with a right answer more often than not.
