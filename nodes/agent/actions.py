@@ -74,7 +74,8 @@ class Actions:
 
     @cached_property
     def _by_tool_name(self) -> dict[str, str]:
-        plain = re.compile(r"[A-Za-z0-9_-]{1,50}")
+        # A name of digits alone could be taken for another member's number.
+        plain = re.compile(r"(?!\d+\Z)[A-Za-z0-9_-]{1,50}")
         return {
             f"{TRANSFER}{name if plain.fullmatch(name) else at}": name
             for at, name in enumerate(self.handoffs, 1)

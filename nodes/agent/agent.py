@@ -1,7 +1,8 @@
 """`Agent`, the member that is a model with instructions."""
 
+import inspect
 import json
-from collections.abc import AsyncIterator, Iterable, Iterator, Mapping, Sequence
+from collections.abc import AsyncIterator, Iterator, Mapping, Sequence
 from dataclasses import replace
 from functools import cached_property
 from typing import Any, Generic
@@ -15,9 +16,12 @@ from ...models.calls.records import ModelCall
 from ...models.providers.specs import ModelSpec, model_name, model_prices
 from ...state import Context, GraphInput, Settings, TeamOutput
 from ..builder import BEGIN, FINISH, Brief, Member, Scope, Team, TeamGraph, Work, require_int
+from ..members.attempts import attempt
+from ..members.function import require_function_of_step
 from ..runtime.templates import fill_template
-from ..tools.tool import ToolLike, make_tools
+from ..tools.toolset import Tools, declared_tools
 from .actions import Actions
+from .per_step import Instructions, equip, write_instructions
 from .tool_loop import ToolLoop
 from .turn import add_to_work, ask_model
 
@@ -29,12 +33,15 @@ class Agent(Member, Runnable[Any, Any], Generic[ResultT]):  # pyright: ignore[re
 
     Args:
         name: Its name in traces, drawings and issues.
-        instructions: Its system prompt, in which the input's `vars` fill each `{{name}}`.
+        instructions: Its system prompt, in which the input's `vars` fill each `{{name}}`. Or a
+            function of the step, sync or async, that returns it.
         model: A model's name or a LangChain chat model. By default it is the run's model.
-        tools: Functions, LangChain tools, members, `Tool`s, a `Workspace` or an `MCPServer`.
+        tools: Functions, LangChain tools and toolkits, members, `Tool`s, a `Workspace` or an
+            `MCPServer`. Or a function of the step, sync or async, that returns a list of them.
         output: A pydantic class for structured output. The result is then a validated dict, which
             `parse` turns into an instance.
-        description: What planners and routers are told. By default the instructions' first line.
+        description: What planners and routers are told. By default the first line of the
+            instructions, or of their function's docstring.
         temperature: The model's sampling temperature.
         max_output_tokens: The first request's limit. A reply that is cut off gets more room.
         fallback_models: The models to try in turn if `model` fails.
@@ -48,10 +55,10 @@ class Agent(Member, Runnable[Any, Any], Generic[ResultT]):  # pyright: ignore[re
     def __init__(
         self,
         name: str,
-        instructions: str,
+        instructions: Instructions,
         *,
         model: ModelSpec | None = None,
-        tools: Iterable[ToolLike] = (),
+        tools: Tools = (),
         output: type[ResultT] | None = None,
         description: str | None = None,
         temperature: float | None = None,
@@ -61,7 +68,11 @@ class Agent(Member, Runnable[Any, Any], Generic[ResultT]):  # pyright: ignore[re
         may_decline: bool = False,
         max_turns: int = 25,
     ) -> None:
-        if not isinstance(name, str) or not isinstance(instructions, str):
+        if callable(instructions):
+            require_function_of_step("instructions", "text", instructions)
+        if not isinstance(name, str) or not (
+            isinstance(instructions, str) or callable(instructions)
+        ):
             raise TypeError("An agent's name and instructions must be text.")
         if not name.strip():
             raise ValueError("An agent's name cannot be empty.")
@@ -78,11 +89,11 @@ class Agent(Member, Runnable[Any, Any], Generic[ResultT]):  # pyright: ignore[re
         self.instructions = instructions
         self.model = model
         self.output = output
-        self.description = description or instructions.strip().partition("\n")[0][:200]
+        self.description = description or _first_line(instructions)
         self.temperature = temperature
         self.max_output_tokens = max_output_tokens
         self.fallback_models = tuple(fallback_models)
-        self.tools = make_tools(tools)
+        self.tools = declared_tools(tools)
         self.not_responsible_for = not_responsible_for
         self.may_decline = may_decline or not_responsible_for is not None
         self.max_turns = require_int("max_turns", max_turns, least=1)
@@ -117,9 +128,9 @@ class Agent(Member, Runnable[Any, Any], Generic[ResultT]):  # pyright: ignore[re
         return [model, *(self.fallback_models or settings.fallback_models)]
 
     def check(self, settings: Settings, vars: Mapping[str, Any] | None) -> None:
-        if vars is not None:
+        if vars is not None and isinstance(self.instructions, str):
             fill_template(self.instructions, vars, self.name)
-        for tool in self.tools:
+        for tool in () if callable(self.tools) else self.tools:
             tool.check(settings, vars)
         for model in self.models(settings):
             if settings.max_cost is not None and model_prices(model, settings) is None:
@@ -131,15 +142,33 @@ class Agent(Member, Runnable[Any, Any], Generic[ResultT]):  # pyright: ignore[re
                 )
 
     async def perform(self, brief: Brief, scope: Scope, work: Work) -> None:
-        system = fill_template(self.instructions, brief.vars, self.name)
+        actions = Actions(brief.handoffs or {}, brief.colleagues, self.may_decline)
+        if self.tools:
+            async with attempt(self.name, brief, scope, work) as scope:
+                work.result = brief.strip_label(await self._use_tools(actions, brief, scope, work))
+            return
+        system = await write_instructions(self.name, self.instructions, brief, scope, work)
+        turn = await ask_model(self._model_call(system, actions, brief, scope), scope)
+        work.result = brief.strip_label(actions.resolve(add_to_work(work, turn)["value"]))
+
+    async def _use_tools(self, actions: Actions, brief: Brief, scope: Scope, work: Work) -> Any:
+        system, offered, tools = await equip(
+            self.name, self.instructions, self.tools, brief, scope, work
+        )
+        call = replace(self._model_call(system, actions, brief, scope), tools=offered)
+        inside = scope.inside(self.name)
+        inside.steps = work.steps
+        loop = ToolLoop(call, tools, actions, self._shape or brief.shape, brief, work)
+        return await loop.run(self.max_turns, inside)
+
+    def _model_call(self, system: str, actions: Actions, brief: Brief, scope: Scope) -> ModelCall:
         if self.not_responsible_for:
             system += f"\n\nYou are not responsible for: {self.not_responsible_for}"
         shape = self._shape or brief.shape
-        actions = Actions(brief.handoffs or {}, brief.colleagues, self.may_decline)
         prompt = replace(brief.prompt, system=system)
         if actions:
             prompt = replace(prompt, sections=(*prompt.sections, actions.rule))
-        call = ModelCall(
+        return ModelCall(
             self.name,
             self.models(scope.settings),
             prompt,
@@ -148,13 +177,6 @@ class Agent(Member, Runnable[Any, Any], Generic[ResultT]):  # pyright: ignore[re
             self.max_output_tokens,
             gives_answer=brief.gives_answer and shape is None,
         )
-        if self.tools:
-            result = await ToolLoop(call, self.tools, actions, brief, work).run(
-                self.max_turns, scope
-            )
-        else:
-            result = actions.resolve(add_to_work(work, await ask_model(call, scope))["value"])
-        work.result = brief.strip_label(result)
 
     @cached_property
     def graph(self) -> TeamGraph:
@@ -203,3 +225,9 @@ class Agent(Member, Runnable[Any, Any], Generic[ResultT]):  # pyright: ignore[re
         self, input: GraphInput, config: RunnableConfig | None = None, **kwargs: Any
     ) -> AsyncIterator[Any]:
         return self.graph.astream(input, config, **kwargs)
+
+
+def _first_line(instructions: Instructions) -> str:
+    if not isinstance(instructions, str):
+        instructions = (instructions.__doc__ or "") if inspect.isroutine(instructions) else ""
+    return instructions.strip().partition("\n")[0][:200]

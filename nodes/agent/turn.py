@@ -9,6 +9,7 @@ from ...models import Fault
 from ...models.calls.call import call_model
 from ...models.calls.records import ModelCall
 from ...models.usage.budget import Spend
+from ...state.content import printable
 from ..builder import Scope, Work
 
 
@@ -22,7 +23,7 @@ async def ask_model(call: ModelCall, scope: Scope) -> dict[str, Any]:
         # This is stored as text, since an argument can be a number too long for a checkpoint.
         fields = {"content", "additional_kwargs", "response_metadata", "tool_calls"}
         return turn | {"calls": json.dumps(reply.value.model_dump(include=fields), default=str)}
-    return turn | {"value": reply.value}
+    return turn | {"value": printable(reply.value)}
 
 
 def add_to_work(work: Work, turn: dict[str, Any]) -> dict[str, Any]:

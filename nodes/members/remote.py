@@ -2,6 +2,7 @@
 
 import asyncio
 import json
+from contextlib import suppress
 from functools import partial
 from typing import Any, get_args
 from urllib.parse import urlsplit
@@ -15,13 +16,16 @@ from ..runtime.results import Refusal, Work
 from .function import call_function
 
 JSON = "application/json"
+_FIRST_POLL_SECONDS = 0.02
 _POLL_SECONDS = 0.5
+_SECONDS_TO_CANCEL = 5
 
 
 class RemoteAgent(Member):
     """An agent on an A2A server, as a member. It has the run's `call_timeout` to answer.
 
     It is sent, as text, what a local agent would read. Its spending is not in the run's usage.
+    When the time is up or the run is stopped, its task is cancelled.
     """
 
     reads_prompt = True
@@ -71,23 +75,15 @@ class RemoteAgent(Member):
                     ._replace(scheme=here.scheme, netloc=here.netloc)
                     .geturl()
                 )
+            # With polling the task's id comes at once, and it is needed to cancel the task.
             agent = await client.create_client(
-                card, client.ClientConfig(streaming=False, httpx_client=http)
+                card, client.ClientConfig(streaming=False, polling=True, httpx_client=http)
             )
             message = helpers.new_text_message(text, role=types.Role.ROLE_USER)
             [*_, reply] = [
                 r async for r in agent.send_message(types.SendMessageRequest(message=message))
             ]
-            if not reply.HasField("task"):
-                return reply.message
-            task, busy = (
-                reply.task,
-                (types.TaskState.TASK_STATE_SUBMITTED, types.TaskState.TASK_STATE_WORKING),
-            )
-            while task.status.state in busy:
-                await asyncio.sleep(_POLL_SECONDS)
-                task = await agent.get_task(types.GetTaskRequest(id=task.id))
-            return task
+            return await _finished(reply.task, agent) if reply.HasField("task") else reply.message
 
     def _read(self, reply: Any) -> tuple[Any, list[Issue]]:
         from a2a import helpers, types
@@ -117,6 +113,25 @@ class RemoteAgent(Member):
             issue(i["code"] if i["code"] in known else "error", self.name, str(i["message"]))
             for i in listed
         ]
+
+
+async def _finished(task: Any, agent: Any) -> Any:
+    from a2a import types
+
+    busy = (types.TaskState.TASK_STATE_SUBMITTED, types.TaskState.TASK_STATE_WORKING)
+    pause = _FIRST_POLL_SECONDS
+    try:
+        while task.status.state in busy:
+            await asyncio.sleep(pause)
+            pause = min(pause * 1.5, _POLL_SECONDS)
+            task = await agent.get_task(types.GetTaskRequest(id=task.id))
+    except BaseException:
+        # Nobody will read its result, and it would go on spending and acting.
+        with suppress(Exception):
+            async with asyncio.timeout(_SECONDS_TO_CANCEL):
+                await agent.cancel_task(types.CancelTaskRequest(id=task.id))
+        raise
+    return task
 
 
 def _result_in(holders: list[Any]) -> Any:

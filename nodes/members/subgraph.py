@@ -14,6 +14,9 @@ from ..runtime.brief import Brief
 from ..runtime.graph import TeamGraph
 from ..runtime.member import Member, Scope
 from ..runtime.results import Work
+from ..runtime.run import Frame
+from .attempts import attempt
+from .context import context_for
 from .user_code import user_code
 
 _LONGEST_SHOWN = 4_000
@@ -40,6 +43,15 @@ class NestedTeam(Member):
         self.graph.builder.check(settings, vars)
 
     async def perform(self, brief: Brief, scope: Scope, work: Work) -> None:
+        async with attempt(self.name, brief, scope, work) as scope:
+            # Members read the brief. The state, stored at every step, need only show the task.
+            shown = {"task": abridged(text_of(_task_for_graph(brief)), _LONGEST_SHOWN)}
+            config = self._frame(brief, scope).attach_to(scope.config)
+            output = await bridge.either(self.graph.invoke, self.graph.ainvoke, shown, config)
+            work.result, work.issues = self.result_in(output), output["issues"]
+            work.steps = [step.copy() for step in output["trace"]]
+
+    def _frame(self, brief: Brief, scope: Scope) -> Frame:
         frame = scope.frame.child(self.name)
         frame.graph, frame.backstop = self.graph, self.graph.builder.backstop
         task = _task_for_graph(brief)
@@ -56,13 +68,7 @@ class NestedTeam(Member):
             gives_answer=False,
         )
         frame.is_member = True
-        # Members read the brief. The state, which is stored at every step, need only show the task.
-        shown = {"task": abridged(text_of(task), _LONGEST_SHOWN)}
-        output = await bridge.either(
-            self.graph.invoke, self.graph.ainvoke, shown, frame.attach_to(scope.config)
-        )
-        work.result, work.issues = self.result_in(output), output["issues"]
-        work.steps = [step.copy() for step in output["trace"]]
+        return frame
 
     def result_in(self, output: Any) -> Any:
         return output["result"]
@@ -83,6 +89,10 @@ class UserGraph(Member):
             )
 
     async def perform(self, brief: Brief, scope: Scope, work: Work) -> None:
+        async with attempt(self.name, brief, scope, work) as scope:
+            await self._invoke(brief, scope, work)
+
+    async def _invoke(self, brief: Brief, scope: Scope, work: Work) -> None:
         if self._takes_task:
             given: dict[str, Any] = {"task": _task_for_graph(brief), "vars": dict(brief.vars)}
         else:
@@ -91,11 +101,13 @@ class UserGraph(Member):
         graph: Any = self.graph
         # A graph with `checkpointer=False` fails if it inherits a stored run's "sync" durability.
         opted_out = graph.checkpointer is False and scope.frame.checkpointed
-        unsaved = {"durability": "async"} if opted_out else {}
+        options: dict[str, Any] = {"durability": "async"} if opted_out else {}
         limit = (self.graph.config or {}).get("recursion_limit")
         async with user_code(self.name, scope, work, recursion_limit=limit) as config:
+            if graph.context_schema:
+                options["context"] = context_for(graph.context_schema, scope.settings)
             output = (
-                await bridge.either(graph.invoke, graph.ainvoke, given, config, **unsaved) or {}
+                await bridge.either(graph.invoke, graph.ainvoke, given, config, **options) or {}
             )
         if self._takes_task:
             work.result = output.get("result")

@@ -97,6 +97,11 @@ class Journal:
         entry = {"work": work, "under_way": under_way, "at": next(self._marks)}
         await self._ledger.append("mark", entry, f"mark.{entry['at']}")
 
+    @property
+    def restarts(self) -> int:
+        """How many times the run has been started again after it ended on a limit."""
+        return self._attempt or 0
+
     async def keep(self, key: str, value: Any) -> None:
         entry = {"key": key, "value": value, "at": next(self._marks)}
         await self._ledger.append("kept", entry, f"kept.{entry['at']}")

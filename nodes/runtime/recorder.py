@@ -2,7 +2,7 @@
 
 import time
 from datetime import UTC, datetime
-from typing import Any, cast
+from typing import Any, NamedTuple, cast
 
 from langchain_core import exceptions
 from langchain_core.messages import BaseMessage
@@ -24,6 +24,14 @@ from .worker_report import reported_failure
 _LONGEST_INPUT = 2_000
 
 
+class Attached(NamedTuple):
+    """A tool's result, with images for its outcome and an artifact for its step in the trace."""
+
+    result: Any
+    images: list[str]
+    artifact: Any
+
+
 class StepRecorder:
     """Follows one run of one member. A nested team has no step of its own, only its members do."""
 
@@ -34,6 +42,7 @@ class StepRecorder:
         self._frame = frame
         self._is_team = is_team
         self._too_long = False
+        self._attached = Attached(None, [], None)
         self._who = {"member": name, "path": list(frame.path)}
         self._announce = get_stream_writer()
         if not is_team:
@@ -42,6 +51,8 @@ class StepRecorder:
 
     def validate_result(self) -> None:
         """Make the result plain data of the brief's shape, or raise a `Fault`."""
+        if isinstance(self.work.result, Attached):
+            self._attached, self.work.result = self.work.result, self.work.result.result
         result, shape = self.work.result, self._brief.shape
         if isinstance(result, Handoff | Refusal) or (result is None and self.work.issues):
             return
@@ -80,6 +91,8 @@ class StepRecorder:
                 **work.spent.usage(),
                 "notes": storable(work.notes) + [found["message"] for found in outcome["issues"]],
             }
+            if self._attached.artifact is not None:
+                cast(dict[str, Any], step)["artifact"] = self._attached.artifact
             work.steps.append(step)
             self._announce({"rolegraph": "finished", **self._who, "step": step})
         if brief.role and work.steps:
@@ -118,6 +131,8 @@ class StepRecorder:
             outcome["handoff"] = {"to": given.to, "reason": given.message}
         if self._too_long:
             outcome["too_long"] = True
+        if self._attached.images:
+            cast(dict[str, Any], outcome)["images"] = self._attached.images
         return outcome
 
 

@@ -7,7 +7,7 @@ import uvicorn
 
 from .a2a_agent import a2a_routes
 from .access import AccessControl, is_loopback
-from .mcp_tool import mcp_server
+from .mcp_tool import mcp_app
 from .service import Service
 
 _SHORTEST_TOKEN = 16
@@ -32,7 +32,7 @@ def serve(
     ) as listener:
         name = socket.gethostname() if host in ("0.0.0.0", "::") else f"[{host}]" if is_v6 else host
         url = (url or f"http://{name}:{listener.getsockname()[1]}").rstrip("/")
-        app = mcp_server(service).streamable_http_app()
+        app = mcp_app(service)
         app.router.routes.extend(a2a_routes(service, f"{url}/", needs_token=token is not None))
         log(f"Serving {service.name}: A2A at {url} and MCP at {url}/mcp")
         config = uvicorn.Config(

@@ -15,6 +15,7 @@ from rolegraph.runs import Queue, Runs
 import backends
 from command import rolegraph
 from crashing import NESTED, TEAMS, asker, begin, check_kill_and_resume, stall_once_at
+from odd_results import check_odd_results_are_stored
 from provider import refuses
 
 GO = {"task": "Go."}
@@ -58,6 +59,10 @@ def waited(queue, id):
 @pytest.mark.parametrize("member", ["first", "left", "after", "last"])
 def test_a_killed_run_resumes_from_postgres(provider, store, member):
     check_kill_and_resume(provider, member)
+
+
+def test_bytes_nuls_and_lone_surrogates_from_tools(provider, store):
+    check_odd_results_are_stored(provider, Runs())
 
 
 def test_a_run_that_is_going_is_neither_resumed_nor_pruned(provider, store):

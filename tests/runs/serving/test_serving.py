@@ -43,12 +43,12 @@ def by_a2a(url, text, **fields):
 def by_mcp(url, **arguments):
     async def send():
         async with (
-            streamable_http_client(f"{url}/mcp") as (read, write, _),
+            streamable_http_client(f"{url}/mcp") as (read, write, *_),
             ClientSession(read, write) as mcp,
         ):
             await mcp.initialize()
             [tool] = (await mcp.list_tools()).tools
-            return await mcp.call_tool(tool.name, arguments)
+            return (await mcp.call_tool(tool.name, arguments)).model_dump(by_alias=True)
 
     return asyncio.run(send())
 
@@ -59,20 +59,20 @@ def test_both_clients_call_a_team_and_neither_can_raise_its_budget(provider):
         assert helpers.get_artifact_text(task.artifacts[0]) == "Hello."
         by_a2a(url, "Second.", context_id=task.context_id)
         assert "First." in prompt_of(provider.requests[1])
-        assert by_mcp(url, task="Go.").structuredContent["result"] == "Hello."
+        assert by_mcp(url, task="Go.")["structuredContent"]["result"] == "Hello."
 
         provider.script("")
         assert "max_calls=1" in helpers.get_message_text(by_a2a(url, "Go.").status.message)
         reply = by_mcp(url, task="Go.", max_calls=99, context={"max_calls": 99})
-        assert (reply.isError, len(provider.requests)) == (True, 5)
+        assert (reply["isError"], len(provider.requests)) == (True, 5)
 
         provider.script(refuses(401, "Bad key."))
-        assert provider.url not in by_mcp(url, task="Go.").content[0].text
+        assert provider.url not in by_mcp(url, task="Go.")["content"][0]["text"]
 
 
 def test_without_a_token_only_this_machine_and_only_small_requests(provider):
     with serving("lengths") as url:
-        assert by_mcp(url, task="Go.", items=["ab"]).structuredContent["result"] == [2]
+        assert by_mcp(url, task="Go.", items=["ab"])["structuredContent"]["result"] == [2]
         for headers in ({"Host": "site.example"}, {"Origin": "https://site.example"}):
             assert httpx.post(url, json={}, headers=headers).status_code == 403
         assert httpx.post(url, content=b"x" * 1_000_001).status_code == 413
@@ -93,8 +93,10 @@ def test_a_remote_agent_is_a_member_and_needs_the_token(provider, call):
         assert "The draft." in prompt_of(provider.requests[0])
         provider.script("")
         assert codes(call(pipeline(far))) == ["empty_reply"]
-        provider.script(Stalls())
-        assert codes(call(pipeline(far), call_timeout=0.5)) == ["timeout"]
+        provider.script(Stalls(trickle=True))
+        assert codes(call(pipeline(far), call_timeout=1)) == ["timeout"]
+        # The remote task is cancelled, and with it the request to its model.
+        assert provider.hung_up.wait(20)
 
 
 @pytest.mark.parametrize("words", [(), ("--callers-answer",)])
