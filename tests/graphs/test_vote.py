@@ -165,6 +165,17 @@ def test_when_the_task_asks_why_the_reason_is_the_answer():
     assert team.invoke({"task": "Tea or coffee, and why?"})["status"] == "success"
 
 
+def test_any_remark_may_follow_a_choice_that_the_task_offers():
+    team = vote(*voters("Python — the ecosystem is larger.", "Python. Hiring is easier."))
+    assert team.invoke({"task": "Python or Go?"})["status"] == "success"
+    team = vote(*voters("Paris, Texas is nearer.", "Paris, France is nicer."))
+    assert codes(team.invoke({"task": "Paris or Rome?"})) == ["no_consensus"]
+
+
+def test_a_reply_that_runs_on_in_spaces_is_counted():
+    assert poll("Blue" + " " * 50_000 + "sky", "blue sky")["status"] == "success"
+
+
 @pytest.mark.parametrize(("confidence", "calls"), [(0.8, 2), (0.9, 3), (0.99, 6), (1, 21)])
 def test_confidence_sets_how_soon_it_stops(provider, confidence, calls):
     team = vote(Agent("solver", "Solve."), samples=40, confidence=confidence)

@@ -9,7 +9,7 @@ from ....state import Content, Outcome, as_text, text_of
 from .answers import final_answer
 from .matching import vote_key
 
-CONFIDENCE = 0.92
+CONFIDENCE = 0.93
 """The default of `vote`'s early stop, which `benchmarks/votes.py` chooses."""
 
 

@@ -39,6 +39,7 @@ _ASKS_FOR_CHOICE = re.compile(
     r"\b(?:which|or|choose|pick|recommend|should|best)\b|哪|还是|选|推荐", re.IGNORECASE
 )
 _FIGURE = re.compile(r"[-+$€£¥]?\d[\d,./]*(?: ?[%a-z]{1,12})?", re.IGNORECASE)
+_PROSE = re.compile(r"[^\W\d]\S* [a-z]|[\u4e00-\u9fff]{4}")
 _LIST = re.compile(r"1[.:]\s")
 _MOST_WORDS, _LONGEST_CHOICE = 5, 60
 
@@ -46,7 +47,7 @@ _MOST_WORDS, _LONGEST_CHOICE = 5, 60
 def choice_in(answer: str, task: str = "") -> str:
     """Return the choice in "Postgres, because it scales", or else the whole answer."""
     text = _EMPHASIS.sub("", answer).strip()
-    found = _BREAK.search(text, 1)
+    found = _BREAK.search(text, 1, 2 * _LONGEST_CHOICE)
     if not found or found.start() > _LONGEST_CHOICE:
         return answer
     choice, rest = text[: found.start()], text[found.end() :].lstrip()
@@ -66,7 +67,17 @@ def choice_in(answer: str, task: str = "") -> str:
     # When the task asks why, the reason is the answer.
     if _ASKS_FOR_CAUSE.search(task) and not _ASKS_FOR_CHOICE.search(task):
         return answer
-    return choice if _is_reason(rest) else answer
+    # After a comma, a name goes on with the choice, as in "Paris, Texas".
+    is_prose = _PROSE.match(rest) and not (
+        found[0].strip() in (",", "，") and not rest[0].islower()
+    )
+    return choice if _is_reason(rest) or (is_prose and _is_offered(choice, task)) else answer
+
+
+def _is_offered(choice: str, task: str) -> bool:
+    name = re.escape(choice)
+    offer = rf"(?<![a-z]){name}(?:,? or |还是|或)|(?: or (?:the )?|还是|或){name}(?![a-z])"
+    return bool(re.search(offer, task, re.IGNORECASE))
 
 
 def _is_reason(text: str) -> bool:

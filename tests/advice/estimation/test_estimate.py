@@ -111,3 +111,12 @@ def test_all_that_an_agent_is_told_is_counted():
     for team in teams:
         read = team.invoke(given, context={"model": model})["usage"]["input_tokens"]
         assert 5_000 < read <= estimate(team, given, reply_tokens=20)["tokens"]["max"]
+
+
+def test_instructions_and_tools_that_are_made_at_run_time_are_not_called_and_are_named():
+    def never(step):
+        raise AssertionError
+
+    found = estimate(Agent("a", never, tools=never, max_turns=4), "Go.", MINI)
+    assert found["calls"] == {"min": 1, "likely": 3, "max": 4}
+    assert "instructions and tools" in found["unknown"][0]["reason"]
