@@ -1,5 +1,6 @@
 """Store passages' embeddings in SQLite, so that no passage is embedded twice."""
 
+import re
 import sqlite3
 from collections.abc import Callable, Sequence
 from contextlib import closing
@@ -17,6 +18,9 @@ from .storage import locked
 Vectors = NDArray[np.float32]
 
 _BATCH = 64
+_BAD_REQUEST = (400, 413, 422)
+_TOO_MANY = re.compile(r"batch|too (many (inputs|texts)|large)|at most|larger than", re.IGNORECASE)
+_LIMIT = re.compile(r"(?:than|most|maximum\D{0,24}|exceeds?)\s(\d+)", re.IGNORECASE)
 _PROBE = "Which model gave these vectors? 0123456789"
 _SAME_MODEL = 0.999
 _DAMAGED = ("SQLITE_NOTADB", "SQLITE_CORRUPT")
@@ -68,10 +72,16 @@ class EmbeddingCache:
 
     def _embed(self, store: sqlite3.Connection, vectors: Vectors, rows: dict[int, int]) -> None:
         digests, width = list(rows), vectors.shape[1]
-        for done in range(0, len(digests), _BATCH):
+        done, size = 0, _BATCH
+        while batch := digests[done : done + size]:
             self.progress("embedding", done, len(digests))
-            batch = digests[done : done + _BATCH]
-            made = unit_vectors(self.embeddings.embed_documents([*map(self.text_of, batch)]))
+            try:
+                given = self.embeddings.embed_documents([*map(self.text_of, batch)])
+            except Exception as error:
+                if not (size := _smaller_batch(error, len(batch))):
+                    raise
+                continue
+            made = unit_vectors(given)
             if made.shape != (len(batch), width):
                 raise ValueError(
                     f"The embeddings gave {len(made)} vectors of {made.shape[1]} numbers, "
@@ -81,7 +91,19 @@ class EmbeddingCache:
             with store:
                 entries = zip(batch, (vector.tobytes() for vector in made), strict=True)
                 store.executemany("INSERT INTO vectors VALUES (?, ?)", entries)
+            done += len(batch)
         self.progress("embedding", len(digests), len(digests))
+
+
+def _smaller_batch(error: Exception, refused: int) -> int:
+    """Return how many texts to try after an endpoint's error, or 0 if fewer would not help."""
+    sources = (error, getattr(error, "response", None), error.__cause__)
+    given = (getattr(one, name, None) for one in sources for name in ("status_code", "code"))
+    status = next((code for code in given if isinstance(code, int)), None)
+    if not (status in _BAD_REQUEST if status else _TOO_MANY.search(str(error))):
+        return 0
+    named = (int(number) for number in _LIMIT.findall(str(error)))
+    return max((limit for limit in named if limit < refused), default=refused // 2)
 
 
 def _name_of(embeddings: Embeddings) -> str:
