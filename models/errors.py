@@ -23,6 +23,17 @@ FaultKind = Literal[
 ]
 
 _CREDENTIALS = re.compile(r"\bsk-[\w*-]{6,}|(?<=Bearer )\S+|(?<=://)[^/@\s]+(?=@)")
+_KEY_VARIABLES = (
+    "ANTHROPIC_API_KEY",
+    "AWS_BEARER_TOKEN_BEDROCK",
+    "AWS_SECRET_ACCESS_KEY",
+    "AWS_SESSION_TOKEN",
+    "AZURE_OPENAI_API_KEY",
+    "GEMINI_API_KEY",
+    "GOOGLE_API_KEY",
+    "OLLAMA_API_KEY",
+    "OPENAI_API_KEY",
+)
 # Local servers take any word as a key, and blanking such a word would garble messages.
 _SHORTEST_SECRET = 8
 
@@ -42,13 +53,17 @@ class Fault(Exception):
     """The reply ran into its token limit."""
     lost: bool = False
     """The provider may have done, and billed, work that was never reported."""
+    status: int | None = None
+    """The HTTP status of the provider's refusal."""
+    param: str | None = None
+    """The field of the request that the provider named as the cause."""
 
     def __str__(self) -> str:
         return self.message
 
 
 def redact(text: str, *secrets: str) -> str:
-    for secret in (*secrets, os.environ.get("OPENAI_API_KEY", "").strip()):
+    for secret in (*secrets, *(os.environ.get(name, "").strip() for name in _KEY_VARIABLES)):
         if len(secret) >= _SHORTEST_SECRET:
             text = text.replace(secret, "***")
     return _CREDENTIALS.sub("***", text)

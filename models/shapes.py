@@ -66,6 +66,11 @@ class Shape:
         described = {"name": name, "schema": schema, "strict": strict}
         return {"type": "json_schema", "json_schema": described}
 
+    @property
+    def is_strict(self) -> bool:
+        """Whether strict mode takes the schema, and keeps its meaning."""
+        return self.response_format["json_schema"]["strict"]
+
     def read(self, result: Any) -> Any:
         """Parse data, or text that holds JSON among other words. Raise a `Fault` if none fits."""
         problems: list[str] = []

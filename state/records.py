@@ -46,6 +46,8 @@ class Usage(TypedDict):
     calls: int
     input_tokens: int
     output_tokens: int
+    cached_tokens: int
+    """The input tokens that the provider read from its prompt cache."""
     cost: float | None
 
 

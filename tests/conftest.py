@@ -11,6 +11,8 @@ from provider import Provider
 BROWSER = (
     shutil.which("chromium") or shutil.which("chromium-browser") or shutil.which("google-chrome")
 )
+OUTSIDE_SETTINGS = ("ROLEGRAPH_", "LANGSMITH_", "LANGCHAIN_", "OPENAI_", "AZURE_OPENAI_")
+OUTSIDE_SETTINGS += ("ANTHROPIC_", "AWS_", "GEMINI_", "GOOGLE_", "OLLAMA_")
 
 
 def pytest_collection_finish():
@@ -21,8 +23,12 @@ def pytest_collection_finish():
 @pytest.fixture(autouse=True)
 def no_outside_settings(monkeypatch, tmp_path):
     for name in list(os.environ):
-        if name.startswith(("OPENAI_", "ROLEGRAPH_", "LANGSMITH_", "LANGCHAIN_")):
+        if name.startswith(OUTSIDE_SETTINGS):
             monkeypatch.delenv(name)
+    # The AWS SDK would otherwise look for credentials in the user's files and on the network.
+    monkeypatch.setenv("AWS_EC2_METADATA_DISABLED", "true")
+    for name in ("AWS_CONFIG_FILE", "AWS_SHARED_CREDENTIALS_FILE"):
+        monkeypatch.setenv(name, os.devnull)
     monkeypatch.setenv("ROLEGRAPH_HOME", str(tmp_path / "home"))
 
 
@@ -49,6 +55,19 @@ def call(request):
         return asyncio.run(graph.ainvoke(given, config, context=context or None))
 
     return call
+
+
+@pytest.fixture
+def waits(monkeypatch):
+    """Makes each backoff pass at once, and lists the seconds that it would have taken."""
+    asked = []
+
+    async def sleep(seconds):
+        asked.append(seconds)
+
+    monkeypatch.setattr("rolegraph.models.bridge.sleep", sleep)
+    monkeypatch.setattr("rolegraph.models.calls.health.Health.hold", lambda *_: None)
+    return asked
 
 
 @pytest.fixture

@@ -55,6 +55,13 @@ def refuses(status, message, headers=None, **error):
     return Raw({"error": {"message": message, **error}}, status, headers or {})
 
 
+def streams(*choices, **last):
+    """A stream of these choices. `last` is added to each of its events."""
+    events = (json.dumps({"model": "m", "choices": [choice], **last}) for choice in choices)
+    body = "".join(f"data: {event}\n\n" for event in [*events, "[DONE]"])
+    return Raw(body, headers={"Content-Type": "text/event-stream"})
+
+
 def prompt_of(request):
     return "\n".join(str(message["content"]) for message in request["messages"])
 
@@ -114,6 +121,22 @@ class Provider(ThreadingHTTPServer):
         """The last reply repeats. A function is given the request."""
         self.replies = list(replies)
 
+    def next_reply(self, request):
+        with self.lock:
+            self.requests.append(request)
+            self.arrivals.append(time.monotonic())
+            reply = self.replies.pop(0) if len(self.replies) > 1 else self.replies[0]
+            self.in_flight += 1
+            self.most_in_flight = max(self.most_in_flight, self.in_flight)
+        try:
+            return reply(request) if callable(reply) else reply
+        finally:
+            with self.lock:
+                self.in_flight -= 1
+
+    def answer(self, path, headers, body):
+        return self.next_reply(body)
+
     def close(self):
         self.closing.set()
         self.shutdown()
@@ -131,19 +154,8 @@ class _Handler(BaseHTTPRequestHandler):
         pass
 
     def do_POST(self):
-        server = self.server
         request = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
-        with server.lock:
-            server.requests.append(request)
-            server.arrivals.append(time.monotonic())
-            reply = server.replies.pop(0) if len(server.replies) > 1 else server.replies[0]
-            server.in_flight += 1
-            server.most_in_flight = max(server.most_in_flight, server.in_flight)
-        try:
-            reply = reply(request) if callable(reply) else reply
-        finally:
-            with server.lock:
-                server.in_flight -= 1
+        reply = self.server.answer(self.path, self.headers, request)
         if isinstance(reply, Stalls):
             self._stall(reply)
         elif isinstance(reply, Raw):
@@ -176,7 +188,8 @@ class _Handler(BaseHTTPRequestHandler):
 
     def _send(self, raw):
         is_text = isinstance(raw.body, str)
-        body = (raw.body if is_text else json.dumps(raw.body)).encode()
+        body = raw.body if isinstance(raw.body, str | bytes) else json.dumps(raw.body)
+        body = body if isinstance(body, bytes) else body.encode()
         kind = "text/html" if is_text else "application/json"
         headers = {"Content-Type": kind, "Content-Length": len(body), **raw.headers}
         self.send_response(raw.status)

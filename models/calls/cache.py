@@ -2,21 +2,25 @@
 
 import json
 import os
+import re
 import threading
 from collections import Counter
 from contextlib import suppress
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 from uuid import uuid4
 
 from langchain_core.messages import AIMessage
+from pydantic_core import to_jsonable_python
 
 from ...state.content import digest_of
 from .. import bridge
-from ..providers.specs import model_name, model_url
+from ..providers.specs import ModelSpec, model_name, model_url
+from ..providers.wrappers import Bound, chats_in
 from .records import ModelCall, ModelReply
 
 _FORMAT = 1
+_NO_EFFECT_ON_REPLY = re.compile(r"retries|timeout|stream|proxy|header|client|^(profile|verbose)$")
 
 
 class ReplyCache:
@@ -30,15 +34,7 @@ class ReplyCache:
         self._lock = threading.Lock()
 
     def entry_for(self, call: ModelCall) -> "CacheEntry":
-        models = [
-            (
-                model_name(m),
-                model_url(m),
-                getattr(m, "temperature", None),
-                getattr(m, "kwargs", None),
-            )
-            for m in call.models
-        ]
+        models = [_identity(model) for model in call.models]
         said = [(m.type, m.content, getattr(m, "tool_calls", None)) for m in call.prompt.messages()]
         schema = call.shape and call.shape.schema
         request = [
@@ -54,6 +50,28 @@ class ReplyCache:
         with self._lock:
             self._asked[key] += 1
             return CacheEntry(self._folder / f"{key}-{self._asked[key]}.json", self._readable)
+
+
+def _identity(model: ModelSpec) -> tuple[Any, ...]:
+    settings = None if isinstance(model, str) else [_settings(one) for one in chats_in(model)]
+    return model_name(model), model_url(model), None, settings
+
+
+def _settings(model: Bound) -> Any:
+    """Every setting counts unless it is known not to, since each package has ones of its own."""
+    fields = getattr(type(model.chat), "model_fields", {})
+    given = {name: getattr(model.chat, name) for name, field in fields.items() if not field.exclude}
+    kept = {
+        name: value
+        for name, value in sorted({**given, **model.keywords}.items())
+        if value is not None and not _NO_EFFECT_ON_REPLY.search(name)
+    }
+    # A key comes out masked, and any other object as its class.
+    return to_jsonable_python(kept, fallback=_class_of, bytes_mode="hex")
+
+
+def _class_of(value: Any) -> str:
+    return getattr(value, "__qualname__", type(value).__qualname__)
 
 
 class CacheEntry(NamedTuple):

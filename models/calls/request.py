@@ -12,18 +12,20 @@ from langgraph.errors import GraphBubbleUp
 from ...state import as_text
 from .. import bridge
 from ..errors import Fault, ModelError
-from ..providers.client import ModelClient, RequestOptions
-from ..providers.diagnosis import diagnose
+from ..providers.client import ModelClient
 from ..providers.hangup import current_hangup
-from ..providers.keys import scrub_error
+from ..providers.options import RequestOptions
+from ..providers.quirks import Quirks
+from ..providers.specs import model_prices
 from ..usage import tokens
 from ..usage.budget import Spend
-from ..usage.prices import PriceList
+from ..usage.measuring import measure_spend
+from ..usage.prices import CacheWrites, PriceList
+from .backoff import LONGEST_WAIT
 from .health import health_of
 from .session import ModelSession
 from .streaming import StreamWatcher
 
-LONGEST_WAIT = 120
 _LEAST_HOLD = 0.25
 _WORTH_DISCOUNTING = 200
 
@@ -38,8 +40,16 @@ class Sender:
         self._session = session
         self.health = health_of(model)
 
+    def fair_reply_limit(self, messages: Sequence[BaseMessage], wanted: int) -> int:
+        """Return how much of a limit leaves the budget room for the run's other calls."""
+        return self._session.budget.fair_share(tokens.at_most(messages), wanted, self._most_price)
+
     async def send(
-        self, messages: Sequence[BaseMessage], options: RequestOptions, watcher: StreamWatcher
+        self,
+        messages: list[BaseMessage],
+        options: RequestOptions,
+        quirks: Quirks,
+        watcher: StreamWatcher,
     ) -> AIMessage:
         """Lowers `options.reply_limit` to what the budget allows. A failure raises a `Fault`."""
         session = self._session
@@ -58,16 +68,13 @@ class Sender:
             try:
                 if session.record:
                     await session.record(request_id, False, self._if_lost(reserved, messages))
-                reply = await self._invoke(messages, options, watcher)
-                spent = measure_spend(reply, messages, self._prices)
+                reply = await self._invoke(messages, options, quirks, watcher)
+                spent = measure_spend(reply, messages, self._prices_of(reply))
                 self.health.note_answer()
             except (GraphBubbleUp, bridge.Cancelled):
                 raise
             except Exception as error:
-                # This comes first, because a key that a quotation cuts short is not recognised.
-                scrub_error(error, self._model.redact)
-                fault = diagnose(error)
-                fault.message = self._model.redact(fault.message)
+                fault = self._model.diagnose(error)
                 if fault.kind == "fatal":
                     session.outages[self._model.key] = fault
                 elif fault.kind == "busy":
@@ -97,19 +104,25 @@ class Sender:
 
     def _hold_others_back(self, fault: Fault) -> None:
         asked = _LEAST_HOLD if fault.retry_after is None else fault.retry_after
-        if "HTTP 429" in fault.message and asked <= LONGEST_WAIT:
+        if fault.status == 429 and asked <= LONGEST_WAIT:
             self.health.hold(asked)
 
     async def _invoke(
-        self, messages: Sequence[BaseMessage], options: RequestOptions, watcher: StreamWatcher
+        self,
+        messages: list[BaseMessage],
+        options: RequestOptions,
+        quirks: Quirks,
+        watcher: StreamWatcher,
     ) -> AIMessage:
         """A client's own timeout restarts with each byte, so the deadline is kept here."""
-        chat, config, keywords = watcher.attach(*await self._model.prepare(options))
-        if not bridge.blocking():
+        chat, sent, keywords = await self._model.prepare(messages, options, quirks)
+        config = watcher.config
+        # LangChain would run a client that only blocks in the loop's executor, of few threads.
+        if not (bridge.blocking() or self._model.only_blocks):
             async with asyncio.timeout(options.timeout):
-                return await chat.ainvoke(messages, config, **keywords)
+                return await chat.ainvoke(sent, config, **keywords)
         token = current_hangup.set(watcher.hangup)
-        reply = bridge.in_thread(partial(chat.invoke, messages, config, **keywords))
+        reply = bridge.in_thread(partial(chat.invoke, sent, config, **keywords))
         current_hangup.reset(token)
         try:
             return await bridge.wait(reply, options.timeout)
@@ -121,15 +134,26 @@ class Sender:
         budget = self._session.budget
         most = tokens.at_most(messages, as_text(options.tools) if options.tools else "")
         try:
-            return await budget.reserve(most, options.reply_limit, self._price)
+            return await budget.reserve(most, options.reply_limit, self._most_price)
         except Fault:
             # One token for each byte is a safe bound, but a small budget then refuses any prose.
             if (discount := tokens.prose_discount(messages)) < _WORTH_DISCOUNTING:
                 raise
-            return await budget.reserve(most - discount, options.reply_limit, self._price)
+            return await budget.reserve(most - discount, options.reply_limit, self._most_price)
 
     def _price(self, read: int, written: int) -> float | None:
         return self._prices(read, written, 0) if self._prices else None
+
+    def _most_price(self, read: int, written: int) -> float | None:
+        """A prompt that is written to the provider's cache can cost more than one that is not."""
+        if not (self._prices and self._model.takes_cache_marks):
+            return self._price(read, written)
+        stored = self._prices(read, written, 0, CacheWrites(read))
+        return max(stored, self._prices(read, written, 0))
+
+    def _prices_of(self, reply: AIMessage) -> PriceList | None:
+        stand_in = self._model.stand_in_for(reply)
+        return model_prices(stand_in, self._session.settings) if stand_in else self._prices
 
     def _spent_on_failure(
         self, error: Exception, fault: Fault, messages: Sequence[BaseMessage], streamed: bool
@@ -152,14 +176,3 @@ class Sender:
         else:
             read, written = tokens.typical(messages), 0
         return Spend.of_request(read, written, self._price(read, written))
-
-
-def measure_spend(reply: AIMessage, sent: Sequence[BaseMessage], prices: PriceList | None) -> Spend:
-    """Return the usage that the provider reported, or an estimate if it reported none."""
-    reported = reply.usage_metadata or {}
-    read = reported.get("input_tokens") or tokens.typical(sent)
-    written = reported.get("output_tokens", 0)
-    if not reported.get("total_tokens"):
-        written = tokens.typical_in_reply(reply)
-    cached = reported.get("input_token_details", {}).get("cache_read") or 0
-    return Spend.of_request(read, written, prices(read, written, cached) if prices else None)

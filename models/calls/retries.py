@@ -1,6 +1,5 @@
 """Asks one model until it gives a usable reply, or until asking again cannot help."""
 
-import random
 from collections import Counter
 from dataclasses import replace
 from typing import Any
@@ -11,28 +10,26 @@ from langchain_core.runnables import RunnableConfig
 from ...state import abridged
 from ..errors import Fault
 from ..prompt import Section
-from ..providers.client import ModelClient, RequestOptions
-from ..providers.quirks import room_for_reply
+from ..providers.client import ORIGIN, ModelClient
+from ..providers.options import RequestOptions
+from ..providers.quirks import Quirks, is_only_a_bound, room_for_reply
 from ..shapes import CORRECT_IT, Shape
 from ..usage.prices import PriceList
+from .backoff import LONGEST_WAIT, Backoff
+from .dropped_prompts import PromptDropped, count_of, raise_if_prompt_was_dropped
 from .records import ModelCall, ModelReply
-from .replies import (
-    copies_example,
-    extract_answer,
-    raise_if_echo,
-    raise_if_prompt_was_dropped,
-    validate_tool_calls,
-)
-from .request import LONGEST_WAIT, Sender
+from .replies import copies_example, extract_answer, raise_if_echo
+from .request import Sender
 from .session import ModelSession
 from .streaming import StreamWatcher
+from .tool_calls import CALL_IT_AGAIN, read_tool_calls
 
 DEFAULT_REPLY_LIMIT = 4_096
 MOST_ROOM = 16_384
 MOST_REQUESTS = 5
-"""This caps the bad replies of all of an agent's models together, and the tries at a busy one."""
+"""This caps the bad replies of all of an agent's models together, and the refusals by each."""
 _TRIES = {"empty_reply": 3, "cut_off": 3, "bad_output": 2}
-_FIRST_BACKOFF = 0.5
+_SHORT_REPLY = 1_024
 
 
 class RetryLoop:
@@ -55,8 +52,9 @@ class RetryLoop:
         self._reply = reply
         self._sender = Sender(model, prices, session)
         self._faults: Counter[str] = Counter()
-        self._limit = call.reply_limit or model.reply_limit or DEFAULT_REPLY_LIMIT
-        self._schema_is_suspect = False
+        self._backoff = Backoff(has_fallback=has_fallback)
+        self._quirks = model.quirks
+        self._has_misfit = False
         self._may_stream = True
         self._prompt = call.prompt
         if call.shape:
@@ -65,23 +63,32 @@ class RetryLoop:
         if call.tools:
             self._prompt = self._prompt.for_tool_loop()
         self._answered_before = self._sender.health.answered
-        self._too_long: int | None = None
+        self._prompt_ceiling: int | None = None
         if ceiling := session.prompt_ceilings.get(model.key):
             self._shorten(ceiling)
+        self._limit = call.reply_limit or self._first_limit()
+
+    def _first_limit(self) -> int:
+        usual, own = DEFAULT_REPLY_LIMIT + self._model.thinking_budget, self._model.reply_limit
+        if not (own and own > usual and self._session.budget.caps_tokens):
+            return own or usual
+        # Each call reserves its whole limit, so a huge one would leave no room for any other call.
+        return max(usual, self._sender.fair_reply_limit(self._prompt.messages(), own))
 
     @property
     def _schema(self) -> Shape | None:
-        """An enforced schema often rules out tool calls, so with tools it waits for a bad reply."""
-        may_call_tools = self._call.tools and not self._faults["bad_output"]
-        return None if self._schema_is_suspect or may_call_tools else self._call.shape
+        """A schema that would rule out tools or spoil a shared prefix waits for a bad reply."""
+        spoils_prefix = self._prompt.is_shared and self._model.caches_schema
+        can_wait = (self._call.tools or spoils_prefix) and not self._has_misfit
+        return None if can_wait else self._call.shape
 
     async def run(self, config: RunnableConfig) -> Any:
         """Return a usable reply's value, or raise the `Fault` that retrying did not cure."""
-        call, quirks, timeout = self._call, self._model.quirks, self._session.settings.call_timeout
+        call, timeout = self._call, self._session.settings.call_timeout
         self._reply.model = self._model.name
         try:
             while True:
-                self._limit = min(self._limit, quirks.reply_ceiling or self._limit)
+                self._limit = min(self._limit, self._quirks.reply_ceiling or self._limit)
                 options = RequestOptions(
                     self._limit,
                     call.temperature,
@@ -90,11 +97,11 @@ class RetryLoop:
                     self._may_stream,
                     call.tools,
                 )
-                options.used |= {"system_role"} - quirks.refused
-                sent = self._prompt.messages(system_role="system_role" in options.used)
+                sent = self._model.messages(self._prompt, options, self._quirks)
                 watcher = StreamWatcher(config, self._model.redact, has_tools=bool(call.tools))
                 try:
-                    message = await self._sender.send(sent, options, watcher)
+                    message = await self._sender.send(sent, options, self._quirks, watcher)
+                    self._confirm(message, sent)
                     return self._read(message, sent, options, watcher)
                 except Fault as fault:
                     watcher.discard(fault.kind)
@@ -103,28 +110,36 @@ class RetryLoop:
         finally:
             self._reply.spent = self._reply.spent.plus(self._sender.spent)
 
+    def _confirm(self, message: AIMessage, sent: list[Any]) -> None:
+        """The model took the request, so what was guessed from its refusals holds for others."""
+        if self._quirks is not self._model.quirks:
+            self._model.quirks.adopt(self._quirks)
+        if not self._model.is_hosted:
+            raise_if_prompt_was_dropped(message, sent)
+        if self._prompt_ceiling and isinstance(self._prompt.task, str):
+            self._session.prompt_ceilings[self._model.key] = self._prompt_ceiling
+
     def _read(
         self, message: AIMessage, sent: list[Any], options: RequestOptions, watcher: StreamWatcher
     ) -> Any:
-        quirks, shape = self._model.quirks, self._call.shape
-        if shape and self._schema_is_suspect:
-            # It worked without the schema, so the schema was what the endpoint refused.
-            quirks.refused_schemas.add(shape.instruction)
-        if not self._model.is_openai:
-            raise_if_prompt_was_dropped(message, sent)
-        if self._too_long and isinstance(self._prompt.task, str):
-            self._session.prompt_ceilings[self._model.key] = int(self._too_long * 0.8)
-        answer = extract_answer(message, options.reply_limit, may_call_tools=bool(options.tools))
-        if options.tools and (message.tool_calls or message.invalid_tool_calls):
-            calls = validate_tool_calls(message, answer, watcher.streamed_arguments)
+        shape = self._call.shape
+        answer = extract_answer(
+            message,
+            options.reply_limit,
+            may_call_tools=bool(options.tools),
+            needs_reason=self._model.always_gives_reason,
+            asked_about_tags="think>" in message.text and any("think>" in m.text for m in sent),
+        )
+        if options.tools and (calls := self._tool_calls(message, answer, watcher)):
+            counted = {} if self._model.is_hosted else count_of(message, sent)
+            calls.response_metadata = calls.response_metadata | counted | {ORIGIN: self._model.name}
             watcher.discard("tool_call")
             return calls
         try:
             value = shape.read(answer) if shape else answer
         except Fault as fault:
-            correction = HumanMessage(f"{fault}\n{CORRECT_IT}")
-            since = (*self._prompt.since, AIMessage(abridged(answer, 2_000)), correction)
-            self._prompt = replace(self._prompt, since=since)
+            self._has_misfit = True
+            self._correct(answer, f"{fault}\n{CORRECT_IT}")
             raise
         raise_if_echo(answer, self._prompt.builtin_rules)
         if self._prompt.example and not shape and copies_example(answer, self._prompt.example[1]):
@@ -134,6 +149,20 @@ class RetryLoop:
             watcher.discard("reasoning", replacement=answer)
         return value
 
+    def _tool_calls(
+        self, message: AIMessage, answer: str, watcher: StreamWatcher
+    ) -> AIMessage | None:
+        try:
+            return read_tool_calls(message, answer, watcher.tool_calls.calls, self._call.tools)
+        except Fault as fault:
+            if answer and not (message.tool_calls or message.invalid_tool_calls):
+                self._correct(answer, f"{fault}\n{CALL_IT_AGAIN}")
+            raise
+
+    def _correct(self, answer: str, correction: str) -> None:
+        shown = (AIMessage(abridged(answer, 2_000)), HumanMessage(correction))
+        self._prompt = replace(self._prompt, since=(*self._prompt.since, *shown))
+
     async def _recover(self, fault: Fault, options: RequestOptions, watcher: StreamWatcher) -> None:
         match fault.kind:
             case "busy":
@@ -141,7 +170,8 @@ class RetryLoop:
             case "stale" if self._faults["stale"] < MOST_REQUESTS:
                 pass
             case "rejected":
-                self._drop_refused_option(fault, options)
+                if self._faults["rejected"] >= MOST_REQUESTS or not self._learn(fault, options):
+                    raise Fault("error", fault.message)
             case "too_long":
                 self._fit_context_window(fault, options)
             case "empty_reply" | "cut_off" | "bad_output":
@@ -158,19 +188,16 @@ class RetryLoop:
 
     async def _back_off(self, fault: Fault, options: RequestOptions) -> None:
         # Some servers answer 500 to an option that they lack.
-        if "response_format" in fault.message and self._learn(fault, options):
+        is_about_schema = "json_schema" in options.used and "response_format" in fault.message
+        if is_about_schema and self._learn(fault, options):
             return
-        tries = self._faults["busy"]
-        asked = max(fault.retry_after or 0, 0)
-        if asked > LONGEST_WAIT:
+        if (asked := fault.retry_after or 0) > LONGEST_WAIT:
             raise Fault("fatal", f"{fault} It asks for a wait of {asked:.0f} seconds.")
         is_known_down = self._has_fallback and self._sender.health.outage is not None
-        if tries >= MOST_REQUESTS or self._model.retries_itself or is_known_down:
-            is_this_request = self._serves_others and "HTTP 500" in fault.message
+        only_once = self._model.retries_itself or is_known_down
+        if (wait := self._backoff.wait_after(fault, only_once=only_once)) is None:
+            is_this_request = self._serves_others and fault.status == 500
             raise Fault("error" if is_this_request else "fatal", fault.message)
-        backoff = _FIRST_BACKOFF * 2 ** (tries - 1)
-        jitter = random.uniform(0, backoff / 2)
-        wait = (backoff / 2 if fault.retry_after is None else asked) + jitter
         self._reply.notes.append(f"{fault} Waited {wait:.1f} seconds.")
         await self._session.sleep(wait)
 
@@ -180,19 +207,13 @@ class RetryLoop:
         return self._sender.health.answered > self._answered_before
 
     def _learn(self, fault: Fault, options: RequestOptions) -> bool:
-        learnt = self._model.quirks.learn(fault.message, options.used, self._schema, self._limit)
-        if learnt:
+        """A guess is kept from other calls until a request that rests on it is taken."""
+        guess = Quirks()
+        guess.adopt(self._quirks)
+        if learnt := guess.learn(fault, options):
+            self._quirks = guess
             self._reply.notes.append(f"The endpoint refused {learnt}. Asked again without it.")
         return learnt is not None
-
-    def _drop_refused_option(self, fault: Fault, options: RequestOptions) -> None:
-        if self._faults["rejected"] < MOST_REQUESTS:
-            if self._learn(fault, options):
-                return
-            if "json_schema" in options.used:
-                self._schema_is_suspect = True
-                return
-        raise Fault("error", fault.message)
 
     def _fit_context_window(self, fault: Fault, options: RequestOptions) -> None:
         self._reply.bad_replies += 1
@@ -201,10 +222,18 @@ class RetryLoop:
         if (room := room_for_reply(fault.message)) and room < options.reply_limit:
             self._limit = room
             return
-        size = self._too_long = self._prompt.size()
+        size = self._prompt.size()
         last_try = self._reply.bad_replies == MOST_REQUESTS - 1
-        if not self._shorten(0 if last_try else size // (1 + self._faults["too_long"])):
+        is_shorter = self._shorten(0 if last_try else size // (1 + self._faults["too_long"]))
+        # The reply limit alone may be what fills the window, and the complaint does not tell.
+        lowers_limit = is_only_a_bound(fault.message) and options.reply_limit > _SHORT_REPLY
+        if lowers_limit and (last_try or not is_shorter):
+            self._limit = max(options.reply_limit // 4, _SHORT_REPLY)
+        elif not is_shorter:
             raise fault
+        if is_shorter:
+            is_silent = isinstance(fault, PromptDropped)
+            self._prompt_ceiling = self._prompt.size() if is_silent else int(size * 0.8)
         self._reply.notes.append(fault.message)
 
     def _shorten(self, size: int) -> bool:
@@ -230,7 +259,7 @@ class RetryLoop:
         ):
             raise fault
         if fault.needs_room:
-            most = self._model.quirks.reply_ceiling or max(MOST_ROOM, self._limit)
+            most = self._quirks.reply_ceiling or self._most_room()
             if self._limit >= most:
                 raise fault
             self._limit = min(most, max(4 * self._limit, DEFAULT_REPLY_LIMIT))
@@ -238,3 +267,7 @@ class RetryLoop:
             # The server sent no stream at all, so a plain request will show what it does send.
             self._may_stream = False
         self._reply.notes.append(f"{fault} Asked again.")
+
+    def _most_room(self) -> int:
+        usual = MOST_ROOM + self._model.thinking_budget
+        return max(usual, self._limit, self._model.reply_limit or 0)

@@ -8,7 +8,7 @@ from langchain_core.messages import BaseMessage
 
 from ..usage import prices, tokens
 from ..usage.budget import Spend
-from .request import measure_spend
+from ..usage.measuring import measure_spend
 from .session import ModelSession
 from .streaming import METERED
 
@@ -38,7 +38,9 @@ class UsageCallback(BaseCallbackHandler):
         if metadata.get(METERED) != id(self):
             return
         self.model = metadata.get("ls_model_name")
-        listed = prices.price_list(self.model or "", None, self._session.settings)
+        name, provider = self.model or "", metadata.get("ls_provider") or ""
+        given = self._session.settings.prices.get(name)
+        listed = prices.at_rates(given) if given else prices.published(name, None, provider)
         share = self._session.budget.reserve_now(
             tokens.typical(messages[0]), lambda read, out: listed(read, out, 0) if listed else None
         )

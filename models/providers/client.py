@@ -1,120 +1,113 @@
-"""Translates a request's options into what one LangChain chat model accepts."""
+"""One model as the retry loop sees it, whichever provider it is at and however it is wrapped."""
 
-import sys
 from collections.abc import Awaitable, Callable, Sequence
-from dataclasses import dataclass, field
 from typing import Any
-from urllib.parse import urlsplit
 
-from langchain_core.runnables import Runnable, RunnableBinding
+from langchain_core.messages import AIMessage, BaseMessage
+from langchain_core.runnables import Runnable
 
 from ..errors import Fault, redact
-from ..shapes import Shape
-from .keys import keys_of
+from ..prompt import Prompt
+from .adapters import adapter_for
+from .diagnosis import Cures, diagnose
+from .keys import keys_of, scrub_error
+from .options import RequestOptions
 from .quirks import Quirks
-from .specs import LIMIT_FIELDS, configured_reply_limit, model_url, unbound
+from .specs import model_name
+from .wrappers import Bound, chats_in, has_retries, rebuilt
 
+ORIGIN = "rolegraph_model"
+"""The key in a reply's metadata that names the model that gave it."""
 
-@dataclass
-class RequestOptions:
-    """What one request asks for, beside its messages."""
-
-    reply_limit: int
-    temperature: float | None
-    shape: Shape | None
-    timeout: float
-    may_stream: bool
-    tools: Sequence[dict[str, Any]]
-    used: set[str] = field(default_factory=set)
-    """The names of the options that were sent, any of which the endpoint may refuse."""
+CurrentChat = Callable[[bool], Awaitable[Any]]
+"""Gives a named model's chat model for the running event loop, and for the Responses API or not."""
 
 
 class ModelClient:
     """A chat model, together with what its endpoint is known to refuse."""
 
     def __init__(
-        self,
-        name: str,
-        runnable: Runnable,
-        quirks: Quirks,
-        current_chat: Callable[[], Awaitable[Any]] | None = None,
+        self, name: str, runnable: Runnable, quirks: Quirks, current_chat: CurrentChat | None = None
     ) -> None:
-        """`current_chat` gives the copy of the model that belongs to the running event loop."""
         self._runnable = runnable
         self._current_chat = current_chat
-        self._chat = unbound(runnable)
+        self._chats = [*chats_in(runnable)]
+        first = self._chats[0]
+        self._chat = chat = first.chat
+        self._adapter = adapter = adapter_for(chat)
         self.name = name
         self.quirks = quirks
         self.key = id(quirks)
-        self.url = model_url(runnable)
-        self.reply_limit = configured_reply_limit(runnable)
-        self.retries_itself = getattr(self._chat, "max_retries", 0) != 0
-        self.is_openai = urlsplit(self.url or "").hostname == "api.openai.com"
+        self.url = adapter.url(chat)
+        # A named model's own limit is its package's default, which nobody chose.
+        self.reply_limit = None if current_chat else adapter.reply_limit(first)
+        self.thinking_budget = adapter.thinking_budget(first)
+        self.retries_itself = adapter.retries(chat) or has_retries(runnable)
+        self.only_blocks = adapter.only_blocks
+        self.is_hosted = adapter.is_hosted(chat)
+        self.caches_schema = adapter.caches_schema(chat) or name.startswith("openai:")
+        # The same messages go to each fallback inside the object, and replies come from any.
+        alike = all(adapter_for(one.chat) is adapter for one in self._chats)
+        self.takes_cache_marks = alike and all(adapter.takes_cache_marks(c) for c, _ in self._chats)
+        trusts_any_end = getattr(chat, "require_finish_signal", None) is False
+        self.always_gives_reason = alike and adapter.always_gives_reason and not trusts_any_end
 
     def redact(self, text: str) -> str:
         return redact(text, *keys_of(self._runnable))
 
-    async def prepare(self, options: RequestOptions) -> tuple[Runnable, dict[str, Any]]:
-        """Return the model to invoke, and the keywords that make it obey the options."""
-        if "temperature" in self.quirks.refused:
-            options.temperature = None
+    def diagnose(self, error: BaseException) -> Fault:
+        """Return the fault that an error stands for, with no key left in either."""
+        # This comes first, because a key that a quotation cuts short is not recognised.
+        scrub_error(error, self.redact)
+        url_variable = next(reversed(self._adapter.url_variables), None)
+        fault = diagnose(error, Cures(self._adapter.key_variable(self._chat), url_variable))
+        fault.message = self.redact(fault.message)
+        return fault
+
+    def messages(
+        self, prompt: Prompt, options: RequestOptions, quirks: Quirks
+    ) -> list[BaseMessage]:
+        """Return the prompt in a form that the model takes."""
+        wanted = {"system_role", "cache_marks"} if self.takes_cache_marks else {"system_role"}
+        options.used |= wanted - quirks.refused
+        marked = "cache_marks" in options.used
+        messages = prompt.messages(system_role="system_role" in options.used, marked=marked)
+        return [self._in_own_terms(message) for message in messages] if prompt.since else messages
+
+    async def prepare(
+        self, messages: list[BaseMessage], options: RequestOptions, quirks: Quirks
+    ) -> tuple[Runnable, Sequence[BaseMessage], dict[str, Any]]:
+        """Return the model to invoke, and the messages and keywords to invoke it with."""
+
+        def prepared(model: Bound) -> Bound:
+            return adapter_for(model.chat).prepare(model, options, quirks)
+
+        if "cache_marks" in options.used:
+            messages = self._adapter.with_own_marks(self._chat, messages)
+        model: Any = self._runnable
         if self._current_chat:
-            keywords = self._openai_keywords(options) | {"timeout": options.timeout}
-            return _with_fields(await self._current_chat(), self._openai_fields()), keywords
-        if _is_chat_openai(self._chat):
-            chat = _with_fields(self._runnable, self._openai_fields() | {"max_tokens": None})
-            return chat, self._openai_keywords(options)
-        fields = getattr(type(self._chat), "model_fields", {})
-        limits = [name for name in LIMIT_FIELDS if name in fields]
-        changes: dict[str, Any] = dict.fromkeys(limits[:1], options.reply_limit)
-        if "temperature" in fields and options.temperature is not None:
-            changes["temperature"] = options.temperature
-            options.used.add("temperature")
-        chat: Any = _with_fields(self._runnable, changes)
-        try:
-            return (chat.bind_tools(options.tools) if options.tools else chat), {}
-        except NotImplementedError:
-            raise Fault("fatal", "It cannot call tools. Choose a model that can.") from None
+            needs_responses = quirks.needs_responses_api(with_tools=bool(options.tools))
+            model = await self._current_chat(needs_responses)
+        elif model is not self._chat:
+            return rebuilt(model, prepared), messages, {}
+        sets_timeout = self._current_chat and self._adapter.takes_timeout
+        chat, keywords = prepared(
+            Bound(model, {"timeout": options.timeout} if sets_timeout else {})
+        )
+        return chat, messages, dict(keywords)
 
-    def _openai_fields(self) -> dict[str, Any]:
-        wanted = ("require_finish_signal", "stream_usage")
-        changes: dict[str, Any] = {n: True for n in wanted if getattr(self._chat, n) is None}
-        if "stream_options" in self.quirks.refused:
-            changes["stream_usage"] = False
-        return changes | ({"temperature": None} if "temperature" in self.quirks.refused else {})
+    def stand_in_for(self, reply: AIMessage) -> Runnable | None:
+        """Return the fallback inside the model object that gave a reply, if one did."""
+        if len(self._chats) == 1:
+            return None
+        given = str(reply.response_metadata.get("model_name"))
+        named = [chat for chat, _ in self._chats if given.startswith(model_name(chat))]
+        answered = max(named, key=lambda chat: len(model_name(chat)), default=self._chat)
+        return None if answered is self._chat else answered
 
-    def _openai_keywords(self, options: RequestOptions) -> dict[str, Any]:
-        keywords: dict[str, Any] = {} if options.may_stream else {"stream": False}
-        options.used |= {"stream_options", "temperature"} - self.quirks.refused
-        uses_responses = getattr(self._chat, "use_responses_api", False)
-        if self.is_openai or uses_responses or "max_tokens" in self.quirks.refused:
-            keywords["max_tokens"] = options.reply_limit
-        else:
-            # As a keyword it would be sent as max_completion_tokens, which Ollama ignores.
-            body = getattr(self._chat, "extra_body", None) or {}
-            keywords["extra_body"] = {**body, "max_tokens": options.reply_limit}
-            options.used.add("max_tokens")
-        if options.temperature is not None:
-            keywords["temperature"] = options.temperature
-        if options.tools:
-            keywords["tools"] = list(options.tools)
-        if options.shape and self.quirks.takes_schema(options.shape):
-            keywords["response_format"] = options.shape.response_format
-            options.used.add("json_schema")
-        return keywords
-
-
-def _with_fields(runnable: Runnable, changes: dict[str, Any]) -> Runnable:
-    if not changes:
-        return runnable
-    chat = unbound(runnable).model_copy(update=changes)
-    if isinstance(runnable, RunnableBinding):
-        kwargs = {k: v for k, v in runnable.kwargs.items() if k not in changes}
-        return runnable.model_copy(update={"bound": chat, "kwargs": kwargs})
-    return chat
-
-
-def _is_chat_openai(chat: Any) -> bool:
-    # The module is slow to import, and whoever made such an object has imported it already.
-    module = sys.modules.get("langchain_openai.chat_models.base")
-    return module is not None and isinstance(chat, module.BaseChatOpenAI)
+    def _in_own_terms(self, message: BaseMessage) -> BaseMessage:
+        """Drop another model's signed reasoning, which this one would refuse."""
+        origin = message.response_metadata.get(ORIGIN, self.name)
+        if origin == self.name or not isinstance(message, AIMessage):
+            return message
+        return AIMessage(message.text, tool_calls=message.tool_calls)

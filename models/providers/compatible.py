@@ -1,29 +1,28 @@
 """A chat model for servers that copy OpenAI's Chat Completions API, such as vLLM and DeepSeek.
 
-`ChatOpenAI` is meant for OpenAI alone: it drops the `reasoning_content` that these servers send,
-and some of them refuse a tool loop that does not send that reasoning back.
+`ChatOpenAI` is meant for OpenAI alone: it drops the reasoning and the signatures that these
+servers send, and some of them refuse a tool loop that does not send those back.
 """
 
 import json
 from collections.abc import AsyncIterator, Iterator
-from contextlib import suppress
 from functools import cached_property
-from typing import Any, cast
+from typing import Any
 
 import httpx2
 import openai
-from langchain_core.exceptions import OutputParserException
 from langchain_core.language_models import BaseChatModel
-from langchain_core.messages import AIMessage, AIMessageChunk, convert_to_openai_messages
-from langchain_core.messages.tool import ToolCall, tool_call_chunk
-from langchain_core.output_parsers.openai_tools import make_invalid_tool_call, parse_tool_call
+from langchain_core.messages import BaseMessage, convert_to_openai_messages
 from langchain_core.outputs import ChatGeneration, ChatGenerationChunk, ChatResult
 
 from ..errors import Fault, redact
-from .diagnosis import NOT_AN_API
+from .compatible_replies import CALL_EXTRAS, ECHOED_FIELDS, StreamReader, read_message
+from .diagnosis import OPENAI_CURES
+from .refusals import error_object
 
 _PATH = "chat/completions"
-_BODY_OPTIONS = ("temperature", "tools", "response_format")
+_REPLY_TYPES = ("ai", "AIMessageChunk")
+_BODY_OPTIONS = ("temperature", "tools", "response_format", "max_completion_tokens")
 
 
 class CompatibleChat(BaseChatModel):
@@ -48,18 +47,21 @@ class CompatibleChat(BaseChatModel):
         return _result(await self.async_pool.post(**self._plain_request(messages, options)))
 
     def _stream(self, messages: Any, *_: Any, **options: Any) -> Iterator[ChatGenerationChunk]:
-        request = self._stream_request(messages, options)
+        request, reader = self._stream_request(messages, options), StreamReader()
         with self.root_client.post(_PATH, stream_cls=openai.Stream[object], **request) as events:
-            yield from map(_chunk, events)
+            yield from map(reader.read, events)
+        yield from reader.finish()
 
     async def _astream(
         self, messages: Any, *_: Any, **options: Any
     ) -> AsyncIterator[ChatGenerationChunk]:
-        request = self._stream_request(messages, options)
+        request, reader = self._stream_request(messages, options), StreamReader()
         post = self.root_async_client.post(_PATH, stream_cls=openai.AsyncStream[object], **request)
         async with await post as events:
             async for event in events:
-                yield _chunk(event)
+                yield reader.read(event)
+        for last in reader.finish():
+            yield last
 
     @cached_property
     def _address(self) -> dict[str, Any]:
@@ -75,6 +77,8 @@ class CompatibleChat(BaseChatModel):
 
     def _stream_request(self, messages: Any, options: dict[str, Any]) -> dict[str, Any]:
         body = self._body(messages, options) | {"stream": True}
+        # Qwen is told not to think only because it cannot do so without a stream.
+        body.pop("enable_thinking", None)
         if self.stream_usage:
             body["stream_options"] = {"include_usage": True}
         timeout = {"timeout": options["timeout"]}
@@ -82,79 +86,34 @@ class CompatibleChat(BaseChatModel):
 
     def _body(self, messages: Any, options: dict[str, Any]) -> dict[str, Any]:
         sent = convert_to_openai_messages(messages)
-        for message, fields in zip(messages, sent, strict=True):
-            if reasoning := message.additional_kwargs.get("reasoning_content"):
-                fields["reasoning_content"] = reasoning
+        if options["echo_reasoning"]:
+            # One message can become several, but an assistant's never does.
+            replies = (message for message in messages if message.type in _REPLY_TYPES)
+            said = (fields for fields in sent if fields["role"] == "assistant")
+            for reply, fields in zip(replies, said, strict=False):
+                _echo(reply, fields)
         body = {key: options[key] for key in _BODY_OPTIONS if key in options}
-        limit = options.get("extra_body") or {"max_completion_tokens": options["max_tokens"]}
-        return {"model": self.model_name, "messages": sent, **body, **limit}
+        return {"model": self.model_name, "messages": sent, **body, **options.get("extra_body", {})}
+
+
+def _echo(reply: BaseMessage, fields: dict[str, Any]) -> None:
+    kept = reply.additional_kwargs
+    fields |= {name: kept[name] for name in ECHOED_FIELDS if name in kept}
+    for call, extra in zip(fields.get("tool_calls", ()), kept.get(CALL_EXTRAS, ()), strict=False):
+        if extra:
+            call["extra_content"] = extra
 
 
 def _result(response: httpx2.Response) -> ChatResult:
     body = response.text
     if not response.is_success:
-        details: Any = None
-        with suppress(ValueError, AttributeError):
-            whole = json.loads(body)
-            details = whole.get("error") or whole
-        raise openai.APIStatusError(body, response=response, body=details)
+        raise openai.APIStatusError(body, response=response, body=error_object(body) or None)
     if body and not body.lstrip().startswith("{"):
-        raise Fault("fatal", NOT_AN_API)
+        raise Fault("fatal", OPENAI_CURES.not_an_api)
     reply = json.loads(body or "{}")
     if isinstance(error := reply.get("error"), str):
         key = response.request.headers.get("authorization", "").removeprefix("Bearer ")
         raise Fault("fatal", f"It answered: {redact(error, key)[:200]} Check OPENAI_BASE_URL.")
     if error:
         raise ValueError(error)
-    choice = (reply.get("choices") or [{}])[0]
-    if not (fields := choice.get("message")):
-        raise Fault("empty_reply", "The reply had no message.", lost=True)
-    message = AIMessage(**_message_fields(reply, choice, fields))
-    for call in fields.get("tool_calls") or ():
-        try:
-            message.tool_calls.append(cast(ToolCall, parse_tool_call(call, return_id=True)))
-        except OutputParserException as invalid:
-            message.invalid_tool_calls.append(make_invalid_tool_call(call, str(invalid)))
-    return ChatResult(generations=[ChatGeneration(message=message)])
-
-
-def _chunk(event: Any) -> ChatGenerationChunk:
-    choice = (event.get("choices") or [{}])[0]
-    delta = choice.get("delta") or {}
-    calls = [
-        tool_call_chunk(
-            name=call["function"].get("name"),
-            args=call["function"].get("arguments"),
-            id=call.get("id"),
-            index=call.get("index"),
-        )
-        for call in delta.get("tool_calls") or ()
-        if call.get("function")
-    ]
-    message = AIMessageChunk(**_message_fields(event, choice, delta), tool_call_chunks=calls)
-    return ChatGenerationChunk(message=message)
-
-
-def _message_fields(reply: Any, choice: Any, fields: Any) -> dict[str, Any]:
-    """Return what a whole message and a streamed chunk have in common."""
-    reasoning = fields.get("reasoning_content") or fields.get("reasoning")
-    extras = {"reasoning_content": reasoning, "refusal": fields.get("refusal")}
-    reason = choice.get("finish_reason")
-    about = {"finish_reason": reason, "model_name": reply.get("model")}
-    return {
-        "content": fields.get("content") or "",
-        "additional_kwargs": {k: v for k, v in extras.items() if v and isinstance(v, str)},
-        "response_metadata": about if reason else {},
-        "usage_metadata": _usage(reply["usage"]) if reply.get("usage") else None,
-    }
-
-
-def _usage(usage: dict[str, Any]) -> dict[str, Any]:
-    read, written = usage.get("prompt_tokens") or 0, usage.get("completion_tokens") or 0
-    cached = (usage.get("prompt_tokens_details") or {}).get("cached_tokens") or 0
-    return {
-        "input_tokens": read,
-        "output_tokens": written,
-        "total_tokens": read + written,
-        "input_token_details": {"cache_read": cached},
-    }
+    return ChatResult(generations=[ChatGeneration(message=read_message(reply))])

@@ -1,8 +1,9 @@
-"""The HTTP connections of a model that is given by name and reached through OpenAI's SDK."""
+"""Makes the chat models of a model that is given by name, none of which retries by itself."""
 
 import asyncio
-from collections.abc import AsyncGenerator
-from functools import lru_cache
+from collections.abc import AsyncGenerator, Callable
+from concurrent.futures import Future
+from functools import partial
 from typing import Any
 
 import httpx2
@@ -10,77 +11,78 @@ import openai
 from langchain_core.language_models import BaseChatModel
 
 from .. import bridge
+from .adapters import adapter_for_prefix
 from .compatible import CompatibleChat
-from .hangup import note_socket
+from .pools import async_pool, sync_pool
+
+MakeChat = Callable[[httpx2.AsyncClient], BaseChatModel]
 
 
 class Endpoint:
-    """Keeps one chat model for threads and one for each event loop, since a loop owns its sockets.
+    """Keeps a chat model for threads and one for each event loop, since a loop owns its sockets."""
 
-    With `official`, these are LangChain's `ChatOpenAI`, and otherwise `CompatibleChat`.
-    """
-
-    def __init__(self, name: str, url: str, key: str, *, official: bool) -> None:
-        self._name = name
-        # A local server needs no key, but the SDK does not start without one.
-        self._options: dict[str, Any] = {
-            "base_url": url,
-            "api_key": key or "none",
-            "max_retries": 0,
-        }
-        self._official = official
-        self.chat = self._make_chat(_async_pool())
-        self._by_loop: dict[asyncio.AbstractEventLoop, tuple[BaseChatModel, object]] = {}
+    def __init__(self, make_chat: MakeChat, *, per_loop: bool = True) -> None:
+        self._make_chat = make_chat
+        self._per_loop = per_loop
+        self.chat = make_chat(async_pool())
+        self._by_loop: dict[asyncio.AbstractEventLoop, tuple[Future[BaseChatModel], object]] = {}
 
     async def current_chat(self) -> BaseChatModel:
-        if bridge.blocking():
+        if bridge.blocking() or not self._per_loop:
             return self.chat
         loop = asyncio.get_running_loop()
         if loop not in self._by_loop:
             lifetime = self._until_loop_ends(loop)
             self._by_loop[loop] = (await anext(lifetime), lifetime)
-        return self._by_loop[loop][0]
+        made = self._by_loop[loop][0]
+        return made.result() if made.done() else await bridge.wait(made)
 
-    def _make_chat(self, pool: Any) -> BaseChatModel:
-        if self._official:
-            from langchain_openai import ChatOpenAI
-
-            return ChatOpenAI(
-                model=self._name,
-                stream_usage=True,
-                require_finish_signal=True,
-                http_client=_sync_pool(),
-                http_async_client=pool,
-                http_socket_options=(),
-                **self._options,
-            )
-        return CompatibleChat(
-            model_name=self._name,
-            pool=_sync_pool(),
-            async_pool=pool,
-            root_client=openai.OpenAI(http_client=_sync_pool(), **self._options),
-            root_async_client=openai.AsyncOpenAI(http_client=pool, **self._options),
-        )
-
-    async def _until_loop_ends(self, loop: Any) -> AsyncGenerator[BaseChatModel]:
+    async def _until_loop_ends(self, loop: Any) -> AsyncGenerator[Future[BaseChatModel]]:
         """A loop closes its open generators as it shuts down, which is the time to disconnect."""
-        async with _async_pool() as pool:
+        async with async_pool() as pool:
             try:
-                yield self._make_chat(pool)
+                # Some clients read files as they start.
+                yield bridge.in_thread(partial(self._make_chat, pool))
             finally:
                 del self._by_loop[loop]
 
 
-@lru_cache(maxsize=1)
-def _sync_pool() -> Any:
-    return openai.DefaultHttpxClient(
-        verify=_certificates(), event_hooks={"response": [note_socket]}
+def compatible_endpoint(model: str, url: str, key: str) -> Endpoint:
+    options = _openai_options(url, key)
+    return Endpoint(
+        lambda pool: CompatibleChat(
+            model_name=model,
+            pool=sync_pool(),
+            async_pool=pool,
+            root_client=openai.OpenAI(http_client=sync_pool(), **options),
+            root_async_client=openai.AsyncOpenAI(http_client=pool, **options),
+        )
     )
 
 
-def _async_pool() -> Any:
-    return openai.DefaultAsyncHttpxClient(verify=_certificates())
+def openai_endpoint(model: str, url: str, key: str) -> Endpoint:
+    from langchain_openai import ChatOpenAI
+
+    adapter = adapter_for_prefix("openai")
+    options = _openai_options(url, key) | {"model": model, "http_socket_options": ()}
+    return Endpoint(lambda pool: ChatOpenAI(**adapter.connection(pool) | options))
 
 
-# Reading these from disk takes a tenth of a second, which must not happen on an event loop.
-_certificates = lru_cache(maxsize=1)(httpx2.create_ssl_context)
+def provider_endpoint(prefix: str, model: str) -> Endpoint:
+    """Raises what `init_chat_model` does for an unknown prefix or a missing package."""
+    from langchain.chat_models import init_chat_model
+
+    adapter = adapter_for_prefix(prefix)
+
+    def make_chat(pool: httpx2.AsyncClient) -> BaseChatModel:
+        make = partial(init_chat_model, model, model_provider=prefix, **adapter.connection(pool))
+        chat = make()
+        # Not every class takes this keyword, which only a first model can show.
+        return make(max_retries=0) if getattr(chat, "max_retries", 0) != 0 else chat
+
+    return Endpoint(make_chat, per_loop=adapter.owned_by_loop)
+
+
+def _openai_options(url: str, key: str) -> dict[str, Any]:
+    # A local server needs no key, but the SDK does not start without one.
+    return {"base_url": url, "api_key": key or "none", "max_retries": 0}

@@ -7,21 +7,26 @@ from typing import Any
 
 from pydantic import SecretStr
 
-from .specs import unbound
+from .wrappers import chats_in
 
 _SECRET_HEADER = re.compile(r"auth|key|secret|token", re.IGNORECASE)
 
 
 def keys_of(model: Any) -> Iterator[str]:
     """Yield the keys in a model's fields, in the SDK clients that it holds, and in its headers."""
-    chat = unbound(model)
+    for chat, bound in chats_in(model):
+        yield from _keys_of_one(chat, bound)
+
+
+def _keys_of_one(chat: Any, bound: Mapping[str, Any]) -> Iterator[str]:
     yield from (v.get_secret_value() for v in vars(chat).values() if isinstance(v, SecretStr))
     # A key that was given as a function is known only to the client that called it.
     for client in ("root_client", "root_async_client"):
         if isinstance(key := getattr(getattr(chat, client, None), "api_key", None), str):
             yield key
-    bound = getattr(model, "kwargs", None) or {}
-    for headers in (getattr(chat, "default_headers", None), bound.get("extra_headers")):
+    own = [getattr(chat, name, None) for name in ("default_headers", "additional_headers")]
+    own.append((getattr(chat, "client_kwargs", None) or {}).get("headers"))
+    for headers in (*own, bound.get("extra_headers")):
         for name, value in headers.items() if isinstance(headers, Mapping) else ():
             if _SECRET_HEADER.search(name):
                 yield from str(value).split()[-1:]  # This leaves out a scheme such as "Bearer".
@@ -32,7 +37,7 @@ def scrub_error(error: BaseException, redact: Callable[[str], str]) -> None:
     chain = [error]
     for one in chain:  # The list grows as the loop finds causes.
         chain += [c for c in (one.__cause__, one.__context__) if c and c not in chain]
-        for name in ("args", "message", "body"):
+        for name in ("args", "message", "body", "details", "error", "response"):
             with suppress(AttributeError):
                 setattr(one, name, scrubbed(getattr(one, name), redact))
 

@@ -25,15 +25,17 @@ class Spend(NamedTuple):
     output_tokens: int = 0
     dollars: float = 0.0
     unpriced: int = 0
+    # Stored runs hold these fields as a list, so a new one goes last and has a default.
+    cached_tokens: int = 0
 
     @classmethod
-    def of_request(cls, input_tokens: int, output_tokens: int, cost: float | None) -> Self:
-        return cls(1, input_tokens, output_tokens, cost or 0.0, int(cost is None))
+    def of_request(cls, read: int, written: int, cost: float | None, cached: int = 0) -> Self:
+        return cls(1, read, written, cost or 0.0, int(cost is None), cached)
 
     @classmethod
     def of_usage(cls, usage: Usage) -> Self:
         request = cls.of_request(usage["input_tokens"], usage["output_tokens"], usage["cost"])
-        return request._replace(calls=usage["calls"])
+        return request._replace(calls=usage["calls"], cached_tokens=usage.get("cached_tokens", 0))
 
     @property
     def tokens(self) -> int:
@@ -47,6 +49,7 @@ class Spend(NamedTuple):
             "calls": self.calls,
             "input_tokens": self.input_tokens,
             "output_tokens": self.output_tokens,
+            "cached_tokens": self.cached_tokens,
             "cost": None if self.unpriced else self.dollars,
         }
 
@@ -86,6 +89,18 @@ class Budget:
                 self._waiting.append(settled)
             await bridge.wait(settled)
 
+    def fair_share(self, input_tokens: int, reply_limit: int, price: PriceOf) -> int:
+        """Return how much of a reply limit every slot of the run could reserve at once."""
+        slots = self._settings.max_concurrency
+        with self._lock:
+            rooms = [reply_limit]
+            if (most := self._settings.max_total_tokens) is not None:
+                rooms.append((most - self.spent.tokens) // slots - input_tokens)
+            if (most := self._settings.max_cost) is not None:
+                left = (most - self.spent.dollars) / slots
+                rooms.append(_affordable(left, input_tokens, reply_limit, price) or 0)
+        return min(rooms)
+
     def reserve_now(self, input_tokens: int, price: PriceOf) -> Spend:
         """Reserve for a request made by a user's code, which can neither wait nor be limited."""
         with self._lock:
@@ -123,12 +138,10 @@ class Budget:
             rooms.append((most - taken - input_tokens, f"max_total_tokens={most}"))
         if (most := self._settings.max_cost) is not None:
             left = most - self.spent.dollars - sum(share.dollars for share in self._shares)
-            least, full = price(input_tokens, 0), price(input_tokens, wanted)
-            if least is None or full is None:
+            if (room := _affordable(left, input_tokens, wanted, price)) is None:
                 rooms.append((0, f"max_cost={most}, with a model of unknown price,"))
-            elif full > left:
-                part = (left - least) / (full - least) if left > least else 0
-                rooms.append((math.floor(wanted * part), f"max_cost={most}"))
+            elif room < wanted:
+                rooms.append((room, f"max_cost={most}"))
         return min(rooms)
 
     def _take(self, input_tokens: int, wanted: int, room: int, cap: str, price: PriceOf) -> Spend:
@@ -143,3 +156,13 @@ class Budget:
         share = Spend.of_request(input_tokens, room, cost)
         self._shares.append(share)
         return share
+
+
+def _affordable(dollars: float, input_tokens: int, wanted: int, price: PriceOf) -> int | None:
+    """Return how many of the wanted reply tokens the dollars buy, or `None` with no price."""
+    least, full = price(input_tokens, 0), price(input_tokens, wanted)
+    if least is None or full is None:
+        return None
+    if full <= dollars:
+        return wanted
+    return math.floor(wanted * (dollars - least) / (full - least)) if dollars > least else 0

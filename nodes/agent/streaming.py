@@ -5,8 +5,8 @@ from typing import Any
 
 from pydantic_core import from_json
 
-from ...models.calls.replies import strip_thinking
 from ...models.calls.streaming import ANSWER
+from ...models.calls.thinking import strip_thinking
 from ...state import as_text
 from .actions import NO_ACTION
 

@@ -18,6 +18,7 @@ LAYERS = {
     "nodes": ["research patterns", "roles", "agent", "tools", "builder", "members", "runtime"],
     "nodes.patterns": ["blackboard event_bus planning voting"],
     "models": ["calls", "providers", "usage"],
+    "models.providers": ["adapters"],
     "knowledge": ["reports", "extractive", "verify", "search", "loaders", "text"],
     "knowledge.loaders": ["office opendocument pdf rtf"],
     "knowledge.loaders.pdf": ["tables"],

@@ -26,7 +26,8 @@ def test_a_reply_is_the_result_with_its_usage(provider, call):
     run = call(writer)
     assert (run["result"], run["status"], run["issues"]) == ("Hello.", "success", [])
     cost = pytest.approx(1000 * 0.25e-6 + 100 * 2e-6)
-    assert run["usage"] == {"calls": 1, "input_tokens": 1000, "output_tokens": 100, "cost": cost}
+    tokens = {"input_tokens": 1000, "output_tokens": 100, "cached_tokens": 0}
+    assert run["usage"] == {"calls": 1, **tokens, "cost": cost}
     [step] = run["trace"]
     assert (step["member"], step["model"], step["cost"]) == ("writer", "gpt-5-mini", cost)
 
@@ -87,11 +88,32 @@ def test_bad_replies_cost_five_requests_at_most_over_all_fallbacks(provider):
         ("<think>Hmm.</think>\nHello.", "Hello."),
         ("Hmm, a greeting.\n</think>\n\nHello.", "Hello."),
         ("Models wrap thoughts in `<think>` and `</think>`.", None),
+        ("Hmm.</think>Hello.", "Hello."),
+        ('He said "hi"</think>Hello.', "Hello."),
+        ("The tag </think> ends the reasoning.", None),
+        ("It ends at </think>, and the answer follows.", None),
+        ("The closing tag is </think>", None),
+        ("It looks like this:\n```\nHmm.\n</think>\n```", None),
+        ("<think>Hmm.</think>The tag </think> ends it.", "The tag </think> ends it."),
     ],
 )
 def test_only_the_answer_after_the_thinking_is_passed_on(provider, said, answer):
     provider.script(said)
     assert writer.invoke({"task": "Go."})["result"] == (answer or said)
+
+
+@pytest.mark.parametrize(
+    ("thought", "answer"),
+    [
+        ("", "标签</think>表示推理结束。"),
+        ("", "<think> opens the reasoning, and </think> closes it."),
+        ("", "Split on </think> (Python has partition)."),
+        ("They ask about </think> here.\n</think>\n\n", "</think> Marks the end."),
+    ],
+)
+def test_an_answer_to_a_question_about_the_tag_is_whole(provider, thought, answer):
+    provider.script(thought + answer)
+    assert writer.invoke({"task": "What does </think> mean?"})["result"] == answer
 
 
 @pytest.mark.parametrize("field", ["reasoning", "reasoning_content"])

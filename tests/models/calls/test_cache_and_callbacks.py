@@ -2,6 +2,7 @@ from itertools import count
 
 import pytest
 from langchain_core.callbacks import BaseCallbackHandler
+from langchain_openai import ChatOpenAI
 from langgraph.checkpoint.memory import InMemorySaver
 
 from rolegraph.graphs import orchestrate, parallel, pipeline, vote
@@ -25,6 +26,20 @@ def test_a_rerun_costs_nothing_if_the_cache_is_asked_for(provider, call):
     assert call(team)["usage"]["calls"] == 2
     assert call(team, cache=True, model="other")["usage"]["calls"] == 2
     assert call(team, "Another task.", cache=True)["usage"]["calls"] == 2
+
+
+def test_any_setting_that_can_change_a_reply_is_a_miss(provider):
+    def calls_with(model):
+        run = writer.invoke({"task": "Go."}, context={"model": model, "cache": True})
+        return run["usage"]["calls"]
+
+    def chat(**fields):
+        return ChatOpenAI(model="gpt-5-mini", **fields)
+
+    different = [chat(reasoning_effort="low"), chat(reasoning_effort="high"), chat(seed=1)]
+    different += [chat().bind(reasoning_effort="minimal").with_retry(), chat(extra_body={"k": 1})]
+    assert [*map(calls_with, different)] == [1] * 5
+    assert calls_with(chat(reasoning_effort="low", api_key="another", max_retries=9)) == 0
 
 
 def test_a_votes_samples_stay_different(provider, call):

@@ -18,6 +18,7 @@ MODELS = {
     "object": lambda: ChatOpenAI(model="m", api_key=KEY, max_retries=0),
     "bound": lambda: ChatOpenAI(model="m", api_key=KEY, max_retries=0).bind(seed=1),
     "configured": lambda: ChatOpenAI(model="m", api_key=KEY).with_config(tags=["mine"]),
+    "retrying": lambda: ChatOpenAI(model="m", api_key=KEY).with_retry(stop_after_attempt=1),
     "function": lambda: ChatOpenAI(model="m", api_key=lambda: KEY, max_retries=0),
     "header": lambda: ChatOpenAI(model="m", default_headers={"X-Api-Key": KEY}, max_retries=0),
 }
