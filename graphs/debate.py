@@ -129,7 +129,7 @@ def debate(
         team.add_edge(node, comparer)
     team.add_route(comparer, onward, [*nodes, last, FINISH])
 
-    team.expect(members, 1, max_rounds, "together", reads=len(members))
+    team.expect(members, 1, max_rounds, "together", reads=len(members), usual=2)
     team.expect(grouper.members, 0, max_rounds * (len(members) > 1), reads=len(members))
     if adjudicator.member:
         team.add_edge(last, FINISH)

@@ -162,10 +162,10 @@ def research(
     team.add_route("reviser", loop.after_draft, {"review": "check", "finish": FINISH})
 
     evidence: Any = {"reads": 2, "material": round(max_evidence / _CHARACTERS_A_TOKEN)}
-    team.expect([planner], 1, 1 + max_hops, **evidence)
+    team.expect([planner], 1, 1 + max_hops, usual=1.1, **evidence)
     team.expect(retrievers, 1, search.most_searches(max_rounds), "together", reads=0)
-    team.expect([writer], 0, 1 + max_hops, **evidence)
-    team.expect([reviewer], 0, max_rounds + 1, **evidence)
-    team.expect([reviser], 0, max_rounds, **evidence)
+    team.expect([writer], 0, 1 + max_hops, usual=1, **evidence)
+    team.expect([reviewer], 0, max_rounds + 1, usual=1.2, **evidence)
+    team.expect([reviser], 0, max_rounds, usual=0.2, **evidence)
     start = {"plan": [], "evidence": [], "claims": []}
     return team.build(loop.conclude, start=start, amend=loop.amended, checkpointer=checkpointer)
