@@ -46,7 +46,8 @@ class Actions:
         lines: list[str] = []
         if self.handoffs:
             lines.append(
-                "To pass the conversation on, set handoff_to, with your reason as message:"
+                "To pass the conversation on, set handoff_to, or call its tool if you have one. "
+                "Give your reason as message. The user never sees it, so add what should be said:"
             )
             lines += [
                 f"- {name}: {when}".removesuffix(": ") for name, when in self.handoffs.items()
