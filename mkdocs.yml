@@ -77,6 +77,7 @@ nav:
       - Agents:
           - guides/structured-output.md
           - guides/tools.md
+          - guides/mcp.md
           - guides/human-in-the-loop.md
           - guides/streaming.md
           - guides/memory.md

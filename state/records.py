@@ -68,6 +68,8 @@ class Step(Usage):
     """The name of the graph node that the member ran in."""
     served: NotRequired[list[dict[str, Any]]]
     """The reviews and votes that this step gave, itself or as the last step of a nested team."""
+    artifact: NotRequired[Any]
+    """What a LangChain tool returned for the program, and not for the model."""
     item: NotRequired[int]
 
 
@@ -102,6 +104,8 @@ class Outcome(TypedDict):
     """This has `to` and `reason` if the member says that the task is another's."""
     too_long: NotRequired[bool]
     """This is true if the prompt did not fit the model, so a shorter one might work."""
+    images: NotRequired[list[str]]
+    """The URLs of the images that a tool's result refers to. They are kept out of the trace."""
 
 
 def issue(code: IssueCode, member: str, message: str) -> Issue:

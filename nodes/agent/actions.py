@@ -47,7 +47,8 @@ class Actions:
         if self.handoffs:
             lines.append(
                 "To pass the conversation on, set handoff_to, or call its tool if you have one. "
-                "Give your reason as message. The user never sees it, so add what should be said:"
+                "Give your reason as message. Only your colleague sees that, so add anything that "
+                "the user should be told. You can pass it to:"
             )
             lines += [
                 f"- {name}: {when}".removesuffix(": ") for name, when in self.handoffs.items()

@@ -8,7 +8,7 @@ from pydantic_core import to_jsonable_python
 
 from ...models.prompt import Prompt
 from ...state import Content, Turn, text_of
-from ...state.content import storable
+from ...state.content import printable, storable
 from .brief import Brief
 
 _ROLES = {"human": "user", "ai": "assistant", "system": "system"}
@@ -32,8 +32,8 @@ def validate_input(given: Any) -> dict[str, Any]:
         raise TypeError(f"vars must be a dict, not {type(variables).__name__}.")
     return {
         **given,
-        "task": task,
-        "messages": turns,
+        "task": printable(task),
+        "messages": printable(turns),
         "vars": storable(to_json_data(variables, "vars")),
     }
 

@@ -92,7 +92,7 @@ class StepRecorder:
                 "notes": storable(work.notes) + [found["message"] for found in outcome["issues"]],
             }
             if self._attached.artifact is not None:
-                cast(dict[str, Any], step)["artifact"] = self._attached.artifact
+                step["artifact"] = self._attached.artifact
             work.steps.append(step)
             self._announce({"rolegraph": "finished", **self._who, "step": step})
         if brief.role and work.steps:
@@ -132,7 +132,7 @@ class StepRecorder:
         if self._too_long:
             outcome["too_long"] = True
         if self._attached.images:
-            cast(dict[str, Any], outcome)["images"] = self._attached.images
+            outcome["images"] = self._attached.images
         return outcome
 
 

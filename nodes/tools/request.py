@@ -31,8 +31,6 @@ class ToolRequest:
 
 
 class ToolOutcome(Outcome):
-    images: NotRequired[list[str]]
-    """The URLs of the images that the result refers to. They are kept out of the trace."""
     told: NotRequired[list[str]]
     """The calls of earlier attempts that this reports, in place of running the tool."""
 
