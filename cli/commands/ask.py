@@ -12,7 +12,10 @@ from ..settings import with_settings
 @with_settings()
 def ask(
     context: Any,
-    question: Annotated[str, typer.Argument(metavar="QUESTION", help="In the documents' language, if no model is set.")],
+    question: Annotated[
+        str,
+        typer.Argument(metavar="QUESTION", help="In the documents' language, if no model is set."),
+    ],
     paths: options.Paths,
     sources: options.Sources = None,
     instructions: options.Instructions = None,

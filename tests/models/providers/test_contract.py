@@ -13,6 +13,12 @@ from typing import Any
 
 import pytest
 from pydantic import BaseModel
+
+from rolegraph.models import ModelError
+from rolegraph.nodes import Agent
+
+from command import ROOT, rolegraph
+from members import codes
 from wires import (
     BUSY,
     RATE_LIMIT,
@@ -27,12 +33,6 @@ from wires import (
     Wire,
 )
 from wires.base import WAIT
-
-from rolegraph.models import ModelError
-from rolegraph.nodes import Agent
-
-from command import ROOT, rolegraph
-from members import codes
 
 writer = Agent("writer", "Write.")
 CHECKS = {}

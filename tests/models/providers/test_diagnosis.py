@@ -4,16 +4,16 @@ import time
 from datetime import UTC, datetime, timedelta
 
 import pytest
-from wires import BUSY, RATE_LIMIT, Anthropic, BedrockConverse, Gemini, Ollama
-from wires.base import server_events
-from wires.bedrock import event_stream
-from wires.gemini import OVER_QUOTA, error, over_quota
 
 from rolegraph.models import ModelError
 from rolegraph.nodes import Agent
 
 from members import codes
 from provider import Raw, refuses
+from wires import BUSY, RATE_LIMIT, Anthropic, BedrockConverse, Gemini, Ollama
+from wires.base import server_events
+from wires.bedrock import event_stream
+from wires.gemini import OVER_QUOTA, error, over_quota
 
 writer = Agent("writer", "Write.")
 TOKEN_LIMIT = f"{OVER_QUOTA} See https://help.aliyun.com/zh/model-studio/error-code#token-limit"

@@ -3,9 +3,10 @@
 from itertools import count
 
 import pytest
-from wires import Ollama, Reply
 
 from rolegraph.nodes import Agent
+
+from wires import Ollama, Reply
 
 
 def read():

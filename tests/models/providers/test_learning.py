@@ -2,12 +2,12 @@
 
 import pytest
 from pydantic import BaseModel
-from wires import Anthropic, Azure, BedrockConverse, ChatCompletions, Gemini, Reply, Responses
 
 from rolegraph.nodes import Agent
 
 from members import codes
 from provider import calls, limit_of, prompt_of, refuses
+from wires import Anthropic, Azure, BedrockConverse, ChatCompletions, Gemini, Reply, Responses
 
 writer = Agent("writer", "Write.")
 

@@ -5,12 +5,12 @@ from threading import Barrier
 import pytest
 from langchain_openai import ChatOpenAI
 from pydantic import BaseModel
-from wires import BUSY, Anthropic, BedrockConverse, ChatCompletions, Gemini, Ollama, Reply
 
 from rolegraph.graphs import parallel, research
 from rolegraph.nodes import Agent
 
 from provider import cooperative, limit_of
+from wires import BUSY, Anthropic, BedrockConverse, ChatCompletions, Gemini, Ollama, Reply
 
 writer = Agent("writer", "Write.")
 AT_ONCE = {"wait_exponential_jitter": False}
