@@ -59,6 +59,10 @@ class ScriptedModel(BaseChatModel):
         """The replies that nobody asked for."""
         return [reply for s in self._scripts.values() if not callable(s) for reply in s]
 
+    def is_written_for(self, member: str) -> bool:
+        """Say whether `member` has a script of its own, or a function answers everyone."""
+        return member in self._scripts or callable(self._scripts.get(None))
+
     @property
     def _llm_type(self) -> str:
         return "scripted"

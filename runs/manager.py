@@ -45,7 +45,7 @@ class Runs:
             needs_extra("postgres", "psycopg", "langgraph.checkpoint.postgres")
         elif "://" in given:
             raise ValueError("A store is a postgresql:// URL, or the path of a SQLite file.")
-        self._store = given if self.is_postgres else str(Path(given).expanduser().absolute())
+        self.location = given if self.is_postgres else str(Path(given).expanduser().absolute())
 
     def start(
         self,
@@ -146,10 +146,10 @@ class Runs:
 
     def connect(self) -> Database:
         if not self.is_postgres:
-            return Sqlite(Path(self._store))
+            return Sqlite(Path(self.location))
         from .store.postgres import Postgres
 
-        return Postgres(self._store)
+        return Postgres(self.location)
 
     @asynccontextmanager
     async def connected(self) -> AsyncIterator[Database]:

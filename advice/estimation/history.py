@@ -49,9 +49,10 @@ def _rows(runs: Runs, *values: Any) -> list[Any]:
     if runs.is_postgres:
         import psycopg
 
-        with psycopg.connect(runs._store, connect_timeout=_CONNECT_SECONDS) as connection:
+        with psycopg.connect(runs.location, connect_timeout=_CONNECT_SECONDS) as connection:
             query: Any = _LATEST.replace("?", "%s")
             return connection.execute(query, values).fetchall()
     # Unlike `ro`, this mode clears up SQLite's side files. It does not create the file either.
-    with closing(sqlite3.connect(f"{Path(runs._store).as_uri()}?mode=rw", uri=True)) as connection:
+    existing = f"{Path(runs.location).as_uri()}?mode=rw"
+    with closing(sqlite3.connect(existing, uri=True)) as connection:
         return connection.execute(_LATEST, values).fetchall()

@@ -66,8 +66,12 @@ class CompatibleChat(BaseChatModel):
     @cached_property
     def _address(self) -> dict[str, Any]:
         sdk = self.root_client
-        headers = {**sdk.default_headers, **sdk.auth_headers}
-        headers = {name: value for name, value in headers.items() if isinstance(value, str)}
+        headers = {
+            name: value
+            for name, value in {**sdk.default_headers, **sdk.auth_headers}.items()
+            # Those describe the SDK, which does not send this request, and each takes time.
+            if isinstance(value, str) and not name.startswith("X-Stainless-")
+        }
         return {"url": sdk.base_url.join(_PATH), "headers": headers}
 
     def _plain_request(self, messages: Any, options: dict[str, Any]) -> dict[str, Any]:
@@ -105,9 +109,10 @@ def _echo(reply: BaseMessage, fields: dict[str, Any]) -> None:
 
 
 def _result(response: httpx2.Response) -> ChatResult:
-    body = response.text
     if not response.is_success:
-        raise openai.APIStatusError(body, response=response, body=error_object(body) or None)
+        said = response.text
+        raise openai.APIStatusError(said, response=response, body=error_object(said) or None)
+    body = response.content.decode(errors="replace")
     if body and not body.lstrip().startswith("{"):
         raise Fault("fatal", OPENAI_CURES.not_an_api)
     reply = json.loads(body or "{}")

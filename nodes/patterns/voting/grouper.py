@@ -112,9 +112,7 @@ class _GrouperRole(DefaultRole):
 
 def _can_answer(model: Any, member: str) -> bool:
     """A test's list of replies is written for its own members, and none must be taken from it."""
-    if not isinstance(model, ScriptedModel):
-        return True
-    return member in model._scripts or callable(model._scripts.get(None))
+    return not isinstance(model, ScriptedModel) or model.is_written_for(member)
 
 
 def _agents_among(members: Iterable[Member]) -> Iterator[Agent]:
