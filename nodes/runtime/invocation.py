@@ -93,7 +93,7 @@ async def start_invocation(
     savers = place.values() if enclosed else [graph.checkpointer]
     saver = next((s for s in savers if isinstance(s, BaseCheckpointSaver) and thread), None)
 
-    state = input
+    state: Any = input
     if resuming and saver and not enclosed:
         state = (await bridge.either(graph.get_state, graph.aget_state, config)).values
     outer = find_frame(config) or find_frame(ambient)
