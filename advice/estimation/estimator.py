@@ -26,11 +26,11 @@ def estimate(
 ) -> dict[str, Any]:
     """Return what a run will spend, without sending a request.
 
-    `calls`, `tokens` and `cost` are each `{"min", "likely", "max"}`, and `depth` has the bounds.
-    `likely_from` is "stored runs", if `store` has some of this team, and then `stored_runs` counts
-    them, or else "typical figures". `assumes` says what the figures rest on, and `unknown` names
-    what they cannot account for. `task` is a task or a whole input. For the maximum, replies are
-    taken to reach their limit, or `reply_tokens`.
+    `calls`, `tokens`, `cost` and `depth` are each `{"min", "max"}`, and `likely` has a figure for
+    each of the first three. `likely_from` is "stored runs", if `store` has some of this team, and
+    then `stored_runs` counts them, or else "typical figures". `assumes` says what the figures rest
+    on, and `unknown` names what they cannot account for. `task` is a task or a whole input. For the
+    maximum, replies are taken to reach their limit, or `reply_tokens`.
     """
     team, settings = as_team(graph), Settings.resolve(Settings.given_in(context))
     if reply_tokens is not None:
@@ -53,10 +53,12 @@ def estimate(
             key: float(min(value, most)) if name == "cost" else int(min(value, most) + 0.5)
             for key, value in found.items()
         }
-    del figures["depth"]["likely"]
     if not is_priced:
         figures["cost"] = dict.fromkeys(figures["cost"])
+    usual_run = {name: found.pop("likely") for name, found in figures.items()}
+    del usual_run["depth"]
     return figures | {
+        "likely": usual_run,
         "likely_from": "stored runs" if runs else "typical figures",
         "stored_runs": runs,
         "assumes": _assumptions(reply_tokens, runs),

@@ -40,10 +40,11 @@ def estimate(
         ("cost", "${:.4f}"),
         ("depth", "{:,}"),
     ):
-        shown = {k: "unknown" if v is None else form.format(v) for k, v in found[name].items()}
-        span = " to ".join(dict.fromkeys([shown["min"], shown["max"]]))
-        has_likely = "likely" in shown and shown["min"] != shown["max"]
-        say(f"{name:<7} {span}" + (f", likely {shown['likely']}" if has_likely else ""))
+        least, most = ("unknown" if v is None else form.format(v) for v in found[name].values())
+        shown = least if least == most else f"{least} to {most}"
+        if least != most and name in found["likely"]:
+            shown += f", likely {form.format(found['likely'][name])}"
+        say(f"{name:<7} {shown}")
     say("\nThis assumes:\n" + "\n".join(f"  {line}" for line in found["assumes"]))
     if found["unknown"]:
         say("Not known:\n" + "\n".join(f"  {u['member']}: {u['reason']}" for u in found["unknown"]))

@@ -72,7 +72,7 @@ def test_real_runs_of_random_nests_stay_inside_it():
         }
         for name in ("calls", "tokens", "cost"):
             assert found[name]["min"] <= usage[name] <= found[name]["max"], (seed, name)
-            assert found[name]["min"] <= found[name]["likely"] <= found[name]["max"], (seed, name)
+            assert found[name]["min"] <= found["likely"][name] <= found[name]["max"], (seed, name)
         checked += 1
     assert checked > 60
 
@@ -118,5 +118,5 @@ def test_instructions_and_tools_that_are_made_at_run_time_are_not_called_and_are
         raise AssertionError
 
     found = estimate(Agent("a", never, tools=never, max_turns=4), "Go.", MINI)
-    assert found["calls"] == {"min": 1, "likely": 3, "max": 4}
+    assert (found["calls"], found["likely"]["calls"]) == ({"min": 1, "max": 4}, 3)
     assert "instructions and tools" in found["unknown"][0]["reason"]

@@ -31,10 +31,6 @@ def spent(run):
     return {"calls": usage["calls"], "tokens": tokens, "cost": usage["cost"]}
 
 
-def likely(found):
-    return {name: found[name]["likely"] for name in ("calls", "tokens", "cost")}
-
-
 @pytest.mark.parametrize(
     "team",
     [
@@ -51,7 +47,7 @@ def test_typical_figures_are_near_a_typical_run_and_make_no_store(provider, team
     assert (found["likely_from"], found["stored_runs"]) == ("typical figures", 0)
     assert (provider.requests, Path(os.environ["ROLEGRAPH_HOME"]).exists()) == ([], False)
     provider.script(metered(300))
-    assert likely(found) == pytest.approx(spent(team.invoke(given)), rel=0.4)
+    assert found["likely"] == pytest.approx(spent(team.invoke(given)), rel=0.4)
 
 
 def test_stored_runs_of_the_same_team_replace_them(provider):
@@ -64,7 +60,7 @@ def test_stored_runs_of_the_same_team_replace_them(provider):
         1,
         2,
     )
-    assert likely(found) == pytest.approx(spent(run))
+    assert found["likely"] == pytest.approx(spent(run))
     assert estimate(graphs.pipeline(writer, editor), "Go.")["likely_from"] == "typical figures"
 
 
@@ -81,7 +77,7 @@ def test_stored_runs_are_adjusted_for_the_input_and_the_price(provider, tmp_path
     team, runs = graphs.map_reduce(writer), Runs(tmp_path / "runs.sqlite")
     runs.start(team, {"task": "Go.", "items": ["tea"] * 3})
     found = estimate(team, given, context, store=runs)
-    assert likely(found) == pytest.approx(spent(team.invoke(given, context=context)), rel=0.05)
+    assert found["likely"] == pytest.approx(spent(team.invoke(given, context=context)), rel=0.05)
 
 
 def test_runs_that_were_cut_short_or_used_another_model_are_passed_over(provider):
@@ -92,7 +88,7 @@ def test_runs_that_were_cut_short_or_used_another_model_are_passed_over(provider
     provider.script(metered(20))
     run = runs.start(team, {"task": "Go."})
     found = estimate(team, "Go.")
-    assert (found["stored_runs"], found["tokens"]["likely"]) == (1, spent(run)["tokens"])
+    assert (found["stored_runs"], found["likely"]["tokens"]) == (1, spent(run)["tokens"])
 
 
 def test_a_file_that_is_no_store_is_left_as_it_is(tmp_path):
@@ -109,4 +105,4 @@ def test_a_budget_caps_it_and_an_unknown_price_leaves_it_open():
     found = estimate(
         graphs.pipeline(writer, editor), "Go.", {"model": "llama3", "max_total_tokens": 99}
     )
-    assert likely(found) == {"calls": 2, "tokens": 99, "cost": None}
+    assert found["likely"] == {"calls": 2, "tokens": 99, "cost": None}

@@ -214,7 +214,7 @@ def test_expecting_no_members_can_be_estimated():
     team = Team("mine").add_edge(BEGIN, FINISH)
     team.expect(team.enrol(len), 1, 1)
     team.expect([], 0, 1)
-    assert estimate(team.build(done), "Go.")["calls"] == {"min": 0, "likely": 0, "max": 0}
+    assert estimate(team.build(done), "Go.")["calls"] == {"min": 0, "max": 0}
 
 
 def test_names_with_punctuation_are_drawn():
