@@ -46,17 +46,15 @@ def estimate(
         "cost": settings.max_cost,
     }
     figures: dict[str, Any] = {}
+    usual_run: dict[str, float | None] = {}
     for name, least, usual, most in zip(Amount._fields, span.least, likely, span.most, strict=True):
         most = most if (cap := caps.get(name)) is None else min(most, cap)
-        found = {"min": least, "likely": max(usual, least), "max": most}
-        figures[name] = {
-            key: float(min(value, most)) if name == "cost" else int(min(value, most) + 0.5)
-            for key, value in found.items()
-        }
+        rounded = float if name == "cost" else _nearest_whole
+        figures[name] = {"min": rounded(min(least, most)), "max": rounded(most)}
+        if name != "depth":
+            usual_run[name] = rounded(min(max(usual, least), most))
     if not is_priced:
-        figures["cost"] = dict.fromkeys(figures["cost"])
-    usual_run = {name: found.pop("likely") for name, found in figures.items()}
-    del usual_run["depth"]
+        figures["cost"], usual_run["cost"] = {"min": None, "max": None}, None
     return figures | {
         "likely": usual_run,
         "likely_from": "stored runs" if runs else "typical figures",
@@ -64,6 +62,10 @@ def estimate(
         "assumes": _assumptions(reply_tokens, runs),
         "unknown": [{"member": member, "reason": why} for member, why in unknown.items()],
     }
+
+
+def _nearest_whole(value: float) -> int:
+    return int(value + 0.5)  # `round` would take a half to the even side.
 
 
 def _assumptions(reply_tokens: int | None, runs: int) -> list[str]:

@@ -40,7 +40,8 @@ def estimate(
         ("cost", "${:.4f}"),
         ("depth", "{:,}"),
     ):
-        least, most = ("unknown" if v is None else form.format(v) for v in found[name].values())
+        bounds = found[name]["min"], found[name]["max"]
+        least, most = ("unknown" if bound is None else form.format(bound) for bound in bounds)
         shown = least if least == most else f"{least} to {most}"
         if least != most and name in found["likely"]:
             shown += f", likely {form.format(found['likely'][name])}"
