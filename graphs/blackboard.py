@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from functools import partial
 from typing import Annotated, Any
 
+from langgraph.store.base import BaseStore
 from langgraph.types import Checkpointer, Send
 
 from ..models import Shape
@@ -42,6 +43,7 @@ def blackboard(
     max_rounds: int = 10,
     name: str | None = None,
     checkpointer: Checkpointer = None,
+    store: BaseStore | None = None,
 ) -> TeamGraph[BlackboardOutput]:
     """Run every `Specialist` that is ready, round by round, until `goal` is written or none is.
 
@@ -129,4 +131,4 @@ def blackboard(
         keys = [key for specialist in bound for key in specialist.writes]
         team.expect([arbiter], 0, max_rounds * len({key for key in keys if keys.count(key) > 1}))
     start = {"board": {}, "writes": [], "rounds": 0}
-    return team.build(conclude, start=start, checkpointer=checkpointer)
+    return team.build(conclude, start=start, checkpointer=checkpointer, store=store)

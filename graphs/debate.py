@@ -3,6 +3,7 @@
 from functools import partial
 from typing import Any
 
+from langgraph.store.base import BaseStore
 from langgraph.types import Checkpointer
 
 from ..models import Section
@@ -51,6 +52,7 @@ def debate(
     by_meaning: bool | None = None,
     name: str | None = None,
     checkpointer: Checkpointer = None,
+    store: BaseStore | None = None,
 ) -> TeamGraph[DebateOutput]:
     """Run rounds until all agree. Then a `judge` arbitrates, or else the majority stands.
 
@@ -134,4 +136,6 @@ def debate(
     if adjudicator.member:
         team.add_edge(last, FINISH)
         team.expect([adjudicator.member], int(adjudicator.combines), 1, reads=len(members))
-    return team.build(conclude, start={"rounds": 0, "dissent": {}}, checkpointer=checkpointer)
+    return team.build(
+        conclude, start={"rounds": 0, "dissent": {}}, checkpointer=checkpointer, store=store
+    )

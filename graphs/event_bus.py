@@ -4,6 +4,7 @@ from collections.abc import Mapping, Sequence
 from functools import partial
 from typing import Annotated, Any
 
+from langgraph.store.base import BaseStore
 from langgraph.types import Checkpointer
 
 from ..nodes import BEGIN, FINISH, Member, Scope, Team, TeamGraph
@@ -39,6 +40,7 @@ def event_bus(
     max_rounds: int = 12,
     name: str | None = None,
     checkpointer: Checkpointer = None,
+    store: BaseStore | None = None,
 ) -> TeamGraph[EventBusOutput]:
     """In each round, every member with mail handles its most urgent message and may send others.
 
@@ -92,4 +94,4 @@ def event_bus(
     for member in enrolled:
         starts = member.name in directory.subscribers[TASK]
         team.expect([member], int(starts), max_rounds - (not starts), "overlapping")
-    return team.build(conclude, start={"rounds": 0}, checkpointer=checkpointer)
+    return team.build(conclude, start={"rounds": 0}, checkpointer=checkpointer, store=store)

@@ -3,6 +3,7 @@
 from functools import partial
 from typing import Any
 
+from langgraph.store.base import BaseStore
 from langgraph.types import Checkpointer
 
 from ..models import Section
@@ -52,6 +53,7 @@ def group_chat(
     max_context_chars: int = 24_000,
     name: str | None = None,
     checkpointer: Checkpointer = None,
+    store: BaseStore | None = None,
 ) -> TeamGraph[ChatOutput]:
     """Let members talk in one conversation. The result is the last message.
 
@@ -124,7 +126,7 @@ def group_chat(
         team.expect(
             [speakers[turn % len(speakers)] for turn in range(max_turns)], 1, 1, **heard_at_most
         )
-    return team.build(conclude, checkpointer=checkpointer)
+    return team.build(conclude, checkpointer=checkpointer, store=store)
 
 
 def _latest(turns: list[Outcome], room: int) -> list[Section]:

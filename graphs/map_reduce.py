@@ -2,6 +2,7 @@
 
 from typing import Annotated, Any
 
+from langgraph.store.base import BaseStore
 from langgraph.types import Checkpointer, Send
 
 from ..models import Section
@@ -44,6 +45,7 @@ def map_reduce(
     max_reduce_chars: int | None = None,
     name: str | None = None,
     checkpointer: Checkpointer = None,
+    store: BaseStore | None = None,
 ) -> TeamGraph:
     """Give `worker` each of the input's `items`, and `reduce` the finished results in order.
 
@@ -132,4 +134,4 @@ def map_reduce(
         team.add_edge("reduce", "regroup")
         team.add_route("regroup", onward, ["reduce", FINISH])
         team.expect([reducer], 1, 1, group_characters=size, label_characters=LONGEST_LABEL)
-    return team.build(conclude, checkpointer=checkpointer)
+    return team.build(conclude, checkpointer=checkpointer, store=store)

@@ -2,6 +2,7 @@
 
 from typing import Annotated, Any
 
+from langgraph.store.base import BaseStore
 from langgraph.types import Checkpointer
 
 from ..models import Fault, Section
@@ -54,6 +55,7 @@ def orchestrate(
     max_rounds: int = 2,
     name: str | None = None,
     checkpointer: Checkpointer = None,
+    store: BaseStore | None = None,
 ) -> TeamGraph[OrchestrateOutput]:
     """Plan, run each step as soon as it can start, replan around failures, and combine.
 
@@ -159,7 +161,9 @@ def orchestrate(
     team.expect(enrolled, 1, max_steps, "one_of")
     team.expect([combiner], 1, 1 + max_rounds)
     team.expect([reviewer], 0, 1 + max_rounds)
-    return team.build(conclude, start={"results": {}}, backstop=None, checkpointer=checkpointer)
+    return team.build(
+        conclude, start={"results": {}}, backstop=None, checkpointer=checkpointer, store=store
+    )
 
 
 def _finished(attempts: list[Attempt]) -> dict[str, Attempt]:

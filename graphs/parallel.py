@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from functools import partial
 from typing import Any
 
+from langgraph.store.base import BaseStore
 from langgraph.types import Checkpointer
 
 from ..nodes import BEGIN, FINISH, Member, Scope, Team, TeamGraph
@@ -26,6 +27,7 @@ def parallel(
     fallback: MemberLike | Mapping[str, MemberLike] | None = None,
     name: str | None = None,
     checkpointer: Checkpointer = None,
+    store: BaseStore | None = None,
 ) -> TeamGraph:
     """Give every worker the task at once, and `combine` the `{name: result}` of those that finish.
 
@@ -82,4 +84,4 @@ def parallel(
     if combiner:
         team.add_edge(join, FINISH)
         team.expect([combiner], 1, 1)
-    return team.build(conclude, checkpointer=checkpointer)
+    return team.build(conclude, checkpointer=checkpointer, store=store)

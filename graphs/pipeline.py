@@ -3,6 +3,7 @@
 from functools import partial
 from typing import Annotated, Any
 
+from langgraph.store.base import BaseStore
 from langgraph.types import Checkpointer
 
 from ..models import Section
@@ -32,7 +33,10 @@ class PipelineState(TeamState, PipelineOutput):
 
 
 def pipeline(
-    *stages: MemberLike | Stage, name: str | None = None, checkpointer: Checkpointer = None
+    *stages: MemberLike | Stage,
+    name: str | None = None,
+    checkpointer: Checkpointer = None,
+    store: BaseStore | None = None,
 ) -> TeamGraph[PipelineOutput]:
     """Give each stage the result of the one before it. A `Stage` adds a gate or earlier results."""
     team = Team("pipeline", PipelineState, PipelineOutput, name=name)
@@ -106,7 +110,7 @@ def pipeline(
         team.expect(
             [members[at], *([gates[at]] if at in gates else [])], 1, 1 + reruns, reads=reads
         )
-    return team.build(conclude, start={"results": {}}, checkpointer=checkpointer)
+    return team.build(conclude, start={"results": {}}, checkpointer=checkpointer, store=store)
 
 
 def _earlier(name: str, names: list[str]) -> int:

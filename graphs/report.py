@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from typing import Any, Literal
 
+from langgraph.store.base import BaseStore
 from langgraph.types import Checkpointer
 
 from ..knowledge import Claim
@@ -52,6 +53,7 @@ def report(
     instructions: str | None = None,
     name: str | None = None,
     checkpointer: Checkpointer = None,
+    store: BaseStore | None = None,
     **roles: Any,
 ) -> TeamGraph[ReportOutput]:
     """Write a report on the task's topic, as Markdown. `report_html` makes a page of the output.
@@ -94,7 +96,7 @@ def report(
     team.expect([outliner], 1, 1, material=_EXCERPT_TOKENS)
     team.expect([each], 1, 1, "each_item", reads=0, items=max_sections)
     start = {"title": "", "sections": [], "evidence": [], "claims": []}
-    return team.build(conclude, start=start, checkpointer=checkpointer)
+    return team.build(conclude, start=start, checkpointer=checkpointer, store=store)
 
 
 def _title(state: ReportState) -> str:

@@ -4,6 +4,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from os import PathLike
 from typing import Any, Literal
 
+from langgraph.store.base import BaseStore
 from langgraph.types import Checkpointer, Send
 
 from ..knowledge import Claim, Entailment, Library
@@ -64,6 +65,7 @@ def research(
     max_rounds: int = 2,
     name: str | None = None,
     checkpointer: Checkpointer = None,
+    store: BaseStore | None = None,
 ) -> TeamGraph[ResearchOutput]:
     """Answer a question from a `Library`, a retriever or a list of those, citing every sentence.
 
@@ -168,4 +170,6 @@ def research(
     team.expect([reviewer], 0, max_rounds + 1, usual=1.2, **evidence)
     team.expect([reviser], 0, max_rounds, usual=0.2, **evidence)
     start = {"plan": [], "evidence": [], "claims": []}
-    return team.build(loop.conclude, start=start, amend=loop.amended, checkpointer=checkpointer)
+    return team.build(
+        loop.conclude, start=start, amend=loop.amended, checkpointer=checkpointer, store=store
+    )

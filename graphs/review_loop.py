@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from langgraph.store.base import BaseStore
 from langgraph.types import Checkpointer
 
 from ..nodes import BEGIN, FINISH, Scope, Team, TeamGraph
@@ -25,6 +26,7 @@ def review_loop(
     threshold: float = 7,
     name: str | None = None,
     checkpointer: Checkpointer = None,
+    store: BaseStore | None = None,
 ) -> TeamGraph[ReviewedOutput]:
     """Revise a draft until the reviewer approves it or scores it at `threshold` or more.
 
@@ -53,4 +55,4 @@ def review_loop(
     team.expect([writer], 1, 1)
     team.expect([reviewer], 1, max_rounds + 1, reads=1)
     team.expect([reviser], 0, max_rounds, reads=2)
-    return team.build(loop.conclude, checkpointer=checkpointer)
+    return team.build(loop.conclude, checkpointer=checkpointer, store=store)

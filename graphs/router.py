@@ -3,6 +3,7 @@
 from functools import partial
 from typing import Any
 
+from langgraph.store.base import BaseStore
 from langgraph.types import Checkpointer
 
 from ..models import Section
@@ -32,6 +33,7 @@ def router(
     fallback: MemberLike | None = None,
     name: str | None = None,
     checkpointer: Checkpointer = None,
+    store: BaseStore | None = None,
 ) -> TeamGraph[RouterOutput]:
     """Give the task to the member that `choose` names, which by default an agent does.
 
@@ -85,4 +87,4 @@ def router(
 
     team.expect([chooser], 1, 1)
     team.expect([*answerers.values()], 1, 1, "one_of", reads=0)
-    return team.build(conclude, checkpointer=checkpointer)
+    return team.build(conclude, checkpointer=checkpointer, store=store)

@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from functools import partial
 from typing import Annotated, Any
 
+from langgraph.store.base import BaseStore
 from langgraph.types import Checkpointer
 
 from ..nodes import BEGIN, FINISH, Member, Scope, Team, TeamGraph
@@ -42,6 +43,7 @@ def swarm(
     max_handoffs: int = 8,
     name: str | None = None,
     checkpointer: Checkpointer = None,
+    store: BaseStore | None = None,
 ) -> TeamGraph[SwarmOutput]:
     """Let members hand a conversation to each other until one answers.
 
@@ -96,4 +98,4 @@ def swarm(
     team.expect(
         enrolled, 1, min(max_handoffs + 1, MOST_VISITS * len(names)), "one_of", material=conditions
     )
-    return team.build(conclude, checkpointer=checkpointer)
+    return team.build(conclude, checkpointer=checkpointer, store=store)

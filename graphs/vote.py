@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from functools import partial
 from typing import Any
 
+from langgraph.store.base import BaseStore
 from langgraph.types import Checkpointer, Send
 
 from ..nodes import BEGIN, FINISH, Member, Scope, Team, TeamGraph, TrackRecord
@@ -48,6 +49,7 @@ def vote(
     by_meaning: bool | None = None,
     name: str | None = None,
     checkpointer: Checkpointer = None,
+    store: BaseStore | None = None,
 ) -> TeamGraph[VoteOutput]:
     """Ask each voter up to `samples` times, stopping once the lead is safe.
 
@@ -132,7 +134,7 @@ def vote(
     if adjudicator.member:
         team.add_edge(last, FINISH)
         team.expect([adjudicator.member], int(adjudicator.combines), 1, usual=0.2)
-    return team.build(conclude, start={"tally": {}}, checkpointer=checkpointer)
+    return team.build(conclude, start={"tally": {}}, checkpointer=checkpointer, store=store)
 
 
 def _fixed(weights: Mapping[str, float] | None, names: list[str]) -> Any:

@@ -15,7 +15,7 @@ from .runtime.blueprint import BEGIN, FINISH
 from .runtime.brief import Brief
 from .runtime.graph import TeamGraph
 from .runtime.member import Member, Scope
-from .runtime.results import Handoff, Refusal, Work
+from .runtime.results import Blocked, Handoff, Refusal, Work
 from .runtime.worker_report import WorkerReport
 from .tools.mcp_server import MCPServer
 from .tools.tool import Tool
@@ -25,6 +25,7 @@ __all__ = [
     "BEGIN",
     "FINISH",
     "Agent",
+    "Blocked",
     "Brief",
     "Handoff",
     "MCPServer",

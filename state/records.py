@@ -26,6 +26,7 @@ IssueCode = Literal[
     "needs_info",
     "out_of_scope",
     "low_confidence",
+    "blocked",
 ]
 
 
@@ -83,6 +84,15 @@ class StepEvent(TypedDict):
     """The member's step, once it has finished."""
 
 
+class ToolUse(TypedDict):
+    """A tool call of an earlier turn, as the agent that made it remembers it."""
+
+    agent: str
+    tool: str
+    arguments: Any
+    result: Any
+
+
 class Turn(TypedDict):
     """One message of a conversation."""
 
@@ -91,6 +101,10 @@ class Turn(TypedDict):
     content: Content
     by: NotRequired[list[str]]
     """For an answer, this is the path of graph names that ends in the member who gave it."""
+    tools: NotRequired[list[ToolUse]]
+    """For an answer, these are the tool calls that were made on the way to it."""
+    guarded: NotRequired[bool]
+    """This is true if the turn has already passed the team's guards."""
 
 
 class Outcome(TypedDict):

@@ -6,12 +6,21 @@ from typing import Annotated, Any, Self
 
 from langchain_core.rate_limiters import BaseRateLimiter
 from langchain_core.runnables import Runnable
-from pydantic import BaseModel, ConfigDict, Field, ValidationError, WithJsonSchema, field_validator
+from pydantic import (
+    BaseModel,
+    ConfigDict,
+    Field,
+    ValidationError,
+    WithJsonSchema,
+    field_validator,
+    with_config,
+)
 from pydantic.json_schema import SkipJsonSchema
 from typing_extensions import TypedDict
 
 BUDGET = ("max_calls", "max_total_tokens", "max_cost")
 LIMITS = (*BUDGET, "run_timeout")
+_EVERYDAY_WORDS = ("model", "prices", "cache", "escalate", "rate_limiter")
 
 
 class Price(BaseModel):
@@ -23,6 +32,14 @@ class Price(BaseModel):
     output: float = Field(ge=0)
     cache_read: float | None = Field(default=None, ge=0)
     cache_write: float | None = Field(default=None, ge=0)
+
+
+@with_config(ConfigDict(extra="forbid"))
+class DocumentLimitDict(TypedDict, total=False):
+    """The only documents that a run may see: those that `sources` names and `where` matches."""
+
+    sources: list[str]
+    where: dict[str, Any]
 
 
 class Settings(BaseModel):
@@ -51,6 +68,9 @@ class Settings(BaseModel):
     max_concurrency: int = Field(default=16, ge=1, description="Model calls in flight.")
     call_timeout: float = Field(default=300, gt=0, description="Seconds for one model call.")
     run_timeout: float | None = Field(default=None, gt=0, description="Seconds for the whole run.")
+    document_limit: DocumentLimitDict | None = Field(
+        default=None, description="The only documents that the run may see, whatever its input."
+    )
     escalate: bool = Field(
         default=False, description="Ask a person at a round cap, a tie or low confidence."
     )
@@ -95,7 +115,19 @@ class Settings(BaseModel):
     def found_in(cls, context: Any) -> dict[str, Any]:
         """Pick the known settings out of the context of a user's graph, and ignore the rest."""
         read = context.get if isinstance(context, Mapping) else lambda n: getattr(context, n, None)
-        return {name: value for name in cls.model_fields if (value := read(name)) is not None}
+        found = {name: value for name in cls.model_fields if (value := read(name)) is not None}
+        return {name: value for name, value in found.items() if not cls._is_namesake(name, value)}
+
+    @classmethod
+    def _is_namesake(cls, name: str, value: Any) -> bool:
+        """A field of an application that only shares a setting's name does not have its form."""
+        if name not in _EVERYDAY_WORDS:
+            return False
+        try:
+            cls.model_validate({name: value}, strict=name != "prices")
+        except ValidationError:
+            return True
+        return False
 
     def storable(self) -> dict[str, Any]:
         """Return the settings that are plain data. Objects may hold keys, and are not stored."""
@@ -115,6 +147,7 @@ class SettingsDict(TypedDict, total=False):
     max_concurrency: int
     call_timeout: float
     run_timeout: float | None
+    document_limit: DocumentLimitDict | None
     escalate: bool
     cache: bool
     prices: Mapping[str, Price | Mapping[str, float]]

@@ -43,6 +43,7 @@ class SourcesInput(TeamInput, total=False):
     """The input of a graph that has a `research` in it."""
 
     sources: list[str]
+    where: dict[str, Any]
 
 
 class FullInput(ItemsInput, SourcesInput, total=False):

@@ -9,7 +9,7 @@ from ..runtime.brief import Brief
 from ..runtime.graph import TeamGraph
 from ..runtime.items import ITEMS, find_items
 from ..runtime.member import Member, Scope
-from ..runtime.results import Handoff, Refusal, Work
+from ..runtime.results import Blocked, Handoff, Refusal, Work
 from ..runtime.schemas import NULL, TEXT
 from ..runtime.sources import validate_sources
 from .finish import answer_turn
@@ -22,6 +22,7 @@ __all__ = [
     "ITEMS",
     "NULL",
     "TEXT",
+    "Blocked",
     "Brief",
     "Chooser",
     "Handoff",

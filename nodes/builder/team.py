@@ -6,6 +6,7 @@ from copy import deepcopy
 from typing import Any, Generic, Self, cast, get_args
 
 from langgraph.graph import END, START
+from langgraph.store.base import BaseStore
 from langgraph.types import Checkpointer, Overwrite
 
 from ...state import TeamOutput, TeamState
@@ -135,6 +136,7 @@ class Team(Blueprint, Generic[OutputT]):
         amend: Amend | None = None,
         backstop: int | None = BACKSTOP,
         checkpointer: Checkpointer = None,
+        store: BaseStore | None = None,
     ) -> TeamGraph[OutputT]:
         """Add the `BEGIN` and `FINISH` nodes, and compile the graph.
 
@@ -180,7 +182,7 @@ class Team(Blueprint, Generic[OutputT]):
         self.add_edge(START, BEGIN)
         self.add_edge(FINISH, END)
         self.dead_ends = find_dead_ends(self, self.pattern)
-        return self.compile(checkpointer)
+        return self.compile(checkpointer, store=store)
 
     def compile(self, checkpointer: Checkpointer = None, **options: Any) -> TeamGraph[OutputT]:  # pyright: ignore[reportIncompatibleMethodOverride]
         """Compile a built team again, with LangGraph's options such as `interrupt_before`."""

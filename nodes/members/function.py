@@ -9,6 +9,9 @@ from dataclasses import dataclass
 from functools import partial
 from typing import Any
 
+from langgraph.runtime import get_runtime
+from langgraph.store.base import BaseStore
+
 from ...models import bridge
 from ...state import Content, Turn
 from ..runtime.brief import Brief
@@ -33,6 +36,8 @@ class StepContext:
     missing: list[str | int]
     conversation: list[Turn]
     """The turns before the task."""
+    store: BaseStore | None = None
+    """The graph's LangGraph store, for what is remembered across threads."""
 
 
 class Function(Member):
@@ -64,6 +69,7 @@ def step_context(brief: Brief, scope: Scope) -> StepContext:
         brief.item,
         list(brief.missing),
         list(brief.prompt.earlier),
+        get_runtime().store,
     )
 
 

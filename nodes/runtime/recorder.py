@@ -17,7 +17,7 @@ from ...state import IssueCode, Outcome, Step, abridged, issue
 from ...state.content import storable
 from ...state.records import status_of
 from .brief import Brief
-from .results import Handoff, Refusal, Work, no_such_target
+from .results import Blocked, Handoff, Refusal, Work, no_such_target
 from .run import Frame
 from .worker_report import reported_failure
 
@@ -137,6 +137,8 @@ class StepRecorder:
 
 
 def _refusal_for(error: Exception, member: str) -> Refusal:
+    if isinstance(error, Blocked):
+        return Refusal("blocked", redact(error.reason))
     if isinstance(error, GraphRecursionError):
         return Refusal("round_cap", "Its graph reached the recursion limit without stopping.")
     if not isinstance(error, Fault | exceptions.ModelError):

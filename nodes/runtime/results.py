@@ -30,6 +30,14 @@ class Refusal:
             raise ValueError(f"A refusal's code is one of {', '.join(get_args(IssueCode))}.")
 
 
+class Blocked(Exception):
+    """Raise this in a guard or a hook to fail the step with the code `blocked` and this reason."""
+
+    def __init__(self, reason: str = "A guard blocked this.") -> None:
+        super().__init__(reason)
+        self.reason = str(reason)
+
+
 @dataclass
 class Work:
     """What a member did in one step. `Member.perform` fills it in."""
