@@ -93,6 +93,8 @@ class StepRecorder:
             }
             if self._attached.artifact is not None:
                 step["artifact"] = self._attached.artifact
+            if work.exchanges:
+                step["exchanges"] = storable(work.exchanges)
             work.steps.append(step)
             self._announce({"rolegraph": "finished", **self._who, "step": step})
         if brief.role and work.steps:

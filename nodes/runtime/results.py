@@ -50,6 +50,8 @@ class Work:
     spent: Spend = field(default_factory=Spend)
     model: str | None = None
     notes: list[str] = field(default_factory=list)
+    exchanges: list[dict[str, Any]] = field(default_factory=list)
+    """The exact requests and replies, if the run's settings ask for them."""
 
 
 def no_such_target(name: Any, targets: Collection[str]) -> str:
