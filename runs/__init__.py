@@ -1,10 +1,34 @@
 """Keep, resume, show and serve runs."""
 
 from ..state.aliases import add_old_paths
+from .events import RunEvent
 from .manager import Runs
 from .pages.run_page import RunView
+from .store.database import StoreError
+from .store.errors import (
+    RunBusy,
+    RunCancelled,
+    RunError,
+    RunExists,
+    RunNotFound,
+    RunNotWaiting,
+    TurnUnfinished,
+)
 from .workers.queue import Queue
 
-__all__ = ["Queue", "RunView", "Runs"]
+__all__ = [
+    "Queue",
+    "RunBusy",
+    "RunCancelled",
+    "RunError",
+    "RunEvent",
+    "RunExists",
+    "RunNotFound",
+    "RunNotWaiting",
+    "RunView",
+    "Runs",
+    "StoreError",
+    "TurnUnfinished",
+]
 
 add_old_paths(__name__)

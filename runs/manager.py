@@ -1,39 +1,53 @@
 """`Runs`, which stores runs so that they outlive the process that began them."""
 
 import os
-from collections.abc import AsyncIterator, Mapping
-from contextlib import asynccontextmanager, closing
+import threading
+from collections.abc import AsyncGenerator, AsyncIterator, Generator, Iterator, Mapping
+from contextlib import ExitStack, asynccontextmanager, closing, contextmanager, suppress
 from datetime import UTC, datetime, timedelta
 from os import PathLike
 from pathlib import Path
 from typing import Any
 
-from langchain_core.runnables import Runnable
+from langchain_core.runnables import Runnable, RunnableConfig
+from langgraph.store.base import BaseStore
 
 from ..models import bridge
 from ..nodes import MemberLike
-from ..nodes.runtime.journal import Journal
 from ..state import Context
 from ..state.extras import needs_extra
 from ..state.home import home_folder
 from ..state.team import FullInput
-from .execution import OnEvent, execute_run, is_mistake
+from .caller import Caller
+from .cancellation import to_the_end
+from .events import RunEvent, async_events, sync_events
+from .execution import Chunks, OnEvent, output_of
+from .launch import STORED_AS as STORED_AS
+from .launch import resume_run, start_run
 from .pages.run_page import RunView
-from .store import catalogue
+from .store import catalogue, lifecycle
 from .store.database import Database
+from .store.errors import RunError
+from .store.memory import Memory
 from .store.sqlite import Sqlite
-from .store.status import has_ended, output_so_far, with_live_status
-from .submission import match_answers, new_run
-from .targets import Target, as_team, load_team, target_named
+from .store.status import described, live_summaries, output_so_far, with_live_status
+from .store.threads import Thread
+from .structure import describe_structure
+from .submission import new_run
+from .targets import Target, as_team, target_and_team
 
-STORED_AS = "The run is kept as"
 _POSTGRES = ("postgresql://", "postgres://")
+# A burst of reads must not take the connections that runs need.
+_MOST_BRIEF_CONNECTIONS = 8
 
 
 class Runs:
     """A store of runs: a PostgreSQL URL or a SQLite file.
 
     By default it is `ROLEGRAPH_STORE`, or else a file under `ROLEGRAPH_HOME`.
+
+    A run that is started with an `owner` does not exist for a call with any other. A call with no
+    owner is the operator's, and finds every run.
     """
 
     def __init__(self, store: str | PathLike[str] | None = None) -> None:
@@ -46,6 +60,7 @@ class Runs:
         elif "://" in given:
             raise ValueError("A store is a postgresql:// URL, or the path of a SQLite file.")
         self.location = given if self.is_postgres else str(Path(given).expanduser().absolute())
+        self._brief_connections = threading.BoundedSemaphore(_MOST_BRIEF_CONNECTIONS)
 
     def start(
         self,
@@ -53,11 +68,19 @@ class Runs:
         input: FullInput,
         *,
         id: str | None = None,
+        thread: str | None = None,
+        owner: str | None = None,
+        config: RunnableConfig | None = None,
         context: Context = None,
         on_event: OnEvent | None = None,
     ) -> dict[str, Any]:
-        """Run a team, or the one at `file.py:name`, and keep the run. The output adds `run_id`."""
-        return bridge.drive(self.begin(*_target_and_team(team), input, id, context, on_event))
+        """Run a team, or the one at `file.py:name`, and keep the run. The output adds `run_id`.
+
+        With `thread`, or a `thread_id` in `config`, the run is the next turn of that conversation.
+        """
+        caller = Caller(owner, context, config)
+        chunks = self._start(*target_and_team(team), input, id, thread, caller)
+        return bridge.drive(output_of(chunks, on_event))
 
     async def astart(
         self,
@@ -65,11 +88,46 @@ class Runs:
         input: FullInput,
         *,
         id: str | None = None,
+        thread: str | None = None,
+        owner: str | None = None,
+        config: RunnableConfig | None = None,
         context: Context = None,
         on_event: OnEvent | None = None,
     ) -> dict[str, Any]:
-        work = self.begin(*_target_and_team(team), input, id, context, on_event)
-        return await bridge.suspending(work)
+        """The async form of `start`. If it is cancelled, the run stops and can be resumed."""
+        caller = Caller(owner, context, config)
+        chunks = self._start(*target_and_team(team), input, id, thread, caller)
+        return await bridge.suspending(output_of(chunks, on_event))
+
+    def stream(
+        self,
+        team: MemberLike | str,
+        input: FullInput,
+        *,
+        id: str | None = None,
+        thread: str | None = None,
+        owner: str | None = None,
+        config: RunnableConfig | None = None,
+        context: Context = None,
+    ) -> Generator[RunEvent]:
+        """Start a run, and yield its id, its steps, the answer's text and last its output."""
+        caller = Caller(owner, context, config, wants_text=True)
+        return sync_events(self._start(*target_and_team(team), input, id, thread, caller))
+
+    def astream(
+        self,
+        team: MemberLike | str,
+        input: FullInput,
+        *,
+        id: str | None = None,
+        thread: str | None = None,
+        owner: str | None = None,
+        config: RunnableConfig | None = None,
+        context: Context = None,
+    ) -> AsyncGenerator[RunEvent]:
+        """The async form of `stream`. Closing either stops the run, which can be resumed."""
+        caller = Caller(owner, context, config, wants_text=True)
+        return async_events(self._start(*target_and_team(team), input, id, thread, caller))
 
     def resume(
         self,
@@ -77,6 +135,8 @@ class Runs:
         answer: Any = None,
         *,
         team: MemberLike | str | None = None,
+        owner: str | None = None,
+        config: RunnableConfig | None = None,
         context: Context = None,
         on_event: OnEvent | None = None,
     ) -> dict[str, Any]:
@@ -85,7 +145,8 @@ class Runs:
         `team` is needed if the run was started with an object and not a name. A run that ended on
         its budget or its `run_timeout` goes on if `context` gives a new one.
         """
-        return bridge.drive(self._resume(id, answer, team, context, on_event))
+        chunks = self._resume(id, answer, team, Caller(owner, context, config))
+        return bridge.drive(output_of(chunks, on_event))
 
     async def aresume(
         self,
@@ -93,68 +154,135 @@ class Runs:
         answer: Any = None,
         *,
         team: MemberLike | str | None = None,
+        owner: str | None = None,
+        config: RunnableConfig | None = None,
         context: Context = None,
         on_event: OnEvent | None = None,
     ) -> dict[str, Any]:
-        return await bridge.suspending(self._resume(id, answer, team, context, on_event))
+        """The async form of `resume`."""
+        chunks = self._resume(id, answer, team, Caller(owner, context, config))
+        return await bridge.suspending(output_of(chunks, on_event))
 
-    def all(self) -> list[dict[str, Any]]:
-        """List runs, newest first: id, status, target, task, created, updated, usage, error."""
-        with closing(self.connect()) as database:
-            return [with_live_status(database, run) for run in catalogue.summaries(database)]
+    def stream_resume(
+        self,
+        id: str,
+        answer: Any = None,
+        *,
+        team: MemberLike | str | None = None,
+        owner: str | None = None,
+        config: RunnableConfig | None = None,
+        context: Context = None,
+    ) -> Generator[RunEvent]:
+        """Resume a run, and yield its events as `stream` does."""
+        caller = Caller(owner, context, config, wants_text=True)
+        return sync_events(self._resume(id, answer, team, caller))
 
-    def get(self, id: str) -> dict[str, Any]:
+    def astream_resume(
+        self,
+        id: str,
+        answer: Any = None,
+        *,
+        team: MemberLike | str | None = None,
+        owner: str | None = None,
+        config: RunnableConfig | None = None,
+        context: Context = None,
+    ) -> AsyncGenerator[RunEvent]:
+        """The async form of `stream_resume`."""
+        caller = Caller(owner, context, config, wants_text=True)
+        return async_events(self._resume(id, answer, team, caller))
+
+    def all(self, *, owner: str | None = None) -> list[dict[str, Any]]:
+        """List runs, newest first, each without its input and its output."""
+        with self._briefly() as database:
+            return live_summaries(database, owner)
+
+    def get(self, id: str, *, owner: str | None = None) -> dict[str, Any]:
         """Return one run as in `all`, with its `input`, `settings`, and `output` if it has one."""
-        with closing(self.connect()) as database:
-            run = with_live_status(database, catalogue.read(database, id))
-            settings, _ = bridge.drive(Journal(database.saver, id).read())
-        return {k: v for k, v in run.items() if k not in ("shape", "turn", "wiring")} | {
-            "settings": settings
-        }
+        with self._briefly() as database:
+            return described(database, catalogue.read(database, id, owner))
 
-    def output(self, id: str) -> dict[str, Any]:
+    def output(self, id: str, *, owner: str | None = None) -> dict[str, Any]:
         """Return the run's output, or if it has none yet, its usage and its finished steps."""
-        with closing(self.connect()) as database:
-            return output_so_far(database, with_live_status(database, catalogue.read(database, id)))
+        with self._briefly() as database:
+            run = with_live_status(database, catalogue.read(database, id, owner))
+            return output_so_far(database, run)
 
-    def view(self, id: str) -> RunView:
+    def view(self, id: str, *, owner: str | None = None) -> RunView:
         """Return the run as a page, with the steps that have finished."""
-        with closing(self.connect()) as database:
-            run = with_live_status(database, catalogue.read(database, id))
+        with self._briefly() as database:
+            run = with_live_status(database, catalogue.read(database, id, owner))
             output = output_so_far(database, run)
         return RunView(output, run["wiring"], title=f"Run {id}: {run['task']}")
 
-    def delete(self, id: str) -> None:
-        """Delete a run and its checkpoints, unless it is still going."""
-        with closing(self.connect()) as database:
-            _claim(database, id)
-            catalogue.remove(database, catalogue.read(database, id)["id"])
+    def turns(self, thread: str, *, owner: str | None = None) -> list[dict[str, Any]]:
+        """Return a thread's runs as `get` does, oldest first. A new thread has none."""
+        with self._briefly() as database:
+            return [described(database, run) for run in Thread(thread, owner).turns(database)]
 
-    def prune(self, older_than_days: float = 30, *, unfinished: bool = False) -> list[str]:
-        """Delete runs that ended that long ago, and if `unfinished` those that stopped or wait."""
+    def finished(self, team: MemberLike, *, limit: int = 20) -> list[dict[str, Any]]:
+        """Return the `input` and `output` of the latest runs of such a team that gave a result.
+
+        This only reads, and raises `StoreError` if the store has not been made yet.
+        """
+        with self._briefly(set_up=False) as database:
+            return catalogue.finished(database, describe_structure(as_team(team)), limit)
+
+    def cancel(self, id: str, *, owner: str | None = None) -> bool:
+        """End a waiting, stopped or queued run for good. Return false if it had finished first."""
+        with self._briefly() as database:
+            return lifecycle.cancel_run(database, id, owner)
+
+    def delete(self, id: str, *, owner: str | None = None) -> None:
+        """Delete a run and its checkpoints, unless it is still going or is a turn of a thread."""
+        with self._briefly() as database:
+            lifecycle.delete_run(database, id, owner)
+
+    def delete_thread(self, thread: str, *, owner: str | None = None) -> list[str]:
+        """Delete a thread's turns and its memory, unless a turn is going. Return the turns' ids."""
+        with self._briefly() as database:
+            return lifecycle.delete_thread(database, Thread(thread, owner))
+
+    def prune(
+        self, older_than_days: float = 30, *, unfinished: bool = False, owner: str | None = None
+    ) -> list[str]:
+        """Delete runs that ended that long ago, and if `unfinished` those that stopped or wait.
+
+        A thread goes whole, when its last turn would.
+        """
         before = (datetime.now(UTC) - timedelta(days=older_than_days)).isoformat(
             timespec="microseconds"
         )
         statuses = (*catalogue.ENDED, *(("stopped", "waiting") if unfinished else ()))
-        old = [r["id"] for r in self.all() if r["status"] in statuses and r["updated"] <= before]
-        for id in old:
-            self.delete(id)
-        if old:
-            with closing(self.connect()) as database:
+        deleted: list[str] = []
+        for run in self.all(owner=owner):
+            if run["status"] in statuses and run["updated"] <= before:
+                # A run that was taken up or deleted since it was listed is left alone.
+                with suppress(RunError), self._briefly() as database:
+                    deleted += lifecycle.delete_if_unchanged(database, run)
+        if deleted:
+            with self._briefly() as database:
                 database.reclaim_space()
-        return old
+        return deleted
 
-    def connect(self) -> Database:
+    @property
+    def memory(self) -> BaseStore:
+        """A LangGraph store in the same database. Give it to a team as `store=`."""
+        return Memory(self._briefly)
+
+    def connect(self, *, set_up: bool = True) -> Database:
         if not self.is_postgres:
-            return Sqlite(Path(self.location))
+            return Sqlite(Path(self.location), set_up=set_up)
         from .store.postgres import Postgres
 
-        return Postgres(self.location)
+        return Postgres(self.location, set_up=set_up)
 
     @asynccontextmanager
     async def connected(self) -> AsyncIterator[Database]:
-        with closing(await bridge.off_loop(self.connect)) as database:
-            yield database
+        opened = ExitStack()
+        try:
+            yield await to_the_end(lambda: opened.enter_context(closing(self.connect())))
+        finally:
+            await to_the_end(opened.close)
 
     async def begin(
         self,
@@ -164,52 +292,33 @@ class Runs:
         id: str | None,
         context: Any,
         on_event: OnEvent | None,
+        *,
+        thread: str | None = None,
+        owner: str | None = None,
+        config: RunnableConfig | None = None,
     ) -> dict[str, Any]:
+        caller = Caller(owner, context, config)
+        return await output_of(self._start(target, team, input, id, thread, caller), on_event)
+
+    def _start(
+        self,
+        target: Target | None,
+        team: Any,
+        input: Mapping[str, Any],
+        id: str | None,
+        thread: str | None,
+        caller: Caller,
+    ) -> Chunks:
         id = catalogue.new_id() if id is None else id
-        fields = new_run(target, input, context)
+        fields = new_run(target, input, caller.context)
+        return start_run(self.connected(), id, caller.thread(thread), fields, team, caller)
 
-        def add(database: Database) -> dict[str, Any]:
-            catalogue.add(database, id, status="running", **fields)
-            _claim(database, id)
-            return catalogue.read(database, id)
-
-        async with self.connected() as database:
-            run = await bridge.off_loop(lambda: add(database))
-            try:
-                return await execute_run(database, run, team, {}, context, on_event)
-            except BaseException as error:
-                thread: Any = {"configurable": {"thread_id": id}}
-                if is_mistake(error) and database.saver.get_tuple(thread) is None:
-                    # Nothing was done, so the id is free for the corrected call.
-                    catalogue.remove(database, id)
-                else:
-                    error.add_note(f"{STORED_AS} {id!r}, and can be resumed.")
-                raise
-
-    async def _resume(
-        self, id: str, answer: Any, team: Any, context: Any, on_event: OnEvent | None
-    ) -> dict[str, Any]:
+    def _resume(self, id: str, answer: Any, team: Any, caller: Caller) -> Chunks:
         if isinstance(answer, Runnable):
             raise TypeError("The second argument is a person's answer. Pass the team as team=.")
-        async with self.connected() as database:
-            await bridge.off_loop(lambda: _claim(database, id))
-            run = await bridge.off_loop(lambda: catalogue.read(database, id))
-            answers = match_answers(run, answer)
-            if has_ended(run, context):
-                return run["output"] | {"run_id": id}
-            if team is None and run["target"] is None:
-                raise ValueError(f"The run {id!r} was started with an object. Pass it as team=.")
-            team = load_team(run["target"]) if team is None else _target_and_team(team)[1]
-            return await execute_run(database, run, team, answers, context, on_event)
+        return resume_run(self.connected(), id, answer, team, caller)
 
-
-def _target_and_team(given: Any) -> tuple[Target | None, Any]:
-    if isinstance(given, str):
-        target = target_named(given)
-        return target, load_team(target)
-    return None, as_team(given)
-
-
-def _claim(database: Database, id: str) -> None:
-    if not database.claim(id):
-        raise ValueError(f"The run {id!r} is still going, in another process or call.")
+    @contextmanager
+    def _briefly(self, *, set_up: bool = True) -> Iterator[Database]:
+        with self._brief_connections, closing(self.connect(set_up=set_up)) as database:
+            yield database

@@ -30,6 +30,13 @@ def as_team(member: Any) -> TeamGraph:
     return member if isinstance(member, TeamGraph) else graphs.pipeline(member)
 
 
+def target_and_team(given: Any) -> tuple[Target | None, TeamGraph]:
+    if isinstance(given, str):
+        target = target_named(given)
+        return target, load_team(target)
+    return None, as_team(given)
+
+
 def load_team(target: Target, open_library: OpenLibrary | None = None) -> TeamGraph:
     name, cwd = target["name"], Path(target["cwd"])
     if name not in ("ask", "report") or "paths" not in target:

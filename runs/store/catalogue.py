@@ -7,18 +7,18 @@ from typing import Any
 from uuid import uuid4
 
 from .database import Database
+from .errors import RunExists, RunNotFound
+from .schema import FORMAT
 
-FORMAT = 1
-TABLE = """
-    CREATE TABLE IF NOT EXISTS rolegraph_runs (
-        id TEXT PRIMARY KEY, format INTEGER NOT NULL, status TEXT NOT NULL,
-        created TEXT NOT NULL, updated TEXT NOT NULL, turn BIGINT NOT NULL DEFAULT 0,
-        target TEXT, task TEXT, usage TEXT, error TEXT,
-        shape TEXT, wiring TEXT, input TEXT, output TEXT, orders TEXT
-    )"""
-ENDED = ("success", "partial", "failed")
+ENDED = ("success", "partial", "failed", "cancelled")
 _JSON = ("target", "task", "usage", "error", "shape", "wiring", "input", "output", "orders")
-_SUMMARY = "id, format, status, created, updated, target, task, usage, error"
+_JSON += ("final_settings",)
+_SUMMARY = "id, format, status, created, updated, target, task, usage, error, owner, thread"
+_FINISHED = """
+    SELECT input, output FROM rolegraph_runs
+    WHERE shape = ? AND format <= ? AND status IN ('success', 'partial')
+    ORDER BY created DESC LIMIT ?"""
+_LONGEST_NAME = 200
 _ID = re.compile(r"\w[\w.-]{0,99}")
 
 
@@ -30,15 +30,28 @@ def now() -> str:
     return datetime.now(UTC).isoformat(timespec="microseconds")
 
 
-def add(database: Database, id: str, **fields: Any) -> None:
-    if not (isinstance(id, str) and _ID.fullmatch(id)):
+def require_id(id: Any) -> None:
+    if not _is_id(id):
         raise ValueError(f"A run's id is up to 100 letters, digits, dots and dashes, not {id!r}.")
+
+
+def require_name(what: str, name: Any) -> None:
+    """Check an owner's or a thread's name. An empty one must never be taken for none."""
+    if not isinstance(name, str):
+        raise TypeError(f"{what} must be text, not {type(name).__name__}.")
+    if not (0 < len(name) <= _LONGEST_NAME and name.isprintable()):
+        raise ValueError(f"{what} must be 1 to {_LONGEST_NAME} printable characters.")
+
+
+def add(database: Database, id: str, **fields: Any) -> None:
+    require_id(id)
     row = _encoded(fields | {"id": id, "format": FORMAT, "created": now(), "updated": now()})
     marks = ", ".join("?" * len(row))
     sql = f"INSERT INTO rolegraph_runs ({', '.join(row)}) VALUES ({marks})"
     if not database.rows(f"{sql} ON CONFLICT DO NOTHING RETURNING id", *row.values()):
-        cure = "Choose" if read(database, id)["status"] in ENDED else "Resume it, or choose"
-        raise ValueError(f"There is a run {id!r} already. {cure} another id.")
+        found = _find(database, id, fields.get("owner"))
+        cure = "Resume it, or choose" if found and found["status"] not in ENDED else "Choose"
+        raise RunExists(f"There is a run {id!r} already. {cure} another id.", id)
 
 
 def update(database: Database, id: str, **fields: Any) -> None:
@@ -54,28 +67,64 @@ def take_turn(database: Database, id: str, turn: int) -> bool:
 
 
 def note_queued(database: Database, id: str, turn: int) -> None:
-    """Mark the run as queued, unless a worker has taken it already."""
-    database.rows("UPDATE rolegraph_runs SET status = 'queued' WHERE id = ? AND turn < ?", id, turn)
+    """Mark the run as queued, unless a worker has taken it already or it was cancelled."""
+    sql = "UPDATE rolegraph_runs SET status = 'queued' WHERE id = ? AND turn < ? AND status != ?"
+    database.rows(sql, id, turn, "cancelled")
 
 
-def read(database: Database, id: str) -> dict[str, Any]:
-    found = database.rows("SELECT * FROM rolegraph_runs WHERE id = ?", id)
-    if not found:
-        raise ValueError(f"There is no run {id!r}. `rolegraph runs` lists them.")
-    if found[0]["format"] > FORMAT:
-        raise ValueError(f"The run {id!r} was stored by a later release. Upgrade rolegraph.")
-    return _decoded(found[0])
+def read(database: Database, id: str, owner: str | None = None) -> dict[str, Any]:
+    """Return a run. With `owner`, the runs of others and of nobody are not found."""
+    if (found := _find(database, id, owner)) is None:
+        cure = " `rolegraph runs` lists them." if owner is None else ""
+        raise RunNotFound(f"There is no run {id!r}.{cure}", id)
+    return _whole(found)
 
 
-def summaries(database: Database) -> list[dict[str, Any]]:
-    found = database.rows(f"SELECT {_SUMMARY} FROM rolegraph_runs ORDER BY created DESC")
-    return [_decoded(row) for row in found]
+def summaries(database: Database, owner: str | None = None) -> list[dict[str, Any]]:
+    owned, values = _owned_by(owner)
+    sql = f"SELECT {_SUMMARY} FROM rolegraph_runs WHERE {owned} ORDER BY created DESC"
+    return [_decoded(row) for row in database.rows(sql, *values)]
 
 
-def remove(database: Database, id: str) -> None:
-    # The row goes last, so that a removal that is cut short can be made again.
-    database.saver.delete_thread(id)
+def turns(
+    database: Database, thread: str, owner: str | None, last: int | None = None
+) -> list[dict[str, Any]]:
+    """Return a thread's runs, oldest first. The owner, or the lack of one, is part of its name."""
+    sql = "SELECT * FROM rolegraph_runs WHERE thread = ? AND COALESCE(owner, '') = ?"
+    sql += " ORDER BY ordinal DESC" + ("" if last is None else f" LIMIT {last:d}")
+    return [_whole(row) for row in reversed(database.rows(sql, thread, owner or ""))]
+
+
+def finished(database: Database, shape: list[str], limit: int) -> list[dict[str, Any]]:
+    """Return the latest inputs and outputs of one graph. A table of any format has these."""
+    return [_decoded(row) for row in database.rows(_FINISHED, json.dumps(shape), FORMAT, limit)]
+
+
+def remove_row(database: Database, id: str) -> None:
     database.rows("DELETE FROM rolegraph_runs WHERE id = ?", id)
+
+
+def _find(database: Database, id: str, owner: str | None) -> dict[str, Any] | None:
+    owned, values = _owned_by(owner)
+    sql = f"SELECT * FROM rolegraph_runs WHERE id = ? AND {owned}"
+    return next(iter(database.rows(sql, id, *values)), None) if _is_id(id) else None
+
+
+def _owned_by(owner: str | None) -> tuple[str, list[str]]:
+    if owner is None:
+        return "1 = 1", []
+    require_name("owner", owner)
+    return "owner = ?", [owner]
+
+
+def _is_id(id: Any) -> bool:
+    return isinstance(id, str) and _ID.fullmatch(id) is not None
+
+
+def _whole(row: dict[str, Any]) -> dict[str, Any]:
+    if row["format"] > FORMAT:
+        raise ValueError(f"The run {row['id']!r} was stored by a later release. Upgrade rolegraph.")
+    return _decoded(row)
 
 
 def _encoded(fields: dict[str, Any]) -> dict[str, Any]:

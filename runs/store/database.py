@@ -6,6 +6,7 @@ from functools import partial
 from typing import Any
 
 from langgraph.checkpoint.base import BaseCheckpointSaver
+from langgraph.store.base import BaseStore
 
 from ...models import bridge
 
@@ -29,6 +30,10 @@ class Database(ABC):
 
     @abstractmethod
     def is_claimed(self, id: str) -> bool: ...
+
+    @abstractmethod
+    def memory(self) -> BaseStore:
+        """Return LangGraph's store over this connection, with its tables made."""
 
     @abstractmethod
     def reclaim_space(self) -> None: ...

@@ -6,10 +6,11 @@ from typing import Any
 
 from filelock import FileLock, Timeout
 from langgraph.checkpoint.sqlite import SqliteSaver
+from langgraph.store.base import BaseStore
 
 from ...state.content import digest_of
-from .catalogue import TABLE
 from .database import AlsoAsync, Database, StoreError
+from .schema import migrate
 
 _BUSY_SECONDS = 60
 # This outlasts another process that takes the lock only to see whether the run is claimed.
@@ -21,26 +22,30 @@ class _Saver(AlsoAsync, SqliteSaver):  # pyright: ignore[reportIncompatibleMetho
 
 
 class Sqlite(Database):
-    def __init__(self, path: Path) -> None:
+    def __init__(self, path: Path, *, set_up: bool = True) -> None:
+        """Without `set_up`, no file or table is made or changed."""
         self._locks = path.with_name(f"{path.name}.locks")
-        path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
-        self._locks.mkdir(exist_ok=True)
         self._held: list[FileLock] = []
+        if set_up:
+            path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+            self._locks.mkdir(exist_ok=True)
+        # Unlike `ro`, the mode `rw` clears up SQLite's side files.
+        uri = f"{path.as_uri()}?mode={'rwc' if set_up else 'rw'}"
         try:
-            self._connection = sqlite3.connect(path, _BUSY_SECONDS, check_same_thread=False)
+            self._connection = sqlite3.connect(
+                uri, _BUSY_SECONDS, check_same_thread=False, uri=True
+            )
             self.saver = self._saver = _Saver(self._connection)
-            # Turning a new file to write-ahead mode fails at once if another process is doing so.
-            with FileLock(self._locks / "setup"):
-                self.rows(TABLE)
-            # This setting is safe against a kill, and saves a disk flush for each write.
-            self.rows("PRAGMA synchronous=NORMAL")
+            if set_up:
+                self._set_up()
         except (sqlite3.Error, StoreError) as error:
             raise StoreError(f"Cannot use {path} as the store of runs: {error}") from None
 
     def rows(self, sql: str, *values: Any) -> list[dict[str, Any]]:
         try:
-            with self._saver.cursor() as cursor:
-                found = cursor.execute(sql, values).fetchall()
+            with self._saver.lock, self._connection:
+                cursor = self._connection.execute(sql, values)
+                found = cursor.fetchall()
                 names = [column[0] for column in cursor.description or ()]
         except sqlite3.Error as error:
             raise StoreError(str(error)) from None
@@ -62,6 +67,16 @@ class Sqlite(Database):
         except Timeout:
             return True
 
+    def memory(self) -> BaseStore:
+        from langgraph.store.sqlite import SqliteStore
+
+        # The store begins its own transactions.
+        self._connection.isolation_level = None
+        store = SqliteStore(self._connection)
+        with FileLock(self._locks / "setup"):
+            store.setup()
+        return store
+
     def reclaim_space(self) -> None:
         self.rows("VACUUM")
 
@@ -70,6 +85,14 @@ class Sqlite(Database):
             self._connection.close()
         for lock in self._held:
             lock.release()
+
+    def _set_up(self) -> None:
+        # Turning a new file to write-ahead mode fails at once if another process is doing so.
+        with FileLock(self._locks / "setup"):
+            self._saver.setup()
+            migrate(self)
+        # This setting is safe against a kill, and saves a disk flush for each write.
+        self.rows("PRAGMA synchronous=NORMAL")
 
     def _lock(self, id: str) -> Any:
         # The id is hashed, since some file systems ignore case.
