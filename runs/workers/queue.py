@@ -1,6 +1,5 @@
 """Hands runs to workers, through Temporal. What a run holds stays in PostgreSQL."""
 
-import os
 from typing import Any
 
 from ...models import bridge
@@ -25,9 +24,11 @@ class Queue:
             raise ValueError(
                 "Workers share a store: give --store or ROLEGRAPH_STORE a postgresql:// URL."
             )
+        from .connection import connection_options
+
         self.runs = runs
         self.name = name
-        self._address = temporal or os.environ.get("TEMPORAL_ADDRESS") or "127.0.0.1:7233"
+        self._options = connection_options(temporal)
         self._client: Any = None
 
     async def submit(
@@ -37,7 +38,7 @@ class Queue:
         await self.client()
         id = catalogue.new_id() if id is None else id
         fields = new_run(target_named(target), input, context)
-        fields["orders"] |= {"queue": self.name, "temporal": self._address}
+        fields["orders"] |= {"queue": self.name, "temporal": self._options["target_host"]}
         async with self.runs.connected() as database:
             await bridge.off_loop(lambda: catalogue.add(database, id, status="queued", **fields))
         await self.resume(id)
@@ -76,29 +77,20 @@ class Queue:
         """Wait until the run has ended, paused or stopped, and return it as `Runs.get` does."""
         from temporalio.client import WorkflowFailureError
 
+        from .workflow import cause_of
+
         try:
             await (await self.client()).get_workflow_handle(self._workflow(id)).result()
         except WorkflowFailureError as error:
-            return await bridge.off_loop(lambda: self.runs.get(id)) | {
-                "status": "stopped",
-                "error": str(error.cause),
-            }
+            run = await bridge.off_loop(lambda: self.runs.get(id))
+            return run | {"status": "stopped", "error": cause_of(error)}
         return await bridge.off_loop(lambda: self.runs.get(id))
 
     async def client(self) -> Any:
-        from temporalio.client import Client
+        from .connection import connect
 
         if self._client is None:
-            try:
-                self._client = await Client.connect(
-                    self._address,
-                    namespace=os.environ.get("TEMPORAL_NAMESPACE", "default"),
-                    api_key=os.environ.get("TEMPORAL_API_KEY"),
-                )
-            except RuntimeError:
-                raise ConnectionError(
-                    f"Cannot reach Temporal at {self._address}. Start it, or give --temporal."
-                ) from None
+            self._client = await connect(self._options)
         return self._client
 
     def task_queue(self, target: str) -> str:

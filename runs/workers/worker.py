@@ -11,6 +11,7 @@ from temporalio.exceptions import ApplicationError
 from temporalio.worker import PollerBehaviorSimpleMaximum, Worker
 
 from ...models import ModelError, bridge
+from ...models.errors import redact
 from ...nodes import TeamGraph
 from ..execution import execute_run
 from ..store import catalogue
@@ -66,10 +67,12 @@ def _activity(queue: Queue, team: TeamGraph, model: str | None, log: Callable[[s
                 run = await bridge.off_loop(lambda: _take(database, order, attempt))
                 if run and not has_ended(run, order["settings"]):
                     log(f"{run['id']}: {await _execute(database, run, team, order, model)}")
-        except (ModelError, TypeError, ValueError) as error:
+        except Exception as error:
             # No other worker would do better. The run is kept, to be resumed once that is mended.
-            log(f"{order['id']}: stopped. {error}")
-            raise ApplicationError(str(error), non_retryable=True) from None
+            is_final = isinstance(error, ModelError | TypeError | ValueError)
+            said = redact(str(error) if is_final else f"{type(error).__name__}: {error}")
+            log(f"{order['id']}: stopped. {said}")
+            raise ApplicationError(said, non_retryable=is_final) from None
         finally:
             beating.cancel()
 

@@ -5,6 +5,7 @@ from typing import Any
 
 from temporalio import workflow
 from temporalio.common import RetryPolicy
+from temporalio.exceptions import ActivityError, TimeoutError
 
 ACTIVITY = "carry_run"
 HEARTBEAT_TIMEOUT = timedelta(seconds=10)
@@ -25,3 +26,13 @@ class RunWorkflow:
                 maximum_interval=timedelta(seconds=10), maximum_attempts=_MOST_TRIES
             ),
         )
+
+
+def cause_of(failure: BaseException) -> str:
+    """Say why a workflow failed. Temporal wraps the worker's error in two of its own."""
+    cause = failure.__cause__ or failure
+    if isinstance(cause, ActivityError):
+        cause = cause.__cause__ or cause
+    if isinstance(cause, TimeoutError):
+        return f"Its worker died or went silent, on the last of {_MOST_TRIES} tries."
+    return str(cause)

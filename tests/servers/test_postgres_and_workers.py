@@ -7,18 +7,21 @@ import time
 from collections import Counter
 from uuid import uuid4
 
+import mutual_tls
 import psycopg
 import pytest
 
+from rolegraph.knowledge.search.limits import limited_to
 from rolegraph.runs import Queue, Runs
 
 import backends
 from command import rolegraph
 from crashing import NESTED, TEAMS, asker, begin, check_kill_and_resume, stall_once_at
 from odd_results import check_odd_results_are_stored
-from provider import refuses
+from provider import prompt_of, refuses
 
 GO = {"task": "Go."}
+SERVED = TEAMS.parent / "serving" / "served_teams.py"
 
 
 @pytest.fixture(scope="module")
@@ -160,5 +163,54 @@ def test_a_file_of_tasks_and_a_run_that_stops_on_a_model_error(provider, queue, 
             ["batch-1", "success"],
             ["batch-3", "stopped"],
         ]
+        assert "Pay." in done.stdout
         provider.script("Done.")
         assert (done.returncode, rolegraph("resume", "batch-3").stdout) == (1, "Done.\n")
+
+
+def test_the_caller_sees_why_a_run_failed_on_a_worker(queue):
+    with backends.worker(f"{SERVED}:broken", "--queue", queue.name):
+        id = asyncio.run(queue.submit(f"{SERVED}:broken", GO))
+        assert waited(queue, id)["error"] == "The ledger has no column for that."
+        assert "The ledger has no column" in rolegraph("resume", id).stderr
+
+
+def test_a_submitted_run_keeps_its_limit_on_documents(provider, queue):
+    provider.script("The door code is 1111. [1]", {"approved": True})
+    target, asked = f"{SERVED}:helpdesk", {"task": "What is the door code?"}
+    limit = {"document_limit": {"sources": ["acme"]}}
+    ids = [asyncio.run(queue.submit(target, asked, context=limit))]
+    with limited_to(sources=["acme"]):
+        ids.append(asyncio.run(queue.submit(target, asked)))
+    with backends.worker(target, "--queue", queue.name):
+        assert "stopped" not in [waited(queue, id)["status"] for id in ids]
+    sent = " ".join(map(prompt_of, provider.requests))
+    assert ("1111" in sent, "2222" in sent) == (True, False)
+
+
+def test_workers_and_callers_reach_temporal_over_mutual_tls(
+    provider, store, temporal, tmp_path, monkeypatch
+):
+    def submit():
+        return rolegraph("submit", f"{TEAMS}:writer", "Go.", "--queue", tmp_path.name, "--wait")
+
+    def use_certificate(name):
+        monkeypatch.setenv("TEMPORAL_TLS_CLIENT_CERT_PATH", str(tmp_path / f"{name}.pem"))
+        monkeypatch.setenv("TEMPORAL_TLS_CLIENT_KEY_PATH", str(tmp_path / f"{name}.key"))
+
+    with mutual_tls.in_front_of(temporal, tmp_path) as address:
+        monkeypatch.setenv("TEMPORAL_ADDRESS", address)
+        monkeypatch.setenv("TEMPORAL_TLS_SERVER_CA_CERT_PATH", str(tmp_path / "ca.pem"))
+        monkeypatch.setenv("TEMPORAL_TLS_SERVER_NAME", mutual_tls.SERVER_NAME)
+        assert "TEMPORAL_TLS" in submit().stderr
+        use_certificate("unsigned")
+        assert "unsigned.pem" in submit().stderr
+        mutual_tls.write_certificate(tmp_path, "unsigned")
+        assert "TEMPORAL_TLS" in submit().stderr
+        assert Runs().all() == []
+
+        use_certificate("client")
+        with backends.worker(f"{TEAMS}:writer", "--queue", tmp_path.name):
+            id, status = submit().stdout.split()
+    assert status == "success"
+    assert "PRIVATE KEY" not in str(Runs().get(id))
