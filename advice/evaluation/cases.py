@@ -3,12 +3,14 @@
 import csv
 import io
 import json
+import warnings
 from collections.abc import Iterable, Mapping
 from os import PathLike
 from pathlib import Path
 from typing import Any
 
 from ...knowledge.loaders.plain_text import open_text
+from ...knowledge.search.limits import DocumentLimit
 from ...nodes.runtime.inputs import validate_input
 
 _TASK, _EXPECTED = ("task", "question", "input"), ("expected", "answer")
@@ -85,5 +87,26 @@ def _case(row: Any, needs_expected: bool) -> dict[str, Any]:
     input = {"task": task} | {
         key: fields[key] for key in ("vars", "items", "messages") if fields.get(key)
     }
+    input |= _limit(fields)
     validate_input(input)
     return {"input": input, "expected": expected}
+
+
+def _limit(fields: Mapping[str, Any]) -> dict[str, Any]:
+    """An empty cell is no limit, but an empty list allows no document."""
+    if "source" in fields and "sources" not in fields:
+        # It is no error, since many data sets note under that name where a case came from.
+        warnings.warn(
+            "A case's `source` limits nothing. Name it `sources` if it should.", stacklevel=1
+        )
+    limit = DocumentLimit.of(*(_parsed(name, fields.get(name)) for name in DocumentLimit._fields))
+    return {name: value for name, value in limit._asdict().items() if value is not None}
+
+
+def _parsed(name: str, cell: Any) -> Any:
+    if not (isinstance(cell, str) and cell.startswith(("[", "{"))):
+        return None if cell == "" else cell
+    try:
+        return json.loads(cell)
+    except json.JSONDecodeError as error:
+        raise ValueError(f"Its {name} is not valid JSON: {error.msg}.") from None

@@ -4,19 +4,19 @@ import time
 import warnings
 from collections.abc import Mapping
 from concurrent.futures import ThreadPoolExecutor, as_completed
+from contextvars import copy_context
 from os import PathLike
 from pathlib import Path
 from typing import Any
 
-from ...models.providers.specs import model_name
+from ...knowledge.search.limits import limited_to
 from ...nodes import Agent, Member, MemberLike, TeamGraph
 from ...nodes.runtime.arguments import require_int
 from ...runs.targets import as_team
 from ...state import Context, Settings
-from ...state.settings import BUDGET
 from .cases import load_cases
 from .comparison import SINGLE, Comparison
-from .fingerprint import fingerprint
+from .keys import Keys
 from .saved_results import SavedResults
 from .scoring import make_scorer
 
@@ -24,10 +24,9 @@ _SINGLE = Agent(
     SINGLE, 'Do the task. If you reason first, end with "Final answer:" and the answer alone.'
 )
 _ALL_AGAIN = (
-    "The saved runs were made with other cases, settings or code, or another version of rolegraph. "
-    "They stay in the file, and every run is made again."
+    "The saved runs were made with other cases, settings, code or documents, or by an earlier "
+    "release that is in no git clone here. They stay in the file, and every run is made again."
 )
-_DECIDING = ("model", *BUDGET, "call_timeout", "prices", "cache")
 
 
 def compare(
@@ -61,39 +60,34 @@ def compare(
             graph.builder.check(settings, case["input"].get("vars") or {})
     max_runs = require_int("max_runs", max_runs if at_once is None else at_once, least=1)
     saved = SavedResults(Path(save) if save else None)
-    setup = [
-        model_name(settings.model or ""),
-        *(settings.storable().get(name) for name in _DECIDING),
-    ]
-    fingerprints = {name: fingerprint(graph) for name, graph in graphs.items()}
-    judge = fingerprint(score) if isinstance(score, Member | TeamGraph) else None
+    judge = score if isinstance(score, Member | TeamGraph) else None
+    keys = Keys(saved, graphs, judge, listed, settings)
 
     # The runs go case by case, so that every team meets the provider in the same state.
-    keys = {
-        (name, at): [name, fingerprints[name], setup, at, case["input"]]
-        for at, case in enumerate(listed)
-        for name in graphs
-    }
-    if saved.holds_none_of(keys.values()):
+    runs = {(name, at): keys.of_run(name, at) for at in range(len(listed)) for name in graphs}
+    if saved.holds_none_of(runs.values()):
         warnings.warn(_ALL_AGAIN, stacklevel=2)
 
-    def attempt(name: str, at: int) -> dict[str, Any]:
-        run = saved.get(keys[name, at], lambda: _run(graphs[name], listed[at]["input"], context))
-        if run["result"] is None:
-            return run | {"team": name, "case": at, "score": 0.0}
+    def score_of(result: Any, at: int) -> float:
+        if result is None:
+            return 0.0
 
         def scored() -> dict[str, float]:
-            return {"score": scorer(run["result"], listed[at])}
+            return {"score": scorer(result, listed[at])}
 
         # Only a judge's scores cost anything to make again.
-        verdict = (
-            saved.get([judge, setup, run["result"], listed[at]], scored) if judge else scored()
-        )
-        return run | {"team": name, "case": at, "score": verdict["score"]}
+        return (saved.get(keys.of_verdict(result, at), scored) if judge else scored())["score"]
+
+    def attempt(name: str, at: int) -> dict[str, Any]:
+        input = listed[at]["input"]
+        with limited_to(input.get("sources"), input.get("where")):
+            run = saved.get(runs[name, at], lambda: _run(graphs[name], input, context))
+            return run | {"team": name, "case": at, "score": score_of(run["result"], at)}
 
     pool = ThreadPoolExecutor(max_runs)
     try:
-        attempts = [pool.submit(attempt, name, at) for name, at in keys]
+        # The caller's context is copied, since any limit on documents is in it.
+        attempts = [pool.submit(copy_context().run, attempt, name, at) for name, at in runs]
         console = Console(stderr=True)
         for done in track(
             as_completed(attempts),
