@@ -13,7 +13,7 @@ from typing import Any
 
 from ..knowledge.search.inventory import StoredIndex, stored_indexes
 from ..knowledge.search.storage import EMBEDDINGS, if_free, locks_of, remove_index
-from ..state.home import home_folder
+from ..state.home import home_path
 
 _DAY = 24 * 3600
 
@@ -33,7 +33,7 @@ class Prunable:
 
 
 def describe_caches() -> dict[str, Any]:
-    home, indexes = home_folder(), stored_indexes()
+    home, indexes = home_path(), stored_indexes()
     embeddings = [file for index in indexes for file in index.folder.glob(EMBEDDINGS)]
     return {
         "home": str(home),
@@ -57,7 +57,7 @@ def find_prunable(older_than_days: float | None, everything: bool) -> Iterator[P
     if replies := [file for file in _replies() if is_stale(_modified(file))]:
         name = f"{len(replies):,} cached {'reply' if len(replies) == 1 else 'replies'}"
         size, remove = sum(map(_size, replies)), partial(_remove, replies, [])
-        yield Prunable("replies", home_folder() / "replies", name, size, [], remove)
+        yield Prunable("replies", home_path() / "replies", name, size, [], remove)
     for model in _models() if everything else ():
         # Hugging Face holds these locks while it downloads.
         locks = list((model.parent / ".locks" / model.name).glob("*.lock"))
@@ -77,11 +77,11 @@ def _describe_index(index: StoredIndex) -> dict[str, Any]:
 
 
 def _replies() -> list[Path]:
-    return list((home_folder() / "replies").glob("*.json"))
+    return list((home_path() / "replies").glob("*.json"))
 
 
 def _models() -> list[Path]:
-    found = sorted((home_folder() / "models").glob("[!.]*"))
+    found = sorted((home_path() / "models").glob("[!.]*"))
     return [path for path in found if path.name != "CACHEDIR.TAG"]
 
 

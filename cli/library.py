@@ -37,10 +37,11 @@ def _read_timeout() -> float:
 
 
 def warn_of_skipped_files(library: "Library") -> None:
-    for skipped in library.skipped:
-        warn(f"Skipped {skipped['source']}: {skipped['reason']}")
-    for partial in library.partly_read:
-        warn(f"Skipped part of {partial['source']}: {partial['reason']}")
+    with suppress(PermissionError):  # A library that requires a limit names no file without one.
+        for skipped in library.skipped:
+            warn(f"Skipped {skipped['source']}: {skipped['reason']}")
+        for partial in library.partly_read:
+            warn(f"Skipped part of {partial['source']}: {partial['reason']}")
 
 
 class _ProgressBar:

@@ -1,6 +1,6 @@
 """A cited report: outline it, research its sections side by side, and number the sources once."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any, Literal
 
 from langgraph.store.base import BaseStore
@@ -8,15 +8,17 @@ from langgraph.types import Checkpointer
 
 from ..knowledge import Claim
 from ..knowledge.reports import as_markdown, merge_sections, one_line
-from ..nodes import BEGIN, FINISH, Scope, Team, TeamGraph
-from ..nodes.builder import MemberLike, require_int
+from ..nodes import BEGIN, FINISH, Scope, TeamGraph
+from ..nodes.builder import MemberLike, require_int, validate_sources
 from ..nodes.research import (
     Evidence,
+    LimitedTeam,
     Retrievers,
     SectionResearch,
     default_outliner,
     outline_shape,
     with_excerpts,
+    with_metadata,
 )
 from ..state import Outcome, TeamOutput, TeamState, issues_of, text_of
 from .map_reduce import map_reduce
@@ -50,6 +52,7 @@ def report(
     outliner: MemberLike | None = None,
     max_sections: int = 6,
     sources: Sequence[str] | None = None,
+    where: Mapping[str, Any] | None = None,
     instructions: str | None = None,
     name: str | None = None,
     checkpointer: Checkpointer = None,
@@ -61,17 +64,19 @@ def report(
     The `outliner` gets the topic and returns `[{heading, question}]`. Each section is then written
     and checked by `research`, which gets the other arguments.
     """
-    team = Team("report", ReportState, ReportOutput, name=name)
+    team = LimitedTeam("report", ReportState, ReportOutput, name=name)
     shape = outline_shape(require_int("max_sections", max_sections, least=1))
     style = "\n".join(filter(None, [_STYLE, instructions]))
-    each = SectionResearch(research(library, sources=sources, instructions=style, **roles))
-    outliner = team.enrol_role(outliner or default_outliner(max_sections, library, sources))
+    section = research(library, sources=sources, where=where, instructions=style, **roles)
+    team.limit_documents(validate_sources(sources, section.builder.libraries or []), where)
+    each = SectionResearch(section)
+    outliner = team.enrol_role(outliner or default_outliner(max_sections, library))
     sections = team.enrol_role(map_reduce(each, name="sections"))
     # The outline supplies the items, so the input needs none.
     sections.takes_items = False
 
     async def outline(state: ReportState, scope: Scope) -> dict[str, Any]:
-        brief = await with_excerpts(scope.brief, library, scope.sources or sources)
+        brief = await with_excerpts(scope.brief, library)
         return {"outline": await scope.ask(outliner, brief.plus(shape=shape))}
 
     async def research_all(state: ReportState, scope: Scope) -> dict[str, Any]:
@@ -85,6 +90,7 @@ def report(
         if not answers:
             return {"result": None, "issues": issues}
         joined = merge_sections(answers) | {"title": _title(state), "mode": answers[0]["mode"]}
+        joined["evidence"] = with_metadata(joined["evidence"], answers)
         return joined | {"result": as_markdown(joined | {"issues": issues}), "issues": issues}
 
     team.add_role("outline", outline, outliner)

@@ -8,7 +8,7 @@ from langgraph.store.base import BaseStore
 from langgraph.types import Checkpointer, Send
 
 from ..knowledge import Claim, Entailment, Library
-from ..nodes import BEGIN, FINISH, Scope, Team, TeamGraph
+from ..nodes import BEGIN, FINISH, Scope, TeamGraph
 from ..nodes.builder import Reviewer, Role, validate_sources
 from ..nodes.research import (
     ASK_FOR_FAITHFULNESS,
@@ -18,6 +18,7 @@ from ..nodes.research import (
     CitedReview,
     CitedState,
     Evidence,
+    LimitedTeam,
     Retrievers,
     SearchLoop,
     as_draft,
@@ -58,6 +59,7 @@ def research(
     reviewer: Reviewer | None = None,
     reviser: Role[str, str] | None = None,
     sources: Iterable[str | PathLike[str]] | None = None,
+    where: Mapping[str, Any] | None = None,
     instructions: str | None = None,
     entailment: Entailment | None = None,
     max_evidence: int = MAX_EVIDENCE,
@@ -70,24 +72,24 @@ def research(
     """Answer a question from a `Library`, a retriever or a list of those, citing every sentence.
 
     Each role has a default: an agent when the run has a model, and otherwise code that quotes
-    the documents. A writer of your own also revises, unless you give a reviser. `sources` limits
-    a library to some documents, and `instructions` set language and style. `max_evidence` caps the
-    evidence in characters, and `max_hops` how often the search goes on for what is missing.
+    the documents. A writer of your own also revises, unless you give a reviser. `sources` and
+    `where` limit every role to some documents, and `instructions` set language and style.
+    `max_evidence` caps the evidence in characters, and `max_hops` the follow-up searches.
     `entailment`, such as `LocalEntailment()`, checks what a paraphrase means.
     """
     if not isinstance(instructions, str | None):
         raise TypeError(f"instructions must be text, not {type(instructions).__name__}.")
-    team = Team("research", ResearchState, ResearchOutput, name=name)
+    team = LimitedTeam("research", ResearchState, ResearchOutput, name=name)
     given, searched = list_retrievers(library or retriever), list_retrievers(retriever or library)
     corpus = next((one for one in given if isinstance(one, Library)), None)
     team.libraries = [one for one in searched if isinstance(one, Library)]
     team.instructions = instructions or ""
-    limit = validate_sources(sources, team.libraries)
+    team.limit_documents(validate_sources(sources, team.libraries), where)
 
     plans_itself, writes_itself = planner is None, writer is None
     reviser = reviser or writer or default_reviser(corpus)
     planner = team.enrol_role(planner or default_planner())
-    retrievers = [enrol_retriever(team, one, limit) for one in searched]
+    retrievers = [enrol_retriever(team, one) for one in searched]
     writer = team.enrol_role(writer or default_writer(corpus))
     reviewer = team.enrol_role(reviewer or default_reviewer())
     reviser = team.enrol_role(reviser)

@@ -9,6 +9,7 @@ from .loaders.custom import Reader
 from .loaders.heartbeat import heartbeat
 from .loaders.plain_text import read_plain_text
 from .search.library import DocumentIdentity, DocumentText, Library, SkippedFile
+from .search.limits import limited_to
 from .search.passages import Passage
 from .search.sections import Heading
 from .text.citations import defuse_citations
@@ -40,6 +41,7 @@ __all__ = [
     "defuse_citations",
     "find_conflicts",
     "heartbeat",
+    "limited_to",
     "mark_unsupported",
     "plan_queries",
     "quote_answer",

@@ -2,7 +2,7 @@
 
 import re
 import sqlite3
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import closing
 from dataclasses import dataclass
 from hashlib import sha256
@@ -22,6 +22,7 @@ _BAD_REQUEST = (400, 413, 422)
 _TOO_MANY = re.compile(r"batch|too (many (inputs|texts)|large)|at most|larger than", re.IGNORECASE)
 _LIMIT = re.compile(r"(?:than|most|maximum\D{0,24}|exceeds?)\s(\d+)", re.IGNORECASE)
 _PROBE = "Which model gave these vectors? 0123456789"
+_IN_MEMORY = ":memory:"
 _SAME_MODEL = 0.999
 _DAMAGED = ("SQLITE_NOTADB", "SQLITE_CORRUPT")
 
@@ -39,11 +40,13 @@ class EmbeddingCache:
     embeddings: Embeddings
     text_of: Callable[[int], str]  # This gives the text of the passage with a given digest.
     progress: Progress
+    known: Mapping[int, Vectors]  # These vectors, by digest, are at hand already.
+    width: int | None  # This is known once the model has been probed.
 
     def vectors(self, digests: Sequence[int], folder: Path | None) -> Vectors:
         """Return a row for each digest, embedding only the passages that `folder` lacks."""
         if folder is None:
-            return self._load(":memory:", digests)
+            return self._load(_IN_MEMORY, digests)
         path = folder / f"vectors-{_name_of(self.embeddings)}.sqlite"
         with locked(path.with_suffix(".lock")):
             try:
@@ -56,7 +59,10 @@ class EmbeddingCache:
 
     def _load(self, path: Path | str, digests: Sequence[int]) -> Vectors:
         with closing(sqlite3.connect(path)) as store:
-            vectors = np.empty((len(digests), _prepare(store, self.embeddings)), np.float32)
+            store.execute("CREATE TABLE IF NOT EXISTS vectors (digest INTEGER UNIQUE, vector BLOB)")
+            # Only a store on disk can hold the vectors of another model.
+            width = (path == _IN_MEMORY and self.width) or _probe(store, self.embeddings)
+            vectors = np.empty((len(digests), width), np.float32)
             missing = {digest: row for row, digest in enumerate(digests)}
             unused: list[tuple[int]] = []
             for digest, vector in store.execute("SELECT digest, vector FROM vectors"):
@@ -66,6 +72,9 @@ class EmbeddingCache:
                     unused.append((digest,))
             with store:
                 store.executemany("DELETE FROM vectors WHERE digest = ?", unused)
+                for digest in missing.keys() & self.known.keys():
+                    vector = vectors[missing.pop(digest)] = self.known[digest]
+                    store.execute("INSERT INTO vectors VALUES (?, ?)", (digest, vector.tobytes()))
             if missing:
                 self._embed(store, vectors, missing)
             return vectors
@@ -112,12 +121,11 @@ def _name_of(embeddings: Embeddings) -> str:
     return sha256("\0".join(names).encode()).hexdigest()[:16]
 
 
-def _prepare(store: sqlite3.Connection, embeddings: Embeddings) -> int:
+def _probe(store: sqlite3.Connection, embeddings: Embeddings) -> int:
     """Return the vectors' width, and empty the store if a probe shows that the model changed."""
     (probe,) = unit_vectors([embeddings.embed_query(_PROBE)])
     with store:
         store.execute("CREATE TABLE IF NOT EXISTS probe (vector BLOB)")
-        store.execute("CREATE TABLE IF NOT EXISTS vectors (digest INTEGER UNIQUE, vector BLOB)")
         (stored,) = store.execute("SELECT vector FROM probe").fetchone() or (b"",)
         known = np.frombuffer(stored, np.float32)
         is_close = known.shape == probe.shape and known @ probe >= _SAME_MODEL

@@ -10,7 +10,7 @@ from .queries import best_hits, with_term
 from .records import Record, record_of
 from .schema import IS_FIRST, to_cut, to_stored
 
-# Deleted passages count in BM25's statistics until the index is written again.
+# Deleted passages take room, and slow searches down, until the index is written again.
 _MOST_DELETED = 0.1
 _WRITER_BYTES = 64_000_000
 

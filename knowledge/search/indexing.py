@@ -7,22 +7,20 @@ changed, and gets its stamp after the commit, so interrupted work is done again.
 import logging
 import shutil
 import time
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import closing
 from pathlib import Path
 
-from tantivy import Index
+from tantivy import Index, Searcher
 
-from ..loaders.document import Part
 from ..loaders.files import File
 from .checksums import matches_checksums, record_checksums
-from .index import KeywordIndex
 from .index_writer import IndexWriter
 from .manifest import Entry, Manifest, load_manifest, save_manifest
 from .reading import ReadingPool, ReadOptions
-from .records import Reading, read_parts
+from .records import Reading
 from .schema import open_index
-from .storage import opened_folder
+from .storage import index_folder, opened_folder
 
 # Saving early limits what a crash loses. Later saves are rarer, since each adds a segment to merge.
 _FIRST_SAVE_FILES = 500
@@ -31,36 +29,23 @@ _LONGEST_UNSAVED_SECONDS = 30
 _Files = dict[str, File]  # It is keyed by `File.key`.
 
 
-def index_parts(
-    documents: Mapping[str, tuple[str, Sequence[Part]]],
-) -> tuple[KeywordIndex, Manifest]:
-    """Build an index in memory from `{source: (title, parts)}`."""
-    index = open_index(None)
-    manifest: Manifest = {}
-    with closing(IndexWriter(index)) as writer:
-        for source, (title, parts) in documents.items():
-            try:
-                reading = read_parts(title, parts)
-                writer.add(source, reading.records, reading.text)
-            except UnicodeEncodeError as error:
-                raise ValueError(f"{source!r} is not valid Unicode: {error}.") from None
-            manifest[source] = Entry().after(reading)
-        writer.commit()
-    sources = {source: source for source, entry in manifest.items() if not entry.skip_reason}
-    return KeywordIndex(index, sources), manifest
+class FileIndex:
+    """The index of the files under `roots`. It is stored, or kept in memory if that is `None`."""
 
+    def __init__(self, roots: Sequence[Path] | None) -> None:
+        self._roots = None if roots is None else [root.absolute() for root in roots]
+        self.folder = None if roots is None else index_folder(roots)
+        self._in_memory: tuple[Index, Manifest] = (open_index(None), {})
 
-def index_files(
-    files: Iterable[File], roots: Sequence[Path] | None, options: ReadOptions
-) -> tuple[KeywordIndex, Manifest]:
-    """Bring the stored index of `roots` up to date, or build one in memory if that is `None`."""
-    by_key = {file.key: file for file in files if not file.skip_reason}
-    if roots is None:
-        return _update(open_index(None), {}, by_key, None, options)
-    with opened_folder(roots) as folder:
-        updated = _update(*_load(folder), by_key, folder, options)
-        record_checksums(folder)
-        return updated
+    def update(self, files: Iterable[File], options: ReadOptions) -> tuple[Searcher, Manifest]:
+        """Read the files that have changed. Later changes do not reach the searcher."""
+        by_key = {file.key: file for file in files if not file.skip_reason}
+        if self._roots is None:
+            return _update(*self._in_memory, by_key, None, options)
+        with opened_folder(self._roots) as folder:
+            updated = _update(*_load(folder), by_key, folder, options)
+            record_checksums(folder)
+            return updated
 
 
 def _load(folder: Path) -> tuple[Index, Manifest]:
@@ -84,7 +69,7 @@ def _load(folder: Path) -> tuple[Index, Manifest]:
 
 def _update(
     index: Index, manifest: Manifest, files: _Files, folder: Path | None, options: ReadOptions
-) -> tuple[KeywordIndex, Manifest]:
+) -> tuple[Searcher, Manifest]:
     gone = [key for key in manifest if key not in files]
     before = {key: manifest.get(key, Entry()) for key in files}
     changed = [key for key in files if before[key].is_due(files[key].stamp, options.timeout)]
@@ -106,8 +91,8 @@ def _update(
             if changed:
                 options.progress("reading", len(changed), len(changed))
             writer.compact()
-    sources = {key: file.source for key, file in files.items() if not manifest[key].skip_reason}
-    return KeywordIndex(index, sources), manifest
+    index.reload()
+    return index.searcher(), manifest
 
 
 def _add_batches(

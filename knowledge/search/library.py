@@ -3,34 +3,36 @@
 import math
 import os
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass, replace
-from functools import cached_property
+from copy import copy
+from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self
 
 from typing_extensions import TypedDict
 
-from ...state.home import home_folder
-from ..loaders.custom import Reader, is_users_reader, parts_by_source
-from ..loaders.document import Part, plain_part
-from ..loaders.files import find_files
-from ..loaders.registry import formats_with
+from ..loaders.custom import Reader
 from .catalog import Catalog
-from .identity import Identity
-from .indexing import index_files, index_parts
-from .manifest import Entry, Manifest
-from .passages import Passage
-from .reading import Progress, ReadOptions
+from .documents import Document
+from .folders import Folders, MetadataOf
+from .holdings import Holdings, Version
+from .index import KeywordIndex
+from .limits import DocumentLimit, limits_in_force
+from .metadata import plain_metadata
+from .models import SearchModels
+from .passages import Cut, Passage
+from .reading import Progress
 from .searcher import Searcher
 from .sections import Heading, in_section, on_page, outline_of, wholes
-from .source_filter import SourceNames, StrPath
-from .storage import index_folder
+from .snapshot import Snapshot
+from .source_filter import Roots, SourceNames, StrPath
+from .texts import read_loaded, read_text
 
 if TYPE_CHECKING:
     from langchain_core.documents import BaseDocumentCompressor
     from langchain_core.embeddings import Embeddings
 
 _MIN_SIMILARITY = 0.2
+_LONGEST_SOURCE = 4096
 READ_TIMEOUT = 300
 
 
@@ -67,8 +69,14 @@ class SkippedFile(TypedDict):
 class Library:
     """Documents, such as PDF, Office, HTML and text, indexed for search.
 
+    Any number of threads can search and change a library at once. Within `limited_to`, or a run's
+    limit, it acts as if it had only the documents that are allowed.
+
     Args:
-        paths: A file or folder, or several. Hidden files and folders inside them are ignored.
+        paths: A file or folder, or several, or `[]` to start empty. Hidden files and folders inside
+            them are ignored.
+        metadata: A function that takes a file's `Path` and returns its metadata, for `where`.
+        require_limit: Refuse, with `PermissionError`, to be read while no limit is in force.
         readers: A `Reader` for each suffix to add or override, such as `{".log": read_log}`.
         embeddings: A LangChain `Embeddings`, with which a search also matches by meaning.
         min_similarity: The lowest cosine similarity that counts as a match by meaning.
@@ -80,20 +88,20 @@ class Library:
 
     Raises:
         FileNotFoundError: A path does not exist.
-        ValueError: No document can be read, or an argument has an impossible value.
+        ValueError: An argument has an impossible value, or the paths have no readable document.
+            With `metadata` or `require_limit`, a library may start on empty folders.
         TypeError: An argument has the wrong type.
         OSError: The index cannot be stored.
     """
 
-    skipped: list[SkippedFile]
-    """The files that gave no text, such as those that are locked or of an unknown format."""
-    partly_read: list[SkippedFile]
-    """The files that were read except for a part, such as scanned pages or uncalculated cells."""
+    _snapshot: Snapshot | None = None
 
     def __init__(
         self,
         paths: StrPath | Iterable[StrPath],
         *,
+        metadata: MetadataOf | None = None,
+        require_limit: bool = False,
         readers: Mapping[str, Reader] | None = None,
         embeddings: "Embeddings | None" = None,
         min_similarity: float = _MIN_SIMILARITY,
@@ -106,24 +114,26 @@ class Library:
         if isinstance(given, Mapping):
             raise TypeError("Library takes paths: for {title: text}, use Library.from_texts.")
         names = [os.fspath(path) for path in given]
-        if not names or not all(names):
+        if not all(names):
             raise ValueError("No path was given: name a file or a folder of documents.")
-        models = _Models(embeddings, min_similarity, reranker)
-        timeout = _checked_timeout(read_timeout)
-        formats = formats_with({} if readers is None else readers)
         roots = [Path(os.path.expanduser(name)) for name in names]
-        ours = {os.path.realpath(home_folder() / name) for name in ("", "indexes", "models")}
-        files = find_files(roots, ours, formats)
-        folder = index_folder(roots) if keep_index else None
-        progress = progress or _no_progress
-        users = {suffix for suffix, known in formats.items() if is_users_reader(known.reader)}
-        options = ReadOptions(users, timeout, progress)
-        self._index, manifest = index_files(files, roots if keep_index else None, options)
-        self._are_files = True
-        entries = [(f.source, manifest.get(f.key, Entry(skip_reason=f.skip_reason))) for f in files]
-        cure = f"add {', '.join(formats)} files with text"
-        self._record_skipped(entries, f"No readable document in {', '.join(names)}: {cure}")
-        self._open(manifest, models, folder, progress)
+        models = SearchModels(embeddings, min_similarity, reranker)
+        self._require_limit = require_limit
+        self._holdings = Holdings(Roots(roots), models)
+        self._folders = Folders(
+            self._holdings,
+            roots,
+            _checked_timeout(read_timeout),
+            readers=readers,
+            metadata=metadata,
+            progress=progress,
+            keep_index=keep_index,
+        )
+        # A library outlives the limit within which it happens to be opened.
+        self._folders.refresh(())
+        if names and not (metadata or require_limit):
+            cure = f"add {', '.join(self._folders.formats)} files with text"
+            self._require_text(f"No readable document in {', '.join(names)}: {cure}")
 
     @classmethod
     def from_texts(
@@ -133,6 +143,7 @@ class Library:
         embeddings: "Embeddings | None" = None,
         min_similarity: float = _MIN_SIMILARITY,
         reranker: "BaseDocumentCompressor | None" = None,
+        require_limit: bool = False,
     ) -> Self:
         """Build a library in memory, from strings instead of files.
 
@@ -141,6 +152,7 @@ class Library:
             embeddings: A LangChain `Embeddings`, with which a search also matches by meaning.
             min_similarity: The lowest cosine similarity that counts as a match by meaning.
             reranker: A LangChain `BaseDocumentCompressor`, which reorders the best passages.
+            require_limit: Refuse, with `PermissionError`, to be read while no limit is in force.
 
         Raises:
             TypeError: `texts` is not a dict of strings.
@@ -149,10 +161,10 @@ class Library:
         is_dict = isinstance(texts, Mapping)
         if not is_dict or not all(isinstance(part, str) for part in (*texts, *texts.values())):
             raise TypeError("Library.from_texts takes a dict of strings: {title: text}.")
-        documents = {title: (title, [plain_part(text)]) for title, text in texts.items()}
+        versions = [read_text(Document(title, title), text) for title, text in texts.items()]
         if_empty = "No readable document: give at least one title with some text"
-        models = _Models(embeddings, min_similarity, reranker)
-        return cls._in_memory(documents, if_empty, models, are_files=False)
+        models = SearchModels(embeddings, min_similarity, reranker)
+        return cls._in_memory(versions, if_empty, models, require_limit)
 
     @classmethod
     def from_documents(
@@ -162,6 +174,7 @@ class Library:
         embeddings: "Embeddings | None" = None,
         min_similarity: float = _MIN_SIMILARITY,
         reranker: "BaseDocumentCompressor | None" = None,
+        require_limit: bool = False,
     ) -> Self:
         """Build a library in memory, from LangChain `Document`s such as a loader returns.
 
@@ -169,34 +182,113 @@ class Library:
             documents: Any objects with `page_content` and `metadata`. Those with the same
                 `metadata["source"]` are the pages or sections of one document, and are cited as a
                 `Reader`'s are. One without a source is named by its position, as `document 3`.
+                Passages keep their metadata, and `where` goes by what a document's parts share.
             embeddings: A LangChain `Embeddings`, with which a search also matches by meaning.
             min_similarity: The lowest cosine similarity that counts as a match by meaning.
             reranker: A LangChain `BaseDocumentCompressor`, which reorders the best passages.
+            require_limit: Refuse, with `PermissionError`, to be read while no limit is in force.
 
         Raises:
             TypeError: `documents` holds something else.
             ValueError: There is no text in any of them.
         """
-        titled = {s: (_title_of(s), parts) for s, parts in parts_by_source(documents).items()}
         if_empty = "No readable document: give at least one Document with some text"
-        models = _Models(embeddings, min_similarity, reranker)
-        return cls._in_memory(titled, if_empty, models, are_files=True)
+        models = SearchModels(embeddings, min_similarity, reranker)
+        return cls._in_memory([*read_loaded(documents)], if_empty, models, require_limit)
 
     @classmethod
     def _in_memory(
-        cls,
-        documents: Mapping[str, tuple[str, Sequence[Part]]],
-        if_empty: str,
-        models: "_Models",
-        *,
-        are_files: bool,
+        cls, versions: Sequence[Version], if_empty: str, models: SearchModels, require_limit: bool
     ) -> Self:
         library = cls.__new__(cls)
-        library._index, manifest = index_parts(documents)
-        library._are_files = are_files
-        library._record_skipped(list(manifest.items()), if_empty)
-        library._open(manifest, models, None, _no_progress)
+        library._require_limit = require_limit
+        library._holdings = holdings = Holdings(Roots(), models)
+        library._folders = Folders(holdings, [], READ_TIMEOUT)
+        with holdings.changing():
+            for version in holdings.prepared(versions):
+                holdings.put(*version)
+        library._require_text(if_empty)
         return library
+
+    def add(self, source: StrPath, text: str, metadata: Mapping[str, Any] | None = None) -> None:
+        """Add a text, in place of any document with that source. It is kept only in memory.
+
+        Args:
+            source: Its title, which its passages have as their `source`.
+            text: Markdown or plain text.
+            metadata: Data that JSON can hold, for `where` and for its passages' `metadata`.
+
+        Raises:
+            ValueError: The source or the text is empty.
+            TypeError: An argument has the wrong type.
+            PermissionError: The limit in force would hide it, or hides the one that it replaces.
+        """
+        name, holdings = _name_of(source), self._holdings
+        if not isinstance(text, str):
+            raise TypeError(f"add takes text, not {type(text).__name__}: for a file, use add_file.")
+        document = Document(
+            name, name, metadata=plain_metadata({} if metadata is None else metadata)
+        )
+        if old := holdings.named(name):
+            document = replace(document, key=old.key, source=old.source, path=old.path)
+        holdings.check_write(document)
+        ((document, reading),) = holdings.prepared([read_text(document, text)])
+        if reading.skip_reason:
+            raise ValueError(f"The text of {name!r} is empty. To take a document out, use remove.")
+        with holdings.changing():
+            holdings.check_write(document)
+            holdings.put(document, reading)
+
+    def add_file(self, path: StrPath, metadata: Mapping[str, Any] | None = None) -> None:
+        """Read one file now, in place of any earlier version. `refresh` then follows its changes.
+
+        Args:
+            path: A file of any format that the library reads, under its paths or elsewhere.
+            metadata: Added to what the library's `metadata` function gives. It is not stored.
+
+        Raises:
+            FileNotFoundError: There is no such file.
+            ValueError: The file gives no text. The message has the reason, and nothing changes.
+            PermissionError: The limit in force would hide it, or hides the one that it replaces.
+        """
+        given = None if metadata is None else plain_metadata(metadata)
+        self._folders.add(Path(os.path.expanduser(_name_of(path))), given)
+
+    def remove(self, source: StrPath) -> None:
+        """Take a document out, by its exact source or its file's path. No file is deleted.
+
+        Raises:
+            ValueError: There is no such document, or the limit in force hides it.
+        """
+        name, holdings = _name_of(source), self._holdings
+        with holdings.changing():
+            document = holdings.named(name)
+            if document is None or not holdings.allows(limits_in_force(), document):
+                raise ValueError(f"No document in the library has the source {name!r}.")
+            self._folders.leave_out(document)
+            holdings.drop(document)
+
+    def refresh(self) -> None:
+        """Read the files that are new or changed, drop those that are gone, and renew metadata.
+
+        Texts that were added stay. Within a limit, only the documents that it allows change.
+
+        Raises:
+            FileNotFoundError: One of the library's folders is missing. Nothing changes.
+        """
+        self._folders.refresh(limits_in_force())
+
+    @property
+    def skipped(self) -> list[SkippedFile]:
+        """The files that gave no text, such as those that are locked or of an unknown format."""
+        reasons = ((one.source, one.entry.skip_reason) for one in self._visible().documents)
+        return [{"source": source, "reason": reason} for source, reason in reasons if reason]
+
+    @property
+    def partly_read(self) -> list[SkippedFile]:
+        """The files that were read except for a part, such as scanned pages or some formulas."""
+        reasons = ((one.source, one.entry.warning) for one in self._visible().documents)
+        return [{"source": source, "reason": reason} for source, reason in reasons if reason]
 
     def search(
         self,
@@ -204,6 +296,7 @@ class Library:
         k: int = 5,
         *,
         sources: StrPath | Iterable[StrPath] | None = None,
+        where: Mapping[str, Any] | None = None,
         question: str = "",
         whole: bool = False,
     ) -> list[Passage]:
@@ -215,6 +308,7 @@ class Library:
             query: A question or some keywords.
             k: The most passages to return.
             sources: Search only these files, folders, file names or titles.
+            where: Search only the documents with this metadata, such as `{"team": "sales"}`.
             question: What the query is for. Its names and dates count if the query has none.
             whole: Give each passage with the rest of its table, list or listing.
 
@@ -229,16 +323,20 @@ class Library:
             raise TypeError(f"The query must be text, not {type(query).__name__}.")
         if not isinstance(k, int) or k < 1:
             raise ValueError(f"k must be a whole number of at least 1, not {k!r}.")
-        within = None if sources is None else self._names.keys_of(sources)
-        return self._searcher.search(query, k, within, question, whole)
+        visible = self._visible()
+        within = None if sources is None else visible.names.keys_of(sources)
+        if (limit := DocumentLimit.of(where=where)).where:
+            visible = visible.within([limit])
+        return visible.searcher.search(query, k, within, question, whole)
 
     def catalog(self) -> list[DocumentIdentity]:
         """Return what each document is, whose it is and from when."""
         return [
-            {"source": self._index.sources[key], "title": one.title, "subject": one.subject}
+            {"source": document.source, "title": one.title, "subject": one.subject}
             | {"kind": one.kind, "date": one.date, "version": one.version}
             | {"language": one.language}
-            for key, one in self._catalog.identities.items()
+            for document in self._index.documents
+            for one in [document.identity]
         ]  # pyright: ignore[reportReturnType]
 
     def outline(self, source: StrPath) -> list[Heading]:
@@ -247,7 +345,7 @@ class Library:
         Raises:
             ValueError: `source` does not name exactly one document.
         """
-        return outline_of(self._index.cuts(self._key_of(source)))
+        return outline_of(self._cuts_of(source))
 
     def read(
         self, source: StrPath, *, section: str | None = None, page: int | None = None
@@ -262,55 +360,76 @@ class Library:
         Raises:
             ValueError: `source` does not name exactly one document.
         """
-        key = self._key_of(source)
-        cuts = self._index.cuts(key)
+        cuts = self._cuts_of(source)
         cuts = cuts if section is None else in_section(cuts, section)
         cuts = (
             [cut for cut in cuts if not cut.is_navigation] if page is None else on_page(cuts, page)
         )
-        return [replace(passage, source=self._index.sources[key]) for passage in wholes(cuts)]
+        return wholes(cuts)
 
     def documents(self) -> list[DocumentText]:
         """Return `{source, text}` for each document that was read, with its whole text."""
         return [{"source": source, "text": text} for source, text in self._index.whole_texts()]
 
-    @cached_property
-    def _names(self) -> SourceNames:
-        return SourceNames(self._index.sources, self._are_files)
+    def _visible(self) -> Snapshot:
+        """Return the documents that may be seen now. All reading starts here."""
+        if self._snapshot:
+            return self._snapshot
+        limits = limits_in_force()
+        if self._require_limit and not any(s is not None or where for s, where in limits):
+            raise PermissionError(
+                "This library is read only within a limit, and none is in force. Use limited_to, "
+                "or the setting document_limit. A thread that you start needs a limit of its own."
+            )
+        return self._holdings.snapshot().within(limits)
 
-    def _key_of(self, source: StrPath) -> str:
-        first, *others = keys = self._names.keys_of([source])
+    def _frozen(self) -> Self:
+        """Return a library that goes on showing what this one does now, for work of many calls."""
+        frozen = copy(self)
+        frozen._snapshot = self._visible()
+        return frozen
+
+    @property
+    def _index(self) -> KeywordIndex:
+        return self._visible().index
+
+    @property
+    def _catalog(self) -> Catalog:
+        return self._visible().catalog
+
+    @property
+    def _searcher(self) -> Searcher:
+        return self._visible().searcher
+
+    @property
+    def _names(self) -> SourceNames:
+        return self._visible().names
+
+    @property
+    def _are_files(self) -> bool:
+        return any(document.path for document in self._index.documents)
+
+    def _cuts_of(self, source: StrPath) -> list[Cut]:
+        visible = self._visible()
+        first, *others = keys = visible.names.keys_of([source])
         if others:
             raise ValueError(f"{source!r} names {len(keys)} documents: give the path of one.")
-        return first
+        return visible.index.cuts(first)
 
-    def _record_skipped(self, entries: list[tuple[str, Entry]], if_empty: str) -> None:
-        self.skipped = [{"source": s, "reason": e.skip_reason} for s, e in entries if e.skip_reason]
-        self.partly_read = [{"source": s, "reason": e.warning} for s, e in entries if e.warning]
-        if not self._index.sources:
-            causes = [f". Skipped {skip['source']} ({skip['reason']})" for skip in self.skipped[:3]]
-            raise ValueError(f"{if_empty}{''.join(causes)}.")
-
-    def _open(
-        self, manifest: Manifest, models: "_Models", folder: Path | None, progress: Progress
-    ) -> None:
-        index, semantic = self._index, None
-        if models.embeddings is not None:
-            from .semantic import SemanticIndex
-
-            semantic = SemanticIndex(index, models.embeddings, models.threshold, folder, progress)
-        self._catalog = Catalog(index, {k: Identity(*manifest[k].identity) for k in index.sources})
-        self._searcher = Searcher(index, self._catalog, semantic, models.reranker)
+    def _require_text(self, otherwise: str) -> None:
+        documents = self._holdings.snapshot().documents
+        if all(document.entry.skip_reason for document in documents):
+            causes = [f". Skipped {one.source} ({one.entry.skip_reason})" for one in documents[:3]]
+            raise ValueError(f"{otherwise}{''.join(causes)}.")
 
 
-def _no_progress(work: str, done: int, total: int) -> None:
-    pass
-
-
-def _title_of(source: str) -> str:
-    """A title is searched with every passage, so a path's folders and suffix are left out."""
-    path = Path(source)
-    return (path.stem if path.suffix[1:].isalnum() else path.name) or source
+def _name_of(source: object) -> str:
+    name = os.fspath(source) if isinstance(source, os.PathLike) else source
+    if not isinstance(name, str):
+        raise TypeError(f"A source is a title or a path, not {type(name).__name__}.")
+    if not name.strip() or len(name) > _LONGEST_SOURCE:
+        raise ValueError(f"A source must have from 1 to {_LONGEST_SOURCE:,} characters.")
+    return name
 
 
 def _checked_timeout(seconds: object) -> float:
@@ -321,26 +440,3 @@ def _checked_timeout(seconds: object) -> float:
     if not seconds > 0:
         raise ValueError(f"read_timeout must be more than 0 seconds, not {seconds!r}.")
     return seconds
-
-
-@dataclass(frozen=True)
-class _Models:
-    embeddings: "Embeddings | None"
-    threshold: float
-    reranker: "BaseDocumentCompressor | None"
-
-    def __post_init__(self) -> None:
-        if not _is_none_or_has(self.embeddings, "embed_documents", "embed_query"):
-            raise TypeError("embeddings must be a LangChain Embeddings, such as LocalEmbeddings().")
-        if not -1 <= self.threshold <= 1:
-            raise ValueError(f"min_similarity is a cosine, from -1 to 1, not {self.threshold!r}.")
-        if not _is_none_or_has(self.reranker, "compress_documents"):
-            raise TypeError(
-                "reranker must be a LangChain BaseDocumentCompressor, such as LocalReranker()."
-            )
-
-
-def _is_none_or_has(model: object, *methods: str) -> bool:
-    return model is None or (
-        not isinstance(model, type) and all(hasattr(model, m) for m in methods)
-    )

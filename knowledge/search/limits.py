@@ -1,10 +1,14 @@
 """Limits on the documents that code may see, which hold for everything that the code calls."""
 
 import os
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager, contextmanager
 from contextvars import ContextVar
 from typing import Any, NamedTuple, Self
+
+from .documents import Document
+from .metadata import matches, plain_metadata
+from .source_filter import Roots
 
 _in_force: ContextVar[tuple["DocumentLimit", ...]] = ContextVar("rolegraph_limits", default=())
 
@@ -21,13 +25,18 @@ class DocumentLimit(NamedTuple):
     @classmethod
     def of(cls, sources: Any = None, where: Any = None) -> Self:
         """Make a limit of plain data. Raise `TypeError` for a value that would limit nothing."""
-        return cls(_names(sources), _conditions(where))
+        return cls(_names(sources), None if where is None else plain_metadata(where, "where"))
 
 
 def limited_to(sources: Any = None, where: Any = None) -> AbstractContextManager[None]:
     """Within this `with` block, every library shows only the documents that the limit allows.
 
-    Limits add up, so code inside the block can narrow this one but never widen it.
+    Limits add up, so code inside the block can narrow this one but never widen it. The limit
+    reaches runs and asyncio tasks that start in the block, but not a thread that your code starts.
+
+    Args:
+        sources: Exact titles, or files and folders. An empty list allows no document.
+        where: The metadata that a document must have, such as `{"tenant": "acme"}`.
     """
     return enforcing([DocumentLimit.of(sources, where)])
 
@@ -47,6 +56,17 @@ def limits_in_force() -> tuple[DocumentLimit, ...]:
     return _in_force.get()
 
 
+def allowed_by(
+    limits: Iterable[DocumentLimit], documents: Sequence[Document], roots: Roots
+) -> Sequence[Document]:
+    for sources, where in limits:
+        if where:
+            documents = [document for document in documents if matches(document.metadata, where)]
+        if sources is not None:
+            documents = list(filter(roots.test_for(sources), documents))
+    return documents
+
+
 def _names(given: Any) -> list[str] | None:
     if given is None:
         return None
@@ -55,11 +75,3 @@ def _names(given: Any) -> list[str] | None:
     if names is None or not all(isinstance(name, str | os.PathLike) for name in names):
         raise TypeError("sources must be a list of paths, folders, file names or titles.")
     return [str(os.fspath(name)) for name in names]
-
-
-def _conditions(given: Any) -> dict[str, Any] | None:
-    if given is None:
-        return None
-    if not (isinstance(given, Mapping) and all(isinstance(key, str) for key in given)):
-        raise TypeError('where must be a dict of metadata, such as {"team": "sales"}.')
-    return dict(given)

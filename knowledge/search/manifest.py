@@ -25,6 +25,7 @@ class Entry(NamedTuple):
     failed_at: float = 0
     timeout: float = 0  # This was the time limit at the last of them.
     identity: Sequence[str] = Identity()
+    lengths: Sequence[int] = (0, 0)  # These count the terms of its passages, and of their headings.
 
     def is_due(self, stamp: str, timeout: float) -> bool:
         if stamp != self.stamp or not self.failures:
@@ -35,7 +36,9 @@ class Entry(NamedTuple):
     def after(self, reading: Reading, stamp: str = "", timeout: float = 0) -> "Entry":
         """Return the entry that replaces this one, now that the file has been read."""
         entry = Entry(stamp, reading.skip_reason, reading.warning, len(reading.records))
-        entry = entry._replace(identity=reading.identity)
+        terms = sum(len(record.terms.split()) for record in reading.records)
+        in_headings = sum(len(record.heading_terms.split()) for record in reading.records)
+        entry = entry._replace(identity=reading.identity, lengths=(terms, in_headings))
         if reading.retry == "later":
             failures = self.failures + 1 if stamp == self.stamp else 1
             return entry._replace(failures=failures, failed_at=time.time(), timeout=timeout)

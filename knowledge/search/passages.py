@@ -3,8 +3,8 @@
 import re
 from bisect import bisect_right
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
-from typing import NamedTuple
+from dataclasses import dataclass, field, replace
+from typing import Any, NamedTuple
 
 from ..loaders.document import Part
 from ..text.layout import Block, find_blocks, sentences_of
@@ -37,6 +37,8 @@ class Passage:
     """The document's title, followed by the headings above the passage."""
     score: float = 0.0
     """How well the passage matched. Scores are comparable only within one search."""
+    metadata: dict[str, Any] = field(default_factory=dict, hash=False)
+    """The document's metadata, with the `page` that `location` names, if it names one."""
 
 
 class Cut(NamedTuple):
@@ -46,6 +48,7 @@ class Cut(NamedTuple):
     repeated: int = 0  # This many characters at its start are a table's caption and header again.
     joint: str | None = None  # If it goes on from the passage before, this text lies between them.
     is_navigation: bool = False
+    part: int = 0  # It is from this page, slide or section of the document, counted from 0.
 
 
 def split_document(source: str, title: str, parts: Sequence[Part]) -> Iterator[Cut]:
@@ -57,7 +60,7 @@ def split_document(source: str, title: str, parts: Sequence[Part]) -> Iterator[C
         for block in blocks
         if block.kind == "heading"
     } - {""}
-    for part, blocks in zip(parts, blocks_by_part, strict=True):
+    for place, (part, blocks) in enumerate(zip(parts, blocks_by_part, strict=True)):
         text = part.text
         separator = "\n\n" if part.unit == "heading" else "\n"
         breaks = [found.start() for found in re.finditer(separator, text)]
@@ -87,6 +90,7 @@ def split_document(source: str, title: str, parts: Sequence[Part]) -> Iterator[C
                     len(context),
                     text[last_end:start] if goes_on else None,
                     is_navigation(lines, headings[-2:], heading_keys),
+                    place,
                 )
                 last_end = end
 

@@ -32,6 +32,10 @@ _TICK_SECONDS = 0.1
 Worker = ProcessWorker | ThreadWorker
 
 
+def no_progress(work: str, done: int, total: int) -> None:
+    pass
+
+
 @dataclass(frozen=True)
 class ReadOptions:
     users_suffixes: Set[str]  # The user's own readers handle these.

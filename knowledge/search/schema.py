@@ -7,16 +7,15 @@ import tantivy
 from .passages import Cut, Passage
 from .records import Record, stable_hash
 
+TERM_FIELDS = ("terms", "heading_terms")
 IS_FIRST = "opens"  # Stored indexes mark each document's first passage with this field.
 OPENING = 60  # A passage is known again by this many of its first characters.
 
 
 def _build_schema() -> tantivy.Schema:
     builder = tantivy.SchemaBuilder()
-    builder.add_text_field("terms", tokenizer_name="whitespace", index_option="freq")
-    builder.add_text_field(
-        "heading_terms", stored=True, tokenizer_name="whitespace", index_option="freq"
-    )
+    for name in TERM_FIELDS:
+        builder.add_text_field(name, stored=True, tokenizer_name="whitespace", index_option="freq")
     for name in ("key", "location"):
         builder.add_text_field(name, stored=True, tokenizer_name="raw", index_option="basic")
     builder.add_boolean_field(IS_FIRST, indexed=True)
@@ -24,8 +23,9 @@ def _build_schema() -> tantivy.Schema:
     builder.add_integer_field("opening", indexed=True)
     # The passages that were cut from one table, list or listing share this number.
     builder.add_integer_field("whole", indexed=True, stored=True)
-    builder.add_integer_field("repeated", stored=True)
-    builder.add_integer_field("number", stored=True, fast=True)
+    for name in ("repeated", "part"):
+        builder.add_integer_field(name, stored=True)
+    builder.add_integer_field("number", indexed=True, stored=True, fast=True)
     for name in ("digest", "key_hash"):
         builder.add_integer_field(name, fast=True)
     # A document's first passage carries its whole text, so that one commit covers both.
@@ -46,7 +46,7 @@ def open_index(folder: Path | None) -> tantivy.Index:
 def to_stored(
     key: str, number: int, whole: int, record: Record, whole_text: str
 ) -> tantivy.Document:
-    passage, repeated, joint, is_navigation = record.cut
+    passage, repeated, joint, is_navigation, part = record.cut
     stored = tantivy.Document()
     stored.add_text("terms", record.terms)
     stored.add_text("heading_terms", record.heading_terms)
@@ -54,6 +54,7 @@ def to_stored(
     stored.add_integer("opening", stable_hash(passage.text[:OPENING]))
     stored.add_integer("whole", whole)
     stored.add_integer("repeated", repeated)
+    stored.add_integer("part", part)
     if joint is not None:
         stored.add_bytes("joint", joint.encode())
     stored.add_text("key", key)
@@ -78,4 +79,4 @@ def to_cut(stored: tantivy.Document) -> Cut:
         headings=tuple(bytes(heading).decode() for heading in stored["headings"]),
     )
     joint = next((bytes(joint).decode() for joint in stored["joint"]), None)
-    return Cut(passage, stored["repeated"][0], joint, stored["is_navigation"][0])
+    return Cut(passage, stored["repeated"][0], joint, stored["is_navigation"][0], stored["part"][0])

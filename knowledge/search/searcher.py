@@ -121,7 +121,8 @@ class Searcher:
         passages = self.index.passages(hits)
         documents = [
             Document(
-                with_headings(p), metadata={"source": p.source, "location": p.location, "at": at}
+                with_headings(p),
+                metadata=p.metadata | {"source": p.source, "location": p.location, "at": at},
             )
             for at, p in enumerate(passages)
         ]

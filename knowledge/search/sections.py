@@ -88,7 +88,7 @@ def in_section(cuts: Sequence[Cut], name: str) -> list[Cut]:
 
 
 def _headings(cuts: Sequence[Cut]) -> Iterator[tuple[int, Heading]]:
-    for at, (passage, repeated, _, is_navigation) in enumerate(cuts):
+    for at, (passage, repeated, _, is_navigation, _) in enumerate(cuts):
         text = passage.text[repeated:]
         for block in [] if is_navigation else find_blocks(text):
             if block.kind != "heading":

@@ -10,10 +10,10 @@ from contextlib import ExitStack, contextmanager, suppress
 from hashlib import sha256
 from pathlib import Path
 
-from ...state.home import home_folder
+from ...state.home import home_folder, home_path
 
 # Increase this after any change to what is stored, or to how text is split into passages or terms.
-FORMAT_VERSION = 2
+FORMAT_VERSION = 3
 EMBEDDINGS = "vectors-*.sqlite"
 _PATHS = "paths.json"  # Each opening writes this file, so its time is that of the last use.
 _OUTDATED_KEPT_SECONDS = 30 * 24 * 3600
@@ -29,7 +29,7 @@ def index_folders() -> list[Path]:
     """List the indexes of every version, and nothing else that a user may have put there."""
     return sorted(
         folder
-        for folder in (home_folder() / "indexes").glob("v*/*")
+        for folder in (home_path() / "indexes").glob("v*/*")
         if re.fullmatch(r"v\d+/[0-9a-f]{24}", f"{folder.parent.name}/{folder.name}")
         and folder.is_dir()
         and not folder.is_symlink()

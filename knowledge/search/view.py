@@ -21,13 +21,18 @@ _PASSAGES_OF_A_TINY_LIBRARY, _PASSAGES_OF_A_LONG_DOCUMENT = 8, 20
 
 
 class LibraryView:
-    """Nothing that it returns tells of a document outside `sources`, which `None` leaves open."""
+    """Shows the documents that the limits in force allow, or those of them in `sources`."""
 
-    def __init__(self, library: Library, sources: Sequence[str] | None) -> None:
-        self._library, self.sources = library, sources
+    def __init__(self, library: Library, sources: Sequence[str] | None = None) -> None:
+        self.library = library = library._frozen()
+        """The library as it was when the view was made, whatever has changed since."""
+        self.sources = sources
         self._index, self._catalog = library._index, library._catalog
         self._within = None if sources is None else library._names.keys_of(sources)
         self._keys = [k for k in self._index.sources if self._within is None or k in self._within]
+
+    def is_empty(self) -> bool:
+        return not self._keys
 
     def focus(self, question: str) -> Focus:
         return self._catalog.focus(question, "", self._within)
@@ -66,7 +71,7 @@ class LibraryView:
     def sources_named(self, name: str) -> list[str]:
         """Return the documents that a planner means by a name from `listing`, or by a subject."""
         with suppress(ValueError):
-            keys = self._library._names.keys_of([name.strip()])
+            keys = self.library._names.keys_of([name.strip()])
             return [self._index.sources[key] for key in self._keys if key in keys]
         return self.likeliest(name.replace("_", " "))
 
@@ -86,7 +91,7 @@ class LibraryView:
 
     def outline(self, source: str, room: int, about: str = "") -> str:
         """List a document's headings. If they do not all fit, keep the largest and the nearest."""
-        headings = _without_repeats(self._library.outline(source))
+        headings = _without_repeats(self.library.outline(source))
         wanted = set(index_terms(about))
         terms = [wanted.intersection(index_terms(heading["heading"])) for heading in headings]
         counts = Counter(term for found in terms for term in found)
@@ -107,7 +112,7 @@ class LibraryView:
     def name_of(self, source: str) -> str:
         """Leave out the folders, which a model need not see, unless they tell files apart."""
         path = PurePath(source)
-        if not self._library._are_files:
+        if not self._index.by_key[self._index.keys[source]].path:
             return source
         return path.name if self._file_names[path.name] == 1 else "/".join(path.parts[-2:])
 
@@ -118,7 +123,7 @@ class LibraryView:
     def _by_relevance(self, question: str) -> list[str]:
         focus = self.focus(question)
         named = [key for group in focus.named for key in sorted(group, key=lambda k: -group[k])]
-        hits = self._library._searcher.unranked(question, _MOST_HITS, self._within)
+        hits = self.library._searcher.unranked(question, _MOST_HITS, self._within)
         found = [self._index.keys[passage.source] for passage in self._index.passages(hits)]
         return list(dict.fromkeys([*named, *found, *self._keys]))
 
@@ -138,16 +143,17 @@ class LibraryView:
 
 def edition_of(library: Library, source: str) -> str:
     """Say whose a document is and from when, as far as its name does not."""
-    key = library._index.keys.get(source)
-    if key is None:
+    index = library._index
+    if source not in index.keys:
         return ""
-    one, name = library._catalog.identities[key], squeezed(PurePath(source).name)
+    one, name = index.by_key[index.keys[source]].identity, squeezed(PurePath(source).name)
     facts = (one.subject, one.date, one.version)
     return " ".join(fact for fact in facts if squeezed(fact) not in name)
 
 
 def may_differ(library: Library, one: str, other: str) -> bool:
     """Check whether two sources are editions of one document, or are about different subjects."""
+    library = library._frozen()
     keys, catalog = library._index.keys, library._catalog
     if one not in keys or other not in keys:
         return False

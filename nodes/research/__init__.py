@@ -1,8 +1,9 @@
 """The roles and loops of `research` and `report`: plan, retrieve, write, review and revise."""
 
 from .cited_review import CitedReview, CitedState
-from .evidence import MAX_EVIDENCE, Evidence
+from .evidence import MAX_EVIDENCE, Evidence, with_metadata
 from .fact_checker import ASK_FOR_FAITHFULNESS, default_reviewer
+from .limited_team import LimitedTeam
 from .outliner import default_outliner, outline_shape, with_excerpts
 from .planner import default_planner
 from .retriever import Retrievers, enrol_retriever, list_retrievers
@@ -18,6 +19,7 @@ __all__ = [
     "CitedReview",
     "CitedState",
     "Evidence",
+    "LimitedTeam",
     "Retrievers",
     "SearchLoop",
     "SectionResearch",
@@ -32,4 +34,5 @@ __all__ = [
     "outline_shape",
     "what_is_missing",
     "with_excerpts",
+    "with_metadata",
 ]

@@ -1,7 +1,7 @@
 """Merge what the searches found into one list of evidence, within its size."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
 from typing_extensions import TypedDict
@@ -23,17 +23,37 @@ class Evidence(TypedDict):
     source: str
     location: str
     text: str
+    metadata: dict[str, Any]
+    """What the library or the retriever knows of it, such as its `url`, `id` or `page`."""
+
+
+def key_of(passage: Mapping[str, Any]) -> tuple[str, str, str]:
+    """Metadata is no part of what a passage is, since a retriever can put a score there."""
+    return passage["source"], passage["location"], passage["text"]
+
+
+def not_among(passages: Iterable[Evidence], known: Iterable[Evidence]) -> list[Evidence]:
+    keys = set(map(key_of, known))
+    return [passage for passage in passages if key_of(passage) not in keys]
+
+
+def with_metadata(merged: Sequence[Any], answers: Sequence[Mapping[str, Any]]) -> list[Evidence]:
+    """Give passages that were merged from some answers the metadata that they had there."""
+    known = {key_of(p): p.get("metadata", {}) for answer in answers for p in answer["evidence"]}
+    return [passage | {"metadata": known[key_of(passage)]} for passage in merged]
 
 
 def ranked(found: Iterable[list[Evidence]]) -> list[Evidence]:
     """Merge the queries' results by reciprocal rank, since their scores cannot be compared."""
     scores: dict[tuple[str, str, str], float] = defaultdict(float)
+    first: dict[tuple[str, str, str], Evidence] = {}
     for passages in found:
         for rank, passage in enumerate(passages):
-            key = (passage["source"], passage["location"], passage["text"])
+            first.setdefault(key := key_of(passage), passage)
             scores[key] += 1 / (_RANK_DAMPING + rank)
-    best = sorted(scores, key=lambda key: -scores[key])
-    return [{"source": source, "location": at, "text": text} for source, at, text in best]
+    best = (first[key] for key in sorted(scores, key=lambda key: -scores[key]))
+    # A run that an earlier release stored has passages without metadata.
+    return [{**passage, "metadata": passage.get("metadata", {})} for passage in best]
 
 
 def size_of(passages: Iterable[Evidence]) -> int:
@@ -48,7 +68,7 @@ def fitted(passages: Iterable[Evidence], room: int) -> list[Evidence]:
         if not kept and size_of([passage]) > room:
             passage = passage.copy()
             passage["text"] = _opening(passage["text"], room)
-        if passage in kept or not passage["text"]:
+        if key_of(passage) in map(key_of, kept) or not passage["text"]:
             continue
         if size_of([passage]) <= room:
             kept.append(passage)
@@ -72,6 +92,7 @@ def with_headings(
     evidence: Sequence[Evidence], libraries: Sequence[Library]
 ) -> list[dict[str, Any]]:
     """Add to each passage its document's title and the headings above it, where known."""
+    libraries = [library._frozen() for library in libraries]
     return [
         {
             **passage,

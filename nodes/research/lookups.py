@@ -5,7 +5,7 @@ from typing import Any, Literal, get_args
 
 from typing_extensions import TypedDict
 
-from ...knowledge import Library, Passage
+from ...knowledge import Passage
 from ...knowledge.search.view import LibraryView
 from ..builder import TEXT
 
@@ -48,9 +48,10 @@ def describe(lookup: Lookup) -> str:
     return " ".join(f"{lookup['document']}: {action} {lookup['target']}".split())
 
 
-def look_up(lookup: Lookup, library: Library, view: LibraryView, k: int) -> list[Passage]:
+def look_up(lookup: Lookup, view: LibraryView, k: int) -> list[Passage]:
     """A section that is not there is searched for, since a planner may have guessed its name."""
-    sources, target = view.sources_named(lookup["document"]), lookup["target"]
+    library, target = view.library, lookup["target"]
+    sources = view.sources_named(lookup["document"])
     if not sources:
         return []
     if lookup["action"] == "page":

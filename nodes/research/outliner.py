@@ -47,11 +47,13 @@ class _Outliner(DefaultRole):
     def _by_code(self, topic: str, scope: Scope) -> list[PlannedSection] | None:
         if not (isinstance(self._library, Library) and topic):
             return None
-        view = LibraryView(self._library, scope.sources or self._sources)
-        if whole := outline_whole(topic, self._library, view, self._most):
+        view = LibraryView(self._library, None if scope.sources else self._sources)
+        if view.is_empty():
+            return []
+        if whole := outline_whole(topic, view.library, view, self._most):
             return whole
         return (
-            None if scope.settings.model else outline_topic(topic, self._library, view, self._most)
+            None if scope.settings.model else outline_topic(topic, view.library, view, self._most)
         )
 
 
@@ -61,7 +63,7 @@ def default_outliner(
     return _Outliner(most, library, sources)
 
 
-async def with_excerpts(brief: Brief, library: Any, sources: Sequence[str] | None) -> Brief:
+async def with_excerpts(brief: Brief, library: Any, sources: Sequence[str] | None = None) -> Brief:
     """Show what the documents have on the topic, so that the outline asks only for that."""
     topic = _topic(brief)
     if not (isinstance(library, Library) and topic):
@@ -69,7 +71,7 @@ async def with_excerpts(brief: Brief, library: Any, sources: Sequence[str] | Non
 
     def shown() -> Brief:
         view = LibraryView(library, sources)
-        passages = search_topic(topic, library, view)[:_MOST_EXCERPTS]
+        passages = search_topic(topic, view.library, view)[:_MOST_EXCERPTS]
         long = [*filter(view.is_long, dict.fromkeys(p.source for p in passages))][:_MOST_OUTLINES]
         outlines = [view.outline(source, _HEADINGS // len(long), topic) for source in long]
         about = [view.listing(topic, _LISTING), *outlines]

@@ -2,21 +2,24 @@
 
 import re
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from os import PathLike
 from typing import Any, NamedTuple
 
+from langchain_core.documents import Document
 from langchain_core.retrievers import BaseRetriever
 from langchain_core.runnables import Runnable
 from langgraph.pregel import Pregel
 
-from ...knowledge import Library
+from ...knowledge import Library, Passage, limited_to
 from ...knowledge.extractive.summary import Span, read_spans, spread
+from ...knowledge.search.limits import limits_in_force
+from ...knowledge.search.metadata import matches, plain_entries
 from ...knowledge.search.view import LibraryView
 from ...models import Shape, bridge
 from ..builder import TEXT, Brief, Member, Role, Scope, Team, Work
 from ..members.function import call_function
 from ..members.user_code import user_code
-from ..runtime.sources import known_sources
 from .evidence import Evidence, fitted
 from .lookups import Lookup, look_up
 
@@ -48,7 +51,7 @@ def list_retrievers(given: Any) -> list[Any]:
     return each
 
 
-def enrol_retriever(team: Team, given: Any, sources: Sequence[str] | None) -> Member:
+def enrol_retriever(team: Team, given: Any, sources: Sequence[str] | None = None) -> Member:
     if isinstance(given, Library):
         return team.enrol_default(LibraryRetriever(given, sources))
     if isinstance(given, Runnable) and not isinstance(given, Member | Pregel):
@@ -66,9 +69,9 @@ class LibraryRetriever(Member):
 
     def view(self, scope: Scope) -> LibraryView | None:
         """Return the part of the library that this run may see, or `None` if that is nothing."""
-        sources = scope.sources or self._sources
-        held = None if sources is None else known_sources(self.library, sources)
-        return None if held == [] else LibraryView(self.library, held)
+        with limited_to(scope.sources or self._sources):
+            view = LibraryView(self.library)
+        return None if view.is_empty() else view
 
     async def perform(self, brief: Brief, scope: Scope, work: Work) -> None:
         question, lookup, room, spans = brief.subtask
@@ -77,18 +80,18 @@ class LibraryRetriever(Member):
             if (view := self.view(scope)) is None:
                 return []
             if spans is not None:
-                read = spread(read_spans(self.library, view, spans), room)
-                return fitted((_evidence(vars(p)) for p in read), room)
+                read = spread(read_spans(view.library, view, spans), room)
+                return fitted(map(_as_evidence, read), room)
             if lookup:
-                found = look_up(lookup, self.library, view, _MOST_PASSAGES)
+                found = look_up(lookup, view, _MOST_PASSAGES)
             else:
-                found = self.library.search(
-                    brief.input, _MOST_PASSAGES, sources=view.sources, question=question, whole=True
+                found = view.library.search(
+                    brief.input, _MOST_PASSAGES, question=question, whole=True
                 )
             if not lookup or lookup["action"] == "search":
                 found = [p for p in found if not _ONLY_HEADINGS.fullmatch(p.text)] or found
             near = [p for p in found[SURE_PASSAGES:] if p.score >= found[0].score * _NEAR_BEST]
-            return fitted((_evidence(vars(p)) for p in found[:SURE_PASSAGES] + near), room)
+            return fitted(map(_as_evidence, found[:SURE_PASSAGES] + near), room)
 
         work.result = await call_function(self.name, search, scope, work)
 
@@ -101,9 +104,15 @@ class _LangChainRetriever(Member):
     async def perform(self, brief: Brief, scope: Scope, work: Work) -> None:
         retriever = self._retriever
         async with user_code(self.name, scope, work) as config:
-            work.result = await bridge.either(
-                retriever.invoke, retriever.ainvoke, brief.input, config
-            )
+            found = await bridge.either(retriever.invoke, retriever.ainvoke, brief.input, config)
+        work.result = [*map(_with_plain_metadata, found)] if isinstance(found, list) else found
+
+
+def _with_plain_metadata(found: Any) -> Any:
+    """A store can put anything in metadata, such as a numpy score, and a result must be data."""
+    if not isinstance(found, Document):
+        return found
+    return found.model_copy(update={"metadata": plain_entries(found.metadata)})
 
 
 def _passages(given: Any) -> list[Evidence]:
@@ -111,6 +120,12 @@ def _passages(given: Any) -> list[Evidence]:
     if not isinstance(found, list):
         raise ValueError("A retriever returns a list of {source, text}.")
     return [passage for passage in map(_evidence, found) if passage["text"].strip()]
+
+
+def _passages_in_limits(given: Any) -> list[Evidence]:
+    """Another retriever knows of no limit, so what does not show that it matches is dropped."""
+    conditions = [limit.where for limit in limits_in_force() if limit.where]
+    return [p for p in _passages(given) if all(matches(p["metadata"], w) for w in conditions)]
 
 
 def _evidence(given: Any) -> Evidence:
@@ -124,13 +139,29 @@ def _evidence(given: Any) -> Evidence:
             "source": source or "document",
             "location": location,
             "text": given["page_content"],
+            "metadata": ({"id": given["id"]} if given.get("id") else {}) | about,
         }
     if not (
         isinstance(given, Mapping) and isinstance(given.get("text"), str) and "source" in given
     ):
         raise ValueError("Each passage needs a source and a text.")
-    location = str(given.get("location") or "")
-    return {"source": str(given["source"]), "location": location, "text": given["text"]}
+    return {
+        "source": str(given["source"]),
+        "location": str(given.get("location") or ""),
+        "text": given["text"],
+        "metadata": _metadata_of(given),
+    }
+
+
+def _metadata_of(passage: Mapping[str, Any]) -> dict[str, Any]:
+    """A function can give metadata under that key, or as further keys beside the text."""
+    beside = {key: value for key, value in passage.items() if key not in Evidence.__annotations__}
+    inside = passage.get("metadata")
+    return plain_entries({**beside, **(inside if isinstance(inside, Mapping) else {})})
+
+
+def _as_evidence(passage: Passage) -> Evidence:
+    return Evidence(**{key: getattr(passage, key) for key in Evidence.__annotations__})
 
 
 PASSAGES = Shape.with_fields(
@@ -141,3 +172,4 @@ PASSAGES = Shape.with_fields(
         "items": {"type": "object", "properties": {"source": TEXT, "text": TEXT}},
     },
 )
+PASSAGES_IN_LIMITS = replace(PASSAGES, parse=_passages_in_limits)

@@ -17,11 +17,11 @@ from ..builder import Member, Scope, require_int
 from ..builder.node import NodeBody
 from ..roles import ReviewState
 from .briefing import brief_again, brief_first
-from .evidence import Evidence, extended, fitted, ranked
+from .evidence import Evidence, extended, fitted, not_among, ranked
 from .fact_checker import MOST_SEARCHES
 from .lookups import MOST_LOOKUPS, Lookup, describe
 from .planner import MOST_QUERIES, keyword_queries, question_of, read_plan
-from .retriever import PASSAGES, SURE_PASSAGES, LibraryRetriever, Request
+from .retriever import PASSAGES, PASSAGES_IN_LIMITS, SURE_PASSAGES, LibraryRetriever, Request
 from .section_research import Assigned
 
 LEAST_EVIDENCE = 500
@@ -87,7 +87,7 @@ class SearchLoop:
     async def plan(self, state: SearchState, scope: Scope) -> dict[str, Any]:
         if state["plans"]:
             return await self._plan_again(state, scope)
-        views, question = self._views(scope), question_of(scope)
+        views, question = await self._views(scope), question_of(scope)
         may_read = self.plans_itself and not state["searches"]
         if may_read and (read := await bridge.off_loop(lambda: self._readings(question, scope))):
             return {"plan": [question], "pending": read}
@@ -109,7 +109,8 @@ class SearchLoop:
     def retrieve_with(self, retriever: Member) -> NodeBody:
         async def retrieve(search: Search, scope: Scope) -> dict[str, Any]:
             query = search["query"]
-            brief = scope.brief.plus(Section.of("Search for", query), input=query, shape=PASSAGES)
+            shape = PASSAGES if isinstance(retriever, LibraryRetriever) else PASSAGES_IN_LIMITS
+            brief = scope.brief.plus(Section.of("Search for", query), input=query, shape=shape)
             if isinstance(retriever, LibraryRetriever):
                 room = search.get("room", self.max_evidence)
                 aim = search.get("lookup"), room, search.get("spans")
@@ -132,7 +133,7 @@ class SearchLoop:
         ]
         # What was opened by name is wanted whole, so it does not compete by rank.
         first = fitted(_in_turn(*opened), room // 2)
-        found = [passage for passage in (*first, *ranked(results)) if passage not in known]
+        found = not_among([*first, *ranked(results)], known)
         leads: list[Search] = []
         if state["draft"]:
             evidence = extended(known, found, _last_cited(state), room)
@@ -144,7 +145,7 @@ class SearchLoop:
             evidence = fitted(await bridge.off_loop(lambda: self._linked(state, results)), room)
         else:
             evidence = fitted(_in_turn(known, found), room)
-        is_new = any(passage not in known for passage in evidence)
+        is_new = bool(not_among(evidence, known))
         return {"evidence": evidence, "pending": leads} | ({"missing": None} if is_new else {})
 
     def may_plan_again(self, state: SearchState) -> bool:
@@ -170,7 +171,7 @@ class SearchLoop:
     async def _plan_again(self, state: SearchState, scope: Scope) -> dict[str, Any]:
         plan, missing = state["plan"], state.get("missing")
         earlier = read_plan(state["plans"][-1]["result"]).lookups
-        views = self._views(scope)
+        views = await self._views(scope)
         is_tiny = len(views) == len(self.retrievers) and all(view.is_tiny() for view in views)
         if missing is not None and (is_tiny or self._is_by_code(scope)):
             # No planner could add much here, so the writer's words are the query.
@@ -217,8 +218,9 @@ class SearchLoop:
     def _libraries(self) -> dict[int, LibraryRetriever]:
         return {at: r for at, r in enumerate(self.retrievers) if isinstance(r, LibraryRetriever)}
 
-    def _views(self, scope: Scope) -> list[LibraryView]:
-        return [view for one in self._libraries.values() if (view := one.view(scope))]
+    async def _views(self, scope: Scope) -> list[LibraryView]:
+        views = (one.view(scope) for one in self._libraries.values())
+        return await bridge.off_loop(lambda: [view for view in views if view])
 
     def _leads(self, state: SearchState, evidence: list[Evidence], scope: Scope) -> list[Search]:
         """Make multi-hop queries, for libraries only. Another retriever may charge for each."""
@@ -232,15 +234,15 @@ class SearchLoop:
                 view.focus(question).named and any(map(view.is_long, view.likeliest(question)))
             )
             for query in HopRanker(
-                question, _to_follow(evidence, state), retriever.library
+                question, _to_follow(evidence, state), view.library
             ).follow_up_queries()
         ]
 
     def _linked(self, state: SearchState, results: list[list[Evidence]]) -> list[Evidence]:
         known, library = state["evidence"], next(iter(self._libraries.values())).library
         best = _to_follow(known, state)
-        followed = [p for p in ranked(found[:SURE_PASSAGES] for found in results) if p not in best]
-        ordered = rerank_by_links(" ".join(state["plan"]), best, followed, library)
+        followed = not_among(ranked(found[:SURE_PASSAGES] for found in results), best)
+        ordered = rerank_by_links(" ".join(state["plan"]), best, followed, library._frozen())
         added = [passage for passage in ordered if passage not in best][:_ADDED_LINKS]
         return [*(passage for passage in ordered if passage in best or passage in added), *known]
 

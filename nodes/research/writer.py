@@ -100,6 +100,7 @@ def cited_example(brief: Brief) -> tuple[str, str]:
 
 
 def _quote(question: str, step: StepContext, library: Library | None) -> str | Refusal:
+    library = library and library._frozen()
     asked = standalone_question(question, step.conversation), step.evidence or [], library
     answer = quote_digest(*asked) or quote_answer(*asked)
     return answer or Refusal("no_evidence", _ONLY_CLOSEST)

@@ -1,43 +1,36 @@
-"""Limits a run's searches to some of the libraries' documents."""
+"""Checks the `sources` that limit a run, and turns them into the names that a limit takes."""
 
-import os
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Sequence
 from typing import Any
 
 from ...knowledge import Library
+from ...knowledge.search.limits import DocumentLimit
 
 
 def validate_sources(given: Any, libraries: Sequence[Library]) -> list[str] | None:
-    """Return the names as text. Raise if one matches no document in any of the libraries."""
-    if given is None:
+    """Return the names in full. Raise if one matches no document that may be seen."""
+    if (names := DocumentLimit.of(given).sources) is None:
         return None
-    names = [given] if isinstance(given, str | os.PathLike) else given
-    names = list(names) if isinstance(names, Iterable) and not isinstance(names, Mapping) else None
-    if names is None or not all(isinstance(name, str | os.PathLike) for name in names):
-        raise TypeError("sources must be a list of paths, folders, file names or titles.")
     if not names:
         raise ValueError("sources is empty: name a document, or leave it out to search all.")
     if not libraries:
         raise ValueError("sources limits a Library, and this graph searches none.")
-    sources = [str(os.fspath(name)) for name in names]
-    for name in sources:
-        if not any(known_sources(library, [name]) for library in libraries):
+    sources: list[str] = []
+    for name in names:
+        if not (found := spelt_out(name, libraries)):
             raise ValueError(
                 f"No document matches {name!r}: give a file's path or name, a folder, or a title."
             )
-    return sources
+        sources += found
+    return list(dict.fromkeys(sources))
 
 
-def known_sources(library: Library, sources: Sequence[str]) -> list[str]:
-    """Return the names that this library knows. The others may belong to another library."""
-    if _knows(library, sources):
-        return list(sources)
-    return [name for name in sources if _knows(library, [name])]
-
-
-def _knows(library: Library, sources: Sequence[str]) -> bool:
-    try:
-        library.search("", 1, sources=sources)
-    except ValueError:
-        return False
-    return True
+def spelt_out(name: str, libraries: Sequence[Library]) -> list[str]:
+    """A limit takes no short names, such as "leave" for "docs/hr/leave.md"."""
+    found: list[str] = []
+    for library in libraries:
+        try:
+            found += library._names.spelt_out(name)
+        except PermissionError:  # It may not be read yet, so the name must stand as it is.
+            found.append(name)
+    return found
