@@ -50,6 +50,11 @@ def load(target: dict[str, Any]) -> Any:
     return team
 
 
+def labels_of(run: dict[str, Any]) -> list[str]:
+    """Name a stored run's owner and its thread, if it has them."""
+    return [f"{key}={run[key]}" for key in ("owner", "thread") if run[key]]
+
+
 def run_to_end(runs: Any, id: str, team: Any, advance: Advance) -> dict[str, Any]:
     # The run is async, so that Ctrl-C closes the requests in flight and does not wait for them.
     # What members print must not get into the result that another program is reading.

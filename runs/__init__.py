@@ -14,6 +14,8 @@ from .store.errors import (
     RunNotWaiting,
     TurnUnfinished,
 )
+from .uploads import add_upload
+from .web import for_client, sse_response
 from .workers.queue import Queue
 
 __all__ = [
@@ -29,6 +31,9 @@ __all__ = [
     "Runs",
     "StoreError",
     "TurnUnfinished",
+    "add_upload",
+    "for_client",
+    "sse_response",
 ]
 
 add_old_paths(__name__)

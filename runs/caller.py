@@ -1,9 +1,11 @@
 """What one call of `start` or `resume` brings, beside the run's input or a person's answer."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
 from langchain_core.runnables import RunnableConfig
+
+from ..knowledge.search.limits import DocumentLimit, limits_in_force
 
 
 @dataclass(frozen=True)
@@ -13,6 +15,8 @@ class Caller:
     config: RunnableConfig | None = None
     wants_text: bool = False
     """Whether the answer is streamed as it is written."""
+    limits: tuple[DocumentLimit, ...] = field(default_factory=limits_in_force)
+    """Those in force at the call. A stream may be read after their `with` block has ended."""
 
     def __post_init__(self) -> None:
         if self._configured("checkpoint_id") or self._configured("checkpoint_ns"):

@@ -8,8 +8,8 @@ from typing_extensions import TypedDict
 
 from ..models import bridge
 from ..nodes.agent import AnswerStream, Withdrawn
+from ..nodes.runtime.cancelling import stream_apart
 from ..state import StepEvent
-from .cancellation import read_ahead
 from .execution import Chunks
 
 
@@ -55,8 +55,10 @@ def sync_events(chunks: Chunks) -> Generator[RunEvent]:
         bridge.drive(events.aclose())
 
 
-def async_events(chunks: Chunks) -> AsyncGenerator[RunEvent]:
-    return read_ahead(_events(chunks))
+async def async_events(chunks: Chunks) -> AsyncGenerator[RunEvent]:
+    async with aclosing(stream_apart(_events(chunks))) as events:
+        while event := await bridge.suspending(_next(events)):
+            yield event
 
 
 async def _next(events: AsyncGenerator[RunEvent]) -> RunEvent | None:

@@ -8,19 +8,20 @@ from langchain_core.runnables import RunnableConfig
 from langgraph.graph import START
 from langgraph.types import Command
 
+from ..knowledge.search.limits import DocumentLimit, enforcing
 from ..models import bridge
 from ..models.errors import redact
 from ..nodes import BEGIN, TeamGraph
-from ..state import Settings, StepEvent
+from ..state import StepEvent
 from .caller import Caller
-from .cancellation import in_own_task, to_the_end
+from .cancellation import to_the_end
 from .pages.wiring import describe_wiring
 from .store import catalogue
 from .store.database import Database, StoreError
 from .store.status import record_output
 from .store.threads import checkpoint_key, has_checkpoints
 from .structure import describe_structure, difference
-from .submission import pending_pauses
+from .submission import pending_pauses, starting_settings, with_plain_pauses
 
 OnEvent = Callable[[StepEvent], object]
 """A callback for each chunk of the run's `custom` stream, such as a step that starts or ends."""
@@ -45,15 +46,12 @@ async def execute_run(
 
 
 async def output_of(chunks: Chunks, on_event: OnEvent | None) -> dict[str, Any]:
-    async def read() -> Any:
-        chunk = None
-        async with aclosing(chunks):
-            async for mode, chunk in chunks:
-                if mode == "custom" and on_event:
-                    on_event(chunk)
-        return chunk
-
-    return await in_own_task(read())
+    chunk: Any = None
+    async with aclosing(chunks):
+        async for mode, chunk in chunks:
+            if mode == "custom" and on_event:
+                on_event(chunk)
+    return chunk
 
 
 async def follow_run(
@@ -64,19 +62,22 @@ async def follow_run(
     caller: Caller,
 ) -> Chunks:
     team = team.copy({"checkpointer": database.saver})
-    config, context = _config_for(run, caller.config), caller.context
-    if await to_the_end(lambda: _note_running(database, run, team)):
-        input = Command(resume=dict(answers)) if answers else None
+    begun = await to_the_end(lambda: _has_begun(database, run, team))
+    if begun:
+        input, context = Command(resume=dict(answers)) if answers else None, caller.context
     else:
-        input, context = run["input"], run["orders"]["settings"] | Settings.given_in(context)
-    output: Any = None
+        input, context = run["input"], starting_settings(run, caller.context)
+    limits = [*(DocumentLimit(*one) for one in run["orders"].get("limits", ())), *caller.limits]
+    chunks = _follow(team, input, _config_for(run, caller.config), context, caller.wants_text)
     try:
-        async with aclosing(_follow(team, input, config, context, caller.wants_text)) as chunks:
-            async for mode, chunk in chunks:
-                if mode == "output":
-                    output = chunk
-                else:
-                    yield mode, chunk
+        await to_the_end(lambda: _note_running(database, run, team))
+        async with aclosing(chunks):
+            # The graph takes its limits as it starts. They must not reach the stream's reader.
+            with enforcing(limits):
+                mode, chunk = await anext(chunks)
+            while mode != "output":
+                yield mode, chunk
+                mode, chunk = await anext(chunks)
     except BaseException as error:
         status = "waiting" if is_mistake(error) and pending_pauses(run) else "stopped"
         said = redact(str(error)) if isinstance(error, Exception) else ""
@@ -84,11 +85,8 @@ async def follow_run(
         with suppress(StoreError):
             await to_the_end(lambda: catalogue.update(database, run["id"], **fields))
         raise
-    stored = (
-        output | {"__interrupt__": plain_pauses(output)} if "__interrupt__" in output else output
-    )
-    await to_the_end(lambda: record_output(database, run, stored))
-    yield "output", output | {"run_id": run["id"]}
+    await to_the_end(lambda: record_output(database, run, with_plain_pauses(chunk)))
+    yield "output", chunk | {"run_id": run["id"]}
 
 
 def is_mistake(error: BaseException) -> bool:
@@ -96,47 +94,39 @@ def is_mistake(error: BaseException) -> bool:
     return isinstance(error, TypeError | ValueError)
 
 
-def plain_pauses(output: Mapping[str, Any]) -> list[dict[str, Any]]:
-    return [{"id": pause.id, "value": pause.value} for pause in output["__interrupt__"]]
-
-
 def _config_for(run: Mapping[str, Any], given: RunnableConfig | None = None) -> RunnableConfig:
     place = {"thread_id": checkpoint_key(run), "checkpoint_ns": ""}
     return {**(given or {}), "configurable": (given or {}).get("configurable", {}) | place}
 
 
-def _note_running(database: Database, run: Mapping[str, Any], team: TeamGraph) -> bool:
-    """Mark the run as running. Return whether it goes on from its checkpoints, or else starts."""
-    id, structure = run["id"], describe_structure(team)
-    if changed := run["shape"] and difference(run["shape"], structure):
-        raise ValueError(f"The run {id!r} cannot go on, as its graph has changed. {changed}.")
-    begun = has_checkpoints(database, run)
-    if begun and run["thread"] and run["output"] is None:
-        # Until BEGIN has run, the state still has the ending of the turn before.
-        begun = {START, BEGIN}.isdisjoint(
-            task.name for task in team.get_state(_config_for(run)).tasks
+def _has_begun(database: Database, run: Mapping[str, Any], team: TeamGraph) -> bool:
+    """Check whether the run goes on from its checkpoints, and that they fit the graph."""
+    if changed := run["shape"] and difference(run["shape"], describe_structure(team)):
+        raise ValueError(
+            f"The run {run['id']!r} cannot go on, as its graph has changed. {changed}."
         )
-    wiring = describe_wiring(team)
-    catalogue.update(database, id, status="running", shape=structure, wiring=wiring, error=None)
-    return begun
+    if not has_checkpoints(database, run):
+        return False
+    if not run["thread"] or run["output"]:
+        return True
+    # Until BEGIN has run, the state still has the ending of the turn before.
+    return {START, BEGIN}.isdisjoint(task.name for task in team.get_state(_config_for(run)).tasks)
 
 
-class _WithTokens(TeamGraph):
-    """Adds the models' tokens to the one stream mode that `follow` takes."""
-
-    def _modes(self, call: Any, mode: Any) -> dict[str, Any]:
-        options = super()._modes(call, mode)
-        return options | {"stream_mode": [*options["stream_mode"], "messages"]}
+def _note_running(database: Database, run: Mapping[str, Any], team: TeamGraph) -> None:
+    graph = {"shape": describe_structure(team), "wiring": describe_wiring(team)}
+    catalogue.update(database, run["id"], status="running", error=None, **graph)
 
 
 async def _follow(team: TeamGraph, input: Any, config: Any, context: Any, tokens: bool) -> Chunks:
-    team = _WithTokens.from_compiled(team) if tokens else team
+    modes = ["custom", "values", *(["messages"] if tokens else [])]
+    options = {"durability": "sync", "stream_mode": modes}
     arguments = (input, config, context, "custom")
     if bridge.blocking():
-        with closing(team.follow(*arguments, durability="sync")) as chunks:
+        with closing(team.follow(*arguments, **options)) as chunks:
             for chunk in chunks:
                 yield chunk
         return
-    async with aclosing(team.afollow(*arguments, durability="sync")) as async_chunks:
+    async with aclosing(team.afollow(*arguments, **options)) as async_chunks:
         async for chunk in async_chunks:
             yield chunk

@@ -1,6 +1,6 @@
 """Starts or resumes a run: connects, claims it, follows it, and lets go before the output."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from contextlib import AbstractAsyncContextManager, aclosing
 from typing import Any
 
@@ -73,7 +73,9 @@ def resume_run(connection: Connection, id: str, answer: Any, given: Any, caller:
     return _connected(connection, id, follow)
 
 
-async def _connected(connection: Connection, id: str, follow: Any) -> Chunks:
+async def _connected(
+    connection: Connection, id: str, follow: Callable[[Database], Chunks]
+) -> Chunks:
     last = None
     async with connection as database, aclosing(follow(database)) as chunks:
         async for chunk in chunks:

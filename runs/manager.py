@@ -310,7 +310,7 @@ class Runs:
         caller: Caller,
     ) -> Chunks:
         id = catalogue.new_id() if id is None else id
-        fields = new_run(target, input, caller.context)
+        fields = new_run(target, input, caller.context, caller.config)
         return start_run(self.connected(), id, caller.thread(thread), fields, team, caller)
 
     def _resume(self, id: str, answer: Any, team: Any, caller: Caller) -> Chunks:

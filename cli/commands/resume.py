@@ -31,7 +31,7 @@ def resume(
     run = runs.get(id)
     warn_of_lost_requests(run)
     if has_ended(run, context):
-        if context:
+        if context and run["status"] != "cancelled":
             warn("This run has ended, so new settings change nothing. Start a new run with them.")
         output = runs.resume(id, answer)
     elif "queue" in run["orders"]:

@@ -5,6 +5,7 @@ from typing import Annotated
 import typer
 
 from .. import options
+from ..execution import labels_of
 from ..terminal import say, say_json, warn
 
 
@@ -33,7 +34,9 @@ def runs(
         return
     if not listed:
         warn("There are no runs.")
+    width = max([7, *(len(run["status"]) for run in listed)])
     for run in listed:
         target = run["target"]["name"] if run["target"] else "-"
         began = run["created"][:16].replace("T", " ")
-        say(f"{run['id']:<12}  {run['status']:<7}  {began} UTC  {target}  {run['task'][:60]}")
+        about = [f"{began} UTC", target, *labels_of(run), run["task"][:60]]
+        say(f"{run['id']:<12}  {run['status']:<{width}}  {'  '.join(about)}")

@@ -6,6 +6,7 @@ from typing import Annotated
 import typer
 
 from .. import options
+from ..execution import labels_of
 from ..output import say_result
 from ..progress import step_line
 from ..questions import show_questions
@@ -32,7 +33,8 @@ def show(
         return
     output = runs.output(id)
     target = run["target"]["name"] if run["target"] else "a team"
-    say(f"Run {id} of {target}: {run['status']}\nTask: {run['task']}\n")
+    heading = "  ".join([f"Run {id} of {target}: {run['status']}", *labels_of(run)])
+    say(f"{heading}\nTask: {run['task']}\n")
     for step in output["trace"]:
         say(step_line(step))
     say()

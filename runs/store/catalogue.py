@@ -4,6 +4,7 @@ import json
 import re
 from datetime import UTC, datetime
 from typing import Any
+from unicodedata import category
 from uuid import uuid4
 
 from .database import Database
@@ -39,8 +40,13 @@ def require_name(what: str, name: Any) -> None:
     """Check an owner's or a thread's name. An empty one must never be taken for none."""
     if not isinstance(name, str):
         raise TypeError(f"{what} must be text, not {type(name).__name__}.")
-    if not (0 < len(name) <= _LONGEST_NAME and name.isprintable()):
-        raise ValueError(f"{what} must be 1 to {_LONGEST_NAME} printable characters.")
+    if not (0 < len(name) <= _LONGEST_NAME and is_one_line(name)):
+        raise ValueError(f"{what} must be 1 to {_LONGEST_NAME} characters, on one line.")
+
+
+def is_one_line(text: str) -> bool:
+    """Check that there is no control character and no lone surrogate, which cannot be stored."""
+    return all(category(character) not in ("Cc", "Cs") for character in text)
 
 
 def add(database: Database, id: str, **fields: Any) -> None:

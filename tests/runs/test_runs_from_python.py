@@ -1,6 +1,7 @@
 import asyncio
 import gzip
 import sqlite3
+from contextlib import closing
 from pathlib import Path
 
 import pytest
@@ -9,7 +10,7 @@ from langgraph.graph import START, StateGraph
 from rolegraph.graphs import group_chat, parallel, pipeline, review_loop
 from rolegraph.models import ModelError
 from rolegraph.nodes import Agent, Person
-from rolegraph.runs import Runs
+from rolegraph.runs import Runs, StoreError
 from rolegraph.state import TeamState
 
 import paused_teams
@@ -119,6 +120,33 @@ def test_runs_stored_by_a_release_open_and_resume(provider, released):
         ("join", "stored"),
         ("last", "stored"),
     ]
+
+
+def test_a_store_of_format_1_is_migrated_whole_and_takes_threads(released):
+    def rows():
+        with closing(sqlite3.connect(released)) as database:
+            return [*database.execute("SELECT * FROM rolegraph_runs WHERE format = 1")]
+
+    before = rows()
+    # A migration that was killed has added only some of the columns.
+    with closing(sqlite3.connect(released)) as database:
+        database.execute("ALTER TABLE rolegraph_runs ADD COLUMN owner TEXT")
+    runs = Runs(released)
+    runs.start(len, GO, id="new", thread="chat", owner="a")
+    assert (len(before), [row[: len(before[0])] for row in rows()]) == (3, before)
+    assert [run["id"] for run in runs.all(owner="a")] == ["new"]
+    assert (runs.get("waits")["thread"], runs.cancel("waits")) == (None, True)
+
+
+def test_reading_finished_runs_neither_makes_a_store_nor_migrates_one(released, tmp_path):
+    before = released.read_bytes()
+    assert Runs(released).finished(len) == []
+    with pytest.raises(StoreError):
+        Runs(tmp_path / "absent" / "runs.sqlite").finished(len)
+    assert (released.read_bytes(), [*tmp_path.iterdir()]) == (before, [released])
+    for task in ("One.", "Three."):
+        Runs(released).start(len, {"task": task})
+    assert [run["output"]["result"] for run in Runs(released).finished(len)] == [6, 4]
 
 
 def test_a_later_format_is_refused(released):
