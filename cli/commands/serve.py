@@ -1,7 +1,7 @@
 """`rolegraph serve`"""
 
-import os
 from contextlib import suppress
+from pathlib import Path
 from typing import Annotated, Any
 
 import typer
@@ -17,7 +17,7 @@ def serve(
     context: Any,
     target: options.Target,
     host: Annotated[
-        str, typer.Option(help="Any but loopback needs ROLEGRAPH_TOKEN.")
+        str, typer.Option(help="Any but loopback needs ROLEGRAPH_TOKEN or --callers.")
     ] = "127.0.0.1",
     port: Annotated[int, typer.Option(min=0, max=65535, help="0 takes a free one.")] = 8700,
     url: Annotated[str | None, typer.Option(help="Where callers reach it, behind a proxy.")] = None,
@@ -26,29 +26,33 @@ def serve(
     callers_answer: Annotated[
         bool, typer.Option("--callers-answer", help="Let callers answer in a person's place.")
     ] = False,
+    callers: Annotated[
+        Path | None,
+        typer.Option(metavar="FILE", help="A TOML file of callers, each with a key and documents."),
+    ] = None,
+    grace_seconds: Annotated[
+        float, typer.Option(min=0, help="How long runs have to finish after SIGTERM.")
+    ] = 7,
     store: options.Store = None,
 ) -> None:
     """Serve a team as an A2A agent and as an MCP tool. A budget is for each run."""
-    from ...runs import Runs
-    from ...runs.serving.service import Service
-    from ...runs.targets import target_named
-    from ...state import Settings
-    from ...state.extras import needs_extra
-
     with suppress(KeyboardInterrupt):
-        needs_extra("serve", "a2a", "mcp", "uvicorn")
-        from ...runs.serving import server as serving
+        from ...runs import serving
+        from ...runs.serving.callers import read_callers
+        from ...runs.targets import target_named
 
-        named = target_named(target)
-        team = load(named)
-        team.builder.check(Settings.resolve(context), None)
-        service = Service(
-            team,
-            named,
-            Runs(store),
-            context,
+        serving.serve(
+            load(target_named(target)),
+            callers=read_callers(callers) if callers else (),
+            context=context,
+            store=store,
+            target=target,
+            host=host,
+            port=port,
+            url=url,
             description=description,
             max_runs=max_runs,
             callers_answer=callers_answer,
+            grace_seconds=grace_seconds,
+            log=warn,
         )
-        serving.serve(service, host, port, os.environ.get("ROLEGRAPH_TOKEN") or None, url, warn)

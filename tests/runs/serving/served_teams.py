@@ -31,3 +31,4 @@ library = Library.from_texts(
 helpdesk = pipeline(research(library, planner=lambda question: [question]), name="helpdesk")
 cashier = Agent("cashier", "Pay.", tools=[Tool(pay, repeatable=False, needs_approval=True)])
 broken = crashing()
+relay = pipeline(*(Agent(name, name) for name in ("first", "second", "third")), name="relay")
