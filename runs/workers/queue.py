@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from ...knowledge.search.limits import limits_in_force
 from ...models import bridge
 from ...state import Context
 from ...state.extras import needs_extra
@@ -61,6 +62,7 @@ class Queue:
                 "turn": turn,
                 "answers": answers,
                 "settings": given_settings(context),
+                "limits": [list(limit) for limit in limits_in_force()],
             }
             client, queue = await self.client(), self.task_queue(run["target"]["name"])
             try:

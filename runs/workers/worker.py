@@ -10,6 +10,7 @@ from temporalio import activity
 from temporalio.exceptions import ApplicationError
 from temporalio.worker import PollerBehaviorSimpleMaximum, Worker
 
+from ...knowledge.search.limits import DocumentLimit, enforcing
 from ...models import ModelError, bridge
 from ...models.errors import redact
 from ...nodes import TeamGraph
@@ -87,8 +88,10 @@ async def _execute(
     model: str | None,
 ) -> str:
     settings = ({"model": model} if model else {}) | run["orders"]["settings"]
-    run = {**run, "orders": {"settings": settings}}
-    output = await execute_run(database, run, team, order["answers"], order["settings"], None)
+    # Objects in the caller's context never reach a worker, so the run must not ask for them.
+    run = {**run, "orders": run["orders"] | {"settings": settings, "objects": []}}
+    with enforcing(DocumentLimit(*limit) for limit in order.get("limits", ())):
+        output = await execute_run(database, run, team, order["answers"], order["settings"], None)
     return output["status"]
 
 

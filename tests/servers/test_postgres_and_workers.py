@@ -10,6 +10,7 @@ from uuid import uuid4
 import mutual_tls
 import psycopg
 import pytest
+from serving.clients import NOT_FOUND, SERVED, Client, server
 
 from rolegraph.knowledge.search.limits import limited_to
 from rolegraph.runs import Queue, Runs
@@ -21,7 +22,6 @@ from odd_results import check_odd_results_are_stored
 from provider import prompt_of, refuses
 
 GO = {"task": "Go."}
-SERVED = TEAMS.parent / "serving" / "served_teams.py"
 
 
 @pytest.fixture(scope="module")
@@ -214,3 +214,13 @@ def test_workers_and_callers_reach_temporal_over_mutual_tls(
             id, status = submit().stdout.split()
     assert status == "success"
     assert "PRIVATE KEY" not in str(Runs().get(id))
+
+
+def test_two_servers_on_postgres_share_a_callers_tasks_and_conversations(provider, store):
+    with server("relay") as one, server("relay") as other:
+        task = Client(one).send("My PIN is 9876.")
+        Client(other).send("What is it?", contextId=task["contextId"])
+        assert "9876" in prompt_of(provider.requests[-1])
+        assert Client(other).get(task) == task
+        assert len(Client(one).ids(contextId=task["contextId"])) == 2
+        assert Client(one).call("GetTask", id="\0")["code"] == NOT_FOUND
