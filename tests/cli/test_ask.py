@@ -1,6 +1,7 @@
 """`rolegraph ask`, as a real process."""
 
 import json
+import os
 
 import pytest
 
@@ -90,3 +91,9 @@ def test_help_loads_neither_langgraph_nor_a_client():
 def test_a_question_can_be_limited_to_some_files():
     assert rolegraph("ask", QUESTION, HANDBOOK, "--source", "certificates.md").returncode == 1
     assert "nothing.md" in rolegraph("ask", QUESTION, HANDBOOK, "--only", "nothing.md").stderr
+
+
+@pytest.mark.skipif(os.name == "nt", reason="Windows has no such modes.")
+def test_the_home_folder_that_ask_makes_is_private(tmp_path):
+    assert rolegraph("ask", QUESTION, HANDBOOK).returncode == 0
+    assert (tmp_path / "home").stat().st_mode & 0o777 == 0o700

@@ -1,3 +1,5 @@
+import os
+
 import pytest
 from langchain_core.documents import Document
 from langchain_core.retrievers import BaseRetriever
@@ -185,3 +187,10 @@ def test_a_document_stays_quoted_data_in_prompts():
 def test_a_mistake_shows_when_the_graph_is_built(build):
     with pytest.raises((TypeError, ValueError)):
         build()
+
+
+@pytest.mark.skipif(os.name == "nt", reason="Windows has no such modes.")
+def test_the_home_folder_that_a_cached_reply_makes_is_private(tmp_path, provider):
+    research(Library.from_texts({"Tea": "Tea."})).invoke({"task": "Tea?"}, context={"cache": True})
+    assert any((tmp_path / "home" / "replies").iterdir())
+    assert (tmp_path / "home").stat().st_mode & 0o777 == 0o700

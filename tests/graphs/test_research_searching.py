@@ -157,8 +157,13 @@ def test_sources_limit_a_graph_or_one_run(call):
 
 def test_sources_hold_for_leads_too():
     run = research(company, sources=["Lumen Works", *TOWNS]).invoke({"task": TWO_STEPS})
-    assert members(run).count("retriever") > 1
     assert "Orla Venn" not in found(run)
+    # A lead would show that another document has her name.
+    assert members(run).count("retriever") == 1
+    run = research(company, sources=["Lumen Works", "Orla Venn", *TOWNS]).invoke(
+        {"task": TWO_STEPS}
+    )
+    assert members(run).count("retriever") > 1
 
 
 def test_a_runs_sources_reach_a_nested_graph_and_outlast_a_pause():
