@@ -7,6 +7,7 @@ from .chat import as_node, astream_answer, stream_answer
 from .debate import DebateOutput, debate
 from .event_bus import EventBusOutput, event_bus
 from .group_chat import ChatOutput, group_chat
+from .guard import guard
 from .map_reduce import map_reduce
 from .orchestrate import OrchestrateOutput, orchestrate
 from .parallel import parallel
@@ -38,6 +39,7 @@ __all__ = [
     "debate",
     "event_bus",
     "group_chat",
+    "guard",
     "map_reduce",
     "orchestrate",
     "parallel",

@@ -16,18 +16,19 @@ from ..state import Context, GraphInput, TeamOutput
 OutputT = TypeVar("OutputT", bound=TeamOutput, default=TeamOutput)
 
 
-def as_node(team: TeamGraph | Agent) -> Runnable[Any, dict[str, Any]]:
+def as_node(team: TeamGraph | Agent, *, context: Context = None) -> Runnable[Any, dict[str, Any]]:
     """Wrap a team as a node for a graph whose state has `messages`. It adds only the answer.
 
-    The message's `response_metadata` has the run's `status`, `issues` and `usage`.
+    The message's `response_metadata` has the run's `status`, `issues` and `usage`, and any
+    `evidence` and `claims`. `context` gives the team settings of its own.
     """
     graph = _graph_of(team)
 
     def answer(state: Any, config: RunnableConfig) -> dict[str, Any]:
-        return _as_messages(graph.invoke(_input_in(state), config))
+        return _as_messages(graph.invoke(_input_in(state), config, context=context))
 
     async def answer_async(state: Any, config: RunnableConfig) -> dict[str, Any]:
-        return _as_messages(await graph.ainvoke(_input_in(state), config))
+        return _as_messages(await graph.ainvoke(_input_in(state), config, context=context))
 
     return RunnableLambda(answer, answer_async, name=graph.name)
 
@@ -68,11 +69,12 @@ def _graph_of(team: Any) -> TeamGraph:
 
 def _input_in(state: Any) -> Any:
     values = state if isinstance(state, Mapping) else vars(state)
-    return {key: values.get(key) for key in ("messages", "vars")}
+    return {key: values.get(key) for key in ("messages", "vars", "sources", "where")}
 
 
 def _as_messages(output: TeamOutput) -> dict[str, Any]:
-    about: dict[str, Any] = {key: output[key] for key in ("status", "issues", "usage")}
+    told = ("status", "issues", "usage", "evidence", "claims")
+    about: dict[str, Any] = {key: value for key, value in output.items() if key in told}
     if turn := answer_turn(output):
         text, about["answered_by"] = turn["content"], turn.get("by")
     else:

@@ -17,7 +17,7 @@ from ..nodes.roles import (
     verdict_brief,
     with_comment,
 )
-from ..state import APPEND_ONLY, Outcomes, TeamOutput, TeamState, issues_of, results_of
+from ..state import APPEND_ONLY, Outcome, Outcomes, TeamOutput, TeamState, issues_of, results_of
 
 
 class PipelineOutput(TeamOutput):
@@ -41,33 +41,34 @@ def pipeline(
     """Give each stage the result of the one before it. A `Stage` adds a gate or earlier results."""
     team = Team("pipeline", PipelineState, PipelineOutput, name=name)
     specs = [stage if isinstance(stage, Stage) else Stage(stage) for stage in stages]
-    members = team.enrol(*(spec.member for spec in specs))
+    members = team.enrol_in_turn(*(spec.member for spec in specs))
     names = [member.name for member in members]
     gates = {at: team.enrol_role(spec.gate) for at, spec in enumerate(specs) if spec.gate}
     back_to = {at: _earlier(specs[at].back_to or names[at], names[: at + 1]) for at in gates}
-    for at, spec in enumerate(specs):
-        for seen in spec.sees:
-            _earlier(seen, names[:at])
+    sees = [[_earlier(seen, names[:at]) for seen in spec.sees] for at, spec in enumerate(specs)]
     team.input_shape = members[0].input_shape
 
     async def work(at: int, state: PipelineState, scope: Scope) -> dict[str, Any]:
         if _has_failed(state):
             return {}
         results = results_of(state["done"])
-        brief = scope.brief.plus(results={**scope.brief.results, **results})
+        latest = _by_stage(state, names)
+        brief = scope.brief.plus(
+            results={**scope.brief.results, **results}, occasion=names[:at].count(names[at])
+        )
         if at:
-            shown = dict.fromkeys([*specs[at].sees, names[at - 1]])
-            sections = [Section.of(f"Result of {seen}", results[seen]) for seen in shown]
-            brief = brief.plus(*sections, input=results[names[at - 1]])
+            shown = dict.fromkeys([*sees[at], at - 1])
+            sections = [Section.of(f"Result of {names[n]}", latest[n]["result"]) for n in shown]
+            brief = brief.plus(*sections, input=latest[at - 1]["result"])
         if any(back_to[gate] <= at <= gate for gate in gates):
             brief = brief.cached()
         if review := state["sent_back"]:
-            brief = revision_brief(brief, results[names[at]], review)
+            brief = revision_brief(brief, latest[at]["result"], review)
         if at == len(members) - 1:
             brief = brief.plus(shape=scope.shape) if at in gates else scope.for_result(brief)
         elif brief.items is None and members[at + 1].input_shape:
             brief = brief.plus(shape=members[at + 1].input_shape)
-        outcome = await scope.ask(members[at], brief)
+        outcome = await scope.ask(members[at], brief) | {"stage": at}
         return {"done": [outcome], "sent_back": None} if review else {"done": [outcome]}
 
     async def check(at: int, state: PipelineState, scope: Scope) -> dict[str, Any]:
@@ -90,7 +91,7 @@ def pipeline(
         return {"verdicts": [verdict | {"issues": [capped]}]}
 
     def conclude(state: PipelineState) -> dict[str, Any]:
-        issues = issues_of({outcome["member"]: outcome for outcome in state["done"]}.values())
+        issues = issues_of(_by_stage(state, names).values())
         for verdict in {verdict["stage"]: verdict for verdict in state["verdicts"]}.values():
             issues += verdict["issues"]
         results = results_of(state["done"])
@@ -116,7 +117,13 @@ def pipeline(
 def _earlier(name: str, names: list[str]) -> int:
     if name not in names:
         raise ValueError(f"{name!r} is not an earlier stage. Those are: {', '.join(names)}.")
-    return names.index(name)
+    return max(at for at, one in enumerate(names) if one == name)
+
+
+def _by_stage(state: PipelineState, names: list[str]) -> dict[int, Outcome]:
+    """Return each stage's latest outcome. In runs stored by 0.1.0, only its member tells which."""
+    done: list[Any] = state["done"]
+    return {one["stage"] if "stage" in one else names.index(one["member"]): one for one in done}
 
 
 def _has_failed(state: PipelineState) -> bool:

@@ -90,6 +90,10 @@ class Nest:
     def _build_map_reduce(self, depth, options):
         return graphs.map_reduce(self.member(depth), self._maybe(depth), **options)
 
+    def _build_guard(self, depth, options):
+        checks = {side: self._maybe(0, lambda given: given, "Red.") for side in ("before", "after")}
+        return graphs.guard(self.member(depth), **checks, **options)
+
     def _build_review_loop(self, depth, options):
         return graphs.review_loop(
             self.member(depth), self._reviewer(depth), max_rounds=1, **options

@@ -55,13 +55,18 @@ class Spend(NamedTuple):
 
 
 class Budget:
-    def __init__(self, settings: Settings, spent: Spend) -> None:
+    def __init__(self, settings: Settings, spent: Spend, outer: "Budget | None" = None) -> None:
+        """A request must also fit in `outer`, the budget of the run around this one."""
         self.spent = spent
+        self.own_refusals: set[str] = set()
+        """The messages with which this budget, and not one around it, has refused."""
         self._settings = settings
+        self._levels: list[Budget] = [*(outer._levels if outer else ()), self]
         self._shares: list[Spend] = []
-        self._waiting: list[Future[None]] = []
-        self._lock = threading.Lock()
-        self._deadline = time.monotonic() + (settings.run_timeout or math.inf)
+        self._waiting: list[Future[None]] = outer._waiting if outer else []
+        self._lock = outer._lock if outer else threading.Lock()
+        deadline = time.monotonic() + (settings.run_timeout or math.inf)
+        self._deadline: float = min(deadline, outer._deadline if outer else math.inf)
 
     @property
     def seconds_left(self) -> float:
@@ -69,49 +74,56 @@ class Budget:
 
     def out_of_time(self) -> Fault:
         """Time is a budget too, so patterns stop for it in the same way."""
-        limit = self._settings.run_timeout
-        return Fault("budget", f"The run did not finish within run_timeout={limit or 0:g} seconds.")
+        level = next(level for level in self._levels if level._deadline == self._deadline)
+        limit = level._settings.run_timeout
+        return level._refuse(f"The run did not finish within run_timeout={limit or 0:g} seconds.")
 
     @property
     def caps_tokens(self) -> bool:
-        return self._settings.max_total_tokens is not None or self._settings.max_cost is not None
+        return any(
+            level._settings.max_total_tokens is not None or level._settings.max_cost is not None
+            for level in self._levels
+        )
 
     async def reserve(self, input_tokens: int, reply_limit: int, price: PriceOf) -> Spend:
         """Reserve a request's worst case. Its `output_tokens` is lower if little budget is left."""
         while True:
             with self._lock:
-                room, cap = self._room(input_tokens, reply_limit, price)
+                room = self._tightest(input_tokens, reply_limit, price)
                 # Other requests usually spend less than they reserved, so waiting beats a lower
                 # limit.
-                if room >= reply_limit or not self._shares or not self._has_call_left():
-                    return self._take(input_tokens, reply_limit, room, cap, price)
+                if room.tokens >= reply_limit or not room.level._shares or self._out_of_calls():
+                    return self._take(input_tokens, reply_limit, room, price)
                 settled: Future[None] = Future()
                 self._waiting.append(settled)
             await bridge.wait(settled)
 
     def fair_share(self, input_tokens: int, reply_limit: int, price: PriceOf) -> int:
         """Return how much of a reply limit every slot of the run could reserve at once."""
-        slots = self._settings.max_concurrency
+        slots = self._levels[0]._settings.max_concurrency
+        rooms = [reply_limit]
         with self._lock:
-            rooms = [reply_limit]
-            if (most := self._settings.max_total_tokens) is not None:
-                rooms.append((most - self.spent.tokens) // slots - input_tokens)
-            if (most := self._settings.max_cost) is not None:
-                left = (most - self.spent.dollars) / slots
-                rooms.append(_affordable(left, input_tokens, reply_limit, price) or 0)
+            for level in self._levels:
+                if (most := level._settings.max_total_tokens) is not None:
+                    rooms.append((most - level.spent.tokens) // slots - input_tokens)
+                if (most := level._settings.max_cost) is not None:
+                    left = (most - level.spent.dollars) / slots
+                    rooms.append(_affordable(left, input_tokens, reply_limit, price) or 0)
         return min(rooms)
 
     def reserve_now(self, input_tokens: int, price: PriceOf) -> Spend:
         """Reserve for a request made by a user's code, which can neither wait nor be limited."""
         with self._lock:
-            room, cap = self._room(input_tokens, SMALLEST_REPLY, price)
-            return self._take(input_tokens, SMALLEST_REPLY, room, cap, price)
+            room = self._tightest(input_tokens, SMALLEST_REPLY, price)
+            return self._take(input_tokens, SMALLEST_REPLY, room, price)
 
     def settle(self, share: Spend, spent: Spend) -> None:
         with self._lock:
-            self._shares.remove(share)
-            self.spent = self.spent.plus(spent)
-            waiting, self._waiting = self._waiting, []
+            for level in self._levels:
+                level._shares.remove(share)
+                level.spent = level.spent.plus(spent)
+            waiting = self._waiting.copy()
+            self._waiting.clear()
         for settled in waiting:
             if settled.set_running_or_notify_cancel():
                 settled.set_result(None)
@@ -126,9 +138,16 @@ class Budget:
             return f"${paid:.6f} was spent, past max_cost={dollars}"
         return None
 
-    def _has_call_left(self) -> bool:
-        most = self._settings.max_calls
-        return most is None or self.spent.calls + len(self._shares) < most
+    def _out_of_calls(self) -> "Budget | None":
+        for level in self._levels:
+            most = level._settings.max_calls
+            if most is not None and level.spent.calls + len(level._shares) >= most:
+                return level
+        return None
+
+    def _tightest(self, input_tokens: int, wanted: int, price: PriceOf) -> "_Room":
+        rooms = (_Room(*level._room(input_tokens, wanted, price), level) for level in self._levels)
+        return min(rooms, key=lambda room: room.tokens)
 
     def _room(self, input_tokens: int, wanted: int, price: PriceOf) -> tuple[int, str]:
         """Return how many of the wanted reply tokens fit, and the setting that decides that."""
@@ -144,18 +163,32 @@ class Budget:
                 rooms.append((room, f"max_cost={most}"))
         return min(rooms)
 
-    def _take(self, input_tokens: int, wanted: int, room: int, cap: str, price: PriceOf) -> Spend:
+    def _take(self, input_tokens: int, wanted: int, room: "_Room", price: PriceOf) -> Spend:
         if self.seconds_left <= 0:
             raise self.out_of_time()
-        if not self._has_call_left():
-            raise Fault("budget", f"The budget of max_calls={self._settings.max_calls} is spent.")
-        if room < min(wanted, SMALLEST_REPLY):
+        if level := self._out_of_calls():
+            raise level._refuse(f"The budget of max_calls={level._settings.max_calls} is spent.")
+        if room.tokens < min(wanted, SMALLEST_REPLY):
             prompt = f"a prompt of up to {input_tokens:,} tokens"
-            raise Fault("budget", f"The budget of {cap} has no room for {prompt}.")
-        cost = None if self._settings.max_cost is None else price(input_tokens, room)
-        share = Spend.of_request(input_tokens, room, cost)
-        self._shares.append(share)
+            raise room.level._refuse(f"The budget of {room.setting} has no room for {prompt}.")
+        caps_cost = any(level._settings.max_cost is not None for level in self._levels)
+        cost = price(input_tokens, room.tokens) if caps_cost else None
+        share = Spend.of_request(input_tokens, room.tokens, cost)
+        for level in self._levels:
+            level._shares.append(share)
         return share
+
+    def _refuse(self, message: str) -> Fault:
+        self.own_refusals.add(message)
+        return Fault("budget", message)
+
+
+class _Room(NamedTuple):
+    """How many reply tokens fit, and the setting and the budget that decide that."""
+
+    tokens: int
+    setting: str
+    level: Budget
 
 
 def _affordable(dollars: float, input_tokens: int, wanted: int, price: PriceOf) -> int | None:

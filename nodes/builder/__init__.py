@@ -15,6 +15,7 @@ from ..runtime.sources import validate_sources
 from .finish import answer_turn
 from .team import Team
 from .timeout import ask_within
+from .unseen import show_steps, unseen
 
 __all__ = [
     "BEGIN",
@@ -42,5 +43,7 @@ __all__ = [
     "find_items",
     "require_int",
     "require_number",
+    "show_steps",
+    "unseen",
     "validate_sources",
 ]

@@ -6,8 +6,10 @@ from typing import Any
 
 from langchain_core.runnables import Runnable, RunnableConfig, RunnableLambda
 
+from ...knowledge.search.limits import enforcing
 from ...models import ModelError, bridge
 from ..runtime.member import Member, Scope
+from ..runtime.run import find_frame
 from .validation import validate_update
 
 NodeBody = Callable[[Any, Scope], Awaitable[dict[str, Any] | None] | dict[str, Any] | None]
@@ -50,8 +52,9 @@ class Node(RunnableLambda[Any, dict[str, Any]]):
         bridge.raise_if_cancelled()
         scope.frame.check_backstop(scope.config.get("metadata", {}).get("langgraph_step", 0))
         try:
-            update = self.body(state, scope)
-            update = await update if isawaitable(update) else update
+            with enforcing(scope.frame.limits):
+                update = self.body(state, scope)
+                update = await update if isawaitable(update) else update
         except RuntimeError as error:
             if bridge.blocking() and "no running event loop" in str(error):
                 raise RuntimeError(bridge.NO_EVENT_LOOP) from error
@@ -74,7 +77,9 @@ class Route(Runnable[Any, Any]):
         self._targets = targets
 
     def invoke(self, input: Any, config: RunnableConfig | None = None, **_: Any) -> Any:
-        chosen = self._choose(input)
+        frame = find_frame(config)
+        with enforcing(frame.limits if frame else ()):
+            chosen = self._choose(input)
         for one in chosen if isinstance(chosen, list) else [chosen]:
             if self._targets and isinstance(one, str) and one not in self._targets:
                 choices = ", ".join(map(repr, self._targets))
@@ -82,4 +87,4 @@ class Route(Runnable[Any, Any]):
         return chosen
 
     async def ainvoke(self, input: Any, config: RunnableConfig | None = None, **_: Any) -> Any:
-        return self.invoke(input)
+        return self.invoke(input, config)

@@ -3,24 +3,29 @@
 import warnings
 from collections.abc import Callable, Mapping, Sequence
 from copy import deepcopy
+from functools import partial
+from types import new_class
 from typing import Any, Generic, Self, cast, get_args
 
+from langgraph.channels import LastValue
 from langgraph.graph import END, START
 from langgraph.store.base import BaseStore
 from langgraph.types import Checkpointer, Overwrite
 
 from ...state import TeamOutput, TeamState
 from ...state.team import FullInput, ItemsInput, SourcesInput
-from ..members.roster import Roster
+from ..members.roster import Roster, own_name
 from ..members.types import MemberLike
 from ..runtime.arguments import require_int
 from ..runtime.blueprint import BEGIN, FINISH, Blueprint, Order, Phase
+from ..runtime.cited import CitedOutput, cited_in
 from ..runtime.graph import OutputT, TeamGraph
 from ..runtime.inputs import initial_brief
 from ..runtime.member import Member, Scope, node_name, require_member
-from ..runtime.run import Backstop
+from ..runtime.run import Backstop, require_shallow
 from .finish import Amend, answer_turn, finish_run
 from .node import Node, NodeBody, Route
+from .redacting import finish_redacted
 from .reset import reset_state
 from .validation import find_dead_ends, validate_ending
 
@@ -59,6 +64,14 @@ class Team(Blueprint, Generic[OutputT]):
         if not given:
             raise ValueError(f"{self.pattern} needs at least one member.")
         return self._roster.enrol(given)
+
+    def enrol_in_turn(self, *given: MemberLike) -> list[Member]:
+        """As `enrol`, for members that take turns, so that one can be given more than once."""
+        # Each mention of an unnamed one is a member of its own, with its own number.
+        keys = [(id(one), own_name(one) or at) for at, one in enumerate(given)]
+        distinct = dict(zip(keys, given, strict=True))
+        members = dict(zip(distinct, self.enrol(*distinct.values()), strict=True))
+        return [members[key] for key in keys]
 
     def enrol_role(self, given: MemberLike) -> Member:
         """Make one member for a role. It may have another role in the team already."""
@@ -145,12 +158,15 @@ class Team(Blueprint, Generic[OutputT]):
         `amend(state, result)` returns the output keys that change when a person edits the result.
         A run that takes `backstop` steps more than `expect` has recorded raises `ValueError`.
         """
+        require_shallow(self.depth)
         if backstop is not None:
             expected = len(self.nodes) * (1 + sum(phase.most_runs for phase in self.phases))
             self.backstop = Backstop(expected, require_int("backstop", backstop, least=1))
         if schema := _WIDER_INPUTS.get((self.takes_items, bool(self.searchers))):
             self.schemas[schema] = {key: self.channels[key] for key in schema.__annotations__}
             self.input_schema = schema
+        if any(team.cites for team in self.inner_teams):
+            self._add_cited_output()
         for inside, drawn in self._drawn.items():
             self.add_route(inside, _nowhere, drawn)
             for name in drawn:
@@ -162,6 +178,8 @@ class Team(Blueprint, Generic[OutputT]):
             update = reset_state(channels, state, deepcopy(dict(start)))
             usage = scope.frame.run.session.budget.spent.usage()
             update |= {"status": "waiting", "issues": [], "usage": usage}
+            if self.passes_evidence_up:
+                update |= cited_in([], None)
             if scope.frame.run.is_repeat and not scope.frame.outer and answer_turn(state):
                 # The turn that the limit cut short is about to be taken again.
                 state = state | {"history": state["history"][:-2]}
@@ -175,7 +193,10 @@ class Team(Blueprint, Generic[OutputT]):
         async def finish(state: Any, scope: Scope) -> dict[str, Any]:
             keys = self.schemas[self.output_schema]
             ending = validate_ending(conclude(state), self.pattern, keys)
-            return await finish_run(self.name, ending, state, scope, amend)
+            if self.passes_evidence_up:
+                ending |= cited_in(state["trace"], ending["result"])
+            conclusion = partial(finish_run, self.name, scope=scope, amend=amend)
+            return await finish_redacted(conclusion, ending, state, keys, scope)
 
         self.add_node(BEGIN, Node(BEGIN, begin, self.channels))
         self.add_node(FINISH, Node(FINISH, finish, self.channels))
@@ -190,6 +211,18 @@ class Team(Blueprint, Generic[OutputT]):
             raise ValueError("Call team.build(conclude), which adds BEGIN and FINISH and compiles.")
         options["name"] = options.get("name") or self.name
         return cast(Any, TeamGraph.from_compiled(super().compile(checkpointer, **options)))
+
+    def _add_cited_output(self) -> None:
+        keys = CitedOutput.__annotations__
+        # A pattern that has such keys already fills them itself.
+        if self.channels.keys().isdisjoint(keys):
+            own = self.output_schema
+            self.output_schema = new_class(own.__name__, (own, CitedOutput))
+            self.channels |= {key: LastValue(kind, key) for key, kind in keys.items()}
+            self.schemas[self.output_schema] = self.schemas[own] | {
+                key: self.channels[key] for key in keys
+            }
+            self.passes_evidence_up = True
 
     def _add(self, name: str, body: NodeBody, member: Member | None, repeats: bool) -> str:
         name = node_name(name)

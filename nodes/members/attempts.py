@@ -44,10 +44,11 @@ class Attempt:
     def record(self) -> AttemptRecord:
         graph, asked = cast(TeamGraph | None, self.frame.graph), self.frame.brief
         has_one_job = graph is not None and graph.builder.pattern not in _GIVE_NEW_WORK
+        job = None if has_one_job else self.brief.prompt.text()
         return {
             "place": self.place,
             "task": digest_of([asked and asked.task, asked and dict(asked.vars), self.brief.item]),
-            "job": digest_of([self.member, None if has_one_job else self.brief.prompt.text()]),
+            "job": digest_of([self.member, self.brief.occasion or job]),
         }
 
     @property

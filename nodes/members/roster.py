@@ -22,8 +22,8 @@ class Roster:
         return (member for _, member in self._by_name.values())
 
     def enrol(self, given: Sequence[Any]) -> list[Member]:
-        chosen = {_own_name(one) for one in given}
-        return [self._add(one, _own_name(one) or self._numbered(one, chosen)) for one in given]
+        chosen = {own_name(one) for one in given}
+        return [self._add(one, own_name(one) or self._numbered(one, chosen)) for one in given]
 
     def enrol_role(self, given: Any) -> Member:
         for source, member in self._by_name.values():
@@ -53,7 +53,7 @@ class Roster:
         return member
 
 
-def _own_name(given: Any) -> str | None:
+def own_name(given: Any) -> str | None:
     if isinstance(given, Member):
         return given.name
     if isinstance(given, TeamGraph):
@@ -61,7 +61,7 @@ def _own_name(given: Any) -> str | None:
     if isinstance(given, Pregel):
         return None if given.name == "LangGraph" else given.name
     if isinstance(given, partial) and not hasattr(given, "__name__"):
-        return _own_name(given.func)
+        return own_name(given.func)
     name = getattr(given, "__name__", type(given).__name__)
     return None if name == "<lambda>" else name
 

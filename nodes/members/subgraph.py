@@ -1,8 +1,10 @@
 """Graphs as members: this library's, and users' own."""
 
+import asyncio
 from collections.abc import Mapping
 from dataclasses import replace
-from typing import Any
+from functools import partial
+from typing import Any, cast
 
 from langchain_core.messages import AIMessage, convert_to_messages
 from langgraph.pregel import Pregel
@@ -11,7 +13,11 @@ from ...models import bridge
 from ...models.calls.replies import extract_answer
 from ...state import Content, Settings, abridged, as_text, text_of
 from ..runtime.brief import Brief
+from ..runtime.cited import with_answer
+from ..runtime.document_limits import joined, limits_in_settings
 from ..runtime.graph import TeamGraph
+from ..runtime.inner_run import inner_run
+from ..runtime.invocation import settings_in_config
 from ..runtime.member import Member, Scope
 from ..runtime.results import Work
 from ..runtime.run import Frame
@@ -20,6 +26,8 @@ from .context import context_for
 from .user_code import user_code
 
 _LONGEST_SHOWN = 4_000
+# Python's stack has room for about 60 nested teams, so deeper ones go on in a new thread or task.
+_TEAMS_ON_A_STACK = 16
 
 
 class NestedTeam(Member):
@@ -46,14 +54,27 @@ class NestedTeam(Member):
         async with attempt(self.name, brief, scope, work) as scope:
             # Members read the brief. The state, stored at every step, need only show the task.
             shown = {"task": abridged(text_of(_task_for_graph(brief)), _LONGEST_SHOWN)}
-            config = self._frame(brief, scope).attach_to(scope.config)
-            output = await bridge.either(self.graph.invoke, self.graph.ainvoke, shown, config)
+            output = await self._invoke(shown, self._frame(brief, scope), scope)
             work.result, work.issues = self.result_in(output), output["issues"]
             work.steps = [step.copy() for step in output["trace"]]
+            if self.graph.builder.cites and _is_awaited(scope.frame):
+                work.steps = with_answer(work.steps, output)
+
+    async def _invoke(self, input: Any, frame: Frame, scope: Scope) -> Any:
+        config = frame.attach_to(scope.config)
+        call = partial(bridge.either, self.graph.invoke, self.graph.ainvoke, input, config)
+        if frame.depth % _TEAMS_ON_A_STACK:
+            return await call()
+        if bridge.blocking():
+            return await bridge.wait(bridge.in_thread(lambda: bridge.drive(call(), frame.run.stop)))
+        return await asyncio.create_task(call())
 
     def _frame(self, brief: Brief, scope: Scope) -> Frame:
         frame = scope.frame.child(self.name)
-        frame.graph, frame.backstop = self.graph, self.graph.builder.backstop
+        frame.enter(self.graph)
+        own = settings_in_config(self.graph.config or {})
+        frame.run = inner_run(frame.run, own)
+        frame.limits = joined(frame.limits, limits_in_settings(own))
         task = _task_for_graph(brief)
         frame.shape, frame.gives_answer = brief.shape, brief.gives_answer
         given = brief.input if brief.subtask is None else brief.subtask
@@ -65,6 +86,7 @@ class NestedTeam(Member):
             role=None,
             colleagues=(),
             subtask=None,
+            occasion=0,
             gives_answer=False,
         )
         frame.is_member = True
@@ -119,6 +141,15 @@ class UserGraph(Member):
             added = convert_to_messages(output.get("messages", []))[-1:]
             if added and isinstance(added[0], AIMessage):
                 work.result = extract_answer(added[0], None)
+
+
+def _is_awaited(frame: Frame | None) -> bool:
+    """Check whether the graphs around pass evidence up. One that has its own needs no copy."""
+    while frame and not (frame.graph and not frame.is_member):
+        if isinstance(frame.graph, TeamGraph) and not frame.graph.builder.passes_evidence_up:
+            return False
+        frame = frame.outer
+    return bool(frame and cast(TeamGraph, frame.graph).builder.passes_evidence_up)
 
 
 def _task_for_graph(brief: Brief) -> Content:

@@ -1,5 +1,6 @@
 """The logic behind single patterns, whose graphs are in `rolegraph.graphs`."""
 
+from .guarding import check_input, check_output, guarded_brief
 from .handoffs import (
     HandoffRecord,
     ask_in_swarm,
@@ -19,7 +20,10 @@ __all__ = [
     "Origin",
     "Stage",
     "ask_in_swarm",
+    "check_input",
+    "check_output",
     "groups_to_reduce",
+    "guarded_brief",
     "handoff_targets",
     "last_to_answer",
     "make_level",

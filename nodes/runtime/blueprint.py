@@ -1,7 +1,8 @@
 """What a compiled graph knows about itself: its members, how often they run, and its input."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
+from functools import cached_property
 from math import inf
 from typing import Any, Literal
 
@@ -10,6 +11,7 @@ from langgraph.graph import StateGraph
 from ...knowledge import Library
 from ...models import Shape
 from ...state import Settings, TeamInput
+from .cited import CitedOutput
 from .inputs import validate_input, validate_items
 from .items import ITEMS
 from .member import Member
@@ -73,15 +75,40 @@ class Blueprint(StateGraph[Any, Any, Any, Any]):
         """The libraries that the pattern searches, or `None` if it does not search."""
         self.instructions = ""
         """The user's instructions for the whole team, which the input's `vars` must fill."""
+        self.guards_input = False
+        self.passes_evidence_up = False
+        """Whether its `evidence` and `claims` are those of the teams in it."""
         self.backstop: Backstop | None = None
         self.dead_ends: list[str] = []
+
+    @cached_property
+    def inner_teams(self) -> list["Blueprint"]:
+        """The teams that are its members, or its members' tools."""
+        return [team for member in self.roster for team in _teams_in(member)]
 
     @property
     def searchers(self) -> list["Blueprint"]:
         """The teams that search, among this one and those nested in it."""
-        nested = (getattr(member.subgraph, "builder", None) for member in self.roster)
-        found = [s for team in nested if isinstance(team, Blueprint) for s in team.searchers]
+        found = [searcher for team in self.inner_teams for searcher in team.searchers]
         return found if self.libraries is None else [self, *found]
+
+    @property
+    def cites(self) -> bool:
+        """Whether its output has `evidence` and `claims`."""
+        return CitedOutput.__annotations__.keys() <= self.schemas[self.output_schema].keys()
+
+    @cached_property
+    def hides_input(self) -> bool:
+        """Whether its state can hold text that a guard in it has yet to remove."""
+        return self.guards_input or any(team.hides_input for team in self.inner_teams)
+
+    @cached_property
+    def most_nodes(self) -> int:
+        return max([len(self.nodes), *(team.most_nodes for team in self.inner_teams)])
+
+    @cached_property
+    def depth(self) -> int:
+        return 1 + max((team.depth for team in self.inner_teams), default=0)
 
     @property
     def takes_items(self) -> bool:
@@ -102,3 +129,11 @@ class Blueprint(StateGraph[Any, Any, Any, Any]):
         if self.takes_items:
             input["items"] = validate_items(input, needed=self.input_shape is ITEMS)
         return input
+
+
+def _teams_in(member: Member) -> Iterator[Blueprint]:
+    if isinstance(team := getattr(member.subgraph, "builder", None), Blueprint):
+        yield team
+    tools: Any = getattr(member, "tools", ())
+    for tool in () if callable(tools) else tools:
+        yield from _teams_in(tool.member)

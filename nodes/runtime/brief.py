@@ -47,6 +47,8 @@ class Brief:
     """Whether the member's result will be the run's, and so can be streamed to the reader."""
     label: str | tuple[str, ...] | None = None
     """The labels of the member's earlier words in its prompt, which a model tends to copy."""
+    occasion: int = 0
+    """How many earlier stages the member has served. Its work here is no retry of theirs."""
 
     def strip_label(self, reply: Any) -> Any:
         if not (self.label and isinstance(reply, str)):

@@ -1,11 +1,13 @@
 """The compiled graph that every pattern returns."""
 
 from collections.abc import AsyncGenerator, AsyncIterator, Generator, Iterator, Mapping
-from contextlib import aclosing, closing, contextmanager
-from typing import Any, Generic, Self, cast
+from contextlib import aclosing, asynccontextmanager, closing, contextmanager
+from copy import copy
+from typing import Any, Generic, Self
 
 from langchain_core.runnables import RunnableConfig
 from langchain_core.runnables.graph import Graph
+from langgraph.checkpoint.base import BaseCheckpointSaver
 from langgraph.errors import GraphInterrupt
 from langgraph.graph.state import CompiledStateGraph
 from langgraph.types import Interrupt, StreamMode
@@ -14,6 +16,8 @@ from typing_extensions import TypeVar
 from ...models import bridge
 from ...state import Context, GraphInput, TeamOutput
 from .blueprint import Blueprint
+from .cancelling import run_apart, stream_apart
+from .compaction import MANY_NODES, compacting
 from .drawing import DrawableGraph, render_svg, to_mermaid
 from .invocation import Invocation, start_invocation
 
@@ -67,7 +71,8 @@ class TeamGraph(CompiledStateGraph[Any, Any, Any, Any], Generic[OutputT]):
         """The async form of `invoke`."""
         call = await bridge.suspending(start_invocation(self, input, config, context, kwargs))
         with closing(call), _each_pause_once():
-            output = await super().ainvoke(call.input, call.config, context=call.context, **kwargs)
+            running = super().ainvoke(call.input, call.config, context=call.context, **kwargs)
+            output = await (run_apart(running) if call.owns_run else running)
             return self._complete(output, call, kwargs)
 
     def stream(
@@ -80,9 +85,9 @@ class TeamGraph(CompiledStateGraph[Any, Any, Any, Any], Generic[OutputT]):
     ) -> Iterator[Any]:
         """Run the team, and yield the chunks of any of LangGraph's stream modes."""
         call = self._start(input, config, context, kwargs)
-        chunks = super().stream(call.input, call.config, context=call.context, **kwargs)
+        chunks = self._chunks(CompiledStateGraph.stream, call, kwargs)
         # The run is cancelled first, since closing LangGraph's stream waits for its nodes.
-        with closing(cast(Any, chunks)), closing(call):
+        with closing(chunks), closing(call):
             for chunk in chunks:  # noqa: UP028
                 yield chunk
 
@@ -96,19 +101,18 @@ class TeamGraph(CompiledStateGraph[Any, Any, Any, Any], Generic[OutputT]):
     ) -> AsyncIterator[Any]:
         """The async form of `stream`."""
         call = await bridge.suspending(start_invocation(self, input, config, context, kwargs))
-        chunks = super().astream(call.input, call.config, context=call.context, **kwargs)
-        async with aclosing(cast(Any, chunks)):
-            with closing(call):
-                async for chunk in chunks:
-                    yield chunk
+        chunks = self._chunks(CompiledStateGraph.astream, call, kwargs)
+        async with _stopping(chunks, call) as chunks:
+            async for chunk in chunks:
+                yield chunk
 
     def follow(
         self, input: Any, config: Any, context: Any, mode: StreamMode, **kwargs: Any
     ) -> Generator[tuple[str, Any]]:
         """Yield one stream mode's chunks from every depth, and last `("output", the output)`."""
         call, output = self._start(input, config, context, kwargs), _OutputCollector()
-        chunks = super().stream(call.input, call.config, **self._modes(call, mode), **kwargs)
-        with closing(cast(Any, chunks)), closing(call):
+        chunks = self._chunks(CompiledStateGraph.stream, call, self._modes(mode) | kwargs)
+        with closing(chunks), closing(call):
             for chunk in chunks:
                 yield from output.take(*chunk)
         yield "output", self._complete(output.whole(), call, kwargs)
@@ -118,12 +122,11 @@ class TeamGraph(CompiledStateGraph[Any, Any, Any, Any], Generic[OutputT]):
     ) -> AsyncGenerator[tuple[str, Any]]:
         call = await bridge.suspending(start_invocation(self, input, config, context, kwargs))
         output = _OutputCollector()
-        chunks = super().astream(call.input, call.config, **self._modes(call, mode), **kwargs)
-        async with aclosing(cast(Any, chunks)):
-            with closing(call):
-                async for chunk in chunks:
-                    for passed_on in output.take(*chunk):
-                        yield passed_on
+        chunks = self._chunks(CompiledStateGraph.astream, call, self._modes(mode) | kwargs)
+        async with _stopping(chunks, call) as chunks:
+            async for chunk in chunks:
+                for passed_on in output.take(*chunk):
+                    yield passed_on
         yield "output", self._complete(output.whole(), call, kwargs)
 
     def get_graph(self, config: RunnableConfig | None = None, *, xray: int | bool = False) -> Graph:
@@ -151,9 +154,18 @@ class TeamGraph(CompiledStateGraph[Any, Any, Any, Any], Generic[OutputT]):
             )
         return output | {"usage": call.frame.run.session.budget.spent.usage()}
 
-    def _modes(self, call: Invocation, mode: StreamMode) -> dict[str, Any]:
-        modes = {"stream_mode": [mode, "values"], "output_keys": self.output_channels}
-        return modes | {"context": call.context, "subgraphs": True}
+    def _chunks(self, stream: Any, call: Invocation, options: dict[str, Any]) -> Any:
+        graph, team = self, self.builder
+        if team.hides_input and options.get("output_keys") is None:
+            options = options | {"output_keys": self.output_channels}
+        if isinstance(self.checkpointer, BaseCheckpointSaver) and team.most_nodes > MANY_NODES:
+            graph = copy(self)
+            graph.checkpointer = compacting(self.checkpointer)
+        return stream(graph, call.input, call.config, context=call.context, **options)
+
+    def _modes(self, mode: StreamMode) -> dict[str, Any]:
+        keys = self.output_channels
+        return {"stream_mode": [mode, "values"], "output_keys": keys, "subgraphs": True}
 
     def _repr_mimebundle_(self, **kwargs: Any) -> dict[str, Any]:
         """Draw the graph for a notebook locally. LangGraph would send it to a remote service."""
@@ -177,6 +189,13 @@ class _OutputCollector:
 
     def whole(self) -> dict[str, Any]:
         return self._values | ({"__interrupt__": [*self._pauses.values()]} if self._pauses else {})
+
+
+@asynccontextmanager
+async def _stopping(chunks: Any, call: Invocation) -> AsyncIterator[AsyncIterator[Any]]:
+    async with aclosing(stream_apart(chunks) if call.owns_run else chunks) as chunks:
+        with closing(call):
+            yield chunks
 
 
 @contextmanager

@@ -3,7 +3,6 @@
 import signal
 import sys
 import threading
-import warnings
 from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any, Self, cast
@@ -15,6 +14,7 @@ from langgraph.graph.state import CompiledStateGraph
 from langgraph.runtime import get_runtime
 from langgraph.types import Command
 
+from ...knowledge.search.limits import enforcing, limits_in_force
 from ...models import bridge
 from ...models.calls.cache import ReplyCache
 from ...models.calls.session import ModelSession
@@ -23,8 +23,18 @@ from ...state import Settings
 from ...state.home import home_folder
 from ...state.settings import BUDGET
 from .blueprint import Blueprint
+from .document_limits import (
+    SETTING,
+    Limits,
+    joined,
+    limits_in_input,
+    limits_in_settings,
+    without_namesakes,
+)
+from .inner_run import inner_run
 from .inputs import initial_brief, stored_input
 from .journal import Journal
+from .misplaced import check_keys, warn_of_near_limits
 from .replay import goes_on
 from .run import Frame, Run, find_frame
 
@@ -77,9 +87,6 @@ async def start_invocation(
     if (frame := find_frame(config)) and frame.graph is graph:
         return Invocation(input, config, context, frame)
 
-    resuming = input is None or isinstance(input, Command)
-    if not resuming:
-        input = team.prepare_input(input)
     ambient = var_child_runnable_config.get() or {}
     own = {**(graph.config or {}).get("configurable", {}), **config.get("configurable", {})}
     # As in LangGraph, a call that names a thread leaves the enclosing graph's checkpoints.
@@ -93,28 +100,42 @@ async def start_invocation(
     savers = place.values() if enclosed else [graph.checkpointer]
     saver = next((s for s in savers if isinstance(s, BaseCheckpointSaver) and thread), None)
 
-    state: Any = input
+    outer = find_frame(config) or find_frame(ambient)
+    merged: RunnableConfig = {**ambient, **(graph.config or {}), **config}
+    if outer:
+        layers = [settings_in_config({**(graph.config or {}), **config}), _settings_in(context)]
+    else:
+        layers = [settings_in_config(merged), _enclosing_settings(), Settings.given_in(context)]
+    given = {name: value for layer in layers for name, value in layer.items()}
+    limits = joined(outer.limits if outer else (), limits_in_force(), limits_in_settings(*layers))
+
+    resuming = input is None or isinstance(input, Command)
+    # The input is checked within the limits, so that no error tells of a hidden document.
+    with enforcing(limits):
+        state = input = _checked(team, input, keywords, resuming=resuming, enclosed=enclosed)
     if resuming and saver and not enclosed:
         state = (await bridge.either(graph.get_state, graph.aget_state, config)).values
-    outer = find_frame(config) or find_frame(ambient)
+    limits = joined(limits, limits_in_input(state))
     if outer:
-        run = outer.run
+        run = inner_run(outer.run, given)
         await bridge.off_loop(lambda: team.check(run.settings, _vars(input)))
     else:
-        # Inside a user's graph the input is that graph's state, which may hold any keys.
-        _warn_of_budget_in(keywords, input if isinstance(input, dict) and not enclosed else {})
         # One node of a user's graph can call several teams, and each call is a run.
         call = [place["checkpoint_ns"], graph.name, input] if enclosed else None
         journal = Journal(saver, thread, call) if saver else None
-        merged: RunnableConfig = {**ambient, **(graph.config or {}), **config}
         again = input is None and not enclosed and goes_on(state or {}, context)
-        run = await _start_run(team, input, merged, context, journal, again=again)
+        run = await _start_run(team, input, merged, given, limits, journal, again=again)
+        limits = journal.limits if journal else limits
         if run.is_repeat:
             input = stored_input(state, team.input_schema)
+    if isinstance(input, dict):
+        # The thread's last run may have left one in the state.
+        input = {"where": None, **input}
 
     path = (*(outer.path if outer else ()), *team.path)
     frame = Frame(run, path, outer, checkpointed=bool(thread))
-    frame.graph, frame.backstop = graph, team.backstop
+    frame.limits = limits
+    frame.enter(graph)
     if isinstance(state, dict) and state.get("task"):
         frame.brief = initial_brief(state)
     # A user's graph keeps its own context, for its nodes that are nested in this graph.
@@ -127,12 +148,12 @@ async def _start_run(
     team: Blueprint,
     input: Any,
     config: RunnableConfig,
-    context: Any,
+    given: Mapping[str, Any],
+    limits: Limits,
     journal: Journal | None,
     *,
     again: bool,
 ) -> Run:
-    given = _budget_in(config) | _enclosing_settings() | Settings.given_in(context)
     stored, spent = {}, Spend()
     resumed = not isinstance(input, dict)
     # A user's graph calls this one with the same input again when it resumes.
@@ -144,6 +165,11 @@ async def _start_run(
                 "This run was given a model object, which is never stored. "
                 "Pass it again in context={'model': ...}."
             )
+        if journal.had_deps and "deps" not in given:
+            raise ValueError(
+                "This run was given deps, which are never stored. "
+                "Pass them again in context={'deps': ...}."
+            )
     concurrency = config.get("max_concurrency")
     settings = Settings.resolve(
         {"max_concurrency": concurrency} if concurrency else {}, stored, given
@@ -151,6 +177,7 @@ async def _start_run(
     # Checking a price reads the table from disk.
     await bridge.off_loop(lambda: team.check(settings, _vars(input)))
     if journal:
+        journal.limits = joined(journal.limits, limits)
         await journal.open(settings, spent, again=again)
     cache = ReplyCache(home_folder() / "replies", readable=not resumed) if settings.cache else None
     session = ModelSession(settings, spent, journal.record if journal else None, cache)
@@ -159,18 +186,27 @@ async def _start_run(
     return run
 
 
-def _warn_of_budget_in(*misplaced: Mapping[str, Any]) -> None:
-    """Warn of a budget passed in the wrong place, where LangGraph would silently ignore it."""
-    for name in BUDGET:
-        if any(place.get(name) is not None for place in misplaced):
-            said = f"{name} limits nothing here. As a budget, pass it in context={{{name!r}: ...}}."
-            warnings.warn(said, stacklevel=1)
+def _checked(
+    team: Blueprint, input: Any, keywords: Mapping[str, Any], *, resuming: bool, enclosed: bool
+) -> Any:
+    is_dict = isinstance(input, Mapping)
+    # Inside a user's graph the input is that graph's state, which may hold any keys.
+    check_keys(input if is_dict and not enclosed else {}, keywords)
+    if is_dict and enclosed:
+        warn_of_near_limits(input if team.searchers else {})
+        input = without_namesakes(input)
+    return input if resuming else team.prepare_input(input)
 
 
-def _budget_in(config: RunnableConfig) -> dict[str, Any]:
-    """Read a budget from `config`, which is where LangGraph's older guides put settings."""
+def settings_in_config(config: RunnableConfig) -> dict[str, Any]:
+    """Read limits from `config`, which is where LangGraph's older guides put settings."""
     given = {**config.get("configurable", {}), **config}
-    return {name: given[name] for name in BUDGET if given.get(name) is not None}
+    return {name: given[name] for name in (*BUDGET, SETTING) if given.get(name) is not None}
+
+
+def _settings_in(context: Any) -> dict[str, Any]:
+    """Code inside a run may pass on the context of a user's graph, which has other fields."""
+    return Settings.found_in(Settings.given_in(context) if type(context) is Settings else context)
 
 
 def _vars(input: Any) -> dict[str, Any] | None:

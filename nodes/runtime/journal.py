@@ -5,9 +5,11 @@ from typing import Any
 
 from langgraph.checkpoint.base import BaseCheckpointSaver
 
+from ...knowledge.search.limits import DocumentLimit
 from ...models.usage.budget import Spend
 from ...state import Settings
 from ...state.content import digest_of
+from .document_limits import Limits
 from .ledger import Ledger
 from .replay import ReplayLog
 
@@ -31,6 +33,9 @@ class Journal:
         self.kept: dict[str, Any] = {}
         """What was given to `keep`, before any resume too."""
         self.model_was_object = False
+        self.had_deps = False
+        self.limits: Limits = ()
+        """The limits on documents that the run began with, which no resume lifts."""
         self.unsettled = 0
         """The number of requests that `read` found were sent and never answered."""
 
@@ -42,6 +47,8 @@ class Journal:
         if run["format"] > FORMAT:
             raise ValueError("This run was stored by a later release. Upgrade rolegraph.")
         self.model_was_object = run["model_was_object"]
+        self.had_deps = run.get("had_deps", False)
+        self.limits = tuple(DocumentLimit(*limit) for limit in run.get("limits", ()))
         self._attempt = run.get("attempt")
         if self._attempt is None:
             self.replay = None
@@ -77,6 +84,8 @@ class Journal:
             "format": FORMAT,
             "settings": settings.storable(),
             "model_was_object": not isinstance(settings.model, str | None),
+            "had_deps": settings.deps is not None,
+            "limits": [list(limit) for limit in self.limits],
             "spent": list(spent),
             "under_way": self._under_way,
             "kept": dict(self.kept),

@@ -11,6 +11,7 @@ from langgraph.config import get_config
 from langgraph.errors import GraphBubbleUp, GraphInterrupt
 from langgraph.func import task
 
+from ...knowledge.search.limits import enforcing
 from ...models import Fault, ModelError, Shape, bridge
 from ...state import Outcome, Settings, Step
 from ...state.content import digest_of
@@ -120,6 +121,9 @@ class Scope:
             started = self.start(member.name, lambda scope: scope.ask(member, brief), asks=member)
             return (await self.join([started]))[0]
         self._saved_with_node = None
+        # A tool's frame has no graph. Its arguments are run as they were written and approved.
+        if self.frame.graph and (redaction := self.frame.run.redactions.get(self.frame.path)):
+            brief = redaction.of_brief(brief)
         if member.is_team:
             done = await self._perform(member, brief)
         else:
@@ -188,7 +192,8 @@ class Scope:
 
         async def recorded() -> dict[str, Any]:
             scope = Scope(self.frame.attach_to(get_config()), saved_with_node=asks)
-            return {"value": await work(scope), "steps": scope.steps}
+            with enforcing(self.frame.limits):
+                return {"value": await work(scope), "steps": scope.steps}
 
         def blocking() -> dict[str, Any]:
             return bridge.drive(recorded(), self.frame.run.stop)

@@ -1,6 +1,8 @@
 """Turns a member's work into an outcome and a trace step. No empty or malformed result passes."""
 
+import logging
 import time
+from collections.abc import Callable
 from datetime import UTC, datetime
 from typing import Any, NamedTuple, cast
 
@@ -22,6 +24,7 @@ from .run import Frame
 from .worker_report import reported_failure
 
 _LONGEST_INPUT = 2_000
+_log = logging.getLogger("rolegraph.steps")
 
 
 class Attached(NamedTuple):
@@ -44,8 +47,9 @@ class StepRecorder:
         self._too_long = False
         self._attached = Attached(None, [], None)
         self._who = {"member": name, "path": list(frame.path)}
-        self._announce = get_stream_writer()
+        self._announce = announcer(frame)
         if not is_team:
+            _log.debug("%s started", "/".join([*frame.path, name]))
             self._announce({"rolegraph": "started", **self._who})
         self._started, self._clock = datetime.now(UTC), time.perf_counter()
 
@@ -96,6 +100,7 @@ class StepRecorder:
             if work.exchanges:
                 step["exchanges"] = storable(work.exchanges)
             work.steps.append(step)
+            _log_step(step, outcome)
             self._announce({"rolegraph": "finished", **self._who, "step": step})
         if brief.role and work.steps:
             served: dict[str, Any] = {"role": brief.role, **self._who, "output": outcome["result"]}
@@ -136,6 +141,18 @@ class StepRecorder:
         if self._attached.images:
             outcome["images"] = self._attached.images
         return outcome
+
+
+def announcer(frame: Frame) -> Callable[[Any], None]:
+    return frame.announce or get_stream_writer()
+
+
+def _log_step(step: Step, outcome: Outcome) -> None:
+    """Messages can quote a user's text, so only their codes are logged."""
+    codes = "".join(f", {found['code']}" for found in outcome["issues"])
+    name = "/".join([*step["path"], step["member"]])
+    level = logging.WARNING if step["status"] == "failed" else logging.INFO
+    _log.log(level, "%s: %s in %.2f s%s", name, step["status"], step["seconds"], codes)
 
 
 def _refusal_for(error: Exception, member: str) -> Refusal:

@@ -1,8 +1,11 @@
 """A run is one call of the outermost graph. A frame is the place of a nested graph within it."""
 
+import threading
 import warnings
+from collections.abc import Callable
 from concurrent.futures import Future, InvalidStateError
 from contextlib import suppress
+from dataclasses import asdict
 from typing import Any, NamedTuple
 
 from langchain_core.runnables import RunnableConfig
@@ -10,12 +13,17 @@ from langchain_core.runnables import RunnableConfig
 from ...models import Shape
 from ...models.calls.session import ModelSession
 from ...models.limiter import Limiter
-from ...state import Step
+from ...state import Step, StepEvent
+from ...state.content import digest_of, storable
 from .brief import Brief
+from .document_limits import Limits
 from .journal import Journal
+from .redaction import Redaction
 
 # LangGraph passes a key that starts with two underscores down, but neither stores nor traces it.
 _FRAME = "__rolegraph_frame"
+_REDACTED = "redacted "
+MOST_NESTED = 100
 
 
 class Run:
@@ -35,6 +43,25 @@ class Run:
         self.stop: Future[None] = Future()
         self.is_repeat = False
         """Whether this starts again a run that ended on a limit, and so takes its place."""
+        self.redactions: dict[tuple[str, ...], Redaction] = {}
+        """For the path of each graph, what the guards in it have removed from their input."""
+        self._redacting = threading.Lock()
+        for key, kept in self.kept.items():
+            if key.startswith(_REDACTED):
+                self._add_redaction(Redaction(**kept["redaction"]), tuple(kept["path"]))
+
+    async def redact(self, redaction: Redaction, path: tuple[str, ...]) -> None:
+        """Keep what a guard removed out of the graph at `path` and those around it, for good."""
+        if redaction:
+            self._add_redaction(redaction, path)
+            if self.journal:
+                kept = {"redaction": asdict(redaction), "path": list(path)}
+                await self.journal.keep(f"{_REDACTED}{digest_of(kept)}", storable(kept))
+
+    def _add_redaction(self, redaction: Redaction, path: tuple[str, ...]) -> None:
+        with self._redacting:
+            for around in (path[:length] for length in range(len(path) + 1)):
+                self.redactions[around] = self.redactions.get(around, Redaction()).plus(redaction)
 
     def cancel(self) -> None:
         """End every wait in a sync run."""
@@ -60,6 +87,10 @@ class Frame:
         self.path = path
         self.outer = outer
         self.checkpointed = checkpointed
+        self.depth: int = outer.depth if outer else 0
+        """How many rolegraph graphs are around this frame, with its own."""
+        self.limits: Limits = outer.limits if outer else ()
+        """The limits on documents that hold for all that runs in this frame."""
         self.graph: object | None = None
         """The rolegraph graph that runs in this frame, if one does."""
         self.backstop: Backstop | None = None
@@ -74,10 +105,18 @@ class Frame:
         """Whether a user's code is around this frame, and so holds a function slot already."""
         self.attempts: tuple[Any, ...] = outer.attempts if outer else ()
         """The steps that are under way around this frame, outermost first."""
+        self.announce: Callable[[StepEvent], None] | None = outer.announce if outer else None
+        """What is told of steps in place of the graph's stream, inside a guard."""
         self._first_step: int | None = None
 
     def child(self, name: str) -> "Frame":
         return Frame(self.run, (*self.path, name), self, checkpointed=self.checkpointed)
+
+    def enter(self, graph: Any) -> None:
+        """Make this the frame of a rolegraph graph."""
+        self.graph, self.backstop = graph, graph.builder.backstop
+        self.depth += 1
+        require_shallow(self.depth)
 
     def attach_to(self, config: RunnableConfig, **changes: Any) -> RunnableConfig:
         configurable = {**config.get("configurable", {}), _FRAME: self}
@@ -99,6 +138,11 @@ class Frame:
             if steps > expected + extra:
                 raise ValueError(message)
             warnings.warn(message, stacklevel=1)
+
+
+def require_shallow(depth: int) -> None:
+    if depth > MOST_NESTED:
+        raise ValueError(f"Teams can be nested at most {MOST_NESTED} deep.")
 
 
 def find_frame(config: RunnableConfig | None) -> Frame | None:

@@ -1,0 +1,141 @@
+"""Works out what a guard removed from a value, and removes the same from other values."""
+
+import re
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from difflib import SequenceMatcher
+from typing import Any, Self
+
+from ...state import Issue, Step, Turn
+from .brief import Brief
+
+WITHHELD = "[withheld]"
+_SPACELESS = r"\u0e00-\u0eff\u3040-\u30ff\u3400-\u9fff"
+_LETTER = rf"[^\W{_SPACELESS}]"
+_TOKEN = re.compile(rf"{_LETTER}+|\S")
+# Anything shorter, such as "a" or "30", would also be found where it means something else.
+_SHORTEST_BYTES = 3
+_SHORTEST_WHOLE = 12
+STEP_TEXTS = ("input", "output", "notes", "served", "artifact", "exchanges", "cited")
+BLOCK_TYPES = ("text", "image", "image_url", "file", "audio", "video")
+
+
+@dataclass(frozen=True)
+class Redaction:
+    """Maps the texts that guards removed to what they put there."""
+
+    wholes: Mapping[str, str] = field(default_factory=dict)
+    """These are replaced where they are a whole value."""
+    parts: Mapping[str, str] = field(default_factory=dict)
+    """These are replaced inside other texts too."""
+    is_rewrite: bool = False
+    """Whether the guard gave a new text, so that no one part can be named as what it removed."""
+
+    @classmethod
+    def between(cls, given: Any, passed: Any) -> Self:
+        before, after = "\n".join(_texts_in(given)), "\n".join(_texts_in(passed))
+        if before.strip() in after:
+            return cls()
+        edits, left = _edits(before, after), after.casefold()
+        parts = {
+            old: new
+            for old, new in edits or ()
+            if len(old.encode(errors="replace")) >= _SHORTEST_BYTES + (not old.isascii())
+            and not _finder(old.casefold()).search(left)
+        }
+        parts |= {before: after} if len(before) >= _SHORTEST_WHOLE else {}
+        return cls({before: after}, parts, is_rewrite=edits is None)
+
+    def __bool__(self) -> bool:
+        return bool(self.wholes)
+
+    def plus(self, other: Self) -> Self:
+        return type(self)({**self.wholes, **other.wholes}, {**self.parts, **other.parts})
+
+    def of(self, value: Any) -> Any:
+        """Return the value, which is text or JSON-like data, without what was removed."""
+        if isinstance(value, dict):
+            is_media = value.get("type") in BLOCK_TYPES[1:]
+            return value if is_media else {key: self.of(one) for key, one in value.items()}
+        if type(value) in (list, tuple):
+            return type(value)(map(self.of, value))
+        if type(value) is int:
+            return self.parts.get(str(value), value)
+        if not isinstance(value, str):
+            return value
+        if value in self.wholes:
+            return self.wholes[value]
+        found = sorted((old for old in self.parts if old in value), key=len, reverse=True)
+        finder = "|".join(_finder(old).pattern for old in found)
+        return re.sub(finder, lambda match: self.parts[match[0]], value) if found else value
+
+    def of_steps(self, steps: Iterable[Step]) -> list[Step]:
+        return self._in_each(steps, STEP_TEXTS)
+
+    def of_issues(self, issues: Iterable[Issue]) -> list[Issue]:
+        return self._in_each(issues, ("message",))
+
+    def of_turns(self, turns: Iterable[Turn]) -> list[Turn]:
+        return self._in_each(turns, ("content", "tools"))
+
+    def of_brief(self, brief: Brief) -> Brief:
+        shown = ("input", "task", "subtask", "vars", "results", "draft", "review", "items")
+        changes = {name: self.of(getattr(brief, name)) for name in (*shown, "evidence")}
+        sections = tuple(
+            replace(
+                section,
+                parts=section.parts if section.is_rule else self.of(section.parts),
+                source=changes["input"] if section.source is brief.input else section.source,
+            )
+            for section in brief.prompt.sections
+        )
+        task, earlier = self.of(brief.prompt.task), tuple(self.of_turns(brief.prompt.earlier))
+        prompt = replace(brief.prompt, task=task, earlier=earlier, sections=sections)
+        return replace(brief, prompt=prompt, **changes)
+
+    def _in_each(self, records: Iterable[Mapping[str, Any]], keys: Sequence[str]) -> list[Any]:
+        return [{k: self.of(v) if k in keys else v for k, v in one.items()} for one in records]
+
+
+def _texts_in(value: Any) -> Iterator[str]:
+    if isinstance(value, dict | list):
+        for part in value.values() if isinstance(value, dict) else value:
+            yield from _texts_in(part)
+    elif value is not None:
+        yield str(value)
+
+
+def _finder(text: str) -> re.Pattern[str]:
+    """Find the text, but not as a part of a longer word or number."""
+    opens, ends = (re.match(_LETTER, edge) for edge in (text[:1], text[-1:]))
+    return re.compile(
+        f"{f'(?<!{_LETTER})' if opens else ''}{re.escape(text)}{f'(?!{_LETTER})' if ends else ''}"
+    )
+
+
+def _edits(before: str, after: str) -> list[tuple[str, str]] | None:
+    """Return each part that was replaced with what replaced it, or `None` if no word was kept."""
+    old, new = [*_TOKEN.finditer(before)], [*_TOKEN.finditer(after)]
+    matcher = SequenceMatcher(None, [t[0] for t in old], [t[0] for t in new])
+    # Punctuation that happens to match, as in a masked number, does not part two edits.
+    kept = [
+        block
+        for block in matcher.get_matching_blocks()
+        if any(token[0].isalnum() for token in old[block.a : block.a + block.size])
+    ]
+    words_kept = sum(t[0].isalnum() for b in kept for t in new[b.b : b.b + b.size])
+    if 2 * words_kept < sum(token[0].isalnum() for token in new):
+        return None
+    edits, at_old, at_new = [], 0, 0
+    for a, b, size in [*kept, (len(old), len(new), 0)]:
+        gone, put = old[at_old:a], new[at_new:b]
+        while gone and put and gone[-1][0] == put[-1][0]:
+            gone, put = gone[:-1], put[:-1]
+        if gone:
+            edits.append((_spanned(before, gone), _spanned(after, put)))
+        at_old, at_new = a + size, b + size
+    return edits
+
+
+def _spanned(text: str, tokens: Sequence[re.Match[str]]) -> str:
+    return text[tokens[0].start() : tokens[-1].end()] if tokens else ""
