@@ -93,13 +93,15 @@ def _case(row: Any, needs_expected: bool) -> dict[str, Any]:
 
 
 def _limit(fields: Mapping[str, Any]) -> dict[str, Any]:
-    """An empty cell is no limit, but an empty list allows no document."""
+    """An empty cell is no limit. An empty list may be meant either way, and is refused."""
     if "source" in fields and "sources" not in fields:
         # It is no error, since many data sets note under that name where a case came from.
         warnings.warn(
             "A case's `source` limits nothing. Name it `sources` if it should.", stacklevel=1
         )
     limit = DocumentLimit.of(*(_parsed(name, fields.get(name)) for name in DocumentLimit._fields))
+    if limit.sources == []:
+        raise ValueError("Its sources is empty. Name a document, or leave it out to search all.")
     return {name: value for name, value in limit._asdict().items() if value is not None}
 
 

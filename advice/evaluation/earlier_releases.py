@@ -28,7 +28,7 @@ from ...nodes import TeamGraph
 from ...state import Settings, as_text
 from ...state.recipe import recipe_of
 from .arguments import arguments_of, is_ours
-from .fingerprint import libraries_in
+from .fingerprint import libraries_in, snapshot_of
 
 _FOLDERS = ("advice", "graphs", "knowledge", "models", "nodes", "runs", "state")
 _SETUP = ("model", "max_calls", "max_total_tokens", "max_cost", "call_timeout", "prices", "cache")
@@ -67,7 +67,7 @@ def earlier_fingerprints(team: Any, saved_at: float) -> list[str]:
 
 def _is_unchanged(library: Library, since: float) -> bool:
     """Their keys left documents out. The dates of files, and of their folders, tell of a change."""
-    files = [Path(document["source"]) for document in library.documents()]
+    files = [Path(document.source) for document in snapshot_of(library).documents]
     try:
         stats = [path.stat() for path in {*files, *(file.parent for file in files)}]
     except (OSError, ValueError):

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Mapping
 from datetime import date, time, timedelta
 from decimal import Decimal
 from functools import partial
-from types import CodeType, FunctionType, MethodType
+from types import CodeType, FunctionType, MethodType, ModuleType
 from typing import Any
 
 from langchain_core.language_models import BaseLanguageModel
@@ -15,6 +15,7 @@ from langgraph.graph.state import CompiledStateGraph, StateGraph
 from pydantic import BaseModel
 
 from ...knowledge import Library
+from ...knowledge.search.snapshot import Snapshot
 from ...models.providers.specs import model_name
 from ...nodes import Team
 from ...nodes.builder.node import Node
@@ -24,6 +25,7 @@ from ...state.recipe import recipe_of
 from .arguments import arguments_of, chosen, is_ours
 
 _INSTALLED = tuple(sysconfig.get_path(kind) for kind in ("stdlib", "purelib", "platlib"))
+_OPTION = str | int | float | FunctionType | MethodType | partial
 _SAMPLING = (
     *("temperature", "top_p", "top_k", "seed", "stop", "max_tokens", "max_output_tokens"),
     *("reasoning", "reasoning_effort", "thinking", "thinking_budget", "verbosity"),
@@ -49,6 +51,11 @@ def libraries_in(team: Any) -> list[Library]:
     return found
 
 
+def snapshot_of(library: Library) -> Snapshot:
+    """Return all of it, whatever the limits, since each case may see another part."""
+    return library._holdings.snapshot()
+
+
 def _components(value: Any) -> list[Any]:
     match value:
         case CompiledStateGraph():
@@ -65,7 +72,7 @@ def _components(value: Any) -> list[Any]:
         case Node():
             return [value.name, value.body]
         case Library():
-            return [digest_of(document) for document in value.documents()]
+            return _contents(snapshot_of(value))
         case BaseLanguageModel():
             given = {name: getattr(value, name, None) for name in _SAMPLING}
             return [model_name(value), {n: v for n, v in given.items() if v not in (None, {})}]
@@ -85,6 +92,8 @@ def _components(value: Any) -> list[Any]:
             return [*value.items()]
         case list() | tuple() | set() | frozenset() | partial() | CodeType():
             return components_of(value)
+        case ModuleType():
+            return [value.__name__]
         case date() | time() | timedelta() | Decimal():
             return [str(value)]
     fields = getattr(value, "__dict__", {})
@@ -93,10 +102,24 @@ def _components(value: Any) -> list[Any]:
         return [dict(sorted(fields.items())) if arguments is None else arguments]
     if _is_users_class(type(value)):
         return [type(value), {name: field for name, field in fields.items() if name != "graph"}]
-    if isinstance(value, Runnable):
-        # LangChain's tools and LangGraph's nodes wrap a user's functions so.
-        return [fields.get(name) for name in ("description", "func", "afunc", "coroutine")]
-    return [getattr(value, "__name__", None), *([fields] if callable(value) else [])]
+    if callable(value) and not isinstance(value, Runnable):
+        return [getattr(value, "__name__", None), fields]
+    # Of another package's tool, retriever or middleware, these are the options, and not its state.
+    options = (item for item in fields.items() if isinstance(item[1], _OPTION))
+    return [{name: option for name, option in options if not name.startswith("_")}]
+
+
+def _contents(library: Snapshot) -> list[Any]:
+    texts = sorted(map(digest_of, library.index.whole_texts()))
+    metadata = sorted(digest_of([one.source, one.metadata]) for one in library.documents)
+    embedding = vars(library.models.embedder).values() if library.models.embedder else ()
+    models = [_model_of(one) for one in (*embedding, library.models.reranker) if one is not None]
+    return [digest_of([texts, metadata]), *models]
+
+
+def _model_of(model: Any) -> Any:
+    names = (model, getattr(model, "model", None), getattr(model, "model_name", None))
+    return next((name for name in names if isinstance(name, str | float)), type(model).__name__)
 
 
 def _function(function: FunctionType) -> list[Any]:

@@ -29,7 +29,9 @@ class Keys:
         self._saved = saved
         self._cases = cases
         members = {None: judge, **teams}
-        self._fingerprints = {name: fingerprint(member) for name, member in members.items()}
+        self._fingerprints = {
+            name: fingerprint(member) if saved.path else "" for name, member in members.items()
+        }
 
         defaults = Settings()
         given = {name: getattr(settings, name) for name in _DECIDING}

@@ -19,7 +19,7 @@ class SavedResults:
     """
 
     def __init__(self, path: Path | None) -> None:
-        self._path = path
+        self.path = path
         self._lock = threading.RLock()
         entries, self.earlier_saved_at = _read(path) if path else ([], 0.0)
         self._values = {entry["key"]: entry["value"] for entry in entries}
@@ -53,9 +53,9 @@ class SavedResults:
         if self._earlier:
             # The file's own date is about to change, and documents are checked against it.
             notes["earlier_saved_at"] = self.earlier_saved_at
-        if self._path:
+        if self.path:
             entry = {"key": key, "value": value, "format": _FORMAT, **notes}
-            with self._lock, self._path.open("a", encoding="utf-8", newline="\n") as file:
+            with self._lock, self.path.open("a", encoding="utf-8", newline="\n") as file:
                 file.write(json.dumps(entry) + "\n")
 
 

@@ -49,7 +49,6 @@ def test_each_kind_of_limit_holds_and_unlimited_runs_are_not_reused(found, limit
         ("acme,", ["1111"]),
         ('"[""acme""]",', ["1111"]),
         (',"{""tenant"": ""acme""}"', ["1111"]),
-        ("[],", []),
         (",", ["1111", "2222"]),
     ],
 )
@@ -61,5 +60,7 @@ def test_limits_in_a_spreadsheet(found, tmp_path, cells, codes):
 def test_a_limit_that_would_limit_nothing_is_told_of(found):
     with pytest.raises(ValueError, match="Case 1: where must be a dict"):
         found([QUESTION | {"where": "acme"}])
+    with pytest.raises(ValueError, match="Case 2: Its sources is empty"):
+        found([QUESTION, QUESTION | {"sources": []}])
     with pytest.warns(UserWarning, match="`source` limits nothing"):
         found([QUESTION | {"source": "acme"}])

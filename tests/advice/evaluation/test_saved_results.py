@@ -11,6 +11,7 @@ from pathlib import Path
 
 import pytest
 from compared_teams import compare_all
+from langchain.agents.middleware import ToolCallLimitMiddleware
 from langchain_core.tools import tool
 from langchain_openai import ChatOpenAI
 
@@ -107,7 +108,14 @@ def finder(text):
     return defined("def member(task): return library.search(task)[0].text", library=library)
 
 
+def labelled(label):
+    library = Library([], require_limit=True)
+    library.add("notes", "1 is 1.", {"label": label})
+    return graphs.research(library, where={"label": 1})
+
+
 EDITS = {
+    "documents' metadata": labelled,
     "a function's body": lambda n: defined(f"def member(task): return {n}"),
     "a helper": lambda n: defined(f"def helper(): return {n}\ndef member(task): return helper()"),
     "a constant": lambda n: defined("def member(task): return LIMIT", LIMIT=n),
@@ -116,6 +124,7 @@ EDITS = {
     "a LangChain tool": lambda n: Agent(
         "a", "Go.", tools=[tool(defined(f"async def member():\n 'Count.'\n return {n}"))]
     ),
+    "middleware": lambda n: Agent("a", "Go.", middleware=[ToolCallLimitMiddleware(run_limit=n)]),
     "a model": lambda n: asks(f"gpt-{n}"),
     "a model's effort": lambda n: asks(
         ChatOpenAI(model="gpt-5-mini", reasoning_effort=["", "low", "high"][n])
