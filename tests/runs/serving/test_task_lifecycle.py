@@ -138,6 +138,7 @@ def test_an_mcp_notice_of_cancellation_stops_only_its_own_call(provider, pool):
     assert asked(provider)["third"] == 1
 
 
+@pytest.mark.skipif(not hasattr(mcp, "Client"), reason="Needs version 2 of mcp.")
 @pytest.mark.parametrize("mode", ["auto", "legacy"])
 def test_the_sdks_client_cancels_an_mcp_call(provider, mode):
     async def call_and_cancel(url):
