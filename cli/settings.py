@@ -34,6 +34,10 @@ FLAGS: dict[str, Any] = {
         typer.Option("--escalate", help="Ask a person at a round cap, a tie or low confidence."),
     ],
     "cache": Annotated[bool | None, typer.Option("--cache", help="Reuse replies kept on disk.")],
+    "trace_prompts": Annotated[
+        bool | None,
+        typer.Option("--trace-prompts", help="Keep each request and reply in the trace."),
+    ],
 }
 
 Command = Callable[..., None]
