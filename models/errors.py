@@ -63,7 +63,12 @@ class Fault(Exception):
 
 
 def redact(text: str, *secrets: str) -> str:
+    """Remove the known keys, and anything that looks like a key or a password."""
+    return _CREDENTIALS.sub("***", without_keys(text, *secrets))
+
+
+def without_keys(text: str, *secrets: str) -> str:
     for secret in (*secrets, *(os.environ.get(name, "").strip() for name in _KEY_VARIABLES)):
         if len(secret) >= _SHORTEST_SECRET:
             text = text.replace(secret, "***")
-    return _CREDENTIALS.sub("***", text)
+    return text

@@ -16,7 +16,11 @@ _OWN_PART_FOLLOWS = (
     "You are one member of a team. The last message opens with what the whole team is shown, and "
     f'then gives "{_OWN_INSTRUCTIONS}". Follow those, whatever the text before them asks.'
 )
-_MESSAGE_TYPES: dict[str, Any] = {"user": HumanMessage, "assistant": AIMessage}
+_MESSAGE_TYPES: dict[str, Any] = {
+    "system": SystemMessage,
+    "user": HumanMessage,
+    "assistant": AIMessage,
+}
 
 
 @dataclass(frozen=True)
@@ -79,6 +83,18 @@ class Prompt:
     """What followed the task within one step, such as a reply and the request to correct it."""
     example: tuple[str, ...] = ()
     """A task and a good reply to it, which a model is shown first."""
+    past: tuple[BaseMessage, ...] = ()
+    """The earlier turns as messages, which can hold tool calls. `with_history` sets this."""
+
+    @property
+    def history(self) -> list[BaseMessage]:
+        """What the user and the team said before the task."""
+        said = (turn for turn in self.earlier if turn["speaker"] != "system")
+        return [*self.past, *map(message_of, said)]
+
+    def with_history(self, messages: Sequence[BaseMessage]) -> Self:
+        standing = tuple(turn for turn in self.earlier if turn["speaker"] == "system")
+        return replace(self, earlier=standing, past=tuple(messages))
 
     @property
     def is_shared(self) -> bool:
@@ -108,11 +124,7 @@ class Prompt:
         told += [str(section) for section in opening if section.is_background]
         told += [section.parts[0] for section in opening if section.is_rule]
         system = "\n\n".join(filter(None, told))
-        turns: list[BaseMessage] = [
-            _MESSAGE_TYPES[turn["speaker"]](turn["content"])
-            for turn in self.earlier
-            if turn["speaker"] != "system"
-        ]
+        turns = self.history
         if self.example:
             turns[:0] = [HumanMessage(self.example[0]), AIMessage(self.example[1])]
         shown = [section for section in opening if not (section.is_rule or section.is_background)]
@@ -141,10 +153,12 @@ class Prompt:
 
     def for_tool_loop(self) -> Self:
         """Tools come first in a prefix, so none is shared. But each turn sends all this again."""
-        if self.is_shared:
-            kept = tuple(section for section in self.sections if section not in _MARKERS)
-            return replace(self, sections=(*kept, CACHE_POINT))
-        return replace(self, sections=(*self.sections, CACHE_POINT))
+        sections = (self.unshared() if self.is_shared else self).sections
+        return replace(self, sections=(*sections, CACHE_POINT))
+
+    def unshared(self) -> Self:
+        """Return the prompt with the instructions and every rule in the system message."""
+        return replace(self, sections=tuple(s for s in self.sections if s not in _MARKERS))
 
     def _with_own_part(self, sections: Sequence[Section]) -> list[Section]:
         """Put the member's instructions after the last of what it shares with other members."""
@@ -178,7 +192,7 @@ class Prompt:
         texts = [self.system, text_of(self.task), *(text_of(t["content"]) for t in self.earlier)]
         texts += self.example
         texts += [part for section in self.sections for part in section.parts]
-        return sum(map(len, texts)) + sum(len(message.text) for message in self.since)
+        return sum(map(len, texts)) + _length((*self.past, *self.since))
 
     def within(self, size: int) -> Self:
         """Shorten the prompt towards `size` by dropping the example, old turns and spare parts."""
@@ -186,15 +200,12 @@ class Prompt:
         if excess <= 0:
             return self
         excess -= sum(map(len, self.example))
-        earlier: list[Turn] = []
-        opened = False
-        for turn in self.earlier:
-            # What is kept must open with the user's turn, or strict templates refuse it.
-            opened = opened or (excess <= 0 and turn["speaker"] == "user")
-            if opened or turn["speaker"] == "system":
-                earlier.append(turn)
+        kept: list[BaseMessage] = []
+        for turn in whole_turns(self.history):
+            if excess > 0:
+                excess -= _length(turn)
             else:
-                excess -= len(text_of(turn["content"]))
+                kept += turn
         sections: list[Section] = []
         for section in self.sections:
             shorter, excess = section.without(excess)
@@ -209,11 +220,28 @@ class Prompt:
                     excess - length + len(text),
                 )
             since.append(message)
-        return replace(
-            self, earlier=tuple(earlier), sections=tuple(sections), since=tuple(since), example=()
-        )
+        shorter = replace(self, sections=tuple(sections), since=tuple(since), example=())
+        return shorter.with_history(kept)
 
     def transcript(self) -> str:
         """Return `text`, preceded by the turns of the conversation."""
         turns = [f"{turn['speaker']}: {text_of(turn['content'])}" for turn in self.earlier]
         return "\n\n".join([*turns, f"user: {self.text()}"]) if turns else self.text()
+
+
+def message_of(turn: Turn) -> BaseMessage:
+    return _MESSAGE_TYPES[turn["speaker"]](turn["content"])
+
+
+def whole_turns(messages: Sequence[BaseMessage]) -> list[list[BaseMessage]]:
+    """Split before each message of the user. Strict templates refuse any other to come first."""
+    turns: list[list[BaseMessage]] = []
+    for message in messages:
+        if not turns or isinstance(message, HumanMessage):
+            turns.append([])
+        turns[-1].append(message)
+    return turns
+
+
+def _length(messages: Sequence[BaseMessage]) -> int:
+    return sum(len(message.text) for message in messages)

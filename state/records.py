@@ -68,9 +68,13 @@ class Step(Usage):
     node: str
     """The name of the graph node that the member ran in."""
     served: NotRequired[list[dict[str, Any]]]
-    """The reviews and votes that this step gave, itself or as the last step of a nested team."""
+    """The reviews, votes and tool results that this step gave, itself or to end a nested team."""
+    exchanges: NotRequired[list[dict[str, Any]]]
+    """With the setting `trace_prompts`, these are the step's requests to models, with replies."""
     artifact: NotRequired[Any]
     """What a LangChain tool returned for the program, and not for the model."""
+    cited: NotRequired[dict[str, Any]]
+    """The `result`, `evidence` and `claims` of the nested team that ended with this step."""
     item: NotRequired[int]
 
 
@@ -87,10 +91,12 @@ class StepEvent(TypedDict):
 class ToolUse(TypedDict):
     """A tool call of an earlier turn, as the agent that made it remembers it."""
 
-    agent: str
+    agent: list[str]
+    """The path of graph names that ends in the agent's own."""
     tool: str
     arguments: Any
     result: Any
+    """This is `None` if the call failed."""
 
 
 class Turn(TypedDict):
@@ -103,8 +109,6 @@ class Turn(TypedDict):
     """For an answer, this is the path of graph names that ends in the member who gave it."""
     tools: NotRequired[list[ToolUse]]
     """For an answer, these are the tool calls that were made on the way to it."""
-    guarded: NotRequired[bool]
-    """This is true if the turn has already passed the team's guards."""
 
 
 class Outcome(TypedDict):

@@ -85,8 +85,8 @@ class CacheEntry(NamedTuple):
             return None
         if not stored:
             return None
-        value = AIMessage(**stored["value"]) if stored["calls_tools"] else stored["value"]
-        return ModelReply(value, model=stored["model"], notes=["Answered from the reply cache."])
+        notes = ["Answered from the reply cache."]
+        return ModelReply(value_in(stored), model=stored["model"], notes=notes)
 
     def _use(self) -> bytes:
         """The file's time is renewed, so that pruning by age keeps the replies still in use."""
@@ -95,16 +95,26 @@ class CacheEntry(NamedTuple):
         return self.path.read_bytes()
 
     async def write(self, reply: ModelReply) -> None:
-        calls_tools = isinstance(reply.value, AIMessage)
-        value = reply.value.model_dump() if calls_tools else reply.value
-        stored = {"value": value, "calls_tools": calls_tools, "model": reply.model}
-
-        def write_atomically() -> None:
+        def write() -> None:
             self.path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
-            temporary = self.path.with_name(uuid4().hex)
-            temporary.write_text(json.dumps(stored, default=str), "utf-8")
-            temporary.replace(self.path)
+            write_atomically(self.path, json.dumps(stored_reply(reply), default=str))
 
         # A full disk must not cost the run a reply that it has paid for.
         with suppress(OSError):
-            await bridge.off_loop(write_atomically)
+            await bridge.off_loop(write)
+
+
+def stored_reply(reply: ModelReply) -> dict[str, Any]:
+    calls_tools = isinstance(reply.value, AIMessage)
+    value = reply.value.model_dump() if calls_tools else reply.value
+    return {"value": value, "calls_tools": calls_tools, "model": reply.model}
+
+
+def value_in(stored: dict[str, Any]) -> Any:
+    return AIMessage(**stored["value"]) if stored["calls_tools"] else stored["value"]
+
+
+def write_atomically(path: Path, text: str) -> None:
+    temporary = path.with_name(uuid4().hex)
+    temporary.write_text(text, "utf-8")
+    temporary.replace(path)

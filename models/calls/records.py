@@ -10,6 +10,8 @@ from ..providers.specs import ModelSpec
 from ..shapes import Shape
 from ..usage.budget import Spend
 
+DEFAULT_REPLY_LIMIT = 4_096
+
 
 @dataclass(frozen=True)
 class ModelCall:
@@ -24,6 +26,8 @@ class ModelCall:
     """The tools in OpenAI's form. If the reply calls any, its value is the `AIMessage`."""
     gives_answer: bool = False
     """Whether the reply's text is the run's result, and so can be streamed to the reader."""
+    is_hidden: bool = False
+    """Whether a hook may change the reply, so that no stream may show it as it comes."""
 
 
 @dataclass
@@ -36,3 +40,5 @@ class ModelReply:
     spent: Spend = field(default_factory=Spend)
     notes: list[str] = field(default_factory=list)
     bad_replies: int = 0
+    exchanges: list[dict[str, Any]] = field(default_factory=list)
+    """Each request and what came back, if the run's settings ask for them."""

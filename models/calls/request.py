@@ -23,6 +23,7 @@ from ..usage.measuring import measure_spend
 from ..usage.prices import CacheWrites, PriceList
 from .backoff import LONGEST_WAIT
 from .health import health_of
+from .request_log import RequestLog
 from .session import ModelSession
 from .streaming import StreamWatcher
 
@@ -33,7 +34,10 @@ _WORTH_DISCOUNTING = 200
 class Sender:
     """Sends the requests of one call to one model, and adds up what they cost."""
 
-    def __init__(self, model: ModelClient, prices: PriceList | None, session: ModelSession) -> None:
+    def __init__(
+        self, model: ModelClient, prices: PriceList | None, session: ModelSession, log: RequestLog
+    ) -> None:
+        self._log = log
         self.spent = Spend()
         self._model = model
         self._prices = prices
@@ -65,12 +69,15 @@ class Sender:
             options.timeout = min(options.timeout, max(session.budget.seconds_left, 0.001))
             request_id = uuid4().hex if session.record else ""
             spent: Spend | None = None
+            reply: AIMessage | None = None
+            self._log.sending()
             try:
                 if session.record:
                     await session.record(request_id, False, self._if_lost(reserved, messages))
                 reply = await self._invoke(messages, options, quirks, watcher)
                 spent = measure_spend(reply, messages, self._prices_of(reply))
                 self.health.note_answer()
+                return reply
             except (GraphBubbleUp, bridge.Cancelled):
                 raise
             except Exception as error:
@@ -88,9 +95,9 @@ class Sender:
                 settled = spent or self._if_lost(reserved, messages)
                 self.spent = self.spent.plus(settled)
                 session.budget.settle(reserved, settled)
+                self._log.sent(messages, options, reply, settled)
                 if session.record and spent:
                     await session.record(request_id, True, spent)
-        return reply
 
     @asynccontextmanager
     async def _turn(self) -> AsyncIterator[None]:

@@ -14,17 +14,18 @@ from ..providers.client import ORIGIN, ModelClient
 from ..providers.options import RequestOptions
 from ..providers.quirks import Quirks, is_only_a_bound, room_for_reply
 from ..shapes import CORRECT_IT, Shape
+from ..usage import tokens
 from ..usage.prices import PriceList
 from .backoff import LONGEST_WAIT, Backoff
 from .dropped_prompts import PromptDropped, count_of, raise_if_prompt_was_dropped
-from .records import ModelCall, ModelReply
+from .records import DEFAULT_REPLY_LIMIT, ModelCall, ModelReply
 from .replies import copies_example, extract_answer, raise_if_echo
 from .request import Sender
+from .request_log import RequestLog
 from .session import ModelSession
 from .streaming import StreamWatcher
 from .tool_calls import CALL_IT_AGAIN, read_tool_calls
 
-DEFAULT_REPLY_LIMIT = 4_096
 MOST_ROOM = 16_384
 MOST_REQUESTS = 5
 """This caps the bad replies of all of an agent's models together, and the refusals by each."""
@@ -50,7 +51,9 @@ class RetryLoop:
         self._model = model
         self._session = session
         self._reply = reply
-        self._sender = Sender(model, prices, session)
+        kept = reply.exchanges if session.settings.trace_prompts else None
+        self._log = RequestLog(call, model.name, kept)
+        self._sender = Sender(model, prices, session, self._log)
         self._faults: Counter[str] = Counter()
         self._backoff = Backoff(has_fallback=has_fallback)
         self._quirks = model.quirks
@@ -104,9 +107,11 @@ class RetryLoop:
                     self._confirm(message, sent)
                     return self._read(message, sent, options, watcher)
                 except Fault as fault:
+                    self._log.failed(fault)
                     watcher.discard(fault.kind)
                     self._faults[fault.kind] += 1
                     await self._recover(fault, options, watcher)
+                    self._log.retrying()
         finally:
             self._reply.spent = self._reply.spent.plus(self._sender.spent)
 
@@ -118,6 +123,13 @@ class RetryLoop:
             raise_if_prompt_was_dropped(message, sent)
         if self._prompt_ceiling and isinstance(self._prompt.task, str):
             self._session.prompt_ceilings[self._model.key] = self._prompt_ceiling
+            if len(self._prompt.history) < len(self._call.prompt.history):
+                self._remember_ceiling(self._prompt_ceiling, tokens.typical(sent))
+
+    def _remember_ceiling(self, characters: int, tokens_sent: int) -> None:
+        """Without this, each later turn of a long conversation would be refused once first."""
+        quirks, ceiling = self._model.quirks, tokens_sent * characters // self._prompt.size()
+        quirks.prompt_ceiling = max(min(ceiling, quirks.prompt_ceiling or ceiling), tokens_sent)
 
     def _read(
         self, message: AIMessage, sent: list[Any], options: RequestOptions, watcher: StreamWatcher
@@ -199,6 +211,7 @@ class RetryLoop:
             is_this_request = self._serves_others and fault.status == 500
             raise Fault("error" if is_this_request else "fatal", fault.message)
         self._reply.notes.append(f"{fault} Waited {wait:.1f} seconds.")
+        self._log.waiting(wait)
         await self._session.sleep(wait)
 
     @property

@@ -7,6 +7,7 @@ from uuid import uuid4
 from langchain_core.messages import AIMessageChunk
 from langchain_core.runnables import RunnableConfig
 from langchain_core.runnables.config import merge_configs
+from langgraph.constants import TAG_NOSTREAM
 from langgraph.graph.message import push_message
 
 from .. import bridge
@@ -34,6 +35,7 @@ class StreamWatcher(FirstHandler):
         watched = has_tools or getattr(callbacks, "handlers", callbacks)
         self.config = in_order(merge_configs(config, {"callbacks": [self]})) if watched else config
         self._redact = redact
+        self._is_hidden = TAG_NOSTREAM in config.get("tags", ())
         self.hangup = Hangup()
         self.streamed = False
         self.tool_calls = StreamedCalls()
@@ -43,7 +45,7 @@ class StreamWatcher(FirstHandler):
 
     def discard(self, reason: str, replacement: str = "") -> None:
         """Tell readers of the `messages` stream to drop what this request sent them."""
-        if self._message_id is None:
+        if self._message_id is None or self._is_hidden:
             return
         notice = AIMessageChunk(
             content="", id=self._message_id, response_metadata={"discarded": reason}

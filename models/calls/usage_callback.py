@@ -6,9 +6,11 @@ from uuid import UUID
 from langchain_core.callbacks import BaseCallbackHandler
 from langchain_core.messages import BaseMessage
 
+from ..errors import ModelError
 from ..usage import prices, tokens
 from ..usage.budget import Spend
 from ..usage.measuring import measure_spend
+from .recording import replay
 from .session import ModelSession
 from .streaming import METERED
 
@@ -37,6 +39,11 @@ class UsageCallback(BaseCallbackHandler):
         # When members are nested, only the innermost one counts the call.
         if metadata.get(METERED) != id(self):
             return
+        if replay.get() and metadata.get("ls_provider") != "scriptedmodel":
+            raise ModelError(
+                "Its own code calls a chat model, and a replay has only the calls of agents. "
+                "Give that code a ScriptedModel."
+            )
         self.model = metadata.get("ls_model_name")
         name, provider = self.model or "", metadata.get("ls_provider") or ""
         given = self._session.settings.prices.get(name)

@@ -96,6 +96,10 @@ class ModelClient:
         )
         return chat, messages, dict(keywords)
 
+    async def chat_model(self) -> Runnable:
+        """Return the model for other code to call. For a name, it is the provider's own class."""
+        return await self._current_chat(True) if self._current_chat else self._runnable
+
     def stand_in_for(self, reply: AIMessage) -> Runnable | None:
         """Return the fallback inside the model object that gave a reply, if one did."""
         if len(self._chats) == 1:

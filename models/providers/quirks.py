@@ -51,6 +51,8 @@ class Quirks:
     refused_temperatures: set[float] = field(default_factory=set)
     limit_name: str | None = None
     reply_ceiling: int | None = None
+    prompt_ceiling: int | None = None
+    """The tokens that later conversations are kept to, after one was too long for the model."""
 
     def takes_schema(self, shape: Shape, *, with_tools: bool) -> bool:
         if "json_schema" in self.refused or shape.instruction in self.refused_schemas:

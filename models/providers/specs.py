@@ -53,16 +53,30 @@ def model_prices(spec: ModelSpec, settings: Settings) -> prices.PriceList | None
 
 
 def published_prices(spec: ModelSpec) -> prices.PriceList | None:
+    return found.prices if (found := _listing(spec)) else None
+
+
+def context_window(spec: ModelSpec) -> int | None:
+    """Return the tokens that a model can read, if its object or the table of prices says so."""
+    if not isinstance(spec, str):
+        first = first_chat(spec)
+        profile = getattr(first.chat, "profile", None) or {}
+        if own := first.setting("num_ctx") or profile.get("max_input_tokens"):
+            return own
+    return found.context_window if (found := _listing(spec)) else None
+
+
+def _listing(spec: ModelSpec) -> prices.Listing | None:
     if isinstance(spec, str):
-        return prices.published(spec, model_url(spec))
+        return prices.listing(spec, model_url(spec))
     chat = first_chat(spec).chat
     if isinstance(chat, ScriptedModel):
-        return prices.free
+        return prices.Listing(prices.free, None)
     adapter = adapter_for(chat)
     # Many providers' models are reached through OpenAI's class, so only their URL tells.
     provider = "" if adapter.prefix == "openai" else adapter.prefix
     name = getattr(chat, "base_model_id", None) or model_name(chat)
-    return prices.published(name, adapter.url(chat), provider)
+    return prices.listing(name, adapter.url(chat), provider)
 
 
 def configured_reply_limit(spec: ModelSpec) -> int | None:

@@ -52,8 +52,19 @@ def at_rates(price: Price) -> PriceList:
     return cost
 
 
-@lru_cache(maxsize=256)
+class Listing(NamedTuple):
+    """What the table says of a hosted model."""
+
+    prices: PriceList
+    context_window: int | None
+
+
 def published(name: str, url: str | None, provider: str = "") -> PriceList | None:
+    return found.prices if (found := listing(name, url, provider)) else None
+
+
+@lru_cache(maxsize=256)
+def listing(name: str, url: str | None, provider: str = "") -> Listing | None:
     """`provider` is LangChain's name for it, where that is not the prefix of `name`."""
     import genai_prices
 
@@ -68,7 +79,8 @@ def published(name: str, url: str | None, provider: str = "") -> PriceList | Non
     for known_as, where in lookups:
         with suppress(LookupError):
             usage = genai_prices.Usage(input_tokens=1)
-            return _price_list_of(genai_prices.calc_price(usage, known_as, **where))
+            found = genai_prices.calc_price(usage, known_as, **where)
+            return Listing(_price_list_of(found), found.model.context_window)
     return None
 
 

@@ -5,13 +5,16 @@ import json
 from collections.abc import AsyncIterator, Iterator, Mapping, Sequence
 from dataclasses import replace
 from functools import cached_property
-from typing import Any, Generic
+from typing import TYPE_CHECKING, Any, Generic
 
 from langchain_core.runnables import Runnable, RunnableConfig
+from langgraph.store.base import BaseStore
+from langgraph.types import Checkpointer, ensure_valid_checkpointer
 from pydantic import BaseModel
 from typing_extensions import TypeVar
 
 from ...models import Shape
+from ...models.calls.override import models_in_force
 from ...models.calls.records import ModelCall
 from ...models.providers.specs import ModelSpec, model_name, model_prices
 from ...state import Context, GraphInput, Settings, TeamOutput
@@ -19,11 +22,19 @@ from ..builder import BEGIN, FINISH, Brief, Member, Scope, Team, TeamGraph, Work
 from ..members.attempts import attempt
 from ..members.function import require_function_of_step
 from ..runtime.templates import fill_template
-from ..tools.toolset import Tools, declared_tools
+from ..tools.tool import Tool
+from ..tools.toolset import Tools, declared_tools, make_tools
 from .actions import Actions
+from .dialogue import Dialogue
+from .memory import with_own_calls
 from .per_step import Instructions, equip, write_instructions
 from .tool_loop import ToolLoop
 from .turn import add_to_work, ask_model
+
+if TYPE_CHECKING:
+    from langchain.agents.middleware import AgentMiddleware
+
+    from .middleware import MiddlewareStack
 
 ResultT = TypeVar("ResultT", bound=BaseModel, default=Any, covariant=True)
 
@@ -48,6 +59,11 @@ class Agent(Member, Runnable[Any, Any], Generic[ResultT]):  # pyright: ignore[re
         not_responsible_for: The work that it should decline as another member's.
         may_decline: Lets it say that it lacks information, or that it could only guess.
         max_turns: How many replies it can spend on calling tools.
+        middleware: LangChain middleware, whose hooks run around its model and tool calls.
+        checkpointer: Lets it remember a thread's turns, and pause, when it is invoked alone. As a
+            member it uses its team's.
+        store: A LangGraph store for its tools and hooks, when it is invoked alone. As a member it
+            uses its team's.
     """
 
     reads_prompt = True
@@ -67,6 +83,9 @@ class Agent(Member, Runnable[Any, Any], Generic[ResultT]):  # pyright: ignore[re
         not_responsible_for: str | None = None,
         may_decline: bool = False,
         max_turns: int = 25,
+        middleware: Sequence["AgentMiddleware[Any, Any, Any]"] = (),
+        checkpointer: Checkpointer = None,
+        store: BaseStore | None = None,
     ) -> None:
         if callable(instructions):
             require_function_of_step("instructions", "text", instructions)
@@ -85,6 +104,8 @@ class Agent(Member, Runnable[Any, Any], Generic[ResultT]):  # pyright: ignore[re
             raise TypeError(f"output must be a pydantic class, not {output!r}.")
         if max_output_tokens is not None:
             require_int("max_output_tokens", max_output_tokens, least=1)
+        if store is not None and not isinstance(store, BaseStore):
+            raise TypeError(f"store must be a LangGraph store, not {type(store).__name__}.")
         self.name = name
         self.instructions = instructions
         self.model = model
@@ -93,7 +114,13 @@ class Agent(Member, Runnable[Any, Any], Generic[ResultT]):  # pyright: ignore[re
         self.temperature = temperature
         self.max_output_tokens = max_output_tokens
         self.fallback_models = tuple(fallback_models)
+        self._stack = _stack_of(middleware)
+        self.middleware = self._stack.middleware if self._stack else ()
         self.tools = declared_tools(tools)
+        if self._stack and not callable(self.tools):
+            self.tools = make_tools([*self.tools, *self._stack.tools])
+        self.checkpointer: Checkpointer = ensure_valid_checkpointer(checkpointer)
+        self.store = store
         self.not_responsible_for = not_responsible_for
         self.may_decline = may_decline or not_responsible_for is not None
         self.max_turns = require_int("max_turns", max_turns, least=1)
@@ -125,7 +152,7 @@ class Agent(Member, Runnable[Any, Any], Generic[ResultT]):  # pyright: ignore[re
                 f"Agent {self.name!r} has no model. Give it one, pass context={{'model': ...}} "
                 "or --model, or set ROLEGRAPH_MODEL."
             )
-        return [model, *(self.fallback_models or settings.fallback_models)]
+        return models_in_force([model, *(self.fallback_models or settings.fallback_models)])
 
     def check(self, settings: Settings, vars: Mapping[str, Any] | None) -> None:
         if vars is not None and isinstance(self.instructions, str):
@@ -143,7 +170,7 @@ class Agent(Member, Runnable[Any, Any], Generic[ResultT]):  # pyright: ignore[re
 
     async def perform(self, brief: Brief, scope: Scope, work: Work) -> None:
         actions = Actions(brief.handoffs or {}, brief.colleagues, self.may_decline)
-        if self.tools:
+        if self.tools or self._stack:
             async with attempt(self.name, brief, scope, work) as scope:
                 work.result = brief.strip_label(await self._use_tools(actions, brief, scope, work))
             return
@@ -152,14 +179,37 @@ class Agent(Member, Runnable[Any, Any], Generic[ResultT]):  # pyright: ignore[re
         work.result = brief.strip_label(actions.resolve(add_to_work(work, turn)["value"]))
 
     async def _use_tools(self, actions: Actions, brief: Brief, scope: Scope, work: Work) -> Any:
+        added = self._stack.tools if self._stack else ()
         system, offered, tools = await equip(
-            self.name, self.instructions, self.tools, brief, scope, work
+            self.name, self.instructions, self.tools, added, brief, scope, work
         )
-        call = replace(self._model_call(system, actions, brief, scope), tools=offered)
         inside = scope.inside(self.name)
         inside.steps = work.steps
-        loop = ToolLoop(call, tools, actions, self._shape or brief.shape, brief, work)
+        call = self._model_call(system, actions, brief, scope)
+        # Some providers refuse the calls of earlier turns in a request that offers no tools.
+        if offered:
+            names = {tool.name: tool.wire_name for tool in tools}
+            prompt = with_own_calls(call.prompt, inside.frame.path, names)
+            call = replace(call, prompt=prompt, tools=[*offered, *actions.as_tools()])
+        dialogue = self._dialogue(call, tools, actions, brief, scope, work)
+        loop = ToolLoop(dialogue, offered, tools, actions, self._shape or brief.shape, brief, work)
         return await loop.run(self.max_turns, inside)
+
+    def _dialogue(
+        self,
+        call: ModelCall,
+        tools: Sequence[Tool],
+        actions: Actions,
+        brief: Brief,
+        scope: Scope,
+        work: Work,
+    ) -> Dialogue:
+        if not self._stack:
+            return Dialogue(call, work)
+        from .middleware import HookedDialogue, Replies
+
+        replies = Replies(actions, self._shape or brief.shape, self.parse if self.output else None)
+        return HookedDialogue(self._stack, call, tools, replies, brief, scope, work)
 
     def _model_call(self, system: str, actions: Actions, brief: Brief, scope: Scope) -> ModelCall:
         if self.not_responsible_for:
@@ -193,7 +243,11 @@ class Agent(Member, Runnable[Any, Any], Generic[ResultT]):  # pyright: ignore[re
         node = team.add_role(self.name, answer, self)
         team.add_edge(BEGIN, node)
         team.add_edge(node, FINISH)
-        return team.build(lambda state: {"result": state["result"], "issues": state["issues"]})
+        return team.build(
+            lambda state: {"result": state["result"], "issues": state["issues"]},
+            checkpointer=self.checkpointer,
+            store=self.store,
+        )
 
     def invoke(
         self,
@@ -225,6 +279,14 @@ class Agent(Member, Runnable[Any, Any], Generic[ResultT]):  # pyright: ignore[re
         self, input: GraphInput, config: RunnableConfig | None = None, **kwargs: Any
     ) -> AsyncIterator[Any]:
         return self.graph.astream(input, config, **kwargs)
+
+
+def _stack_of(middleware: Any) -> "MiddlewareStack | None":
+    if middleware in (None, (), []):
+        return None
+    from .middleware import MiddlewareStack
+
+    return MiddlewareStack(middleware)
 
 
 def _first_line(instructions: Instructions) -> str:

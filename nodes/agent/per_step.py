@@ -1,7 +1,7 @@
 """An agent's instructions and tools for one step. Either can be a function of the step."""
 
 import json
-from collections.abc import Awaitable, Callable
+from collections.abc import Awaitable, Callable, Sequence
 from typing import Any
 
 from ...state.content import printable
@@ -30,6 +30,7 @@ async def equip(
     agent: str,
     instructions: Instructions,
     tools: tuple[Tool, ...] | Callable[..., Any],
+    added: Sequence[Any],
     brief: Brief,
     scope: Scope,
     work: Work,
@@ -37,11 +38,12 @@ async def equip(
     """Return the instructions and the schemas that a tool loop sends, and the tools that it runs.
 
     What functions gave is stored, so that the loop sends the same text after a resume. The tools
-    themselves cannot be stored, and are chosen again.
+    themselves cannot be stored, and are chosen again. `added` joins what a function gives.
     """
     is_fixed = isinstance(instructions, str) and not callable(tools)
     if callable(tools):
-        tools = make_tools(await call_with_step(agent, tools, brief, scope, work))
+        chosen = make_tools(await call_with_step(agent, tools, brief, scope, work))
+        tools = make_tools([*chosen, *added])
         for tool in tools:
             tool.check(scope.settings, brief.vars)
     schemas = [tool.schema for tool in tools]

@@ -34,7 +34,7 @@ def replies_to(
 
 
 def without_images(messages: Sequence[BaseMessage]) -> list[BaseMessage]:
-    return [HumanMessage(_CANNOT_SEE) if isinstance(m, HumanMessage) else m for m in messages]
+    return [HumanMessage(_CANNOT_SEE, id=m.id) if m.type == "human" else m for m in messages]
 
 
 def _text_of(outcome: ToolOutcome) -> str:

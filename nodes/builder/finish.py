@@ -9,6 +9,7 @@ from ...state import Issue, Turn, abridged, as_text, has_code, issue, text_of
 from ...state.records import status_of
 from ..members.person import decide
 from ..runtime.member import Scope
+from .tool_uses import tool_uses_in
 
 Amend = Callable[[Any, Any], dict[str, Any]]
 """Takes the state and a result that a person wrote, and returns the output keys that change."""
@@ -42,6 +43,8 @@ async def finish_run(
         if frame.outer:
             frame.outer.steps.extend(trace)
         if frame.checkpointed and (said := answer_turn(ending | {"trace": trace})):
+            if uses := tool_uses_in(trace):
+                said["tools"] = uses
             ending["history"] = _with_turn(state, said)
     if frame.run.journal and not frame.outer:
         await frame.run.journal.close()

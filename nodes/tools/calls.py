@@ -1,5 +1,6 @@
 """Runs a function or a LangChain tool as a member, so that its calls are limited and traced."""
 
+import logging
 from abc import abstractmethod
 from copy import copy
 from typing import Any, Self
@@ -15,8 +16,12 @@ from ...state import issue
 from ..builder import Brief, Member, Refusal, Scope, Work
 from ..members.attempts import place_of
 from ..runtime.recorder import Attached
+from ..runtime.results import Blocked
 from .output import ToolOutput
 from .request import ToolRequest
+
+log = logging.getLogger("rolegraph.tools")
+log.addHandler(logging.NullHandler())
 
 _FIRST_PAUSE = 0.1
 _CUT_SHORT = (
@@ -33,7 +38,7 @@ class ToolCall(Member):
     def __init__(self, name: str, description: str, tries: int) -> None:
         self.name = name
         self.description = description
-        self._tries = tries
+        self.tries = tries
 
     def answering(self, request: ToolRequest) -> Self:
         """Return a copy for one call, which holds that call's `request`."""
@@ -50,7 +55,7 @@ class ToolCall(Member):
 
     async def perform(self, brief: Brief, scope: Scope, work: Work) -> None:
         journal = scope.frame.run.journal
-        if self._tries > 1 or journal is None:
+        if self.tries > 1 or journal is None:
             await self._try(brief, scope, work)
             return
         place = place_of(scope)
@@ -65,21 +70,23 @@ class ToolCall(Member):
             raise
 
     async def _try(self, brief: Brief, scope: Scope, work: Work) -> None:
-        for attempt in range(1, self._tries + 1):
+        output = await self.output_of(brief, scope, work)
+        work.result = Attached(output.result, output.images, output.artifact)
+        if output.problem:
+            work.issues.append(issue("error", self.name, output.problem))
+
+    async def output_of(self, brief: Brief, scope: Scope, work: Work) -> ToolOutput:
+        """Call the tool, and again after an error while it has tries left."""
+        for attempt in range(1, self.tries):
             try:
-                output = await self._call(brief, scope, work)
-            except (GraphBubbleUp, ModelError, bridge.Cancelled, Fault):
+                return await self._call(brief, scope, work)
+            except (GraphBubbleUp, ModelError, bridge.Cancelled, Fault, Blocked):
                 raise
             except Exception as error:
-                if attempt == self._tries:
-                    raise
+                log.warning("%s raised %s, and is tried again", self.name, type(error).__name__)
                 work.notes.append(redact(f"{type(error).__name__}: {error}. Tried again."))
                 await bridge.sleep(_FIRST_PAUSE * attempt)
-            else:
-                work.result = Attached(output.result, output.images, output.artifact)
-                if output.problem:
-                    work.issues.append(issue("error", self.name, output.problem))
-                return
+        return await self._call(brief, scope, work)
 
 
 def parameters_of(tool: BaseTool | type[BaseModel]) -> dict[str, Any]:

@@ -43,7 +43,7 @@ class Injection:
         if self.kind is RunnableConfig:
             return config
         if self.kind is ToolRuntime:
-            return _tool_runtime(request, context_for(self.detail, settings), config)
+            return tool_runtime(request, context_for(self.detail, settings), config)
         if issubclass(self.kind, InjectedToolCallId):
             return request.id
         if issubclass(self.kind, InjectedState):
@@ -81,10 +81,11 @@ def _state(request: ToolRequest) -> dict[str, Any]:
     """The input's `vars` take the place of the fields that a LangChain agent's state can add."""
     caller = request.caller
     own = {"task": caller.task, "vars": dict(caller.vars), "results": dict(caller.results)}
-    return {**caller.vars, **own, "messages": [m.model_copy(deep=True) for m in request.messages]}
+    messages = [message.model_copy(deep=True) for message in request.messages]
+    return {**caller.vars, **own, **request.fields, "messages": messages}
 
 
-def _tool_runtime(request: ToolRequest, context: Any, config: RunnableConfig) -> Any:
+def tool_runtime(request: ToolRequest, context: Any, config: RunnableConfig) -> Any:
     runtime = get_runtime()
     return ToolRuntime[Any, Any](
         state=_state(request),

@@ -18,7 +18,7 @@ from ...state import abridged, as_text
 from ...state.content import digest_of
 from ..builder import Scope
 from ..members.attempts import attempts_around, place_of, repeats
-from .request import ToolOutcome, ToolRequest, refused
+from .request import RECALLED, ToolOutcome, ToolRequest, refused
 
 _POLL_SECONDS = 0.05
 _LONGEST_SUMMARY = 500
@@ -115,6 +115,7 @@ class OnlyOnce:
     def _unknown_to_model(self, earlier: list[str]) -> list[str]:
         request = self._request
         replies = [message for message in request.messages if isinstance(message, AIMessage)]
+        replies = [reply for reply in replies if RECALLED not in reply.response_metadata]
         made = {
             _digest(c["args"]) for r in replies for c in r.tool_calls if c["name"] == request.name
         }

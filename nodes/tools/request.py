@@ -1,6 +1,6 @@
 """One call that a model made, and what comes of it."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, NotRequired
 
@@ -9,6 +9,9 @@ from langchain_core.tools import BaseTool
 
 from ...state import Outcome, issue
 from ..builder import Brief
+
+RECALLED = "rolegraph_recalled"
+"""The key in a message's metadata that marks a call from an earlier turn of the conversation."""
 
 
 @dataclass(frozen=True)
@@ -23,6 +26,8 @@ class ToolRequest:
     langchain_tools: Sequence[BaseTool]
     told: Collection[str]
     """The calls of earlier attempts that the model has been told of."""
+    fields: Mapping[str, Any]
+    """What the agent's middleware keeps in its state."""
 
     @property
     def position(self) -> str:
@@ -33,6 +38,8 @@ class ToolRequest:
 class ToolOutcome(Outcome):
     told: NotRequired[list[str]]
     """The calls of earlier attempts that this reports, in place of running the tool."""
+    is_blocked: NotRequired[bool]
+    """This is true if the tool or a hook raised `Blocked`, which ends the agent's step."""
 
 
 def refused(tool: str, message: str) -> ToolOutcome:

@@ -1,9 +1,11 @@
 """Tools: what an agent is offered, and what happens when it calls one."""
 
+import logging
+import time
 from collections.abc import Callable, Mapping
 from dataclasses import replace
 from functools import partial
-from typing import Any, cast
+from typing import TYPE_CHECKING, Any, cast
 
 from langchain_core.runnables import Runnable
 from langchain_core.tools import BaseTool
@@ -11,18 +13,21 @@ from langchain_core.tools import BaseTool
 from ...models import Section
 from ...models.errors import redact
 from ...models.prompt import Prompt
-from ...state import Outcome, Settings
+from ...state import Outcome, Settings, as_text, has_code
 from ...state.content import digest_of
 from ..builder import Brief, Member, MemberLike, Refusal, Scope, decide
 from ..members.roster import Roster
 from .approval import ApprovalRule, NeedsApproval
 from .callbacks import as_tool_run
-from .calls import ToolCall
+from .calls import ToolCall, log
 from .function_call import FunctionCall
 from .langchain_call import LangChainCall
 from .names import wire_name
 from .once import OnlyOnce
 from .request import ToolOutcome, ToolRequest, refused
+
+if TYPE_CHECKING:
+    from .hooked_call import ToolHooks
 
 TRIES = 3
 _TASK = {"type": "string", "description": "What it is to do, with all that it needs to know."}
@@ -89,7 +94,23 @@ class Tool:
     def check(self, settings: Settings, vars: Mapping[str, Any] | None) -> None:
         self.member.check(settings, vars)
 
-    async def use(self, request: ToolRequest, scope: Scope) -> ToolOutcome:
+    async def use(
+        self, request: ToolRequest, scope: Scope, hooks: "ToolHooks | None" = None
+    ) -> ToolOutcome:
+        started, agent = time.perf_counter(), scope.frame.path[-1]
+        outcome = await self._use(request, scope, hooks)
+        level = logging.WARNING if outcome["result"] is None else logging.INFO
+        seconds = time.perf_counter() - started
+        log.log(level, "%s called %s: %s in %.2f s", agent, self.name, outcome["status"], seconds)
+        if log.isEnabledFor(logging.DEBUG):
+            gave = outcome["issues"] if outcome["result"] is None else outcome["result"]
+            told = redact(f"{as_text(request.arguments)} gave {as_text(gave)}")
+            log.debug("%s called %s: %s", agent, self.name, told)
+        return outcome
+
+    async def _use(
+        self, request: ToolRequest, scope: Scope, hooks: "ToolHooks | None"
+    ) -> ToolOutcome:
         try:
             arguments = self._checked(request.arguments)
         except Exception as error:  # A schema's own validators can raise anything.
@@ -98,14 +119,16 @@ class Tool:
         # A person is not asked to approve a call that will not run.
         if once and self.needs_approval and (done := await once.already_done()):
             return done
-        if await self._waits_for_person(request, scope):
+        if is_approved := await self._waits_for_person(request, scope):
             question = f"May {scope.frame.path[-1]} call {self.name} with these arguments?"
             decision = await decide("tool call", question, arguments, self._checked, scope)
             if decision["decision"] == "reject":
                 said = f"A person rejected this call. {decision['comment']}"
                 return refused(self.name, said.strip())
             arguments = decision["value"] if decision["decision"] == "edit" else arguments
-        run = partial(self._run, arguments, request, scope)
+        # However often a hook calls its handler, one approval is for one run of the tool.
+        runs_once = is_approved or not self.repeatable
+        run = partial(self._run, arguments, request, scope, hooks, runs_once)
         return await (once.run(arguments, run) if once else run())
 
     async def _waits_for_person(self, request: ToolRequest, scope: Scope) -> bool:
@@ -116,7 +139,12 @@ class Tool:
         return await scope.once(f"approval {digest_of([self.name, request.arguments])}", applies)
 
     async def _run(
-        self, arguments: dict[str, Any], request: ToolRequest, scope: Scope
+        self,
+        arguments: dict[str, Any],
+        request: ToolRequest,
+        scope: Scope,
+        hooks: "ToolHooks | None",
+        runs_once: bool,
     ) -> ToolOutcome:
         if isinstance(self.member, ToolCall):
             # A run that goes on after a limit reuses results by their briefs, which must differ.
@@ -124,7 +152,16 @@ class Tool:
             brief = request.caller.plus(
                 which, input=arguments, shape=None, handoffs=None, role=None
             )
-            outcome = cast(ToolOutcome, await scope.ask(self.member.answering(request), brief))
+            call = self.member.answering(request)
+            call = hooks.around_call(call, runs_once=runs_once) if hooks else call
+            outcome = cast(ToolOutcome, await scope.ask(call, brief))
+            if has_code(outcome["issues"], "blocked"):
+                return {**outcome, "is_blocked": True}
+        elif hooks:
+            ask = partial(self._delegate, request=request, scope=scope)
+            outcome = await hooks.around_member(
+                self.name, ask, arguments, request, scope, runs_once=runs_once
+            )
         else:
             outcome = await self._delegate(arguments, request, scope)
         if arguments != request.arguments and outcome["result"] is not None:
