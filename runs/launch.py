@@ -50,22 +50,22 @@ def resume_run(connection: Connection, id: str, answer: Any, given: Any, caller:
     def is_over(database: Database, run: Mapping[str, Any]) -> bool:
         return has_ended(run, caller.context) or is_superseded(database, run)
 
-    def take(database: Database) -> tuple[dict[str, Any], TeamGraph | None]:
+    def take(database: Database) -> tuple[dict[str, Any], bool]:
         run = catalogue.read(database, id, caller.owner)
         if run["thread"]:
             caller.thread(run["thread"])
         # An old turn can be read again while a later one holds the thread.
         if not is_over(database, run):
             run = lifecycle.claim_run(database, id, caller.owner)
-        match_answers(run, answer)
-        return run, None if is_over(database, run) else _team_of(run, given)
+        return run, is_over(database, run)
 
     async def follow(database: Database) -> Chunks:
-        run, team = await to_the_end(lambda: take(database))
-        if team is None:
+        run, has_output = await to_the_end(lambda: take(database))
+        answers = match_answers(run, answer)
+        if has_output:
             yield "output", run["output"] | {"run_id": id}
             return
-        answers = match_answers(run, answer)
+        team = _team_of(run, given)
         async with aclosing(follow_run(database, run, team, answers, caller)) as chunks:
             async for chunk in chunks:
                 yield chunk

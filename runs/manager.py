@@ -5,6 +5,7 @@ import threading
 from collections.abc import AsyncGenerator, AsyncIterator, Generator, Iterator, Mapping
 from contextlib import ExitStack, asynccontextmanager, closing, contextmanager, suppress
 from datetime import UTC, datetime, timedelta
+from functools import cache
 from os import PathLike
 from pathlib import Path
 from typing import Any
@@ -37,7 +38,6 @@ from .submission import new_run
 from .targets import Target, as_team, target_and_team
 
 _POSTGRES = ("postgresql://", "postgres://")
-# A burst of reads must not take the connections that runs need.
 _MOST_BRIEF_CONNECTIONS = 8
 
 
@@ -60,7 +60,6 @@ class Runs:
         elif "://" in given:
             raise ValueError("A store is a postgresql:// URL, or the path of a SQLite file.")
         self.location = given if self.is_postgres else str(Path(given).expanduser().absolute())
-        self._brief_connections = threading.BoundedSemaphore(_MOST_BRIEF_CONNECTIONS)
 
     def start(
         self,
@@ -219,13 +218,15 @@ class Runs:
         with self._briefly() as database:
             return [described(database, run) for run in Thread(thread, owner).turns(database)]
 
-    def finished(self, team: MemberLike, *, limit: int = 20) -> list[dict[str, Any]]:
+    def finished(
+        self, team: MemberLike, *, limit: int = 20, owner: str | None = None
+    ) -> list[dict[str, Any]]:
         """Return the `input` and `output` of the latest runs of such a team that gave a result.
 
         This only reads, and raises `StoreError` if the store has not been made yet.
         """
         with self._briefly(set_up=False) as database:
-            return catalogue.finished(database, describe_structure(as_team(team)), limit)
+            return catalogue.finished(database, describe_structure(as_team(team)), limit, owner)
 
     def cancel(self, id: str, *, owner: str | None = None) -> bool:
         """End a waiting, stopped or queued run for good. Return false if it had finished first."""
@@ -320,5 +321,11 @@ class Runs:
 
     @contextmanager
     def _briefly(self, *, set_up: bool = True) -> Iterator[Database]:
-        with self._brief_connections, closing(self.connect(set_up=set_up)) as database:
+        with _brief_connections(self.location), closing(self.connect(set_up=set_up)) as database:
             yield database
+
+
+@cache
+def _brief_connections(location: str) -> threading.BoundedSemaphore:
+    """A burst of reads must not take the connections that runs need."""
+    return threading.BoundedSemaphore(_MOST_BRIEF_CONNECTIONS)

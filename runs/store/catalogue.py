@@ -15,10 +15,6 @@ ENDED = ("success", "partial", "failed", "cancelled")
 _JSON = ("target", "task", "usage", "error", "shape", "wiring", "input", "output", "orders")
 _JSON += ("final_settings",)
 _SUMMARY = "id, format, status, created, updated, target, task, usage, error, owner, thread"
-_FINISHED = """
-    SELECT input, output FROM rolegraph_runs
-    WHERE shape = ? AND format <= ? AND status IN ('success', 'partial')
-    ORDER BY created DESC LIMIT ?"""
 _LONGEST_NAME = 200
 _ID = re.compile(r"\w[\w.-]{0,99}")
 
@@ -101,13 +97,21 @@ def turns(
     return [_whole(row) for row in reversed(database.rows(sql, thread, owner or ""))]
 
 
-def finished(database: Database, shape: list[str], limit: int) -> list[dict[str, Any]]:
+def finished(
+    database: Database, shape: list[str], limit: int, owner: str | None
+) -> list[dict[str, Any]]:
     """Return the latest inputs and outputs of one graph. A table of any format has these."""
-    return [_decoded(row) for row in database.rows(_FINISHED, json.dumps(shape), FORMAT, limit)]
+    owned, values = _owned_by(owner)
+    sql = f"""
+        SELECT input, output FROM rolegraph_runs
+        WHERE {owned} AND shape = ? AND format <= ? AND status IN ('success', 'partial')
+        ORDER BY created DESC LIMIT ?"""
+    return [_decoded(row) for row in database.rows(sql, *values, json.dumps(shape), FORMAT, limit)]
 
 
 def remove_row(database: Database, id: str) -> None:
     database.rows("DELETE FROM rolegraph_runs WHERE id = ?", id)
+    database.discard_claim(id)
 
 
 def _find(database: Database, id: str, owner: str | None) -> dict[str, Any] | None:

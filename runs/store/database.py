@@ -32,6 +32,10 @@ class Database(ABC):
     def is_claimed(self, id: str) -> bool: ...
 
     @abstractmethod
+    def discard_claim(self, id: str) -> None:
+        """Leave nothing behind of a claim that is held on something that has been deleted."""
+
+    @abstractmethod
     def memory(self) -> BaseStore:
         """Return LangGraph's store over this connection, with its tables made."""
 

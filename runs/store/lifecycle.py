@@ -17,9 +17,9 @@ def add_run(
     catalogue.require_id(id)
     if owner is not None:
         catalogue.require_name("owner", owner)
+    place = {} if thread is None else Thread(thread, owner).next_turn(database)
     if not database.claim(id):
         raise RunExists(f"There is a run {id!r} already. Choose another id.", id)
-    place = {} if thread is None else Thread(thread, owner).next_turn(database)
     catalogue.add(database, id, status="running", owner=owner, **place, **fields)
     return catalogue.read(database, id)
 

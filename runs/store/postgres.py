@@ -71,6 +71,9 @@ class Postgres(Database):
     def is_claimed(self, id: str) -> bool:
         return bool(self.rows(f"SELECT pid {_HOLDERS}", _number_of(id)))
 
+    def discard_claim(self, id: str) -> None:
+        """An advisory lock leaves nothing."""
+
     def memory(self) -> BaseStore:
         store = PostgresStore(self._connection)
         self._set_up("memory", store.setup)

@@ -1,6 +1,7 @@
 """Runs in one SQLite file, each claimed through a lock that the system frees on a kill."""
 
 import sqlite3
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
@@ -66,6 +67,11 @@ class Sqlite(Database):
                 return False
         except Timeout:
             return True
+
+    def discard_claim(self, id: str) -> None:
+        # Windows refuses to delete an open file, and there the lock's release deletes it.
+        with suppress(OSError):
+            Path(self._lock(id).lock_file).unlink()
 
     def memory(self) -> BaseStore:
         from langgraph.store.sqlite import SqliteStore

@@ -65,6 +65,7 @@ class Thread:
         database.saver.delete_thread(self.key)
         for id in ids:
             catalogue.remove_row(database, id)
+        database.discard_claim(self.key)
         return ids
 
 

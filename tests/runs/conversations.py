@@ -65,6 +65,7 @@ def owners_are_kept_apart(provider, runs):
                 method(id, owner="b")
             said.add(str(refusal.value).replace(repr(id), ""))
         assert len(said) == 1
+    assert [len(runs.finished(HELPER, owner=owner)) for owner in ("b", "c", None)] == [1, 0, 4]
     assert [run["task"] for run in runs.all(owner="b")] == ["Secret of b."]
     assert len(runs.prune(0, unfinished=True, owner="b")) == 1
     assert runs.delete_thread("chat", owner="b") == []

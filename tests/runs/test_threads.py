@@ -5,6 +5,7 @@ import sqlite3
 import threading
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
+from pathlib import Path
 
 import conversations
 import pytest
@@ -164,6 +165,8 @@ def test_a_thread_is_deleted_and_pruned_whole(provider, runs):
         runs.delete("deleted-1")
     assert runs.delete_thread("deleted") == ["deleted-1", "deleted"]
     assert (runs.prune(), runs.prune(0)) == ([], ["pruned-1", "pruned"])
+    # There is a lock for the store's tables, for the thread that is left and for its two turns.
+    assert len([*Path(f"{runs.location}.locks").iterdir()]) <= 4
     stored = stored_text(runs)
     assert [b"of " + name in stored for name in (b"deleted", b"pruned", b"waits")] == [0, 0, 1]
     runs.start(HELPER, ask("Anew."), thread="deleted")
@@ -241,6 +244,14 @@ def test_a_teams_own_store_is_kept(runs):
     store.put(("notes",), "drink", {"text": "Tea."})
     team = pipeline(lambda _: get_store().get(("notes",), "drink").value, store=store)
     assert runs.start(team, ask("Go."), thread="chat")["result"] == {"text": "Tea."}
+
+
+def test_a_lone_agent_remembers_what_its_tools_said_after_an_approval(provider, runs):
+    clerk, _ = paying(provider)
+    runs.resume(runs.start(clerk, ask("Pay."), thread="chat")["run_id"], "yes", team=clerk)
+    provider.script("Yes.")
+    Runs().start(clerk, ask("Did you pay?"), thread="chat")
+    assert "Paid." in str(provider.requests[-1]["messages"])
 
 
 def test_a_repeated_approval_does_not_approve_the_next_call(provider, runs):
