@@ -66,7 +66,9 @@ def _components(value: Any) -> list[Any]:
         case Team(pattern="single"):
             return [*value.roster]
         case Team():
-            return [value.name, value.instructions, *value.roster, *_wiring(value)]
+            usual = vars(Team(value.pattern))  # A subclass may have more, such as a limit.
+            more = {name: field for name, field in vars(value).items() if name not in usual}
+            return [value.name, value.instructions, more, *value.roster, *_wiring(value)]
         case StateGraph():
             return _wiring(value)
         case Node():
