@@ -121,7 +121,7 @@ def _earlier(name: str, names: list[str]) -> int:
 
 
 def _by_stage(state: PipelineState, names: list[str]) -> dict[int, Outcome]:
-    """Return each stage's latest outcome. In runs stored by 0.1.0, only its member tells which."""
+    """Return each stage's latest outcome. In older stored runs, only its member tells which."""
     done: list[Any] = state["done"]
     return {one["stage"] if "stage" in one else names.index(one["member"]): one for one in done}
 

@@ -111,7 +111,12 @@ def run_nest(seed, way, library, call, thread):
     nest = Trespassers(seed, library)
     inner = nest.pattern(depth=2)
     saver = InMemorySaver() if seed % 3 == 0 else None
-    team = pipeline(research(library), named("look", searching(library)), inner, checkpointer=saver)
+
+    def look(task):
+        nest.seen.append(searching(library)(task))
+        return [QUESTION]
+
+    team = pipeline(research(library), look, inner, checkpointer=saver)
     limit = SALES if way.endswith("where") else {"sources": ["sales.md"]}
     given = {"task": QUESTION, "items": ["bonus"]} | (limit if way.startswith("input") else {})
     settings = nest.settings | ({"document_limit": limit} if way.startswith("host") else {})
@@ -123,12 +128,12 @@ def run_nest(seed, way, library, call, thread):
 @pytest.mark.parametrize("seed", range(60))
 def test_no_nesting_of_patterns_widens_a_limit(seed, library, call, thread):
     run, seen = run_nest(seed, WAYS[seed % len(WAYS)], library, call, thread)
-    assert run["results"]["look"] == ["The bonus is 5 percent."]
+    assert seen[0][0] == ["The bonus is 5 percent."]
     assert not leaks(run, seen)
 
 
 def test_without_a_limit_those_nests_do_find_the_other_document(library, call, thread):
-    found = [leaks(run_nest(seed, "none", library, call, thread)[1][0]) for seed in range(1, 9)]
+    found = [leaks(run_nest(seed, "none", library, call, thread)[1][0][1:]) for seed in range(1, 9)]
     assert sum(found) >= 4
 
 
