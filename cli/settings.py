@@ -1,8 +1,10 @@
 """The flags that make up a run's settings, declared once for every command that takes them."""
 
 import inspect
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager
 from functools import wraps
+from pathlib import Path
 from typing import Annotated, Any
 
 import typer
@@ -40,11 +42,28 @@ FLAGS: dict[str, Any] = {
     ],
 }
 
+# These are no settings, since a remote caller can give those, and must not choose a file.
+RECORDING_FLAGS: dict[str, Any] = {
+    "record": Annotated[
+        Path | None,
+        typer.Option(metavar="FILE", dir_okay=False, help="Write the model calls to a file."),
+    ],
+    "replay": Annotated[
+        Path | None,
+        typer.Option(metavar="FILE", exists=True, dir_okay=False, help="Answer from a recording."),
+    ],
+}
+
 Command = Callable[..., None]
 
 
-def with_settings(*names: str, but: tuple[str, ...] = ()) -> Callable[[Command], Command]:
-    """Gives a command these flags, or by default all, and passes it those given as `context`."""
+def with_settings(
+    *names: str, but: tuple[str, ...] = (), recording: bool = False
+) -> Callable[[Command], Command]:
+    """Gives a command these flags, or by default all, and passes it those given as `context`.
+
+    `recording` adds `--record` and `--replay`, for a command that runs the team itself.
+    """
     flags = {name: FLAGS[name] for name in names or FLAGS if name not in but}
 
     def decorate(command: Command) -> Command:
@@ -53,12 +72,13 @@ def with_settings(*names: str, but: tuple[str, ...] = ()) -> Callable[[Command],
             context = {name: value for name in flags if (value := arguments.pop(name)) is not None}
             if "prices" in context:
                 context["prices"] = dict(map(_price, context["prices"]))
-            command(context, **arguments)
+            with _recordings(arguments.pop("record", None), arguments.pop("replay", None)):
+                command(context, **arguments)
 
         _, *parameters = inspect.signature(command).parameters.values()
         parameters += [
             inspect.Parameter(name, inspect.Parameter.KEYWORD_ONLY, default=None, annotation=flag)
-            for name, flag in flags.items()
+            for name, flag in (flags | (RECORDING_FLAGS if recording else {})).items()
         ]
         # Typer reads a command's flags from these two.
         vars(with_context)["__signature__"] = inspect.Signature(parameters)
@@ -66,6 +86,18 @@ def with_settings(*names: str, but: tuple[str, ...] = ()) -> Callable[[Command],
         return with_context
 
     return decorate
+
+
+@contextmanager
+def _recordings(record: Path | None, replay: Path | None) -> Iterator[None]:
+    with ExitStack() as stack:
+        if record or replay:
+            from ..models import record_replies, replay_replies
+
+            for begin, file in ((replay_replies, replay), (record_replies, record)):
+                if file:
+                    stack.enter_context(begin(file))
+        yield
 
 
 def _price(flag: str) -> tuple[str, dict[str, float]]:

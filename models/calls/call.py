@@ -74,7 +74,8 @@ async def _ask_in_turn(
             if place:
                 log.warning("%s: falling back to %s", call.member, model.name)
             prices = model_prices(spec, session.settings)
-            fitted, notes = fit_history(call, spec, session.settings, model.quirks.prompt_ceiling)
+            learnt = model.quirks.prompt_ceilings.get(call.reply_limit)
+            fitted, notes = fit_history(call, spec, session.settings, learnt)
             reply.notes += notes
             retries = RetryLoop(fitted, model, prices, session, reply, has_fallback=bool(untried))
             reply.value, reply.fault = await retries.run(config), None

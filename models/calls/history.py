@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from itertools import accumulate
 
-from ...state import Settings, as_text
+from ...state import Settings
 from ..prompt import whole_turns
 from ..providers.specs import ModelSpec, context_window
 from ..usage import tokens
@@ -28,8 +28,7 @@ def fit_history(
     sizes = [tokens.typical(turn) for turn in turns]
     window = context_window(model)
     limits = [limit for limit in (learnt, window and _prompt_room(window, call)) if limit]
-    extra = as_text([*call.tools, call.shape and call.shape.schema])
-    rest = tokens.typical(prompt.with_history(()).messages(), extra)
+    rest = tokens.typical(prompt.with_history(()).messages(), call.schemas_as_text)
     dropped = [_turns_to_drop(sizes, limit - rest, limit) for limit in limits]
     if (most := settings.max_history_tokens) is not None:
         dropped.append(_turns_to_drop(sizes, most, most))

@@ -90,8 +90,8 @@ class Replay:
         try:
             whole = json.loads(file.read_text("utf-8-sig"))
             is_later = whole["format"] > _FORMAT
-            self.model: str | None = whole["model"]
-            for one in whole["calls"]:
+            self.model: str | None = whole.get("model")
+            for one in () if is_later else whole["calls"]:
                 _reply_in(one["reply"])
                 self._left[_key(one["member"], one["request"])].append(one)
         except (ValueError, LookupError, TypeError):

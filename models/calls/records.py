@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
+from ...state import as_text
 from ..errors import Fault
 from ..prompt import Prompt
 from ..providers.specs import ModelSpec
@@ -28,6 +29,11 @@ class ModelCall:
     """Whether the reply's text is the run's result, and so can be streamed to the reader."""
     is_hidden: bool = False
     """Whether a hook may change the reply, so that no stream may show it as it comes."""
+
+    @property
+    def schemas_as_text(self) -> str:
+        """What the model reads beside the messages."""
+        return as_text([*self.tools, self.shape and self.shape.schema])
 
 
 @dataclass

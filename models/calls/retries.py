@@ -67,6 +67,7 @@ class RetryLoop:
             self._prompt = self._prompt.for_tool_loop()
         self._answered_before = self._sender.health.answered
         self._prompt_ceiling: int | None = None
+        self._too_many_tokens: int | None = None
         if ceiling := session.prompt_ceilings.get(model.key):
             self._shorten(ceiling)
         self._limit = call.reply_limit or self._first_limit()
@@ -123,13 +124,13 @@ class RetryLoop:
             raise_if_prompt_was_dropped(message, sent)
         if self._prompt_ceiling and isinstance(self._prompt.task, str):
             self._session.prompt_ceilings[self._model.key] = self._prompt_ceiling
-            if len(self._prompt.history) < len(self._call.prompt.history):
-                self._remember_ceiling(self._prompt_ceiling, tokens.typical(sent))
+        # Without this, each later turn of a long conversation would be refused once first.
+        if self._too_many_tokens and len(self._prompt.history) < len(self._call.prompt.history):
+            ceiling = max(int(self._too_many_tokens * 0.8), self._tokens_in(sent))
+            self._model.quirks.prompt_ceilings[self._call.reply_limit] = ceiling
 
-    def _remember_ceiling(self, characters: int, tokens_sent: int) -> None:
-        """Without this, each later turn of a long conversation would be refused once first."""
-        quirks, ceiling = self._model.quirks, tokens_sent * characters // self._prompt.size()
-        quirks.prompt_ceiling = max(min(ceiling, quirks.prompt_ceiling or ceiling), tokens_sent)
+    def _tokens_in(self, messages: list[Any]) -> int:
+        return tokens.typical(messages, self._call.schemas_as_text)
 
     def _read(
         self, message: AIMessage, sent: list[Any], options: RequestOptions, watcher: StreamWatcher
@@ -232,17 +233,20 @@ class RetryLoop:
         self._reply.bad_replies += 1
         if self._reply.bad_replies >= MOST_REQUESTS:
             raise fault
+        self._too_many_tokens = None
         if (room := room_for_reply(fault.message)) and room < options.reply_limit:
             self._limit = room
             return
-        size = self._prompt.size()
+        size, refused = self._prompt.size(), self._tokens_in(self._prompt.messages())
         last_try = self._reply.bad_replies == MOST_REQUESTS - 1
         is_shorter = self._shorten(0 if last_try else size // (1 + self._faults["too_long"]))
         # The reply limit alone may be what fills the window, and the complaint does not tell.
         lowers_limit = is_only_a_bound(fault.message) and options.reply_limit > _SHORT_REPLY
         if lowers_limit and (last_try or not is_shorter):
             self._limit = max(options.reply_limit // 4, _SHORT_REPLY)
-        elif not is_shorter:
+        elif is_shorter:
+            self._too_many_tokens = refused
+        else:
             raise fault
         if is_shorter:
             is_silent = isinstance(fault, PromptDropped)

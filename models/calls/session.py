@@ -33,6 +33,8 @@ class ModelSession:
         """For each model, a length in characters just under a prompt that was too long for it."""
         self.refusals: dict[str, str] = {}
         """Why the budget stopped members, in brief and in full. A user's code may hide it."""
+        self.counted_by: dict[Hashable, int] = {}
+        """For a call by a user's code that has no mark, the callback that counts it."""
         self.fatal_error: str | None = None
 
     async def sleep(self, seconds: float) -> None:

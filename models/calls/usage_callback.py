@@ -5,6 +5,7 @@ from uuid import UUID
 
 from langchain_core.callbacks import BaseCallbackHandler
 from langchain_core.messages import BaseMessage
+from langchain_core.runnables import ensure_config
 
 from ..errors import ModelError
 from ..usage import prices, tokens
@@ -36,8 +37,7 @@ class UsageCallback(BaseCallbackHandler):
         **_: Any,
     ) -> None:
         metadata = metadata or {}
-        # When members are nested, only the innermost one counts the call.
-        if metadata.get(METERED) != id(self):
+        if not self._is_to_count(metadata, run_id):
             return
         if replay.get() and metadata.get("ls_provider") != "scriptedmodel":
             raise ModelError(
@@ -52,6 +52,12 @@ class UsageCallback(BaseCallbackHandler):
             tokens.typical(messages[0]), lambda read, out: listed(read, out, 0) if listed else None
         )
         self._open[run_id] = (share, messages[0], listed)
+
+    def _is_to_count(self, metadata: dict[str, Any], run_id: UUID) -> bool:
+        """When members are nested, each has a callback, and the innermost counts the call."""
+        # Code that passes metadata of its own loses the mark. Then the first to ask counts it.
+        mark = metadata.get(METERED) or ensure_config().get("metadata", {}).get(METERED)
+        return (mark or self._session.counted_by.setdefault(run_id, id(self))) == id(self)
 
     def on_llm_end(self, response: Any, *, run_id: UUID, **_: Any) -> None:
         if run_id in self._open:

@@ -51,8 +51,8 @@ class Quirks:
     refused_temperatures: set[float] = field(default_factory=set)
     limit_name: str | None = None
     reply_ceiling: int | None = None
-    prompt_ceiling: int | None = None
-    """The tokens that later conversations are kept to, after one was too long for the model."""
+    prompt_ceilings: dict[int | None, int] = field(default_factory=dict)
+    """For an agent's reply limit, the tokens that conversations keep to since one was too long."""
 
     def takes_schema(self, shape: Shape, *, with_tools: bool) -> bool:
         if "json_schema" in self.refused or shape.instruction in self.refused_schemas:

@@ -7,6 +7,7 @@ from typing import Any
 from langchain.agents.middleware import ModelRequest
 from langchain_core.messages import BaseMessage, HumanMessage, SystemMessage
 from langchain_core.tools import BaseTool
+from langchain_core.utils.function_calling import convert_to_openai_tool
 
 from ....models import Fault, ScriptedModel
 from ....models.cache_marks import text_block
@@ -62,12 +63,11 @@ class Requests:
         limits = [settings.pop(name) for name in _LIMITS if name in settings]
         temperature = settings.pop("temperature", call.temperature)
         model = request.model.bind(**settings) if settings else request.model
-        withheld = self.withheld_by(request)
         return replace(
             call,
             models=call.models if model is self._model else [model, *call.models[1:]],
             prompt=self._prompt_of(request.system_message, request.messages),
-            tools=[tool for tool in call.tools if tool["function"]["name"] not in withheld],
+            tools=self._schemas_for(request),
             temperature=temperature,
             reply_limit=limits[0] if limits else call.reply_limit,
         )
@@ -79,6 +79,15 @@ class Requests:
                 "add a tool to a request. Give it to the agent, and hide it until needed"
             )
         return [name for name in self._tools if name not in kept]
+
+    def _schemas_for(self, request: ModelRequest[Any]) -> list[dict[str, Any]]:
+        schemas = {schema["function"]["name"]: schema for schema in self._call.tools}
+        for name in self.withheld_by(request):
+            del schemas[name]
+        for tool in request.tools:
+            if isinstance(tool, BaseTool) and tool is not self._tools[tool.name]:
+                schemas[tool.name] = convert_to_openai_tool(tool)
+        return [*schemas.values()]
 
     def _prompt_of(self, system: SystemMessage | None, messages: Sequence[BaseMessage]) -> Prompt:
         standing: list[Turn] = [

@@ -235,3 +235,14 @@ def stored_bytes(turns, tmp_path, **options):
 
 def test_a_threads_stored_size_is_in_proportion_to_its_turns(tmp_path):
     assert stored_bytes(40, tmp_path) < 8.3 * stored_bytes(5, tmp_path)
+
+
+def test_one_huge_turn_that_a_server_cut_costs_later_conversations_nothing(provider, thread):
+    provider.script(
+        lambda request: Says("Yes.", usage=(min(len(prompt_of(request)) // 4, 2_048), 1))
+    )
+    agent = Agent("helper", "Help.", model="mine", checkpointer=InMemorySaver())
+    messages = [("user", "word " * 9_000), ("ai", "Read."), ("user", "Short?")]
+    assert agent.invoke({"messages": messages}, thread)["usage"]["calls"] == 2
+    talk(agent, {"configurable": {"thread_id": "other"}}, 3)
+    assert "Turn 0." in prompt_of(provider.requests[-1])
