@@ -113,7 +113,9 @@ class _Walk:
                 (1, phase.items, _RULES_TOKENS) if phase.items else self._items(team, prompt)
             )
             prompt = prompt.plus(longest)
-        alone = max(self.member(m, prompt).result for m in phase.members) if phase.reads != 0 else 0
+        # A second walk at every level would double the time for each level of nesting.
+        reads_its_own = reads != 0 and (most * len(phase.members) > 1 or phase.group_characters)
+        alone = max(self.member(m, prompt).result for m in phase.members) if reads_its_own else 0
         if phase.group_characters:
             # Reductions are reduced in their turn, and may be longer than the results.
             longest = max(*results, alone) * CHARACTERS_IN_A_TOKEN + phase.label_characters

@@ -9,6 +9,7 @@ from langgraph.checkpoint.sqlite import SqliteSaver
 from langgraph.graph import START, MessagesState, StateGraph
 from langgraph.types import Command
 
+from rolegraph.advice import estimate
 from rolegraph.graphs import as_node, parallel, pipeline
 from rolegraph.nodes import Agent, Person, Stage, Tool
 
@@ -103,6 +104,7 @@ def test_teams_nest_a_hundred_deep_and_no_deeper(call, thread):
     team = pipeline(team, checkpointer=InMemorySaver())
     run = call(team, "Go.", thread)
     assert (run["result"], len(run["trace"][0]["path"])) == ("Done.", 100)
+    assert estimate(team, "Go.")["calls"]["max"] == 0
     with pytest.raises(ValueError, match="at most 100 deep"):
         pipeline(team)
 
