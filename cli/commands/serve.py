@@ -36,7 +36,10 @@ def serve(
     store: options.Store = None,
 ) -> None:
     """Serve a team as an A2A agent and as an MCP tool. A budget is for each run."""
+    from ...state.extras import needs_extra
+
     with suppress(KeyboardInterrupt):
+        needs_extra("serve", "a2a", "mcp", "uvicorn")
         from ...runs import serving
         from ...runs.serving.callers import read_callers
         from ...runs.targets import target_named
