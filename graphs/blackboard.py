@@ -20,7 +20,7 @@ from ..nodes.patterns.blackboard import (
     check_reachable,
     parse_keys,
 )
-from ..state import APPEND_ONLY, TeamOutput, TeamState, issue, results_of
+from ..state import APPEND_ONLY, TeamOutput, TeamState, issue, keeps_recipe, results_of
 
 
 class BlackboardOutput(TeamOutput):
@@ -36,6 +36,7 @@ class BlackboardState(TeamState, BlackboardOutput):
     rulings: Annotated[list[Ruling], APPEND_ONLY]
 
 
+@keeps_recipe
 def blackboard(
     *specialists: MemberLike | Specialist,
     goal: str | Sequence[str] = (),

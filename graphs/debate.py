@@ -18,7 +18,16 @@ from ..nodes.patterns.voting import (
     merge_swapped,
     restore_groups,
 )
-from ..state import Outcome, Outcomes, TeamOutput, TeamState, has_code, issues_of, results_of
+from ..state import (
+    Outcome,
+    Outcomes,
+    TeamOutput,
+    TeamState,
+    has_code,
+    issues_of,
+    keeps_recipe,
+    results_of,
+)
 
 _OWN = "Your position"
 # All who agree copy the same position. If each copied another's, they would only swap.
@@ -44,6 +53,7 @@ class DebateState(TeamState, DebateOutput):
     ruling: Outcome | None
 
 
+@keeps_recipe
 def debate(
     *debaters: MemberLike,
     judge: MemberLike | None = None,

@@ -18,7 +18,7 @@ from ..nodes.patterns.event_bus import (
     Outbox,
     validate_timeout,
 )
-from ..state import APPEND_ONLY, TeamOutput, TeamState
+from ..state import APPEND_ONLY, TeamOutput, TeamState, keeps_recipe
 
 
 class EventBusOutput(TeamOutput):
@@ -32,6 +32,7 @@ class EventBusState(TeamState, EventBusOutput):
     handlings: Annotated[list[Delivery], APPEND_ONLY]
 
 
+@keeps_recipe
 def event_bus(
     *members: MemberLike,
     subscriptions: Mapping[str, str | Sequence[str]] | None = None,

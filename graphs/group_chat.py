@@ -20,6 +20,7 @@ from ..state import (
     has_code,
     issue,
     issues_of,
+    keeps_recipe,
     results_of,
 )
 
@@ -46,6 +47,7 @@ class ChatState(TeamState, ChatOutput):
     speaker: str | None
 
 
+@keeps_recipe
 def group_chat(
     *members: MemberLike,
     moderator: Chooser | None = None,

@@ -9,13 +9,14 @@ from langgraph.types import Checkpointer
 from ..nodes import BEGIN, FINISH, Scope, Team, TeamGraph
 from ..nodes.builder import MemberLike, show_steps, unseen
 from ..nodes.patterns import check_input, check_output, guarded_brief
-from ..state import TeamState
+from ..state import TeamState, keeps_recipe
 
 
 class GuardState(TeamState):
     passed: dict[str, Any] | None
 
 
+@keeps_recipe
 def guard(
     member: MemberLike,
     *,

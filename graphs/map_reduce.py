@@ -18,7 +18,16 @@ from ..nodes.patterns import (
     origins_of,
     reducer_brief,
 )
-from ..state import APPEND_ONLY, Issue, Outcomes, TeamState, has_code, issue, issues_of
+from ..state import (
+    APPEND_ONLY,
+    Issue,
+    Outcomes,
+    TeamState,
+    has_code,
+    issue,
+    issues_of,
+    keeps_recipe,
+)
 
 # LangGraph's time for a step grows faster than its number of branches, so items go in waves. But
 # each wave waits for its slowest item, which with a model costs more than LangGraph does.
@@ -38,6 +47,7 @@ class MapReduceState(TeamState):
     setbacks: Annotated[list[Issue], APPEND_ONLY]
 
 
+@keeps_recipe
 def map_reduce(
     worker: MemberLike,
     reduce: MemberLike | None = None,

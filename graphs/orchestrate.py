@@ -26,7 +26,16 @@ from ..nodes.roles import (
     default_combiner,
     default_critic,
 )
-from ..state import APPEND_ONLY, Issue, Outcomes, TeamOutput, has_code, issue, issues_of
+from ..state import (
+    APPEND_ONLY,
+    Issue,
+    Outcomes,
+    TeamOutput,
+    has_code,
+    issue,
+    issues_of,
+    keeps_recipe,
+)
 
 
 class OrchestrateOutput(TeamOutput):
@@ -43,6 +52,7 @@ class OrchestrateState(ReviewState, OrchestrateOutput):
     rejection: str | None
 
 
+@keeps_recipe
 def orchestrate(
     *workers: MemberLike,
     planner: MemberLike | None = None,

@@ -10,7 +10,7 @@ from langgraph.types import Checkpointer
 from ..nodes import BEGIN, FINISH, Member, Scope, Team, TeamGraph
 from ..nodes.builder import MemberLike, require_int
 from ..nodes.roles import combined_result_or, combiner_brief
-from ..state import Outcome, Outcomes, TeamState, has_code, issues_of, results_of
+from ..state import Outcome, Outcomes, TeamState, has_code, issues_of, keeps_recipe, results_of
 
 _NOT_WORTH_A_RETRY = ("budget", "filtered", "needs_info", "out_of_scope", "no_evidence")
 
@@ -20,6 +20,7 @@ class ParallelState(TeamState):
     combined: Outcome | None
 
 
+@keeps_recipe
 def parallel(
     *workers: MemberLike,
     combine: MemberLike | None = None,

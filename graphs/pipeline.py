@@ -17,7 +17,16 @@ from ..nodes.roles import (
     verdict_brief,
     with_comment,
 )
-from ..state import APPEND_ONLY, Outcome, Outcomes, TeamOutput, TeamState, issues_of, results_of
+from ..state import (
+    APPEND_ONLY,
+    Outcome,
+    Outcomes,
+    TeamOutput,
+    TeamState,
+    issues_of,
+    keeps_recipe,
+    results_of,
+)
 
 
 class PipelineOutput(TeamOutput):
@@ -32,6 +41,7 @@ class PipelineState(TeamState, PipelineOutput):
     sent_back: dict[str, Any] | None
 
 
+@keeps_recipe
 def pipeline(
     *stages: MemberLike | Stage,
     name: str | None = None,

@@ -8,7 +8,7 @@ from langgraph.types import Checkpointer
 from ..nodes import BEGIN, FINISH, Scope, Team, TeamGraph
 from ..nodes.builder import MemberLike, Reviewer
 from ..nodes.roles import ReviewLoop, Reviews, ReviewState
-from ..state import TeamOutput
+from ..state import TeamOutput, keeps_recipe
 
 
 class ReviewedOutput(TeamOutput):
@@ -17,6 +17,7 @@ class ReviewedOutput(TeamOutput):
     reviews: Reviews
 
 
+@keeps_recipe
 def review_loop(
     writer: MemberLike,
     reviewer: Reviewer,

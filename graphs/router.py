@@ -10,7 +10,7 @@ from ..models import Section
 from ..nodes import BEGIN, FINISH, Member, Scope, Team, TeamGraph
 from ..nodes.builder import Chooser, MemberLike
 from ..nodes.roles import default_chooser, member_choices, name_shape
-from ..state import Outcome, Outcomes, TeamOutput, TeamState, has_code, issue
+from ..state import Outcome, Outcomes, TeamOutput, TeamState, has_code, issue, keeps_recipe
 
 NOBODY = "none"
 _ASK = Section.rule("How to choose", f'Name the member that the task is for, or "{NOBODY}".')
@@ -27,6 +27,7 @@ class RouterState(TeamState, RouterOutput):
     answers: Outcomes
 
 
+@keeps_recipe
 def router(
     *members: MemberLike,
     choose: Chooser | None = None,

@@ -17,7 +17,16 @@ from ..nodes.patterns import (
     next_handoff,
     tool_notes,
 )
-from ..state import APPEND_ONLY, Issue, Outcomes, TeamOutput, TeamState, issue, issues_of
+from ..state import (
+    APPEND_ONLY,
+    Issue,
+    Outcomes,
+    TeamOutput,
+    TeamState,
+    issue,
+    issues_of,
+    keeps_recipe,
+)
 
 MOST_VISITS = 2
 _DECLINED = ("out_of_scope", "no_evidence")
@@ -37,6 +46,7 @@ class SwarmState(TeamState, SwarmOutput):
     stopped: Issue | None
 
 
+@keeps_recipe
 def swarm(
     *members: MemberLike,
     handoffs: Mapping[str, Any] | None = None,

@@ -21,7 +21,7 @@ from ..nodes.patterns.voting import (
     leaders,
     restore_groups,
 )
-from ..state import Outcome, Outcomes, TeamOutput, TeamState, has_code, issues_of
+from ..state import Outcome, Outcomes, TeamOutput, TeamState, has_code, issues_of, keeps_recipe
 
 
 class VoteOutput(TeamOutput):
@@ -38,6 +38,7 @@ class VoteState(TeamState, VoteOutput):
     ruling: Outcome | None
 
 
+@keeps_recipe
 def vote(
     *voters: MemberLike,
     samples: int = 1,

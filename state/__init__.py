@@ -4,6 +4,7 @@ from importlib import import_module
 from typing import TYPE_CHECKING
 
 from .content import Content, abridged, as_text, text_of
+from .recipe import keeps_recipe
 from .records import (
     Issue,
     IssueCode,
@@ -47,6 +48,7 @@ __all__ = [
     "has_code",
     "issue",
     "issues_of",
+    "keeps_recipe",
     "results_of",
     "text_of",
 ]
