@@ -9,6 +9,7 @@ from langchain_core.documents import Document
 from langchain_core.messages import AIMessage
 from langchain_core.runnables import RunnableLambda
 from langgraph.checkpoint.memory import InMemorySaver
+from langgraph.types import Command, interrupt
 
 from rolegraph.graphs import pipeline, report, research
 from rolegraph.knowledge import Library, limited_to
@@ -163,3 +164,12 @@ def test_where_drops_the_passages_of_another_retriever_that_do_not_match(call, k
     team = research(store if kind == "function" else RunnableLambda(store))
     run = call(team, {"task": QUESTION, "where": ACME})
     assert (found(run), leaks(run)) == (["Terms"], [])
+
+
+def test_the_keywords_hold_for_the_role_that_a_run_resumes_in(call, library, thread):
+    def planner(question):
+        return [interrupt("Search for?"), *(one["source"] for one in library.documents())]
+
+    team = research(library, planner=planner, where=ACME, checkpointer=InMemorySaver())
+    call(team, QUESTION, thread)
+    assert call(team, Command(resume="refunds"), thread)["plan"] == ["refunds", "Terms"]
