@@ -20,7 +20,7 @@ from ..nodes.research import (
     with_excerpts,
     with_metadata,
 )
-from ..state import Outcome, TeamOutput, TeamState, issues_of, text_of
+from ..state import Outcome, TeamOutput, TeamState, issues_of, keeps_recipe, text_of
 from .map_reduce import map_reduce
 from .research import research
 
@@ -46,6 +46,7 @@ class ReportState(TeamState, ReportOutput):
     researched: Outcome | None
 
 
+@keeps_recipe
 def report(
     library: Retrievers,
     *,

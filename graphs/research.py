@@ -31,7 +31,7 @@ from ..nodes.research import (
     what_is_missing,
 )
 from ..nodes.roles import Reviews
-from ..state import TeamOutput
+from ..state import TeamOutput, keeps_recipe
 
 _CHARACTERS_A_TOKEN = 2.7  # Tables of figures take more tokens than prose does.
 
@@ -50,6 +50,7 @@ class ResearchState(CitedState, ResearchOutput):
     pass
 
 
+@keeps_recipe
 def research(
     library: Retrievers | None,
     *,

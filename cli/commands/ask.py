@@ -9,7 +9,7 @@ from ..execution import start
 from ..settings import with_settings
 
 
-@with_settings()
+@with_settings(recording=True)
 def ask(
     context: Any,
     question: Annotated[

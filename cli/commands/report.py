@@ -11,7 +11,7 @@ from ..output import PAGES
 from ..settings import with_settings
 
 
-@with_settings()
+@with_settings(recording=True)
 def report(
     context: Any,
     topic: Annotated[str, typer.Argument(metavar="TOPIC", help="Its first line is the title.")],

@@ -15,7 +15,7 @@ from ..settings import with_settings
 from ..terminal import warn, warn_of_lost_requests
 
 
-@with_settings()
+@with_settings(recording=True)
 def resume(
     context: Any,
     id: options.RunId,

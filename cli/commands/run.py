@@ -7,7 +7,7 @@ from ..execution import start
 from ..settings import with_settings
 
 
-@with_settings()
+@with_settings(recording=True)
 def run(
     context: Any,
     target: options.Target,

@@ -25,6 +25,7 @@ from .worker_report import reported_failure
 
 _LONGEST_INPUT = 2_000
 _log = logging.getLogger("rolegraph.steps")
+_log.addHandler(logging.NullHandler())
 
 
 class Attached(NamedTuple):

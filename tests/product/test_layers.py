@@ -16,6 +16,7 @@ LAYERS = {
     "cli": ["commands"],
     "runs": ["serving workers", "pages store"],
     "nodes": ["research patterns", "roles", "agent", "tools", "builder", "members", "runtime"],
+    "nodes.agent": ["middleware"],
     "nodes.patterns": ["blackboard event_bus planning voting"],
     "models": ["calls", "providers", "usage"],
     "models.providers": ["adapters"],

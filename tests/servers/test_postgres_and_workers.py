@@ -7,19 +7,19 @@ import time
 from collections import Counter
 from uuid import uuid4
 
-import mutual_tls
 import psycopg
 import pytest
-from serving.clients import NOT_FOUND, SERVED, Client, server
 
 from rolegraph.knowledge.search.limits import limited_to
 from rolegraph.runs import Queue, Runs
 
 import backends
+import mutual_tls
 from command import rolegraph
 from crashing import NESTED, TEAMS, asker, begin, check_kill_and_resume, stall_once_at
 from odd_results import check_odd_results_are_stored
 from provider import prompt_of, refuses
+from serving.clients import NOT_FOUND, SERVED, Client, server
 
 GO = {"task": "Go."}
 

@@ -100,7 +100,7 @@ class _GrouperRole(DefaultRole):
             agent.check(settings, None)
         except ValueError:  # There is no model, or none that `max_cost` has a price for.
             return self._function
-        return agent if _can_answer(agent.model or settings.model, self.name) else self._function
+        return agent if _can_answer(agent.models(settings)[0], self.name) else self._function
 
     async def perform(self, brief: Brief, scope: Scope, work: Work) -> None:
         try:

@@ -10,7 +10,6 @@ import zipfile
 from pathlib import Path
 
 import pytest
-from compared_teams import compare_all
 from langchain.agents.middleware import ToolCallLimitMiddleware
 from langchain_core.tools import tool
 from langchain_openai import ChatOpenAI
@@ -22,6 +21,7 @@ from rolegraph.knowledge import Library
 from rolegraph.nodes import Agent, Person, Stage, Tool
 
 from command import ROOT
+from compared_teams import compare_all
 from provider import prompt_of
 
 PROGRAM = Path(__file__).with_name("compared_teams.py")

@@ -5,11 +5,11 @@ from pathlib import Path
 
 import httpx
 import pytest
-from clients import KEYS, NOT_FOUND, SERVED, Client, result_of, server, state_of, url_of
 
 from rolegraph.runs import Runs
 from rolegraph.runs.serving import Caller
 
+from clients import KEYS, NOT_FOUND, SERVED, Client, result_of, server, state_of, url_of
 from command import Command, rolegraph
 from provider import calls, cooperative, prompt_of
 

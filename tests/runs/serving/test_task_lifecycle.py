@@ -10,6 +10,9 @@ import httpx
 import mcp
 import pytest
 from a2a import client, helpers, types
+
+from rolegraph.runs import Runs
+
 from clients import (
     BAD_TYPE,
     NOT_CANCELABLE,
@@ -20,9 +23,6 @@ from clients import (
     server,
     state_of,
 )
-
-from rolegraph.runs import Runs
-
 from command import rolegraph
 from crashing import asker, stall_once_at
 from provider import calls, prompt_of, refuses
