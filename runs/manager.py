@@ -17,7 +17,7 @@ from ..models import bridge
 from ..nodes import MemberLike
 from ..state import Context
 from ..state.extras import needs_extra
-from ..state.home import home_folder
+from ..state.home import home_path
 from ..state.team import FullInput
 from .caller import Caller
 from .cancellation import to_the_end
@@ -52,7 +52,7 @@ class Runs:
 
     def __init__(self, store: str | PathLike[str] | None = None) -> None:
         given = os.fspath(
-            store or os.environ.get("ROLEGRAPH_STORE") or home_folder() / "runs.sqlite"
+            store or os.environ.get("ROLEGRAPH_STORE") or home_path() / "runs.sqlite"
         )
         self.is_postgres = given.startswith(_POSTGRES)
         if self.is_postgres:

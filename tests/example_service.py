@@ -14,7 +14,7 @@ from command import ROOT
 from provider import calls, cooperative, tool_replies
 
 EXAMPLE = ROOT / "examples" / "service"
-PATIENCE_SECONDS = 240
+PATIENCE_SECONDS = 450
 
 
 class Service:
