@@ -51,9 +51,7 @@ class Runs:
     """
 
     def __init__(self, store: str | PathLike[str] | None = None) -> None:
-        given = os.fspath(
-            store or os.environ.get("ROLEGRAPH_STORE") or home_path() / "runs.sqlite"
-        )
+        given = os.fspath(store or os.environ.get("ROLEGRAPH_STORE") or home_path() / "runs.sqlite")
         self.is_postgres = given.startswith(_POSTGRES)
         if self.is_postgres:
             needs_extra("postgres", "psycopg", "langgraph.checkpoint.postgres")
