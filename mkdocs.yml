@@ -58,6 +58,7 @@ nav:
       - Documents:
           - guides/rag.md
           - guides/documents.md
+          - guides/live-library.md
           - guides/search.md
           - guides/file-formats.md
           - "PDFs, scans and OCR": guides/pdf.md
@@ -79,6 +80,8 @@ nav:
           - guides/tools.md
           - guides/mcp.md
           - guides/human-in-the-loop.md
+          - guides/guardrails.md
+          - guides/middleware.md
           - guides/streaming.md
           - guides/memory.md
       - Models and cost:
@@ -91,6 +94,8 @@ nav:
           - guides/evaluation.md
       - Running:
           - guides/checkpoints.md
+          - guides/web-service.md
+          - guides/tenants.md
           - guides/serving.md
           - guides/temporal.md
       - Developing:

@@ -18,7 +18,6 @@ from ..nodes.research import (
     default_outliner,
     outline_shape,
     with_excerpts,
-    with_metadata,
 )
 from ..state import Outcome, TeamOutput, TeamState, issues_of, keeps_recipe, text_of
 from .map_reduce import map_reduce
@@ -91,7 +90,6 @@ def report(
         if not answers:
             return {"result": None, "issues": issues}
         joined = merge_sections(answers) | {"title": _title(state), "mode": answers[0]["mode"]}
-        joined["evidence"] = with_metadata(joined["evidence"], answers)
         return joined | {"result": as_markdown(joined | {"issues": issues}), "issues": issues}
 
     team.add_role("outline", outline, outliner)

@@ -12,8 +12,8 @@ from collections import Counter
 from contextlib import suppress
 
 import httpx2
-from example_service import PATIENCE_SECONDS, Client, Refused, model, role_in, task_in
 
+from example_service import PATIENCE_SECONDS, Client, Refused, model, role_in, task_in
 from provider import Stalls, prompt_of
 
 TENANTS = ("acme", "globex")

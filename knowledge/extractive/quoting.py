@@ -84,7 +84,7 @@ def quote_answer(question: str, evidence: Evidence, library: Library | None = No
     Raises:
         ValueError: The question is empty or has over 10,000 characters.
     """
-    evidence = evidence[:_MOST_PASSAGES]
+    evidence, library = evidence[:_MOST_PASSAGES], library and library._frozen()
     subjects = Subjects(question, library)
     excerpts = [_parse_excerpt(number, item, library) for number, item in enumerate(evidence, 1)]
     groups = subjects.sources_by_subject([excerpt.source for excerpt in excerpts])

@@ -16,6 +16,7 @@ _ACTIVE_MARKDOWN = re.compile(r"[<\\]|(?<=\])[(:]")
 def merge_sections(answers: Sequence[Mapping[str, Any]]) -> dict[str, Any]:
     """Merge research results into `sections`, `claims` and one numbered list of `evidence`."""
     numbers: dict[tuple[str, str, str], int] = {}
+    evidence: dict[int, dict[str, Any]] = {}
     seen: set[str] = set()
     sections = []
     for answer in answers:
@@ -31,6 +32,7 @@ def merge_sections(answers: Sequence[Mapping[str, Any]]) -> dict[str, Any]:
                 passage = answer["evidence"][cited - 1]
                 key = (passage["source"], passage["location"], passage["text"])
                 renumbered[cited] = numbers.setdefault(key, len(numbers) + 1)
+                evidence.setdefault(renumbered[cited], dict(passage))
         claims = [
             {**claim, "cites": [renumbered[n] for n in claim["cites"] if n in renumbered]}
             | {"reason": citations_to_file_names(claim["reason"], answer["evidence"])}
@@ -40,7 +42,7 @@ def merge_sections(answers: Sequence[Mapping[str, Any]]) -> dict[str, Any]:
         sections.append({"heading": one_line(answer["heading"]), "text": text, "claims": claims})
     return {
         "sections": sections,
-        "evidence": [{"source": s, "location": at, "text": text} for s, at, text in numbers],
+        "evidence": [*evidence.values()],
         "claims": [claim for section in sections for claim in section["claims"]],
     }
 

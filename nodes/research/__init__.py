@@ -1,7 +1,7 @@
 """The roles and loops of `research` and `report`: plan, retrieve, write, review and revise."""
 
 from .cited_review import CitedReview, CitedState
-from .evidence import MAX_EVIDENCE, Evidence, with_metadata
+from .evidence import MAX_EVIDENCE, Evidence
 from .fact_checker import ASK_FOR_FAITHFULNESS, default_reviewer
 from .limited_team import LimitedTeam
 from .outliner import default_outliner, outline_shape, with_excerpts
@@ -34,5 +34,4 @@ __all__ = [
     "outline_shape",
     "what_is_missing",
     "with_excerpts",
-    "with_metadata",
 ]

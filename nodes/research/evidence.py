@@ -37,12 +37,6 @@ def not_among(passages: Iterable[Evidence], known: Iterable[Evidence]) -> list[E
     return [passage for passage in passages if key_of(passage) not in keys]
 
 
-def with_metadata(merged: Sequence[Any], answers: Sequence[Mapping[str, Any]]) -> list[Evidence]:
-    """Give passages that were merged from some answers the metadata that they had there."""
-    known = {key_of(p): p.get("metadata", {}) for answer in answers for p in answer["evidence"]}
-    return [passage | {"metadata": known[key_of(passage)]} for passage in merged]
-
-
 def ranked(found: Iterable[list[Evidence]]) -> list[Evidence]:
     """Merge the queries' results by reciprocal rank, since their scores cannot be compared."""
     scores: dict[tuple[str, str, str], float] = defaultdict(float)

@@ -16,7 +16,7 @@ from .inputs import validate_input, validate_items
 from .items import ITEMS
 from .member import Member
 from .run import Backstop
-from .sources import validate_sources
+from .sources import spelt_out, validate_sources
 from .templates import fill_template
 
 BEGIN = "begin"
@@ -93,6 +93,10 @@ class Blueprint(StateGraph[Any, Any, Any, Any]):
         return found if self.libraries is None else [self, *found]
 
     @property
+    def _all_libraries(self) -> list[Library]:
+        return [library for team in self.searchers for library in team.libraries or ()]
+
+    @property
     def cites(self) -> bool:
         """Whether its output has `evidence` and `claims`."""
         return CitedOutput.__annotations__.keys() <= self.schemas[self.output_schema].keys()
@@ -121,11 +125,16 @@ class Blueprint(StateGraph[Any, Any, Any, Any]):
         for member in self.roster:
             member.check(settings, vars)
 
+    def prepare_state(self, stored: dict[str, Any]) -> dict[str, Any]:
+        """An older stored run has its `sources` as they were typed, and not yet in full."""
+        names = stored.get("sources") or ()
+        spelt = [full for name in names for full in spelt_out(name, self._all_libraries) or [name]]
+        return stored | {"sources": spelt} if spelt else stored
+
     def prepare_input(self, given: Any) -> dict[str, Any]:
         input = validate_input(given)
-        if searchers := self.searchers:
-            libraries = [library for team in searchers for library in team.libraries or ()]
-            input["sources"] = validate_sources(input.get("sources"), libraries)
+        if self.searchers:
+            input["sources"] = validate_sources(input.get("sources"), self._all_libraries)
         if self.takes_items:
             input["items"] = validate_items(input, needed=self.input_shape is ITEMS)
         return input

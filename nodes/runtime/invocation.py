@@ -114,7 +114,8 @@ async def start_invocation(
     with enforcing(limits):
         state = input = _checked(team, input, keywords, resuming=resuming, enclosed=enclosed)
     if resuming and saver and not enclosed:
-        state = (await bridge.either(graph.get_state, graph.aget_state, config)).values
+        stored = await bridge.either(graph.get_state, graph.aget_state, config)
+        state = team.prepare_state(stored.values)
     limits = joined(limits, limits_in_input(state))
     if outer:
         run = inner_run(outer.run, given)

@@ -3,6 +3,7 @@
 import asyncio
 
 import pytest
+
 from busy_day import BusyDay
 from example_service import Client, Refused, Service, model
 

@@ -5,9 +5,7 @@ import json
 import threading
 
 import anyio
-import conversations
 import pytest
-from conversations import HELPER, ask, paying, until
 from langgraph.config import get_stream_writer
 from starlette.applications import Starlette
 from starlette.responses import JSONResponse
@@ -18,6 +16,8 @@ from rolegraph.graphs import pipeline
 from rolegraph.nodes import Agent
 from rolegraph.runs import RunError, Runs, TurnUnfinished, for_client, sse_response
 
+import conversations
+from conversations import HELPER, ask, paying, until
 from provider import Says, Stalls, refuses
 
 TWO_STAGES = pipeline(Agent("first", "Go."), Agent("second", "Go."))

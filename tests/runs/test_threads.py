@@ -7,9 +7,7 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 from pathlib import Path
 
-import conversations
 import pytest
-from conversations import HELPER, ask, paying
 from langchain_core.callbacks import BaseCallbackHandler
 from langgraph.checkpoint.sqlite import SqliteSaver
 from langgraph.config import get_config, get_store
@@ -21,7 +19,9 @@ from rolegraph.models import ModelError
 from rolegraph.nodes import Agent, Person
 from rolegraph.runs import RunBusy, RunExists, RunNotFound, RunNotWaiting, Runs, TurnUnfinished
 
+import conversations
 from command import rolegraph
+from conversations import HELPER, ask, paying
 from members import members
 from provider import refuses
 

@@ -2,17 +2,17 @@
 
 from uuid import uuid4
 
-import conversations
 import psycopg
 import pytest
-from busy_day import BusyDay
-from conversations import ask
-from example_service import Service
 
 from rolegraph.nodes import Person
 from rolegraph.runs import Runs, StoreError
 
 import backends
+import conversations
+from busy_day import BusyDay
+from conversations import ask
+from example_service import Service
 
 FORMAT_2_COLUMNS = ("owner", "thread", "ordinal", "earlier_checkpoint", "final_settings")
 

@@ -201,3 +201,16 @@ def test_a_users_graph_may_have_keys_of_those_names_for_other_things(library):
     with pytest.warns(UserWarning, match="'source' does not limit"):
         state = graph.invoke({"task": QUESTION, "where": "Paris", "source": "web"})
     assert "bonus" in state["result"]
+
+
+def test_a_run_that_was_stored_with_a_short_name_still_finds_that_document(tmp_path, thread):
+    (tmp_path / "hr").mkdir()
+    (tmp_path / "hr" / "bonus.md").write_text("The bonus is 5 percent.")
+    (tmp_path / "hr" / "board.md").write_text("The bonus is a secret yacht.")
+    library = Library(tmp_path / "hr")
+    team = pipeline(Person("boss"), research(library), checkpointer=InMemorySaver())
+    team.invoke({"task": QUESTION}, thread)
+    team.update_state(thread, {"sources": ["bonus"]}, as_node="begin")
+    team.invoke(None, thread)
+    run = team.invoke(Command(resume=QUESTION), thread)
+    assert [passage["text"] for passage in run["evidence"]] == ["The bonus is 5 percent."]
