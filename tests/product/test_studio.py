@@ -62,7 +62,13 @@ def studio(tmp_path_factory, models):
 def test_the_form_asks_for_the_input_alone_and_shows_the_settings(studio):
     [assistant] = studio.assistants.search(graph_id="research")
     schemas = studio.assistants.get_schemas(assistant["assistant_id"])
-    assert set(schemas["input_schema"]["properties"]) == {"task", "messages", "vars", "sources"}
+    assert set(schemas["input_schema"]["properties"]) == {
+        "task",
+        "messages",
+        "vars",
+        "sources",
+        "where",
+    }
     settings = set(schemas["context_schema"]["properties"])
     assert {"model", "max_cost", "call_timeout"} <= settings
     assert "deps" not in settings

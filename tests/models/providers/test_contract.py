@@ -182,7 +182,9 @@ def a_bad_key(wire, ask, waits):
 def a_prompt_that_is_too_long(wire, ask, waits):
     wire.window = 2_000
     turns = [(role, f"Turn {n}. " + "word " * 200) for n in range(10) for role in ("user", "ai")]
-    run = ask(writer, {"messages": [*turns, ("user", "And the last thing?")]})
+    # The process learns a window for each reply limit, and both modes have to meet the refusal.
+    agent = Agent("writer", "Write.", max_output_tokens=4_000 + bool(ask.loop))
+    run = ask(agent, {"messages": [*turns, ("user", "And the last thing?")]})
     assert run["result"] == "Hello."
     assert "Shortened" in " ".join(run["trace"][0]["notes"])
     assert "Turn 9." in wire.requests[-1].text
