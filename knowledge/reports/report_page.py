@@ -19,6 +19,12 @@ _CODE_OR_CITATION = re.compile(r"<code\b.*?</code>|\[(\d+)\]", re.DOTALL)
 _POLICY = "default-src 'none'; style-src 'unsafe-inline'"
 
 
+def answer_html(output: Mapping[str, Any], *, question: str | None = None) -> str:
+    """Return an answer, a report or a checked draft as a self-contained HTML page."""
+    section = {"heading": "", "text": output["result"] or "", "claims": output["claims"]}
+    return report_html({"title": question or "", "sections": [section], "mode": "", **output})
+
+
 def report_html(report: Mapping[str, Any]) -> str:
     """Return a report as a self-contained HTML page.
 
