@@ -5,7 +5,7 @@ from datetime import UTC, datetime
 from io import BytesIO
 from typing import Any
 
-from .assembly import citations_to_file_names, one_line
+from .assembly import one_line
 from .labels import labels_in, language_of
 from .quoted_lines import laid_out
 
@@ -15,7 +15,7 @@ _LONGEST_PROPERTY = 255
 def report_docx(output: Mapping[str, Any], *, question: str | None = None) -> bytes:
     """Return a report or an answer as the bytes of a Word file.
 
-    Citations become footnotes. An unsupported sentence is marked, and followed by the reason.
+    Citations become footnotes. An unsupported sentence is marked, with the reason in a comment.
 
     Args:
         output: The output of a `report` or a `research` graph.
@@ -46,8 +46,7 @@ def report_docx(output: Mapping[str, Any], *, question: str | None = None) -> by
         body.add_markdown(section["text"], section["claims"], 2 if section["heading"] else 1)
     if output["issues"]:
         body.add_plain(labels.open_issues, "Heading1")
-        messages = (found["message"] for found in output["issues"])
-        body.add_bullets(citations_to_file_names(text, output["evidence"]) for text in messages)
+        body.add_bullets(body.notes.named_in(found["message"]) for found in output["issues"])
     body.add_sources()
     for root in (document.element, body.notes.root):
         mark_scripts(root, language)

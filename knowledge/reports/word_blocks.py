@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable, Mapping, Sequence, Set
+from itertools import chain
 from typing import Any
 
 from docx.document import Document
@@ -11,12 +12,11 @@ from markdown_it.tree import SyntaxTreeNode as Node
 from ..text.citations import restore_citations, with_plain_citations, without_citations
 from ..text.layout import find_sentences
 from ..verify.claims import UNSUPPORTED_MARK
-from .assembly import citations_to_file_names
 from .labels import Labels
-from .word_markup import paragraph, run, tag
+from .word_markup import paragraph, run, storable, tag
 from .word_notes import Notes
 from .word_styles import INDENT
-from .word_tables import column_groups, table
+from .word_tables import parts_of, table
 
 # Control characters, which no Word file can hold, carry the marks through the Markdown parser.
 _OPEN, _CLOSE, _EXPLAIN = "\x01", "\x02", "\x03"
@@ -35,20 +35,21 @@ class Body:
     ) -> None:
         self.notes = Notes(document, evidence)
         self._document = document
-        self._evidence = evidence
         self._labels = labels
         self._claims: Sequence[Mapping[str, Any]] = ()
         self._doubt: Mapping[str, Any] | None = None
+        self._marked: list[Any] = []
+        self._explanations: list[tuple[Mapping[str, Any], list[Any]]] = []
         self._levels: dict[str, int] = {}
 
     def add_plain(self, text: str, style: str) -> None:
         self._add(paragraph(style, run(restore_citations(text))))
 
     def add_key(self, verdicts: Set[str]) -> None:
-        for verdict in ("unsupported", "unverified"):
-            if verdict in verdicts:
-                sample = run(getattr(self._labels, verdict), verdict.title())
-                self._add(paragraph("Remark", run(self._labels.key), sample))
+        shown = [verdict for verdict in ("unsupported", "unverified") if verdict in verdicts]
+        samples = [[run("  "), run(getattr(self._labels, v), v.title())] for v in shown]
+        if samples:
+            self._add(paragraph("Remark", run(self._labels.key.strip()), *chain(*samples)))
 
     def add_bullets(self, texts: Iterable[str]) -> None:
         bullets = self._new_list(0, start=None)
@@ -73,6 +74,7 @@ class Body:
         self._levels = {h: min(at, _LOWEST_HEADING) for at, h in enumerate(headings, level)}
         self._claims = claims
         self._add_blocks(tree.children, "Normal", 0)
+        self._add_comments()
 
     def _add(self, block: Any) -> None:
         self._document.element.body.sectPr.addprevious(block)
@@ -115,6 +117,7 @@ class Body:
                 tag("start", val=start if at == depth and start is not None else 1),
                 tag("numFmt", val="bullet" if start is None else "decimal"),
                 tag("lvlText", val="•–"[at % 2] if start is None else f"%{at + 1}."),
+                tag("lvlJc", val="left"),
                 tag("pPr", tag("ind", left=INDENT * (at + 1), hanging=INDENT)),
                 ilvl=at,
             )
@@ -126,13 +129,15 @@ class Body:
 
     def _add_table(self, node: Node) -> None:
         header, *rows = [row.children for group in node.children for row in group.children]
-        said = [cell.children[0].content for cell in header]
+        said, *texts = [
+            [_IN_CODE.sub("", cell.children[0].content) for cell in row] for row in [header, *rows]
+        ]
         has_header = any(said) or not rows
-        for columns in column_groups(len(header)):
+        for columns in parts_of(said, texts):
             # Word shows no footnote for a row that repeats, so the header's go under the table.
-            names = [self._runs(header[at], cites=False) for at in columns]
-            cells = [[self._runs(row[at]) for at in columns] for row in rows]
-            self._add(table([names] * has_header + cells, has_header))
+            names = [self._runs(header[column.at], cites=False) for column in columns]
+            cells = [[self._runs(row[column.at]) for column in columns] for row in rows]
+            self._add(table(columns, [names] * has_header + cells, has_header))
             marks = self._marks_in(" ".join(said))
             self._add(paragraph("Remark", *([run(self._labels.sources), *marks] if marks else [])))
 
@@ -155,23 +160,35 @@ class Body:
         self, text: str, marks: re.Pattern[str], style: str | None, looks: tuple[str, ...]
     ) -> list[Any]:
         runs, done = [], 0
-        for found in [*marks.finditer(text), None]:
-            if words := text[done : found.start() if found else None]:
-                look = self._doubt["verdict"].title() if self._doubt else style
-                runs.append(run(restore_citations(words), look, looks))
-            if found is None:
-                break
+        for found in marks.finditer(text):
+            runs += self._words(text[done : found.start()], style, looks)
             done = found.end()
             if found.lastgroup == "cites":
                 runs += self._marks_in(found[0])
             elif found.lastgroup == "open":
-                self._doubt = self._claims[int(found["open"])]
+                self._doubt, self._marked = self._claims[int(found["open"])], []
             else:
-                doubt, self._doubt = self._doubt, None
-                if doubt and doubt["verdict"] == "unsupported" and found["close"] == _EXPLAIN:
-                    reason = citations_to_file_names(doubt["reason"], self._evidence)
-                    runs.append(run(f" [{self._labels.unsupported} — {reason}]", "Reason"))
-        return runs
+                if self._doubt and self._marked and found["close"] == _EXPLAIN:
+                    self._explanations.append((self._doubt, self._marked))
+                self._doubt = None
+        return runs + self._words(text[done:], style, looks)
+
+    def _words(self, words: str, style: str | None, looks: tuple[str, ...]) -> list[Any]:
+        if not words:
+            return []
+        look = self._doubt["verdict"].title() if self._doubt else style
+        self._marked.append(piece := run(restore_citations(words), look, looks))
+        return [piece]
+
+    def _add_comments(self) -> None:
+        """The key gives the reason for a paraphrase, which is the same for each."""
+        while self._explanations:
+            claim, runs = self._explanations.pop(0)
+            if claim["verdict"] == "unsupported":
+                reason = storable(self.notes.named_in(claim["reason"]))
+                comment = self._document.comments.add_comment(reason, author="rolegraph")
+                runs[0].insert_comment_range_start_above(comment.comment_id)
+                runs[-1].insert_comment_range_end_and_reference_below(comment.comment_id)
 
 
 def _unless_citation(found: re.Match[str]) -> str:
@@ -184,15 +201,18 @@ def _item(numbering: int, depth: int, runs: list[Any]) -> Any:
     return item
 
 
+def _key(sentence: str) -> str:
+    return "".join(without_citations(storable(sentence)).split())
+
+
 def _with_doubts_marked(text: str, claims: Sequence[Mapping[str, Any]]) -> str:
-    blanked = str.maketrans("", "", _OPEN + _CLOSE + _EXPLAIN)
-    text = with_plain_citations(text.replace(UNSUPPORTED_MARK, "").translate(blanked))
+    text = with_plain_citations(storable(text.replace(UNSUPPORTED_MARK, "")))
     waiting: dict[str, list[int]] = {}
     for at, claim in enumerate(claims):
-        waiting.setdefault(without_citations(claim["claim"].translate(blanked)), []).append(at)
+        waiting.setdefault(_key(claim["claim"]), []).append(at)
     parts, done = [], 0
     for sentence in find_sentences(text.replace("[?]", "[0]")):
-        same = waiting.get(without_citations(sentence.text))
+        same = waiting.get(_key(sentence.text))
         if same and claims[at := same.pop(0)]["verdict"] != "supported":
             words = text[sentence.start : sentence.end]
             is_row = sentence.kind in ("row", "table header")

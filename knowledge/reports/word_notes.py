@@ -1,4 +1,4 @@
-"""The footnotes of a Word report: one for each passage, where it is first cited."""
+"""The footnotes of a Word report: one for each place in a source, where it is first cited."""
 
 import re
 from collections import Counter
@@ -13,6 +13,7 @@ from docx.opc.packuri import PackURI
 from docx.opc.part import Part, XmlPart
 from docx.oxml.ns import qn
 
+from ..text.citations import CITATION, CITATION_RUN, cited_numbers, restore_citations
 from .word_markup import field, paragraph, run, storable, tag
 
 _MARK = "FootnoteReference"
@@ -23,27 +24,35 @@ _FILE = re.compile(r"(?!\w+://).*\.[A-Za-z]\w{0,7}")
 class Notes:
     def __init__(self, document: Document, evidence: Sequence[Mapping[str, Any]]) -> None:
         self._evidence = evidence
-        self._numbers: dict[int, int] = {}
+        self._numbers: dict[tuple[str, str], int] = {}
+        self.cited: list[int] = []  # This has a passage's number for each note.
         self._names = _short_names({passage["source"] for passage in evidence})
         self.root = tag("footnotes")
         for id, kind in ((-1, "separator"), (0, "continuationSeparator")):
             rule = paragraph("FootnoteText", tag("r", tag(kind)))
             self.root.append(tag("footnote", rule, type=kind, id=id))
         name, package = PackURI("/word/footnotes.xml"), document.part.package
+        assert package is not None
         self._part = XmlPart(name, CONTENT_TYPE.WML_FOOTNOTES, self.root, package)
         document.part.relate_to(self._part, RELATIONSHIP_TYPE.FOOTNOTES)
-
-    @property
-    def cited(self) -> list[int]:
-        """Return the passages' numbers in the order of their notes."""
-        return [*self._numbers]
 
     def marks(self, cited: Sequence[int]) -> list[Any]:
         """Return the raised marks of some citations that stand together."""
         marks: list[Any] = []
-        for number in dict.fromkeys(cited):
+        for number in {self._place(number): number for number in cited}.values():
             marks += [run(",", _MARK)] * bool(marks) + self._mark(number)
         return marks
+
+    def named_in(self, message: str) -> str:
+        """Name the places that a message cites, since the notes are numbered otherwise."""
+
+        def names(found: re.Match[str]) -> str:
+            cited = [n for mark in CITATION.findall(found[0]) for n in cited_numbers(mark)]
+            places = dict.fromkeys(filter(None, map(self._place, cited)))
+            named = (self._names[file] + f" ({place})" * bool(place) for file, place in places)
+            return ", ".join(named) or found[0]
+
+        return restore_citations(CITATION_RUN.sub(names, message))
 
     def source(self, cited: int, part: Part) -> list[Any]:
         """Return the runs that name a passage. A link belongs to the `part` that shows it."""
@@ -61,15 +70,21 @@ class Notes:
         link.set(qn("r:id"), part.relate_to(target, RELATIONSHIP_TYPE.HYPERLINK, is_external=True))
         return [run(f"{label}, " if label else ""), link]
 
-    def _mark(self, cited: int) -> list[Any]:
+    def _place(self, cited: int) -> tuple[str, str] | None:
         if not 0 < cited <= len(self._evidence):
+            return None
+        return self._evidence[cited - 1]["source"], self._evidence[cited - 1]["location"]
+
+    def _mark(self, cited: int) -> list[Any]:
+        if (place := self._place(cited)) is None:
             return [run("?", _MARK)]
-        is_new = cited not in self._numbers
-        number = self._numbers.setdefault(cited, len(self._numbers) + 1)
+        is_new = place not in self._numbers
+        number = self._numbers.setdefault(place, len(self._numbers) + 1)
         bookmark = f"_Ref{number:09}"
         if not is_new:
             # A cross-reference keeps up with the note's number when the document is edited.
             return [field(rf"NOTEREF {bookmark} \f \h", run(str(number), _MARK))]
+        self.cited.append(cited)
         text = [_raised(tag("footnoteRef")), run(" "), *self.source(cited, self._part)]
         self.root.append(tag("footnote", paragraph("FootnoteText", *text), id=number))
         return [

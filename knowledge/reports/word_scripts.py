@@ -31,20 +31,27 @@ def mark_scripts(root: Any, language: str) -> None:
             leftwards = not is_code and _reads_leftwards(paragraph, language)
         if leftwards:
             paragraph.pPr.insert_element_before(tag("bidi"), *_AFTER_BIDI)
+        # A line that is all English keeps its own order, and only starts at the other margin.
+        has_rtl = "R" in _directions_in(paragraph)
         for run in [*paragraph.iter(qn("w:r"))]:
             if _EAST_ASIAN.search(run.text):
                 # Quotation marks and dashes would otherwise be drawn in the Latin font.
                 run.get_or_add_rPr().get_or_add_rFonts().set(qn("w:hint"), "eastAsia")
-            _split_by_direction(run, leftwards)
+            if has_rtl:
+                _split_by_direction(run, leftwards)
 
 
 def _directions(text: str) -> str:
     return "".join(_DIRECTIONS.get(bidirectional(character), " ") for character in text)
 
 
+def _directions_in(block: Any) -> str:
+    return _directions("".join(text.text or "" for text in block.iter(qn("w:t"))))
+
+
 def _reads_leftwards(block: Any, language: str) -> bool:
-    """A block follows the document, unless most of its letters run the other way."""
-    directions = _directions("".join(text.text or "" for text in block.iter(qn("w:t"))))
+    """In a right-to-left document, only a table that is all in another script runs rightwards."""
+    directions = _directions_in(block)
     if language in RIGHT_TO_LEFT:
         return "R" in directions or "L" not in directions or block.tag != qn("w:tbl")
     return directions.count("R") > directions.count("L")
@@ -52,8 +59,6 @@ def _reads_leftwards(block: Any, language: str) -> bool:
 
 def _split_by_direction(run: Any, leftwards: bool) -> None:
     text = run.text
-    if not leftwards and text.isascii():
-        return
     against = _AGAINST[leftwards].finditer(_directions(text))
     cuts = [0, *(cut for found in against for cut in found.span()), len(text)]
     if len(cuts) == 2:

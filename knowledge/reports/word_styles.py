@@ -13,7 +13,7 @@ from .word_markup import field, paragraph, run, tag
 # Lengths are in twentieths of a point. The page is A4, with margins of an inch.
 _PAGE, _MARGIN = (11_906, 16_838), 1_440
 TEXT_WIDTH = _PAGE[0] - 2 * _MARGIN
-INDENT = 400
+INDENT, CELL_MARGIN = 400, 80
 _INK, _GREY, _RULE, _RED = "1F3552", "595959", "C9CED6", "B42318"
 _EAST_ASIAN = {
     "zh": ("zh-CN", "Microsoft YaHei"),
@@ -34,6 +34,7 @@ def styled_document(language: str) -> Document:
         tag("footnotePr", tag("footnote", id=-1), tag("footnote", id=0)),
         tag("compat", tag("compatSetting", name="compatibilityMode", **word_2013)),
     ]
+    assert document.part.package is not None
     for links in (document.part.rels, document.part.package.rels):
         for id, link in [*links.items()]:
             if link.reltype.endswith("stylesWithEffects") or link.reltype in (
@@ -108,12 +109,13 @@ def _paragraphs() -> list[Any]:
         tag("style", *normal, type="paragraph", styleId="Normal", default=1),
         style("Title", "Title", [underline, tight(200)], strong(21)),
         *headings,
-        style("ListParagraph", "List Paragraph", [tag("spacing", after=70)], []),
+        style("ListParagraph", "List Paragraph", [tag("spacing", after=100)], []),
         style("Quote", "Quote", [tag("ind", left=INDENT)], [tag("color", val=_GREY)]),
         style("SourceCode", "Source Code", code, [_monospace(), tag("noProof"), *_size(9)]),
         style("TableText", "Table Text", [tight(40, before=40)], _size(9.5)),
         style("Remark", "Remark", [tight(140, before=60)], quiet()),
         style("FootnoteText", "footnote text", [tight(20)], _size(8.5)),
+        style("CommentText", "annotation text", [tight(0)], _size(10)),
         style("Footer", "footer", [tight(0), tag("jc", val="center")], quiet()),
     ]
 
@@ -125,7 +127,7 @@ def _characters() -> list[Any]:
         ("InlineCode", "Inline Code"): [_monospace(), tag("noProof")],
         ("Unsupported", "Unsupported"): [tag("u", val="wave", color=_RED), _fill("FDE7E5")],
         ("Unverified", "Unverified"): [tag("u", val="dotted", color="B58500")],
-        ("Reason", "Reason"): [tag("color", val=_RED), *_size(9)],
+        ("CommentReference", "annotation reference"): _size(8),
     }
     return [
         tag("style", tag("name", val=name), tag("rPr", *look), type="character", styleId=id)
@@ -135,7 +137,9 @@ def _characters() -> list[Any]:
 
 def _table() -> Any:
     borders = tag("tblBorders", *map(_line, ("top", "bottom", "insideH")))
-    padding = tag("tblCellMar", *(tag(side, w=90, type="dxa") for side in ("left", "right")))
+    padding = tag(
+        "tblCellMar", *(tag(side, w=CELL_MARGIN, type="dxa") for side in ("left", "right"))
+    )
     header = [tag("rPr", tag("b"), tag("bCs")), tag("tcPr", _fill("EEF1F5"))]
     return tag(
         "style",

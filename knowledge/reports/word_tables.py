@@ -1,59 +1,75 @@
-"""Lay out a table of a Word report."""
+"""Lay out a table of a Word report, so that no figure is broken over two lines."""
 
 import re
-from typing import Any
+from collections.abc import Sequence
+from typing import Any, NamedTuple
 
-from docx.oxml.ns import qn
-
-from ..text.terms import reading_length
+from ..text.citations import without_citations
+from ..text.scripts import CJK
 from .word_markup import paragraph, tag
-from .word_styles import TEXT_WIDTH
+from .word_styles import CELL_MARGIN, TEXT_WIDTH
 
-MOST_COLUMNS = 10
-_FIGURE = re.compile(r"[^\w]*\d[\d\W]*[a-zA-Z]{0,3}\W*")
-_WIDEST_COLUMN, _PADDING = 42, 3
+_FIGURE = re.compile(r"\W*\d[\d\W]*[a-zA-Z]{0,3}\W*")
+_WIDE = re.compile(f"[{CJK}]")
+_UNBROKEN = re.compile(rf"[{CJK}]|[^\s{CJK}]{{1,20}}")
+# These are the widths of letters in the table's font, in twentieths of a point, rounded up.
+_LETTER, _CAPITAL, _IDEOGRAPH = 104, 122, 195
+_LABELS_WIDTH = 1_900
 
 
-def column_groups(width: int) -> list[list[int]]:
+class Column(NamedTuple):
+    at: int
+    least: int
+    wanted: int
+    holds_figures: bool
+
+
+def parts_of(header: Sequence[str], rows: Sequence[Sequence[str]]) -> list[list[Column]]:
     """A table too wide for the page goes in parts, each of which repeats the first column."""
-    starts = range(1, max(width, 2), MOST_COLUMNS - 1)
-    return [[0, *range(start, min(start + MOST_COLUMNS - 1, width))] for start in starts]
+    first, *others = (_column(at, name, [r[at] for r in rows]) for at, name in enumerate(header))
+    parts = [[first]]
+    for column in others:
+        if sum(one.least for one in parts[-1]) + column.least > TEXT_WIDTH:
+            parts.append([first])
+        parts[-1].append(column)
+    return parts
 
 
-def table(rows: list[list[list[Any]]], has_header: bool) -> Any:
-    """Each cell is a list of runs. Columns of figures are aligned at their ends."""
-    cells = [[paragraph("TableText", *runs) for runs in row] for row in rows]
-    columns = [[_text_of(cell) for cell in column] for column in zip(*cells, strict=True)]
-    needs = [_room_for(column, has_header) for column in columns]
-    widths = [TEXT_WIDTH * need // sum(needs) for need in needs]
-    of_figures = [at > 0 and _holds_figures(texts[has_header:]) for at, texts in enumerate(columns)]
+def table(columns: Sequence[Column], rows: Sequence[Sequence[list[Any]]], has_header: bool) -> Any:
+    """Each cell is a list of runs."""
+    spare = TEXT_WIDTH - sum(column.least for column in columns)
+    asked = [column.wanted - column.least + _LETTER for column in columns]
+    widths = [c.least + spare * more // sum(asked) for c, more in zip(columns, asked, strict=True)]
     about = [tag("tblStyle", val="ReportTable"), tag("tblW", w=5000, type="pct")]
     about.append(tag("tblLook", val="0620" if has_header else "0600", firstRow=int(has_header)))
-    element = tag(
-        "tbl", tag("tblPr", *about), tag("tblGrid", *(tag("gridCol", w=w) for w in widths))
-    )
-    for at, row in enumerate(cells):
+    grid = tag("tblGrid", *(tag("gridCol", w=width) for width in widths))
+    element = tag("tbl", tag("tblPr", *about), grid)
+    for at, row in enumerate(rows):
         is_header = has_header and at == 0
         line = tag("tr", tag("trPr", tag("cantSplit"), tag("tblHeader") if is_header else None))
-        for cell, width, is_figure in zip(row, widths, of_figures, strict=True):
-            cell.pPr.extend([tag("keepNext")] * is_header + [tag("jc", val="right")] * is_figure)
-            line.append(tag("tc", tag("tcPr", tag("tcW", w=width, type="dxa")), cell))
+        for runs, width, column in zip(row, widths, columns, strict=True):
+            text = paragraph("TableText", *runs)
+            text.pPr.extend([tag("keepNext")] * is_header)
+            text.pPr.extend([tag("jc", val="right")] * column.holds_figures)
+            foot = tag("vAlign", val="bottom") if is_header or column.holds_figures else None
+            line.append(tag("tc", tag("tcPr", tag("tcW", w=width, type="dxa"), foot), text))
         element.append(line)
     return element
 
 
-def _text_of(cell: Any) -> str:
-    runs = cell.iterchildren(qn("w:r"))
-    return "".join(run.text for run in runs if run.style not in ("FootnoteReference", "Reason"))
+def _column(at: int, name: str, cells: Sequence[str]) -> Column:
+    bare = [without_citations(cell) for cell in cells]
+    filled = [text for text in bare if any(map(str.isalnum, text))]
+    figures = sum(bool(_FIGURE.fullmatch(text[:80])) for text in filled)
+    holds_figures = at > 0 and figures > len(filled) / 2
+    words = _UNBROKEN.findall(" ".join([without_citations(name), *cells]))
+    least = max(map(_width, words or [""]))
+    wanted = min(max([least, *map(_width, bare)]), TEXT_WIDTH // 2)
+    if not holds_figures:
+        least = max(least, min(wanted, _LABELS_WIDTH))
+    return Column(at, least, wanted, holds_figures)
 
 
-def _room_for(column: list[str], has_header: bool) -> int:
-    """A header may wrap between its words, and so may a long cell."""
-    words = [word for text in column for word in text.split()]
-    longest = max(map(reading_length, [*words, *column[has_header:]]), default=0)
-    return min(longest, _WIDEST_COLUMN) + _PADDING
-
-
-def _holds_figures(column: list[str]) -> bool:
-    filled = [text for text in column if any(map(str.isalnum, text))]
-    return sum(bool(_FIGURE.fullmatch(text[:80])) for text in filled) > len(filled) / 2
+def _width(text: str) -> int:
+    letters = (_IDEOGRAPH if _WIDE.match(c) else _CAPITAL if c.isupper() else _LETTER for c in text)
+    return sum(letters) + 2 * CELL_MARGIN
