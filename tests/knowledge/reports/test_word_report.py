@@ -1,6 +1,5 @@
 """Reports and answers as Word files, read back with python-docx and with the library's loader."""
 
-import re
 from io import BytesIO
 from zipfile import ZipFile
 
@@ -155,7 +154,7 @@ def test_text_stays_text_and_control_characters_are_dropped():
     assert 'Tea <w:br/> & ![a](http://x) {INCLUDETEXT "c"} is served.' in shown
     assert styled(file, "Unsupported")[-1] == "Tea costs 9 euros."
     assert notes(file) == ["</w:t> menu, a b"]
-    assert not re.search("hyperlink|drawing", etree.tostring(part(file, "document")).decode())
+    assert not [*part(file, "document").iter(f"{W}hyperlink", f"{W}drawing", f"{W}instrText")]
 
 
 def test_code_keeps_its_lines_and_its_indexes():
