@@ -10,7 +10,10 @@ import typer
 from .commands.cache import cache
 from .errors import plain_errors
 
-_COMMANDS = "ask report run resume runs show draw estimate recommend compare serve worker submit"
+_COMMANDS = (
+    "ask chat check report new run resume runs show draw estimate recommend compare serve worker "
+    "submit"
+)
 
 app = typer.Typer(
     add_completion=False,

@@ -46,7 +46,7 @@ def say_result(output: dict[str, Any], *, cited: bool) -> None:
     result = output["result"]
     if result is None:
         if cited and output.get("evidence") and has_code(output["issues"], "no_evidence"):
-            say(_closest(output["evidence"]))
+            say(closest_passages(output["evidence"]))
     elif not isinstance(result, str):
         say_json(result)
     elif not cited:
@@ -58,7 +58,7 @@ def say_result(output: dict[str, Any], *, cited: bool) -> None:
         warn("")
         say(f"{result}\n{_sources(output)}")
         is_extractive = output["mode"] == "extractive"
-        say(f"\n{_EXTRACTIVE if is_extractive else _who_vouched(output['claims'])}")
+        say(f"\n{_EXTRACTIVE if is_extractive else who_vouched(output['claims'])}")
 
 
 def _sources(output: dict[str, Any]) -> str:
@@ -68,7 +68,7 @@ def _sources(output: dict[str, Any]) -> str:
     return "\n".join(["\nSources:", *lines])
 
 
-def _closest(evidence: list[dict[str, str]]) -> str:
+def closest_passages(evidence: list[dict[str, str]]) -> str:
     lines = ["No answer was found. These are only the closest passages, and may not answer it:"]
     for number, passage in enumerate(evidence[:_CLOSEST], 1):
         place = ", ".join(filter(None, [passage["source"], passage["location"]]))
@@ -76,7 +76,7 @@ def _closest(evidence: list[dict[str, str]]) -> str:
     return "\n".join(lines) + "\n"
 
 
-def _who_vouched(claims: list[dict[str, Any]]) -> str:
+def who_vouched(claims: list[dict[str, Any]]) -> str:
     counts = Counter(
         "unsupported" if claim["verdict"] == "unsupported" else claim.get("vouched_by")
         for claim in claims

@@ -10,7 +10,7 @@ from typing_extensions import TypeVar
 
 from ..nodes import Agent, TeamGraph
 from ..nodes.agent import AnswerStream, Withdrawn
-from ..nodes.builder import answer_turn
+from ..nodes.builder import answer_turn, apology_for
 from ..state import Context, GraphInput, TeamOutput
 
 OutputT = TypeVar("OutputT", bound=TeamOutput, default=TeamOutput)
@@ -78,5 +78,5 @@ def _as_messages(output: TeamOutput) -> dict[str, Any]:
     if turn := answer_turn(output):
         text, about["answered_by"] = turn["content"], turn.get("by")
     else:
-        text = "I could not answer that. " + " ".join(i["message"] for i in output["issues"][:3])
+        text = apology_for(output["issues"])
     return {"messages": [AIMessage(content=str(text), response_metadata=about)]}

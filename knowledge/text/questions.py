@@ -120,7 +120,7 @@ def plan_queries(question: str) -> list[str]:
     asking = [text for text in sentences if text.endswith(("?", "？", "؟")) or _REQUEST.match(text)]
     parts = [part.strip() for text in asking for part in _ANOTHER_QUESTION.split(text)]
     parts = [_REQUEST.sub("", part).strip(" ,，.。!！?？¿؟") for part in parts]
-    queries = [part for part in parts if _content_words(part)]
+    queries = [part for part in parts if content_words(part)]
     if len(asking) < len(sentences):
         # In "I bought a course. Can I return it?", only the statement names the subject.
         queries.append(" ".join(_REQUEST.sub("", text) for text in sentences).strip())
@@ -132,7 +132,7 @@ def plan_queries(question: str) -> list[str]:
 
 def find_keywords(query: str, respell: Callable[[str], str] = str) -> Keywords:
     """Extract a query's keywords. A query with no others falls back on its stop words."""
-    content = " ".join(_content_words(_REQUEST.sub("", query)))
+    content = " ".join(content_words(_REQUEST.sub("", query)))
     subject = words_and_runs(_ASPECT.sub(" ", content))
     aspects = _ASPECT.findall(content) if subject else []
     subject = list(dict.fromkeys(subject or words_and_runs(content or query)))
@@ -149,7 +149,7 @@ def asks_for_number(query: str) -> bool:
     return _HOW_MUCH.search(query) is not None
 
 
-def _content_words(text: str) -> list[str]:
+def content_words(text: str) -> list[str]:
     words = words_and_runs(text)
     language = "en" if any(map(is_cjk, words)) else latin_language(words)
     if language == "en":

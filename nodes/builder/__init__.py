@@ -12,7 +12,7 @@ from ..runtime.member import Member, Scope
 from ..runtime.results import Blocked, Handoff, Refusal, Work
 from ..runtime.schemas import NULL, TEXT
 from ..runtime.sources import validate_sources
-from .finish import answer_turn
+from .finish import answer_turn, apology_for
 from .team import Team
 from .timeout import ask_within
 from .unseen import show_steps, unseen
@@ -38,6 +38,7 @@ __all__ = [
     "TeamGraph",
     "Work",
     "answer_turn",
+    "apology_for",
     "ask_within",
     "decide",
     "find_items",

@@ -1,6 +1,6 @@
 """Ends a graph's run: works out its status, escalates to a person, and saves the turn."""
 
-from collections.abc import Callable, Collection, Mapping
+from collections.abc import Callable, Collection, Mapping, Sequence
 from typing import Any
 
 from langgraph.types import Overwrite
@@ -62,7 +62,7 @@ def _as_timeouts(issues: list[Issue], other_refusals: Collection[str]) -> list[I
 
 
 def answer_turn(output: Mapping[str, Any]) -> Turn | None:
-    """Return what the team says to the user: its result, or a request for missing information."""
+    """Return what the team says to the user: its result, or what it lacked to give one."""
     result, steps = output["result"], output["trace"]
     if result is not None:
         text = as_text(result)
@@ -70,10 +70,17 @@ def answer_turn(output: Mapping[str, Any]) -> Turn | None:
     elif wanted := [found for found in output["issues"] if found["code"] == "needs_info"]:
         text = wanted[-1]["message"]
         speakers = [step for step in steps if step["member"] == wanted[-1]["member"]]
+    elif has_code(output["issues"], "no_evidence"):
+        # The next question may follow from this one, though the documents had no answer to it.
+        text, speakers = apology_for(output["issues"]), []
     else:
         return None
     by = [*speakers[-1]["path"], speakers[-1]["member"]] if speakers else []
     return {"speaker": "assistant", "content": text, "by": by}
+
+
+def apology_for(issues: Sequence[Issue]) -> str:
+    return "I could not answer that. " + " ".join(found["message"] for found in issues[:3])
 
 
 def _with_turn(state: Any, said: Turn) -> Any:

@@ -1,11 +1,11 @@
 """The planner, which turns a question into search queries."""
 
-import re
 from collections.abc import Sequence
 from functools import cache, partial
 from typing import Any, NamedTuple
 
 from ...knowledge import plan_queries
+from ...knowledge.text.follow_ups import standalone
 from ...models import Shape
 from ...state import Turn, text_of
 from ..agent import Agent
@@ -15,13 +15,6 @@ from .lookups import LOOKUPS_SCHEMA, Lookup, parse_lookups
 
 MOST_QUERIES = 12
 SEARCHED_CHARACTERS = 2_000
-
-_FOLLOW_UP = re.compile(
-    r"^\W*(and|but|so|then|also|what about|how about|what if)\b"
-    r"|\b(it|its|they|them|their|he|she|his|her|those|these)\b|\b(that|this|there|one)\W*$"
-    r"|^\W*(那|还有|如果)|[它他她]|[这那][个些样种]|呢\W*$",
-    re.IGNORECASE,
-)
 
 _INSTRUCTIONS = """\
 You plan searches of a user's documents. Do not answer the question.
@@ -49,13 +42,8 @@ def question_of(scope: Scope) -> str:
 
 
 def standalone_question(question: str, conversation: Sequence[Turn]) -> str:
-    """Make a follow-up question searchable, by adding the words of the question before it."""
-    if not _FOLLOW_UP.search(question):
-        return question
     asked = [text_of(turn["content"]) for turn in conversation if turn["speaker"] == "user"]
-    subject = next((q for q in reversed(asked) if not _FOLLOW_UP.search(q)), "".join(asked[-1:]))
-    # With no full stop between them, the two are planned as one question.
-    return " ".join([*re.findall(r"[^.?!。？！\n]+", subject[-300:]), question])
+    return standalone(question, asked)
 
 
 def keyword_queries(question: str) -> list[str]:

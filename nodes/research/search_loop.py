@@ -12,7 +12,7 @@ from ...knowledge.extractive.summary import Span, spans_to_summarise
 from ...knowledge.search.view import LibraryView
 from ...knowledge.text.citations import CITATION, cited_numbers
 from ...models import Section, bridge
-from ...state import Issue, Outcomes, as_text, issue, issues_of, text_of
+from ...state import Issue, Outcomes, as_text, issue, issues_of
 from ..builder import Member, Scope, require_int
 from ..builder.node import NodeBody
 from ..roles import ReviewState
@@ -95,9 +95,9 @@ class SearchLoop:
         brief = await bridge.off_loop(lambda: brief_first(scope.brief, shown, question))
         outcome = await scope.ask(self.planner, brief)
         queries, lookups, _ = read_plan(outcome["result"])
-        plan = [*queries, *map(describe, lookups)] or _keywords(state)
+        plan = [*queries, *map(describe, lookups)] or keyword_queries(question)
         # A model's queries can miss what the question's own words would find.
-        own = _keywords(state) if self.plans_itself or not (queries or lookups) else []
+        own = keyword_queries(question) if self.plans_itself or not (queries or lookups) else []
         focuses = await bridge.off_loop(lambda: [view.focus(question) for view in views])
         return {
             "plans": [outcome],
@@ -260,7 +260,3 @@ def _last_cited(state: SearchState) -> int:
     marks = (mark[0] for draft in drafts for mark in CITATION.finditer(as_text(draft)))
     cited = [number for mark in marks for number in cited_numbers(mark)]
     return max((number for number in cited if number <= len(state["evidence"])), default=0)
-
-
-def _keywords(state: SearchState) -> list[str]:
-    return keyword_queries(text_of(state.get("task", "")))

@@ -13,7 +13,7 @@ from command import ROOT
 LAYERS = {
     "": ["cli", "advice", "runs", "graphs", "nodes", "models knowledge", "state"],
     "advice": ["estimation evaluation recommendation"],
-    "cli": ["commands"],
+    "cli": ["commands", "conversation"],
     "runs": ["serving workers", "pages store"],
     "nodes": ["research patterns", "roles", "agent", "tools", "builder", "members", "runtime"],
     "nodes.agent": ["middleware"],
