@@ -20,6 +20,7 @@ from ...models import Shape, bridge
 from ..builder import TEXT, Brief, Member, Role, Scope, Team, Work
 from ..members.function import call_function
 from ..members.user_code import user_code
+from ..tools.mcp_server import MCPServer, MCPTool
 from .evidence import Evidence, fitted
 from .lookups import Lookup, look_up
 
@@ -47,6 +48,10 @@ def list_retrievers(given: Any) -> list[Any]:
     if not each or any(one is None or isinstance(one, str | PathLike) for one in each):
         raise TypeError(
             "research takes a Library, such as Library(['docs/']), a retriever, or a list of those."
+        )
+    if any(isinstance(one, MCPServer | MCPTool) for one in each):
+        raise TypeError(
+            'To search with a tool of an MCP server, pass server.retriever("its_name").'
         )
     return each
 

@@ -10,12 +10,15 @@ def content_of(result: dict[str, Any]) -> str | list[dict[str, Any]]:
     """Return text, or content blocks if there are images."""
     parts = [_part(part) for part in result.get("content", ())]
     structured = result.get("structuredContent")
-    texts = [part for part in parts if isinstance(part, str)]
-    if structured is not None and not _is_said_in(texts, structured):
+    if structured is not None and not _is_said_in(texts_of(result), structured):
         parts.append(as_text(structured))
     if all(isinstance(part, str) for part in parts):
         return "\n".join(map(str, parts))
     return [{"type": "text", "text": part} if isinstance(part, str) else part for part in parts]
+
+
+def texts_of(result: dict[str, Any]) -> list[str]:
+    return [part for part in map(_part, result.get("content", ())) if isinstance(part, str)]
 
 
 def _part(part: dict[str, Any]) -> str | dict[str, Any]:
@@ -33,13 +36,13 @@ def _part(part: dict[str, Any]) -> str | dict[str, Any]:
 
 def _is_said_in(texts: list[str], structured: Any) -> bool:
     """Most servers send the same data as text too, and wrap what is no object in `result`."""
-    values = [_parsed(text) for text in texts]
+    values = [parsed(text) for text in texts]
     is_wrapped = isinstance(structured, dict) and structured.keys() == {"result"}
     said = [*values, *texts, values, texts] if texts else []
     return structured in values or (is_wrapped and structured["result"] in said)
 
 
-def _parsed(text: str) -> Any:
+def parsed(text: str) -> Any:
     try:
         return json.loads(text)
     except (ValueError, RecursionError):

@@ -3,16 +3,19 @@
 import asyncio
 import weakref
 from collections.abc import Iterator, Mapping
+from concurrent.futures import Future
 from dataclasses import dataclass
 from typing import Any, Self
 
 from langchain_core.messages import ToolMessage
+from langchain_core.retrievers import BaseRetriever
 from langchain_core.tools import StructuredTool, ToolException
 
 from ...state.extras import needs_extra
 from .mcp_client import Client, Endpoint
 from .mcp_connection import Connection
 from .mcp_content import content_of
+from .mcp_retriever import MCPRetriever, Parser, query_argument
 from .tool import Tool
 
 
@@ -42,9 +45,41 @@ class MCPServer:
             raise
 
     def __getitem__(self, name: str) -> StructuredTool:
+        return _tool_of(self._named(name), self._lease)
+
+    def retriever(
+        self,
+        name: str,
+        arguments: Mapping[str, Any] | None = None,
+        *,
+        metadata: Mapping[str, Any] | None = None,
+        parse: Parser | None = None,
+    ) -> BaseRetriever:
+        """Return a search tool as a LangChain retriever, such as `research` takes.
+
+        Args:
+            name: The tool's name.
+            arguments: What every call sends. The one argument that is left gets the query.
+            metadata: Added to each passage's own, as for `where` to match.
+            parse: Turns the reply's text into `[{url, text}]`, if its form is an unusual one.
+
+        Raises:
+            KeyError: The server has no such tool.
+            ValueError: An argument is unknown, or it is unclear which one takes the query.
+        """
+        fixed, lease = dict(arguments or {}), self._lease
+        key = query_argument(self._named(name), fixed)
+
+        def send(query: str) -> Future[dict[str, Any]]:
+            sent = fixed | {key: query}
+            return lease.connection.submit(lambda client: client.call_tool(name, sent))
+
+        return MCPRetriever(name=name, send=send, parse=parse, added_metadata=dict(metadata or {}))
+
+    def _named(self, name: str) -> dict[str, Any]:
         for listed in self._listed:
             if listed["name"] == name:
-                return _tool_of(listed, self._lease)
+                return listed
         raise KeyError(f"{name!r} is not among {', '.join(t['name'] for t in self._listed)}.")
 
     def __iter__(self) -> Iterator[Tool]:
@@ -72,7 +107,7 @@ class _Lease:
     connection: Connection
 
 
-class _MCPTool(StructuredTool):
+class MCPTool(StructuredTool):
     # The inherited method would keep an argument named `config` or `run_manager` for itself.
     async def _arun(self, /, **arguments: Any) -> Any:  # pyright: ignore[reportIncompatibleMethodOverride]
         assert self.coroutine is not None
@@ -93,7 +128,7 @@ def _tool_of(listed: dict[str, Any], lease: _Lease) -> StructuredTool:
             raise ToolException(str(ToolMessage(content, tool_call_id="").text))
         return content, result.get("structuredContent")
 
-    return _MCPTool(
+    return MCPTool(
         name=name,
         description=listed.get("description", ""),
         # Some providers refuse an object that does not list its properties.
