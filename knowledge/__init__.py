@@ -4,6 +4,7 @@ from importlib import import_module
 from typing import TYPE_CHECKING
 
 from ..state.aliases import add_old_paths
+from .drafts.checking import CheckedDraft, check_draft
 from .extractive.quoting import quote_answer
 from .loaders.custom import Reader
 from .loaders.heartbeat import heartbeat
@@ -24,6 +25,7 @@ if TYPE_CHECKING:
     from .search.local_reranker import LocalReranker
 
 __all__ = [
+    "CheckedDraft",
     "Claim",
     "Conflict",
     "DocumentIdentity",
@@ -38,6 +40,7 @@ __all__ = [
     "Reader",
     "SkippedFile",
     "check_claims",
+    "check_draft",
     "defuse_citations",
     "find_conflicts",
     "heartbeat",

@@ -1,0 +1,5 @@
+"""Check a text that cites nothing, by finding the evidence for each claim. Start with `checking`.
+
+`assertions` reads the draft and `lines` the documents, both into the `figures` that they state.
+`shelf` chooses the documents for a sentence, and `figure_checks` and `prose_checks` compare them.
+"""

@@ -1,0 +1,185 @@
+"""Find a draft's claims, and give each the context in which a reader would take it."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+
+from ..text.layout import Sentence, find_sentences
+from ..text.scales import parse_scale
+from ..text.tables import cells_of
+from ..text.terms import reading_length
+from ..text.wording import Wording
+from ..verify.remarks import without_remarks
+from .figures import SHARE, Figure, find_figures
+from .periods import Period
+from .vocabulary import MEASURES, Terms, terms_of
+
+_OPINION = re.compile(
+    r"\b(?:(?:I|we)(?: \w+)? (?:think|believe|feel|suspect|doubt|like|prefer|recommend|rate|see|view"
+    r"|expect|remain|would|hope)|(?:my|our) (?:view|opinion|take|estimate|target|rating|thesis)"
+    r"|arguably|probably|perhaps|hopefully|seems?|looks?|worth|remains to be seen|time will tell"
+    r"|(?:investors|readers|shareholders) (?:should|may|might|will|would))\b"
+    r"|(?:我们?|笔者)(?:认为|觉得|相信|建议|预计|看好)|在我们?看来|值得|或许|也许|有望|[?？]$",
+    re.IGNORECASE,
+)
+# A sentence with one of these and no figure or date is a judgement, which no document can settle.
+_JUDGES = re.compile(
+    r"\b(?:good|bad|great|poor(?:ly)?|solid|strong(?:ly|er)?|weak(?:er)?|hard|tough|difficult|healthy"
+    r"|robust|impressive|disappointing|remarkabl[ey]|excellent|outstanding(?! shares)|spectacular"
+    r"|mixed|bright|encouraging|worr(?:y|ying|ies)|concern(?:ing)?|attractive|cheap|expensive"
+    r"|sensible|resilient|modest|decent|comfortabl[ey]|star|story|engine|picture|highlight|headwinds?"
+    r"|tailwinds?|momentum|overall|important|interesting|exciting|challenging|stellar|sluggish"
+    r"|generous|promising|notabl[ey]|clearly|unfortunately|better|worse|best|worst|likely|might)\b"
+    r"|出色|强劲|疲软|稳健|亮眼|优秀|令人|不错|糟糕|乐观|悲观|总体|总之|看来",
+    re.IGNORECASE,
+)
+_REFERS_BACK = re.compile(
+    r"^\W*(?:it|its|they|their|he|his|she|her|th(?:at|is|ese|ose)|the (?:segment|unit|division|deal))\b"
+    r"|\b(?:there|them|that \w+'s)\b|^[他她它其该这]",
+    re.IGNORECASE,
+)
+_FOOTNOTE_MARK = re.compile(r"(?<!\b10)\^\d{1,2}\b|(?<=[^\d\sm])[⁰¹²³⁴-⁹]+|(?<=\d[%)])\*")
+_APPARATUS = re.compile(
+    r"\W*(?:⟦[^⟧]*⟧|(?:sources?|references?|bibliography|footnotes|来源|资料来源|参考资料|参考文献)"
+    r"\W*(?:[:：]|$)|(?:from|to|cc|date|subject|re|author|title|作者|日期)\W{0,2}[:：]"
+    r"|(?:prepared|written) by\b|(?:this|the following) (?:note|memo|summary|brief\w*|table)\b)",
+    re.IGNORECASE,
+)
+_LONGEST_HEADING = 80
+_OPENING_SENTENCES = 3
+
+
+@dataclass(frozen=True)
+class Assertion:
+    sentence: Sentence
+    wording: Wording
+    figures: list[Figure]
+    terms: Terms
+    context: Terms  # These are from its headings, its lead-in and what "it" may refer to.
+    period: Period  # This holds for a figure that names none.
+    setting: str  # This says whose documents to read, and of which year.
+    is_opinion: bool  # Only a figure in it can be wrong.
+
+
+def find_assertions(draft: str) -> Iterator[Assertion]:
+    sentences = find_sentences(draft)
+    headings: list[tuple[int, str]] = []
+    opening = " ".join(sentence.text for sentence in sentences[:_OPENING_SENTENCES])
+    lead_in = header = ""
+    before: list[Sentence] = []  # These are the earlier sentences of its paragraph.
+    for at, sentence in enumerate(sentences):
+        text = _FOOTNOTE_MARK.sub("", sentence.text).replace("**", "")
+        if before and "\n" in draft[before[-1].end : sentence.start].replace(" \n", "\n", 1)[:1] and (
+            sentence.is_entry or "\n\n" in draft[before[-1].end : sentence.start]
+        ):
+            before = []
+        if level := _heading_level(draft, sentence, is_first=not at):
+            headings = [*(one for one in headings if one[0] < level), (level, text)]
+            lead_in, before = "", []
+            continue
+        if sentence.kind == "table header":
+            header = text
+            continue
+        above = [title for _, title in headings]
+        if _APPARATUS.match(text) or (len(above) > 1 and _APPARATUS.match(above[-1])):
+            continue
+        lead_in = lead_in if sentence.is_entry else ""
+        near = [*above[1:], lead_in, *([header] if sentence.kind == "row" else [])]
+        period = _period([*reversed(near), *above[:1], opening])
+        wording = Wording.of(without_remarks(text))
+        if sentence.kind == "row":
+            figures = [*_row_figures(text, header, lead_in)]
+        else:
+            figures = [] if sentence.kind == "code" else find_figures(wording)
+            _scale(figures, lead_in)
+        context = terms_of(" ".join([*near, *(s.text for s in before[-2:])]))
+        _resolve(figures, text, lead_in, before, context)
+        is_judgement = _JUDGES.search(text) and not (figures or wording.years - period.years)
+        is_opinion = bool(_OPINION.search(text) or is_judgement)
+        is_empty = not wording.tokens or (sentence.introduces and not figures)
+        if not is_empty:
+            setting = " ".join([*above, opening if len(above) < 2 or not period.years else ""])
+            setting = _setting(above, opening, period)
+            terms = terms_of(wording.plain)
+            yield Assertion(sentence, wording, figures, terms, context, period, setting, is_opinion)
+        lead_in = text if sentence.introduces else lead_in
+        before.append(sentence)
+
+
+def _heading_level(draft: str, sentence: Sentence, *, is_first: bool) -> int:
+    """Return 0 for other text. In plain text, a heading is a short line with no full stop."""
+    line_start = draft.rfind("\n", 0, sentence.start) + 1
+    marks = draft[line_start : sentence.start]
+    if sentence.kind == "heading":
+        return marks.count("#") or (1 if is_first else 7)
+    is_line = not marks.strip() and draft[sentence.end :][:1] in ("", "\n")
+    is_short = reading_length(sentence.text) <= _LONGEST_HEADING
+    is_open = re.search(r"[\w)）]$", sentence.text) is not None
+    if sentence.kind != "paragraph" or not (is_line and is_short and is_open):
+        return 0
+    is_alone = not draft[sentence.end :].strip() and is_first
+    return 0 if is_alone or find_figures(Wording.of(sentence.text)) else 1 if is_first else 7
+
+
+def _period(texts: list[str]) -> Period:
+    """Take the period from the nearest of the texts above a sentence that names one."""
+    period = Period()
+    *titles, opening = texts
+    for text in titles:
+        years = Wording.of(text).years
+        period = period.within(Period.of(Wording.of(text).plain, frozenset(sorted(years)[-1:])))
+    figures = (f for s in find_sentences(opening) for f in find_figures(Wording.of(s.text)))
+    first = next((f.period for f in figures if f.period.years and not f.is_base), Period())
+    return period if period.years else period.within(first)
+
+
+def _setting(headings: list[str], opening: str, period: Period) -> str:
+    years = re.compile(r"(?i)(?:fy ?'?\d\d|19\d\d|20\d\d)\d{0,2}")
+    when = f"{f'Q{period.quarter} ' * bool(period.quarter)}{period.year or ''}"
+    return "\n".join([*(years.sub(" ", text) for text in (*reversed(headings), opening)), when])
+
+
+def _row_figures(row: str, header: str, lead_in: str) -> Iterator[Figure]:
+    cells, columns = cells_of(row), cells_of(header) or [""]
+    label, first = "".join(cells[:1]), None
+    for at, cell in enumerate(cells[1:], 1):
+        column = "".join(columns[at : at + 1])
+        is_bracketed = re.fullmatch(r"\([\d.,]+%?\)", cell) is not None
+        for figure in find_figures(Wording.of(cell.strip("()") if is_bracketed else cell)):
+            heads = Wording.of(f"{column} {label}")
+            figure.subject |= terms_of(heads.plain)
+            figure.period = figure.period.within(Period.of(heads.plain, heads.years))
+            figure.is_negative |= is_bracketed
+            if not figure.measures and "%" in heads.plain:
+                figure.measures = SHARE
+            if re.search(r"(?i)change|growth|yoy|y/y|\bvs\b|同比|增[长速减]|变[动化]", heads.plain):
+                figure.is_change, figure.leader = True, first
+                figure.direction = figure.direction or (-1 if figure.is_negative else 1)
+                figure.subject |= first.subject if first else frozenset()
+                figure.period = replace(figure.period, years=frozenset())
+            elif not figure.subject & MEASURES:
+                figure.subject |= terms_of(f"{columns[0]} {lead_in}") & MEASURES
+            _scale([figure], column, label, columns[0], lead_in)
+            first = first or figure
+            yield figure
+
+
+def _scale(figures: list[Figure], *above: str) -> None:
+    """Apply a scale such as "($ millions)" from the nearest text above that has one."""
+    powers = next((scale.powers for text in above if (scale := parse_scale(text))), ())
+    for figure in figures:
+        if powers and not (figure.token.scale or figure.is_share):
+            is_per_share = len(figure.token.digits.partition(".")[2]) == 2 or not figure.measures
+            figure.amounts = (figure.amount * 10 ** powers[0], *figure.amounts * is_per_share)
+
+
+def _resolve(
+    figures: list[Figure], text: str, lead_in: str, before: list[Sentence], context: Terms
+) -> None:
+    """Complete each figure's subject from the lead-in, or else from the sentence before."""
+    for figure in figures:
+        figure.context |= context
+        if not figure.subject & MEASURES:
+            figure.subject |= terms_of(lead_in) & MEASURES
+        if not figure.subject and before:
+            figure.subject = terms_of(before[-1].text)

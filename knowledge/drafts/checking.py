@@ -1,0 +1,166 @@
+"""The public function that checks a text which cites nothing against a library."""
+
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+from typing import Any
+
+from typing_extensions import TypedDict
+
+from ..search.library import Library
+from ..search.passages import Passage
+from ..text.citations import defuse_citations, format_citations, without_citations
+from ..text.layout import Sentence
+from ..verify.checker import Entailment
+from ..verify.claims import MAX_CHARACTERS, Claim, validate_entailment
+from .assertions import Assertion, find_assertions
+from .copies import compare_wording
+from .doubts import Doubt
+from .figure_checks import FigureJudge, Outcome, check_direction
+from .lines import Fact, Line
+from .prose_checks import ProseJudge
+from .shelf import Shelf
+
+
+class CheckedDraft(TypedDict):
+    """`[n]` in the result and in a claim's reason cites the nth of `evidence`."""
+
+    result: str
+    """The draft, with citations after each sentence that the documents bear on."""
+    claims: list[Claim]
+    evidence: list[dict[str, Any]]
+    """The passages, each with `source`, `location`, `text` and `metadata`."""
+    offsets: list[int]
+    """Where in the draft each claim starts, in characters."""
+
+
+@dataclass
+class _Verdict:
+    claim: Assertion
+    lines: list[Line]  # These bear it out.
+    doubts: list[Doubt]
+    outcomes: list[Outcome] = field(default_factory=list)
+    vouched_by: Any = None
+
+
+def check_draft(draft: str, library: Library, *, entailment: Entailment | None = None) -> CheckedDraft:
+    """Find the evidence for each claim of a text that cites nothing, and check the claim by it.
+
+    Args:
+        draft: Markdown or plain text. Its own marks such as `[1]` cite nothing here.
+        library: The documents. One that has the same text as the draft is left out.
+        entailment: A model that judges paraphrases, such as `LocalEntailment()`.
+
+    Returns:
+        The cited text, a `Claim` for each sentence that is no heading or opinion, and the evidence.
+
+    Raises:
+        TypeError: An argument has the wrong type.
+        ValueError: The draft is empty or has over 200,000 characters, or it is the only document.
+    """
+    if not isinstance(library, Library):
+        raise TypeError(f"library must be a Library, not {type(library).__name__}.")
+    validate_entailment(entailment)
+    text = defuse_citations(validate_draft(draft))
+    numbers: dict[Passage, int] = {}
+    verdicts = [*_verdicts(text, Shelf(library, draft), entailment)]
+    claims = [_as_claim(verdict, numbers) for verdict in verdicts]
+    sentences = [verdict.claim.sentence for verdict in verdicts]
+    evidence = [
+        {"source": p.source, "location": p.location, "text": p.text, "metadata": p.metadata}
+        for p in numbers
+    ]
+    return {
+        "result": _with_citations(text, sentences, claims),
+        "claims": claims,
+        "evidence": evidence,
+        "offsets": [sentence.start for sentence in sentences],
+    }
+
+
+def validate_draft(draft: object) -> str:
+    if not isinstance(draft, str):
+        raise TypeError(f"The draft must be a string, not {type(draft).__name__}.")
+    if not draft.strip():
+        raise ValueError("The draft is empty.")
+    if len(draft) > MAX_CHARACTERS:
+        raise ValueError(f"The draft is over {MAX_CHARACTERS:,} characters: check it in parts.")
+    return draft
+
+
+def _verdicts(text: str, shelf: Shelf, entailment: Entailment | None) -> Iterator[_Verdict]:
+    recent: list[Fact] = []
+    for claim in find_assertions(text):
+        if claim.is_opinion and not claim.figures:
+            continue
+        dossier = shelf.dossier_for(claim.wording.plain, claim.setting)
+        outcomes = FigureJudge(claim, dossier, recent).outcomes()
+        if not outcomes and (moved := check_direction(claim, dossier)):
+            outcomes = [moved]
+        recent = [fact for outcome in outcomes for fact in outcome.agreeing[:1]]
+        lines = [line for outcome in outcomes for line in outcome.lines]
+        doubts = [outcome.doubt for outcome in outcomes if outcome.doubt]
+        if claim.is_opinion:  # The figures of a forecast or a valuation are the writer's own.
+            doubts = [doubt for doubt in doubts if doubt.is_proved]
+            if lines or doubts:
+                yield _Verdict(claim, lines, doubts, outcomes)
+            continue
+        prose = ProseJudge(claim, dossier, lines)
+        doubts += prose.doubts()
+        if not (lines or doubts) and (lack := prose.lack()):
+            doubts.append(lack)
+        verdict = _Verdict(claim, lines, doubts, outcomes)
+        if not (lines or doubts):
+            verdict.lines = [line for _, line in prose.closest[:1]]
+        if not doubts:
+            compared = compare_wording(claim, verdict.lines, prose.closest, outcomes, entailment)
+            verdict.lines, verdict.doubts, verdict.vouched_by = compared
+        yield verdict
+
+
+def _as_claim(verdict: _Verdict, numbers: dict[Passage, int]) -> Claim:
+    def cite(line: Line) -> int:
+        return numbers.setdefault(line.passage, len(numbers) + 1)
+
+    def told(doubt: Doubt) -> str:
+        marks = {f"{{{at}}}": f"[{cite(line)}]" for at, line in enumerate(doubt.lines)}
+        return re.sub(r"\{\d\}", lambda slot: marks.get(slot[0], slot[0]), doubt.reason)
+
+    doubts = sorted(verdict.doubts, key=lambda doubt: (not doubt.is_proved, doubt.is_lack))
+    lines = [*(line for doubt in doubts for line in doubt.lines), *verdict.lines]
+    cites = sorted(set(map(cite, lines)))
+    marks = format_citations(cites)
+    worked = [o.calculation.working for o in verdict.outcomes if o.calculation]
+    if doubts:
+        reason = " ".join(dict.fromkeys(map(told, doubts)))
+    elif verdict.vouched_by == "code":
+        reason = f"{marks} says so in these words."
+    elif verdict.vouched_by:
+        reason = f"The entailment model finds that it follows from {marks}."
+    elif worked:
+        reason = f"Its figures follow from {marks}: {'; '.join(worked)}."
+    elif verdict.claim.figures:
+        reason = f"Its figures agree with {marks}."
+    else:
+        reason = f"It passes the checks against {marks}, but is not a quotation."
+    is_quoted = verdict.vouched_by == "code"
+    return {
+        "claim": without_citations(verdict.claim.sentence.text),
+        "cites": cites,
+        "verdict": "unsupported" if doubts else "supported" if is_quoted else "unverified",
+        "reason": reason,
+        "vouched_by": verdict.vouched_by,
+        "suspected": bool(doubts) and not doubts[0].is_proved,
+    }
+
+
+def _with_citations(text: str, sentences: Sequence[Sentence], claims: Sequence[Claim]) -> str:
+    pieces: list[str] = []
+    done = 0
+    for sentence, claim in zip(sentences, claims, strict=True):
+        if claim["cites"] and sentence.kind != "code":
+            # In a table, the citation goes inside the last cell.
+            end = done + len(text[done : sentence.end].rstrip("| "))
+            pieces += [text[done:end], f" {format_citations(claim['cites'])}"]
+            done = end
+    return "".join(pieces) + text[done:]

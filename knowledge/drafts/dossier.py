@@ -1,0 +1,95 @@
+"""The lines and facts of the documents that a sentence is about, and how well each fits it."""
+
+import math
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Sequence
+from typing import NamedTuple
+
+from .figures import Figure
+from .lines import Fact, Line
+from .vocabulary import MEASURES, Terms
+
+_IN_CONTEXT = 0.8  # A term counts for this much if only a heading or another clause has it.
+_LEAST_WEIGHT_OF_A_MEASURE = 0.55
+
+
+class Fit(NamedTuple):
+    """How far a fact is about the same thing as a claim's figure. Each part is from 0 to 1."""
+
+    recall: float  # The fact has this much of the figure's subject.
+    precision: float  # The draft names this much of the fact's subject.
+    setting: float  # The two share this much of what is said around them.
+    fact: Fact
+
+    @property
+    def score(self) -> float:
+        return 0.6 * self.recall + 0.25 * self.precision + 0.15 * self.setting
+
+
+class Dossier:
+    def __init__(self, lines: Sequence[Line], owner: Terms, years: dict[str, int]) -> None:
+        self.lines = lines
+        self.owner = owner
+        """These terms name the documents' subject, and so tell none of their lines apart."""
+        self.years = years
+        """This is the year that each document reports on, where known."""
+        self.facts = [fact for line in lines for fact in line.facts]
+        self._counts = Counter(term for line in lines for term in line.terms)
+        self._lines_with: dict[str, list[Line]] = defaultdict(list)
+        self._facts_with: dict[str, list[Fact]] = defaultdict(list)
+        for line in lines:
+            for term in line.terms | line.context:
+                self._lines_with[term].append(line)
+        for fact in self.facts:
+            for term in fact.figure.subject | fact.figure.context:
+                self._facts_with[term].append(fact)
+
+    def has(self, term: str) -> bool:
+        return term in self._lines_with or term in self.owner
+
+    def weight(self, terms: Iterable[str]) -> float:
+        """Weigh terms by their rarity. Each weighs at most 1."""
+        most = math.log(len(self.lines) + 2)
+        return sum(
+            max(
+                1 - math.log(self._counts[term] + 1) / most,
+                _LEAST_WEIGHT_OF_A_MEASURE * (term in MEASURES),
+            )
+            for term in terms
+        )
+
+    def lines_with(self, terms: Terms) -> list[Line]:
+        found = (line for term in sorted(terms) for line in self._lines_with.get(term, ()))
+        return list(dict.fromkeys(found))
+
+    def coverage(self, terms: Terms, line: Line) -> float:
+        """Return the share of the terms' weight that a line has."""
+        return self._share(terms, line.terms, line.context)
+
+    def subject_of(self, figure: Figure) -> Terms:
+        """Leave out the writer's own words, which no document uses of any figure."""
+        return frozenset(t for t in figure.subject - self.owner if t in self._facts_with)
+
+    def facts_about(self, figure: Figure) -> list[Fact]:
+        terms = sorted(self.subject_of(figure))
+        return list(dict.fromkeys(fact for term in terms for fact in self._facts_with[term]))
+
+    def fits(self, figure: Figure, facts: Iterable[Fact]) -> list[Fit]:
+        """Score facts against a claim's figure, the best first."""
+        subject, around = self.subject_of(figure), figure.context - self.owner - figure.subject
+        said = figure.subject | figure.context
+        around = frozenset(term for term in around if term in self._facts_with)
+        fits: list[Fit] = []
+        for fact in facts:
+            theirs = fact.figure
+            named = theirs.subject - self.owner
+            precision = self._share(named, said, frozenset()) if named else 0.5
+            recall = self._share(subject, theirs.subject, theirs.context)
+            fits.append(Fit(recall, precision, self._share(around, named, theirs.context), fact))
+        return sorted(fits, key=lambda fit: -round(fit.score, 6))
+
+    def _share(self, wanted: Terms, near: Terms, far: Terms) -> float:
+        if wanted.isdisjoint(near) and wanted.isdisjoint(far):
+            return 0
+        found = self.weight(wanted & near) + _IN_CONTEXT * self.weight((wanted - near) & far)
+        return found / self.weight(wanted)

@@ -1,0 +1,207 @@
+"""Split a passage into its sentences and rows, each with the figures that it states."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterator
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+
+from ..search.passages import Passage
+from ..text.citations import defuse_citations
+from ..text.layout import Sentence, find_sentences
+from ..text.tables import cells_of
+from ..text.wording import Wording
+from ..verify.sources.source import Source
+from ..verify.sources.tables import Cell, Row
+from .figures import SHARE, Figure, find_figures, measured
+from .periods import Period
+from .vocabulary import MOVEMENT, Terms, terms_of
+
+_IN_PER_CENT = re.compile(r"%|percent|growth|margin|\brate\b|\bmix\b|率|占比|比例|同比", re.I)
+_CHANGE = re.compile(r"change|increase|decrease|growth|\bvs\b|variance|增[减长]|变动|同比", re.I)
+_SEGMENT = re.compile(r"((?:[A-Z][\w.'’&]* ){1,4})(?:[Ss]egment|SEGMENT)\b")
+_ASIDE = re.compile(r"\([^()]*\)")
+_USUAL_POWERS = (0, 3, 6, 9)
+_LONGEST_LABEL = 60
+_FEWEST_WORDS_OF_PROSE = 4
+
+
+@dataclass(eq=False)
+class Line:
+    """A sentence or a table's row."""
+
+    passage: Passage
+    text: str
+    terms: Terms
+    context: Terms  # These are from the headings, the caption and the sentence before.
+    is_row: bool = False
+    facts: list["Fact"] = field(default_factory=list)
+
+    @cached_property
+    def wording(self) -> Wording:
+        return Wording.of(self.text)
+
+
+@dataclass(eq=False)
+class Fact:
+    """A figure that a document states."""
+
+    figure: Figure
+    line: Line
+    cell: Cell | None = None
+    series: list["Fact"] = field(default_factory=list)  # These give it for each year.
+    column: list["Fact"] = field(default_factory=list)  # These are above and below it.
+
+    @property
+    def earlier(self) -> "Fact | None":
+        """The same thing a year before."""
+        year = self.figure.period.year
+        return next((f for f in self.series if year and f.figure.period.year == year - 1), None)
+
+
+def read_lines(passage: Passage) -> list[Line]:
+    sentences = find_sentences(defuse_citations(passage.text))
+    rows = _rows_of(passage, sentences)
+    headings = terms_of(" ".join(passage.headings[1:][-2:]))
+    lines: list[Line] = []
+    label = caption = before = header = ""
+    segment = _segment(" ".join(passage.headings[-1:]))
+    for sentence in sentences:
+        text = sentence.text
+        if sentence.kind == "table header":
+            header, caption = text, before
+            segment = _segment(f"{cells_of(text)[:1]}") or _segment(caption) or segment
+            continue
+        row = rows.pop(sentence, None)
+        is_row = row is not None or sentence.kind == "row"
+        above = f"{caption[-200:]} {header}" if is_row else before
+        context = headings | terms_of(label) | terms_of(above)
+        lines.append(line := Line(passage, text, terms_of(text), context, is_row))
+        line.facts += _cell_facts(row, line, segment) if row else []
+        line.facts += _prose_facts(sentence, line, segment, has_cells=row is not None)
+        if not is_row:
+            is_label = len(text) <= _LONGEST_LABEL and text[-1].isalnum()
+            label, before = text if is_label else label, text
+            segment = (_segment(text) if is_label else None) or segment
+    _link([fact for line in lines for fact in line.facts])
+    return lines
+
+
+def _segment(text: str) -> Terms:
+    """Return the part of the business that a heading or a caption is limited to."""
+    found = _SEGMENT.findall(text)
+    names = terms_of(found[0]) if len(found) == 1 else frozenset[str]()
+    return names - terms_of("business reportable operating note")
+
+
+def _rows_of(passage: Passage, sentences: list[Sentence]) -> dict[Sentence, Row]:
+    """Pair the rows that the table parser finds with their lines of the text."""
+    cells = Source.of(0, passage).cells.values()
+    rows = dict.fromkeys(c.row for c in cells if c.column or "|" in passage.text)
+    paired: dict[Sentence, Row] = {}
+    remaining = [s for s in sentences if s.kind not in ("heading", "table header")]
+    for row in rows:
+        start = "".join(filter(str.isalnum, row.label))[:4].lower()
+        for at, sentence in enumerate(remaining):
+            is_named = "".join(filter(str.isalnum, sentence.text[:60])).lower().startswith(start)
+            if is_named and _has_in_order(sentence.text.replace(",", ""), row):
+                if sentence.kind == "row" or row.cells[0].column:
+                    paired[sentence] = row
+                remaining = remaining[at + 1 :]
+                break
+    return paired
+
+
+def _has_in_order(text: str, row: Row) -> bool:
+    at = 0
+    return all((at := text.find(cell.token.digits, at)) >= 0 for cell in row.cells)
+
+
+def _prose_facts(sentence: Sentence, line: Line, segment: Terms, has_cells: bool) -> Iterator[Fact]:
+    if sentence.kind == "row":
+        label, *cells = cells_of(line.text) or [""]
+        texts = [cell for cell in (label, *cells) if len(cell.split()) >= _FEWEST_WORDS_OF_PROSE]
+        wordings, named = map(Wording.of, texts), terms_of(label)
+    else:
+        wordings, named = [] if has_cells else [line.wording], frozenset[str]()
+    for figure in (figure for wording in wordings for figure in find_figures(wording)):
+        figure.subject |= named
+        figure.context |= line.context | segment
+        yield Fact(figure, line)
+
+
+def _cell_facts(row: Row, line: Line, segment: Terms) -> Iterator[Fact]:
+    above = row.table[: row.table.index(row)]
+    label = terms_of(_ASIDE.sub(" ", row.label)) or terms_of(row.label)
+    is_ratio = re.match(r"(?i)(?:as a )?(?:%|percent)", row.label) is not None
+    if above and (is_ratio or (not label and _CHANGE.search(row.label))):
+        label |= terms_of(above[-1].label)  # "% change" is that of the row above.
+    # A section such as "Net sales" says what its rows measure, until their total.
+    since = [other for other in above if other.section == row.section and other.cells]
+    is_closed = any(other.label.lower().startswith("total") for other in since[-12:])
+    section = "" if is_closed else row.section
+    latest = max((max(cell.years) for cell in row.cells if cell.years), default=0)
+    seen: dict[str, int] = defaultdict(int)
+    for cell in row.cells:
+        column = terms_of(_ASIDE.sub(" ", cell.column))
+        figure = measured(cell.token, "", label | segment)
+        figure.context = line.context - terms_of(_columns(row)) | terms_of(section) | column
+        figure.context |= terms_of(row.label)
+        figure.subject = figure.subject or terms_of(section) or column
+        figure.period = Period.of(cell.column, cell.years)
+        figure.is_negative = cell.is_negative
+        _read_unit(figure, cell, f"{cell.column} {section} {row.label}")
+        heads = f"{cell.column} {section} {row.label}" if figure.is_share else cell.column
+        if _CHANGE.search(heads):
+            is_worded = MOVEMENT.search(row.label) and not re.search(r"(?i)increase|growth", heads)
+            figure.is_change = True
+            figure.direction = 0 if is_worded or not figure.amount else 1 - 2 * cell.is_negative
+            # A table of three years has two columns of changes, the latest first.
+            year = max(cell.years, default=latest and latest - seen[cell.column])
+            figure.period = replace(figure.period, years=frozenset([year] if year else []))
+            seen[cell.column] += 1
+        yield Fact(figure, line, cell)
+
+
+def _columns(row: Row) -> str:
+    return " ".join(cell.column for cell in row.cells)
+
+
+def _read_unit(figure: Figure, cell: Cell, labels: str) -> None:
+    """A table gives its scale once, and a sign such as % often only in its first row."""
+    token = cell.token
+    if token.scale or (token.unit and not token.is_money):
+        return
+    if not token.unit and _IN_PER_CENT.search(labels) and figure.amount < 1000:
+        above = (o for o in reversed(cell.row.table) if o.section == cell.row.section)
+        units = [c.token.unit for o in above for c in o.cells if c.position == cell.position]
+        has_sign = any(unit and unit.measures == SHARE for unit in units)
+        if has_sign or re.search(r"%|percent", cell.column, re.IGNORECASE):
+            figure.measures = SHARE
+            return
+    powers = cell.scale.powers or (() if "." in token.digits[-3:-2] else _USUAL_POWERS)
+    scaled = [figure.amount * 10**power for power in powers]
+    # Counts and amounts per share may be exempt from the scale.
+    is_exempt = not token.is_money or len(token.digits.partition(".")[2]) >= 2
+    figure.amounts = tuple(dict.fromkeys([*scaled, *[figure.amount] * (is_exempt or not scaled)]))
+
+
+def _link(facts: list[Fact]) -> None:
+    series: dict[object, list[Fact]] = defaultdict(list)
+    columns: dict[object, list[Fact]] = defaultdict(list)
+    for fact in facts:
+        figure, cell = fact.figure, fact.cell
+        kind = (figure.is_share, figure.is_change, figure.period.months, figure.period.quarter)
+        if cell is None:
+            fact.series = series[fact.line, figure.subject, figure.measures, kind]
+        else:
+            has_year_rows = Wording.of(cell.row.label).years and not terms_of(cell.row.label)
+            owner = id(cell.row.table) if has_year_rows else fact.line
+            fact.series = series[owner, terms_of(cell.column), kind]
+            fact.column = columns[id(cell.row.table), cell.position]
+            fact.column.append(fact)
+        fact.series.append(fact)
+    for same in series.values():
+        years = [fact.figure.period.year for fact in same]
+        if len(set(years)) < len(years):  # Its figures differ in something other than the year.
+            same.clear()

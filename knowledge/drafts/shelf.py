@@ -1,0 +1,91 @@
+"""Choose the documents that a sentence of a draft is about, and never the draft itself."""
+
+from collections.abc import Iterator
+from functools import lru_cache
+
+from ..search.library import Library
+from ..search.limits import limited_to
+from ..search.passages import Passage
+from ..search.view import LibraryView
+from ..text.layout import find_sentences
+from ..text.terms import words_and_runs
+from .dossier import Dossier
+from .lines import Line, read_lines
+from .vocabulary import terms_of, with_usual_terms
+
+_HITS, _MOST_DOCUMENTS, _MOST_EDITIONS = 30, 4, 3
+_MOST_PASSAGES_READ = 3000  # Of a longer document, only what a search finds is read.
+_LONGEST_QUERY = 1000
+_LIKELY_EDITION = 0.75
+_SAME_TEXT = 0.95
+_KEPT = 8
+
+
+class Shelf:
+    def __init__(self, library: Library, draft: str) -> None:
+        whole = library._frozen()
+        copies = set(_copies_of(draft, whole))
+        with limited_to([s for s in whole._index.keys if s not in copies] if copies else None):
+            self._library = library._frozen()
+        self._view = LibraryView(self._library)
+        if self._view.is_empty():
+            raise ValueError("There is no document to check against, other than the draft itself.")
+        self._identities = self._view.identities()
+        self._lines_of = lru_cache(_KEPT * _MOST_PASSAGES_READ)(read_lines)
+        self._dossier = lru_cache(_KEPT)(self._assemble)
+
+    def dossier_for(self, sentence: str, setting: str) -> Dossier:
+        """`setting` is what the draft has said of its subject and its year."""
+        query = with_usual_terms(sentence[:_LONGEST_QUERY])
+        named = [*self._named(setting), *self._named(sentence), *self._named(f"{sentence} {setting}")]
+        hits = self._library.search(query, _HITS, question=setting)
+        if not named:
+            hits += self._library.search(f"{setting} {query}", _HITS)[:3]
+        found = [*dict.fromkeys(hit.source for hit in (*hits[-3:], *hits) if not named)]
+        if named:  # A note that has no subject of its own may be about this one.
+            found = [h.source for h in hits[:5] if not self._identities[h.source].subject]
+        elif len(self._identities) <= _MOST_DOCUMENTS:
+            found = [*self._identities]
+        if not named:
+            current = self._view.best_editions(f"{sentence} {setting}", found)
+            found = [source for source in found if source in current]
+        chosen = sorted({*named, *[*dict.fromkeys(found)][:_MOST_DOCUMENTS]})
+        index = self._library._index
+        long = [s for s in chosen if index.size(index.keys[s]) > _MOST_PASSAGES_READ]
+        excerpts = self._library.search(query, _HITS, sources=long) if long else []
+        return self._dossier(tuple(s for s in chosen if s not in long), tuple(excerpts))
+
+    def _named(self, text: str) -> Iterator[str]:
+        """Yield the likeliest editions of each subject that a text names."""
+        sources = self._library._index.sources
+        for weights in self._view.focus(text[:_LONGEST_QUERY]).named:
+            likely = [key for key, weight in weights.items() if weight >= _LIKELY_EDITION]
+            likely.sort(key=lambda key: -weights[key])
+            yield from (sources[key] for key in likely[:_MOST_EDITIONS])
+
+    def _assemble(self, sources: tuple[str, ...], excerpts: tuple[Passage, ...]) -> Dossier:
+        passages = [passage for source in sources for passage in self._library.read(source)]
+        identities = {p.source: self._identities[p.source] for p in (*passages, *excerpts)}
+        owners = {source: terms_of(one.subject) for source, one in identities.items()}
+        lines: list[Line] = []
+        for passage in (*passages, *excerpts):
+            lines += self._lines_of(passage)
+        years = {source: int(one.date[:4] or 0) for source, one in identities.items()}
+        subjects = set(filter(None, owners.values()))
+        return Dossier(lines, subjects.pop() if len(subjects) == 1 else frozenset(), years)
+
+
+def _copies_of(draft: str, library: Library) -> Iterator[str]:
+    """Yield the documents that are the draft, under any name and in any format."""
+    ours = _sentences(draft)
+    hits = library.search(draft[:_LONGEST_QUERY], _HITS) if len(ours) > 1 else []
+    for source in dict.fromkeys(hit.source for hit in hits):
+        index = library._index
+        if index.size(index.keys[source]) <= 2 * len(ours):
+            theirs = _sentences("\n\n".join(passage.text for passage in library.read(source)))
+            if len(ours & theirs) >= _SAME_TEXT * max(len(ours), len(theirs)):
+                yield source
+
+
+def _sentences(text: str) -> set[str]:
+    return {" ".join(words_and_runs(sentence.text)) for sentence in find_sentences(text)}
