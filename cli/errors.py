@@ -18,10 +18,10 @@ def plain_errors() -> Iterator[None]:
     except (typer.Exit, typer.Abort, typer.BadParameter):
         raise
     except Exception as error:
+        from ..graphs.declarative.imports import place_in_users_code
         from ..models import ModelError
         from ..models.errors import redact
         from ..runs.manager import STORED_AS
-        from ..runs.targets import place_in_users_code
 
         if os.environ.get("ROLEGRAPH_DEBUG"):
             raise

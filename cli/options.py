@@ -7,15 +7,23 @@ from typing import Annotated, Any
 import typer
 
 
+def is_target(text: str) -> bool:
+    return ":" in text or text.lower().endswith((".yaml", ".yml"))
+
+
 def _like_a_target(target: str) -> str:
-    if ":" not in target:
-        raise typer.BadParameter(f"{target!r} is not like team.py:graph")
+    if not is_target(target):
+        raise typer.BadParameter(f"{target!r} is not like team.yaml or team.py:graph")
     return target
 
 
 Target = Annotated[
     str,
-    typer.Argument(metavar="TARGET", help="file.py:name or module:name", callback=_like_a_target),
+    typer.Argument(
+        metavar="TARGET",
+        help="file.yaml, file.yaml:name, file.py:name or module:name",
+        callback=_like_a_target,
+    ),
 ]
 Task = Annotated[str, typer.Argument(metavar="TASK", help="Text, or - for standard input.")]
 RunId = Annotated[str, typer.Argument(metavar="ID", help="As `rolegraph runs` lists it.")]

@@ -1,10 +1,11 @@
 """The collaboration patterns. Each factory gives a compiled graph that can be a member of any."""
 
-from ..knowledge.reports import report_html
+from ..knowledge.reports import answer_html, report_html
 from ..nodes.agent import Withdrawn
 from .blackboard import BlackboardOutput, blackboard
 from .chat import as_node, astream_answer, stream_answer
 from .debate import DebateOutput, debate
+from .declarative import load, team_schema
 from .event_bus import EventBusOutput, event_bus
 from .group_chat import ChatOutput, group_chat
 from .guard import guard
@@ -33,6 +34,7 @@ __all__ = [
     "SwarmOutput",
     "VoteOutput",
     "Withdrawn",
+    "answer_html",
     "as_node",
     "astream_answer",
     "blackboard",
@@ -40,6 +42,7 @@ __all__ = [
     "event_bus",
     "group_chat",
     "guard",
+    "load",
     "map_reduce",
     "orchestrate",
     "parallel",
@@ -51,5 +54,6 @@ __all__ = [
     "router",
     "stream_answer",
     "swarm",
+    "team_schema",
     "vote",
 ]

@@ -1,38 +1,33 @@
 """A target names a team, such as `team.py:graph`, so that a stored run can load it again."""
 
-import importlib
-import importlib.util
-import sys
-import sysconfig
-import traceback
+import re
 from collections.abc import Callable
+from importlib import import_module
+from os import PathLike, fspath
 from pathlib import Path
 from typing import Any
 
 from .. import graphs
+from ..graphs.declarative import as_team, load_member
+from ..graphs.declarative.imports import add_to_import_path, described, run_file
 from ..knowledge import Library, LocalEntailment
-from ..nodes import Agent, TeamGraph
+from ..nodes import TeamGraph
 
 Target = dict[str, Any]
-"""`name` is `file.py:name`, `module:name`, `ask` or `report`, as given in the folder `cwd`."""
+"""`name` is a TARGET of the commands, or `ask` or `report`, as given in the folder `cwd`."""
 
 OpenLibrary = Callable[..., Library]
+
+_IN_YAML = re.compile(r"(.+?\.ya?ml)(?::(.+))?", re.IGNORECASE)
 
 
 def target_named(name: str, **arguments: Any) -> Target:
     return {"name": name, "cwd": str(Path.cwd()), **arguments}
 
 
-def as_team(member: Any) -> TeamGraph:
-    """Return a rolegraph graph. Any other member becomes the only stage of a pipeline."""
-    if isinstance(member, Agent):
-        return member.graph
-    return member if isinstance(member, TeamGraph) else graphs.pipeline(member)
-
-
 def target_and_team(given: Any) -> tuple[Target | None, TeamGraph]:
-    if isinstance(given, str):
-        target = target_named(given)
+    if isinstance(given, str | PathLike):
+        target = target_named(fspath(given))
         return target, load_team(target)
     return None, as_team(given)
 
@@ -63,41 +58,22 @@ def _search_models(target: Target) -> dict[str, Any]:
 
 
 def lookup(target: str, cwd: Path) -> Any:
+    if declared := _IN_YAML.fullmatch(target):
+        folder = Path() if cwd == Path.cwd() else cwd
+        return load_member(folder / Path(declared[1]).expanduser(), declared[2])
     place, _, name = target.rpartition(":")
     if not place or not name.isidentifier():
-        raise ValueError(f"{target!r} is not like team.py:graph or module:graph.")
+        raise ValueError(f"{target!r} is not like team.yaml, team.py:graph or module:graph.")
     file = (cwd / place).resolve() if place.endswith(".py") else None
     if file and not file.is_file():
         raise FileNotFoundError(f"There is no file {file}.")
-    # `python` adds this folder too, so that the target can import its neighbours.
-    if (folder := str(file.parent if file else cwd)) not in sys.path:
-        sys.path.insert(0, folder)
+    add_to_import_path(file.parent if file else cwd)
     try:
-        names = _run_file(file) if file else vars(importlib.import_module(place))
+        module = run_file(file, f"rolegraph_target_{file.stem}") if file else import_module(place)
     except Exception as error:
-        said = f"{type(error).__name__}: {error}{place_in_users_code(error)}"
-        raise ValueError(f"Cannot load {place}: {said}") from error
-    if name not in names:
+        raise ValueError(f"Cannot load {place}: {described(error)}") from error
+    if name not in (names := vars(module)):
         teams = [key for key, value in names.items() if hasattr(value, "astream")]
         teams = [key for key in teams if not isinstance(names[key], type)]
         raise ValueError(f"{place} has no {name!r}. Its teams are: {', '.join(teams) or 'none'}.")
     return names[name]
-
-
-def place_in_users_code(error: BaseException) -> str:
-    """Return the last line of the user's code that the error passed through, in brackets."""
-    installed = [sysconfig.get_path(kind) for kind in ("stdlib", "purelib", "platlib", "scripts")]
-    for frame, line in reversed([*traceback.walk_tb(error.__traceback__)]):
-        file, module = frame.f_code.co_filename, frame.f_globals.get("__name__", "")
-        if not (module.startswith("rolegraph.") or file.startswith(("<", *installed))):
-            return f" ({Path(file).name}, line {line})"
-    return ""
-
-
-def _run_file(path: Path) -> dict[str, Any]:
-    spec = importlib.util.spec_from_file_location(f"rolegraph_target_{path.stem}", path)
-    assert spec is not None and spec.loader is not None
-    # The module is registered, since pydantic and dataclasses look a class's module up by name.
-    module = sys.modules[spec.name] = importlib.util.module_from_spec(spec)
-    spec.loader.exec_module(module)
-    return vars(module)

@@ -57,7 +57,7 @@ def compare(
             dict(zip(names if distinct else targets, map(found, targets), strict=True)),
             cases,
             single=found(single) if single else None,
-            score=found(score) if ":" in score else score,
+            score=found(score) if options.is_target(score) else score,
             context=context,
             save=saved,
             max_runs=max_runs,
