@@ -1,14 +1,13 @@
 """Prints a run's output as its command does, whether it has just begun or was resumed."""
 
 from collections import Counter
-from pathlib import Path
 from textwrap import indent
 from typing import Any, NoReturn
 
 from ..state import abridged, has_code
-from .terminal import exit_with, harmless, say, say_json, usage_line, warn, warn_of_issues
+from .result_file import write_result
+from .terminal import exit_with, say, say_json, usage_line, warn, warn_of_issues
 
-PAGES = (".html", ".htm")
 _EXTRACTIVE = "Extractive answer: no model is set, so these are quotations. --model writes one."
 _CLOSEST, _EXCERPT = 3, 600
 _VOUCHED = {
@@ -26,10 +25,10 @@ def present(target: dict[str, Any] | None, output: dict[str, Any], *, as_json: b
     command = target["name"] if target else None
     if as_json:
         say_json(output)
-    if target and command == "report" and output["result"] is not None:
-        _write_report(output, Path(target["cwd"], target["file"]))
-    elif not as_json:
+    elif command != "report":
         say_result(output, cited=command == "ask")
+    if target and command in ("ask", "report") and target.get("file"):
+        write_result(target, output)
     if not as_json:
         warn_of_issues(output)
         (say if command == "ask" else warn)(
@@ -83,12 +82,3 @@ def who_vouched(claims: list[dict[str, Any]]) -> str:
     )
     told = (f"{counts[who]} {words}" for who, words in _VOUCHED.items() if counts[who])
     return f"Claims: {', '.join(told)}."
-
-
-def _write_report(output: dict[str, Any], file: Path) -> None:
-    from ..graphs import report_html
-
-    text = report_html(output) if file.suffix.lower() in PAGES else output["result"]
-    file.write_text(harmless(text), "utf-8")
-    digest = ", a digest of quotations since no model is set" * (output["mode"] == "extractive")
-    warn(f"Wrote {file}{digest}.")

@@ -1,11 +1,13 @@
 """`rolegraph ask`"""
 
+from pathlib import Path
 from typing import Annotated, Any
 
 import typer
 
 from .. import options
 from ..execution import start
+from ..result_file import check_before_paying, check_not_among
 from ..settings import with_settings
 
 
@@ -17,6 +19,10 @@ def ask(
         typer.Argument(metavar="QUESTION", help="In the documents' language, if no model is set."),
     ],
     paths: options.Paths,
+    file: Annotated[
+        Path | None,
+        typer.Option("--output", "-o", help="Also write it to this .html, .md or .docx file."),
+    ] = None,
     sources: options.Sources = None,
     instructions: options.Instructions = None,
     semantic: options.Semantic = False,
@@ -32,8 +38,13 @@ def ask(
     """Give a cited, checked answer from your documents."""
     if not question.strip():
         raise typer.BadParameter("The question is empty.", param_hint="QUESTION")
+    if file:
+        check_before_paying(file, paths)
+        check_not_among(file, paths)
     chosen: dict[str, Any] = {"sources": sources, "instructions": instructions}
     chosen |= {"max_rounds": max_rounds, "max_hops": max_hops, "entailment": entailment}
     chosen |= {"max_evidence": max_evidence}
     library = {"paths": [*map(str, paths)], "semantic": semantic, "rerank": rerank}
-    start("ask", {"task": question}, context, id, store, as_json, **library, options=chosen)
+    # The stored target names the file, so that `resume` writes it too.
+    target = library | ({"file": str(file), "question": question} if file else {})
+    start("ask", {"task": question}, context, id, store, as_json, **target, options=chosen)

@@ -7,7 +7,7 @@ import typer
 
 from .. import options
 from ..execution import start
-from ..output import PAGES
+from ..result_file import check_before_paying
 from ..settings import with_settings
 
 
@@ -16,7 +16,9 @@ def report(
     context: Any,
     topic: Annotated[str, typer.Argument(metavar="TOPIC", help="Its first line is the title.")],
     paths: options.Paths,
-    file: Annotated[Path, typer.Option("--output", "-o", help="The .html or .md file to write.")],
+    file: Annotated[
+        Path, typer.Option("--output", "-o", help="The .html, .md or .docx file to write.")
+    ],
     max_sections: Annotated[int, typer.Option(min=1, help="Most sections.")] = 6,
     sources: options.Sources = None,
     instructions: options.Instructions = None,
@@ -33,7 +35,7 @@ def report(
     """Write a cited, checked report from your documents."""
     if not topic.strip():
         raise typer.BadParameter("The topic is empty.", param_hint="TOPIC")
-    _check_before_paying(file, paths)
+    check_before_paying(file, paths)
     chosen = {"max_sections": max_sections, "sources": sources, "instructions": instructions}
     chosen |= {"max_rounds": max_rounds, "max_hops": max_hops, "entailment": entailment}
     chosen |= {"max_evidence": max_evidence}
@@ -49,15 +51,3 @@ def report(
         options=chosen,
         file=str(file),
     )
-
-
-def _check_before_paying(file: Path, paths: list[Path]) -> None:
-    if file.suffix.lower() not in (*PAGES, ".md", ".markdown") or file.is_dir():
-        problem = "It must be a file whose name ends in .html or .md."
-    elif not file.parent.is_dir():
-        problem = f"There is no folder {file.parent}."
-    elif file.resolve() in map(Path.resolve, paths):
-        problem = "It would overwrite one of the documents."
-    else:
-        return
-    raise typer.BadParameter(problem, param_hint="--output")

@@ -1,7 +1,7 @@
-"""Outline a report, join its researched sections, and render it as Markdown or HTML.
+"""Outline a report, join its researched sections, and render it as Markdown, HTML or Word.
 
-`outlines` plans a report on a topic, and `chapters` a summary of whole documents. Then come
-`assembly` and `report_page`.
+`outlines` plans a report on a topic, and `chapters` a summary of whole documents. Then comes
+`assembly`. `report_page` gives a report or an answer as HTML, which the package `page` draws.
 """
 
 from .assembly import as_markdown, merge_sections, one_line

@@ -20,6 +20,7 @@ from .cancelling import run_apart, stream_apart
 from .compaction import MANY_NODES, compacting
 from .drawing import DrawableGraph, render_svg, to_mermaid
 from .invocation import Invocation, start_invocation
+from .shown_output import shown
 
 OutputT = TypeVar("OutputT", bound=TeamOutput, default=TeamOutput, covariant=True)
 
@@ -58,7 +59,8 @@ class TeamGraph(CompiledStateGraph[Any, Any, Any, Any], Generic[OutputT]):
         """
         with closing(self._start(input, config, context, kwargs)) as call, _each_pause_once():
             output = super().invoke(call.input, call.config, context=call.context, **kwargs)
-            return self._complete(output, call, kwargs)
+            output = self._complete(output, call, kwargs)
+            return shown(output, input) if call.owns_run else output
 
     async def ainvoke(
         self,
@@ -73,7 +75,8 @@ class TeamGraph(CompiledStateGraph[Any, Any, Any, Any], Generic[OutputT]):
         with closing(call), _each_pause_once():
             running = super().ainvoke(call.input, call.config, context=call.context, **kwargs)
             output = await (run_apart(running) if call.owns_run else running)
-            return self._complete(output, call, kwargs)
+            output = self._complete(output, call, kwargs)
+            return shown(output, input) if call.owns_run else output
 
     def stream(
         self,

@@ -23,7 +23,8 @@ LAYERS = {
     "knowledge": ["reports", "extractive", "verify", "search", "loaders", "text"],
     "knowledge.loaders": ["office opendocument pdf rtf"],
     "knowledge.loaders.pdf": ["tables"],
-    "knowledge.verify": ["wording", "figures", "calculations", "sources"],
+    "knowledge.reports": ["page"],
+    "knowledge.verify": ["support", "wording", "figures", "calculations", "sources"],
 }
 FILES = {
     ".".join(path.relative_to(ROOT).with_suffix("").parts).removesuffix(".__init__"): path

@@ -10,7 +10,7 @@ from collections import deque
 from collections.abc import Iterator
 from dataclasses import replace
 from functools import cache
-from itertools import chain, islice
+from itertools import chain, islice, pairwise
 
 from ...text.periods import years_by_figure
 from ...text.quantities import last_digit_value, written_amount
@@ -21,7 +21,7 @@ from ..sources.matching import FigureMatch, find_matches
 from ..sources.source import Source, Sources
 from ..statements import Statement, Statements
 from .derivations import Derivation, drop_direction, find_derivations, input_groups, source_groups
-from .expressions import Expression, find_equations
+from .expressions import Equations, Expression, find_equations
 from .results import Result, find_wrong_results, join_steps
 from .values import Value, format_like, has_minus, matches_result
 
@@ -86,12 +86,26 @@ class CalculationTracer:
         return {number for value in values if value for number in value.cites if number}
 
     def wrong_results(self, statement: Statement) -> dict[Token, Finding]:
-        equations = self._equations[statement]
-        if at := self._places[statement]:
-            before = self._statements[at - 1]
-            step = join_steps(before.wording, self._equations[before], statement.wording, equations)
-            equations = [step, *equations]
+        equations = self._equations_ending_in(statement)
         return find_wrong_results(statement.wording, [[*map(self._result, e)] for e in equations])
+
+    def equated_with(self, statement: Statement, figure: Token) -> Expression | None:
+        """Return the calculation that a figure is written as the result of, rightly or not."""
+        sides = (pair for e in self._equations_ending_in(statement) for pair in pairwise(e))
+        return next((a for a, b in sides if a.is_calculation and b.operands == [figure]), None)
+
+    def giving(self, statement: Statement, figure: Token) -> list[Expression]:
+        """Return each written calculation, or step of one, that comes to a figure."""
+        results = (result for result in self._results if figure not in result.inputs)
+        return [r.expression for r in results if r.match_figure(statement.wording, figure)]
+
+    def _equations_ending_in(self, statement: Statement) -> Equations:
+        equations = self._equations[statement]
+        if not (at := self._places[statement]):
+            return equations
+        before = self._statements[at - 1]
+        step = join_steps(before.wording, self._equations[before], statement.wording, equations)
+        return [step, *equations]
 
     def nearest_calculation(self, statement: Statement, figure: Token) -> str | None:
         """Describe the calculation that comes closest to a wrong figure, for the reason."""
@@ -123,7 +137,8 @@ class CalculationTracer:
         wording, sources = statement.wording, [*sources, self._question]
         for figure in self._unknown(statement):
             if self.is_constant(statement, figure):
-                self._known[figure] = Value(written_amount(figure), figure.written, figure.unit)
+                amount = written_amount(figure)
+                self._known[figure] = Value(amount, figure.written, figure.unit, token=figure)
             elif found := find_matches(wording, figure, sources, statement.powers):
                 best = max(found, key=lambda m: (m.is_exact, m.scaling != "assumed"))
                 self._known[figure] = _as_value(statement, figure, best)
@@ -168,7 +183,7 @@ class CalculationTracer:
                 full = next((abs(s[0]) for s in result.spans if not figure.unit), 0)
                 is_bare = result.power and math.isclose(full, abs(amount) * 10**result.power)
                 amount, power = (full, result.power) if is_bare else (abs(amount), figure.scale)
-                return Value(amount, figure.written, figure.unit, power, result.cites)
+                return Value(amount, figure.written, figure.unit, power, result.cites, token=figure)
         for value in self._derived:
             is_alike = value.is_share == is_share(figure.unit) or value.unit is None
             if is_alike and matches_result(wording, figure, (value.amount, value.amount)):
@@ -179,7 +194,8 @@ class CalculationTracer:
         for found in self._derivations(statement, figure):
             if self._is_result_of(statement, figure, found):
                 amount = self._scaled_like(figure, found)
-                return Value(amount, figure.written, figure.unit, figure.scale, found.cites)
+                value = Value(amount, figure.written, figure.unit, figure.scale, found.cites)
+                return replace(value, token=figure, formula=found.text, inputs=found.inputs)
         return None
 
     def _is_result_of(self, statement: Statement, figure: Token, found: Derivation) -> bool:

@@ -1,7 +1,7 @@
 """The value of a figure in a calculation, and how a result may be rounded and signed."""
 
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from decimal import Decimal
 
 from ...text.quantities import is_rounded, last_digit_value, written_amount
@@ -32,6 +32,10 @@ class Value:
     years: frozenset[int] = frozenset()
     is_negative: bool = False
     per: str = ""
+    # These say where it came from, for showing it. No check depends on them.
+    token: Token | None = field(default=None, compare=False)
+    formula: str = field(default="", compare=False)
+    inputs: tuple["Value", ...] = field(default=(), compare=False, repr=False)
 
     @staticmethod
     def of(token: Token, source: Source, cell: Cell | None, year: int | None = None) -> "Value":
@@ -40,7 +44,9 @@ class Value:
         amount, cites = written_amount(token) * 10**power, frozenset([source.number])
         years = cell.years if cell else frozenset([year] if year else [])
         is_negative, power = bool(cell and cell.is_negative), power or token.scale
-        return Value(amount, token.written, token.unit, power, cites, years, is_negative, token.per)
+        return Value(
+            amount, token.written, token.unit, power, cites, years, is_negative, token.per, token
+        )
 
     @property
     def is_share(self) -> bool:

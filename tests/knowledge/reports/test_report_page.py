@@ -25,7 +25,7 @@ def test_a_citation_opens_its_passage(opened, tmp_path):
     expect(passage).to_be_hidden()
     page.get_by_role("button", name="[2]", exact=True).first.click()
     expect(passage).to_be_visible()
-    assert evidence[1]["text"] in passage.inner_text()
+    assert evidence[1]["text"].splitlines()[-1] in passage.inner_text()
     assert evidence[1]["location"] in passage.inner_text()
     page.keyboard.press("Escape")
     expect(passage).to_be_hidden()

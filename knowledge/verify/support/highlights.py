@@ -1,0 +1,141 @@
+"""Pick the words and the cells of a passage that a sentence rests on."""
+
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import pairwise
+
+from ...text.layout import Sentence, find_sentences
+from ...text.tables import Extent
+from ...text.terms import is_cjk
+from ...text.wording import Token, Wording
+from ..sources.matching import FigureMatch
+from ..sources.source import Source
+from ..statements import Statement
+from .positions import Positions
+
+_MOST_SENTENCES = 3
+_FEWEST_NEW_WORDS = 3
+_ROOT = 5  # Words match on this many letters, as they do in the check of overlap.
+_LONGEST_GAP = 2
+_SIGN_BEFORE = re.compile(r"[$€£¥]\Z")
+_SIGN_AFTER = re.compile(r" ?[%％]")
+
+
+@dataclass(frozen=True)
+class Highlight:
+    extent: Extent
+    is_context: bool = False  # It is the sentence or the row that the supporting words are in.
+
+
+class Highlighter:
+    """Finds extents in a passage as it is written, which the checks see only normalised."""
+
+    def __init__(self, text: str, source: Source) -> None:
+        self.text, self.source = text, source
+
+    def for_sentence(self, statement: Statement, figures: Sequence[FigureMatch]) -> list[Highlight]:
+        """Highlight a sentence's figures, and the closest words for what those leave open."""
+        claim = statement.wording if statement.wording.tokens else Wording.of(statement.text)
+        found = [one for figure in figures for one in self.for_figure(figure)]
+        wanted = _terms(claim)
+        for sentence, wording in self._sentences:
+            if any(one.extent == (sentence.start, sentence.end) for one in found):
+                wanted -= _terms(wording)
+        # A table's figure is told by its title and header too, and needs no words beside those.
+        if figures and all(figure.cell and figure.cell.row.has_siblings for figure in figures):
+            return found
+        return [*found, *self._closest(claim, wanted, _FEWEST_NEW_WORDS if found else 1)]
+
+    def for_quotation(self, statement: Statement) -> list[Highlight]:
+        claim = Wording.of(statement.text)
+        same = (s for s, w in self._sentences if claim.keys and w.phrase.startswith(claim.phrase))
+        sentence = min(same, key=lambda s: s.end - s.start, default=None)
+        return [Highlight((sentence.start, sentence.end))] if sentence else []
+
+    def for_figure(self, figure: FigureMatch) -> list[Highlight]:
+        if not (extent := self._extent_of(figure.token)):
+            return []
+        around = (s for s, _ in self._sentences if s.start < extent[1] and extent[0] < s.end)
+        return [*(Highlight((s.start, s.end), is_context=True) for s in around), Highlight(extent)]
+
+    def _extent_of(self, token: Token) -> Extent | None:
+        if token in self.source.body.places:
+            runs = self._positions.find((token.start, token.end))
+        else:  # It was read from a sentence of the source, and its offsets are that sentence's.
+            home = next(wording for wording in self.source.sentences if token in wording.places)
+            runs = Positions(home.plain, self.text).find((token.start, token.end))
+        if not runs:
+            return None
+        start, end = next(
+            (run for run in runs if re.search(r"\d", self.text[slice(*run)])), runs[0]
+        )
+        before = _SIGN_BEFORE.search(self.text, max(start - 1, 0), start)
+        after = _SIGN_AFTER.match(self.text, end)
+        return before.start() if before else start, after.end() if after else end
+
+    def _closest(self, claim: Wording, wanted: set[str], fewest: int) -> Iterator[Highlight]:
+        """Take the sentences that have most of the claim's words, until another adds too few."""
+        # A row that has the words of a wrong figure's label is what the reader should compare.
+        for _ in range(_MOST_SENTENCES):
+            sentence, wording = max(
+                self._sentences,
+                key=lambda pair: _closeness(wanted, *pair),
+                default=(None, claim),
+            )
+            if sentence is None or len(shared := wanted & _terms(wording)) < fewest:
+                return
+            yield Highlight((sentence.start, sentence.end), is_context=True)
+            positions = Positions(wording.plain, self.text[sentence.start : sentence.end])
+            for run in _shared_runs(claim, wording):
+                for start, end in positions.find(run):
+                    yield Highlight((sentence.start + start, sentence.start + end))
+            wanted, fewest = wanted - shared, _FEWEST_NEW_WORDS
+
+    @cached_property
+    def _sentences(self) -> list[tuple[Sentence, Wording]]:
+        return [(sentence, Wording.of(sentence.text)) for sentence in find_sentences(self.text)]
+
+    @cached_property
+    def _positions(self) -> Positions:
+        return Positions(self.source.body.plain, self.text)
+
+
+def _closeness(wanted: set[str], sentence: Sentence, wording: Wording) -> tuple[float, int]:
+    """A title has the words of everything under it, and so counts for less."""
+    is_title = sentence.kind in ("heading", "table header")
+    return len(wanted & _terms(wording)) * (0.4 if is_title else 1), -len(wording.tokens)
+
+
+def _terms(wording: Wording) -> set[str]:
+    return {term for terms in _terms_by_token(wording).values() for term in terms}
+
+
+def _terms_by_token(wording: Wording) -> dict[Token, set[str]]:
+    """A Chinese character says little alone, and so stands for the pairs that it is in."""
+    telling = (token for token in wording.tokens if token.is_content or token.is_number)
+    terms = {
+        token: set() if is_cjk(token.key) else {token.key if token.is_number else token.key[:_ROOT]}
+        for token in telling
+    }
+    for first, second in pairwise(terms):
+        if is_cjk(first.key) and is_cjk(second.key) and first.end == second.start:
+            terms[first].add(first.key + second.key)
+            terms[second].add(first.key + second.key)
+    return terms
+
+
+def _shared_runs(claim: Wording, wording: Wording) -> list[Extent]:
+    """Return the stretches that have the claim's words, each with any few small words inside it."""
+    wanted = _terms(claim)
+    runs: list[Extent] = []
+    last = -_LONGEST_GAP - 2
+    for token, terms in _terms_by_token(wording).items():
+        if not terms & wanted:
+            last = -_LONGEST_GAP - 2
+            continue
+        goes_on = wording.places[token] - last <= _LONGEST_GAP + 1
+        runs.append((runs.pop()[0] if goes_on else token.start, token.end))
+        last = wording.places[token]
+    return runs
