@@ -25,7 +25,7 @@ def show(
     runs = Runs(store)
     run = runs.get(id)
     if html:
-        html.write_text(runs.view(id).html(), "utf-8", errors="replace")
+        html.write_text(runs.view(id).html(), "utf-8")
         warn(f"Wrote {html}.")
         return
     if as_json:
