@@ -10,7 +10,7 @@ from typing_extensions import TypeVar
 
 from ..nodes import Agent, TeamGraph
 from ..nodes.agent import AnswerStream, Withdrawn
-from ..nodes.builder import answer_turn, apology_for
+from ..nodes.builder import answer_turn, apology_for, keeps_callers_limits
 from ..state import Context, GraphInput, TeamOutput
 
 OutputT = TypeVar("OutputT", bound=TeamOutput, default=TeamOutput)
@@ -33,6 +33,7 @@ def as_node(team: TeamGraph | Agent, *, context: Context = None) -> Runnable[Any
     return RunnableLambda(answer, answer_async, name=graph.name)
 
 
+@keeps_callers_limits
 def stream_answer(
     team: TeamGraph[OutputT] | Agent,
     input: GraphInput,
@@ -46,6 +47,7 @@ def stream_answer(
             yield from answer.take(mode, chunk)
 
 
+@keeps_callers_limits
 async def astream_answer(
     team: TeamGraph[OutputT] | Agent,
     input: GraphInput,

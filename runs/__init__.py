@@ -1,5 +1,6 @@
 """Keep, resume, show and serve runs."""
 
+from ..nodes.runtime.cancelling import stream_apart
 from ..state.aliases import add_old_paths
 from .events import RunEvent
 from .manager import Runs
@@ -34,6 +35,7 @@ __all__ = [
     "add_upload",
     "for_client",
     "sse_response",
+    "stream_apart",
 ]
 
 add_old_paths(__name__)

@@ -73,6 +73,8 @@ class Step(Usage):
     """With the setting `trace_prompts`, these are the step's requests to models, with replies."""
     artifact: NotRequired[Any]
     """What a LangChain tool returned for the program, and not for the model."""
+    is_guard: NotRequired[bool]
+    """This is true if the member only checked what went into another, or came out of it."""
     cited: NotRequired[dict[str, Any]]
     """The `result`, `evidence` and `claims` of the nested team that ended with this step."""
     item: NotRequired[int]

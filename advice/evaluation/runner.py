@@ -9,7 +9,7 @@ from os import PathLike
 from pathlib import Path
 from typing import Any
 
-from ...knowledge.search.limits import limited_to
+from ...knowledge.search.limits import narrowed_to
 from ...nodes import Agent, Member, MemberLike, TeamGraph
 from ...nodes.runtime.arguments import require_int
 from ...runs.targets import as_team
@@ -80,7 +80,7 @@ def compare(
 
     def attempt(name: str, at: int) -> dict[str, Any]:
         input = listed[at]["input"]
-        with limited_to(input.get("sources"), input.get("where")):
+        with narrowed_to(input.get("sources"), input.get("where")):
             run = saved.get(runs[name, at], lambda: _run(graphs[name], input, context))
             return run | {"team": name, "case": at, "score": score_of(run["result"], at)}
 

@@ -37,7 +37,17 @@ def limited_to(sources: Any = None, where: Any = None) -> AbstractContextManager
     Args:
         sources: Exact titles, or files and folders. An empty list allows no document.
         where: The metadata that a document must have, such as `{"tenant": "acme"}`.
+
+    Raises:
+        ValueError: Neither limits anything, as when a lookup of a user's documents gave `None`.
     """
+    if sources is None and not DocumentLimit.of(where=where).where:
+        raise ValueError("limited_to with no sources and no where would allow everything.")
+    return narrowed_to(sources, where)
+
+
+def narrowed_to(sources: Any = None, where: Any = None) -> AbstractContextManager[None]:
+    """As `limited_to`, for a limit that is optional."""
     return enforcing([DocumentLimit.of(sources, where)])
 
 

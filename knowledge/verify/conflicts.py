@@ -200,11 +200,11 @@ def _difference(first: _Candidate, second: _Candidate) -> str | None:
 
 def _is_label(number: Token, wording: Wording) -> bool:
     """Return whether a number identifies something, as in "Room 5" or "the 1984 season"."""
+    if re.match(r"\S+[ -][A-Z][a-z]+ [A-Z][a-z]", wording.plain[number.start :]):
+        return True  # It is part of a name, as in "the Five Year Credit Agreement".
     at = wording.places[number]
     if at == 0 or not any(token.is_content for token in wording.tokens[:at]):
         return number.unit is None
     before = wording.tokens[at - 1]
-    if re.match(r"\S+[ -][A-Z][a-z]+ [A-Z][a-z]", wording.plain[number.start :]):
-        return True  # It is part of a name, as in "the Five Year Credit Agreement".
     is_named = before.is_content and before.written[0].isupper() and "|" not in wording.text
     return number.unit is None and (is_named or bool(_NUMBERED.fullmatch(before.written)))

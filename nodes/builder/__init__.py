@@ -6,6 +6,7 @@ from ..members.types import Chooser, MemberLike, Reviewer, Role
 from ..runtime.arguments import require_int, require_number
 from ..runtime.blueprint import BEGIN, FINISH
 from ..runtime.brief import Brief
+from ..runtime.document_limits import keeps_callers_limits
 from ..runtime.graph import TeamGraph
 from ..runtime.items import ITEMS, find_items
 from ..runtime.member import Member, Scope
@@ -42,6 +43,7 @@ __all__ = [
     "ask_within",
     "decide",
     "find_items",
+    "keeps_callers_limits",
     "require_int",
     "require_number",
     "show_steps",

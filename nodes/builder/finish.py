@@ -63,7 +63,7 @@ def _as_timeouts(issues: list[Issue], other_refusals: Collection[str]) -> list[I
 
 def answer_turn(output: Mapping[str, Any]) -> Turn | None:
     """Return what the team says to the user: its result, or what it lacked to give one."""
-    result, steps = output["result"], output["trace"]
+    result, steps = output["result"], [s for s in output["trace"] if not s.get("is_guard")]
     if result is not None:
         text = as_text(result)
         speakers = [step for step in steps if step["output"] == result] or steps

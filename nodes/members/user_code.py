@@ -10,6 +10,7 @@ from ...models.calls.streaming import METERED
 from ...models.calls.usage_callback import UsageCallback
 from ..runtime.member import Scope
 from ..runtime.results import Work
+from .attempts import place_of
 
 DEFAULT_RECURSION_LIMIT = 1_000
 
@@ -21,7 +22,7 @@ async def user_code(
     """Run a user's code so that its model calls count in the run, and its graphs' loops end."""
     outer, run = scope.frame, scope.frame.run
     frame = outer.child(name)
-    frame.in_function = True
+    frame.in_function, frame.code_place = True, place_of(scope)
     usage_callback = UsageCallback(run.session)
     metadata = {"member": name, METERED: id(usage_callback)}
     config = frame.attach_to(

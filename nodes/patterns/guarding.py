@@ -1,5 +1,6 @@
 """What a guard lets through to its member, and what it lets out of the member's work."""
 
+import re
 from collections.abc import Sequence
 from typing import Any
 
@@ -14,6 +15,7 @@ from ..runtime.redaction import BLOCK_TYPES, STEP_TEXTS, WITHHELD, Redaction
 
 # The run writes these messages itself, and reads them again when it resumes.
 _ABOUT_LIMITS = ("budget", "timeout")
+_IN_ITS_OWN_WORDS = ("needs_info", "out_of_scope", "low_confidence", "no_evidence")
 
 
 class Checked(TypedDict):
@@ -60,8 +62,8 @@ class _InputChecker:
         redaction = await bridge.off_loop(lambda: Redaction.between(given, left))
         if passed is not None:
             await self._keep_out(redaction)
-        self.steps += _withheld(steps, None, passed, passed) if redaction else steps
-        self.issues += redaction.of_issues(outcome["issues"])
+        self.steps += _of_guard(_withheld(steps, None, passed, passed) if redaction else steps)
+        self.issues += redaction.of_issues(map(_without_details, outcome["issues"]))
         return passed
 
     async def check_turns(self, turns: Sequence[Turn]) -> list[Turn]:
@@ -105,8 +107,7 @@ async def check_output(member: Member, guard: Member, brief: Brief, scope: Scope
     """Ask the member, and put its result through the guard."""
     answer, steps = await _ask(member, brief, scope)
     if (given := answer["result"]) is None:
-        shown = _withheld(steps, brief.input, None, None)
-        return {"value": None, "issues": answer["issues"], "steps": shown}
+        return await _check_failure(answer, _withheld(steps, brief.input, None, None), guard, scope)
     about = _about(given, None, scope).plus(task=brief.task, draft=given, shape=brief.shape)
     verdict, guard_steps = await _ask(guard, about, scope)
     passed = verdict["result"]
@@ -116,13 +117,28 @@ async def check_output(member: Member, guard: Member, brief: Brief, scope: Scope
     if redaction:
         steps = _withheld(steps, brief.input, given, passed)
         guard_steps = _withheld(guard_steps, None, passed, passed)
-    steps = [*steps, *guard_steps]
+    steps = [*steps, *_of_guard(guard_steps)]
     if passed is None or redaction.is_rewrite:
         issues = [_without_message(found) for found in issues]
     else:
         steps = with_answer(steps, redaction.of(cited) | {"result": passed})
-    issues = redaction.of_issues([*issues, *verdict["issues"]])
+    issues = redaction.of_issues(map(_without_details, [*issues, *verdict["issues"]]))
     return {"value": passed, "issues": issues, "steps": steps}
+
+
+async def _check_failure(
+    answer: Outcome, steps: list[Step], guard: Member, scope: Scope
+) -> Checked:
+    """What a member says as it declines is shown to the user, and so has to pass the guard too."""
+    issues: list[Issue] = []
+    for found in answer["issues"]:
+        if has_code([found], *_IN_ITS_OWN_WORDS):
+            verdict, guard_steps = await _ask(guard, _about(found["message"], None, scope), scope)
+            steps += _of_guard(_withheld(guard_steps, None, None, None))
+            found = found.copy()
+            found["message"] = as_text(verdict["result"] or WITHHELD)
+        issues.append(_without_details(found))
+    return {"value": None, "issues": issues, "steps": steps}
 
 
 async def _ask(member: Member, brief: Brief, scope: Scope) -> tuple[Outcome, list[Step]]:
@@ -151,6 +167,18 @@ def _withheld(steps: Sequence[Step], input: Any, result: Any, passed: Any) -> li
             kept["output"] = passed
         shown.append(kept | {"notes": []})
     return shown
+
+
+def _of_guard(steps: Sequence[Step]) -> list[Step]:
+    return [{**step, "is_guard": True} for step in steps]
+
+
+def _without_details(found: Issue) -> Issue:
+    """An exception's message can quote the text, in any form. Its class cannot."""
+    if not has_code([found], "error", "bad_output"):
+        return found
+    kind = re.match(r"\w+: ", found["message"])
+    return {**found, "message": f"{kind[0] if kind else ''}{WITHHELD}"}
 
 
 def _without_message(found: Issue) -> Issue:

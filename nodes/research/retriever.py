@@ -11,9 +11,9 @@ from langchain_core.retrievers import BaseRetriever
 from langchain_core.runnables import Runnable
 from langgraph.pregel import Pregel
 
-from ...knowledge import Library, Passage, limited_to
+from ...knowledge import Library, Passage
 from ...knowledge.extractive.summary import Span, read_spans, spread
-from ...knowledge.search.limits import limits_in_force
+from ...knowledge.search.limits import limits_in_force, narrowed_to
 from ...knowledge.search.metadata import matches, plain_entries
 from ...knowledge.search.view import LibraryView
 from ...models import Shape, bridge
@@ -74,7 +74,7 @@ class LibraryRetriever(Member):
 
     def view(self, scope: Scope) -> LibraryView | None:
         """Return the part of the library that this run may see, or `None` if that is nothing."""
-        with limited_to(scope.sources or self._sources):
+        with narrowed_to(scope.sources or self._sources):
             view = LibraryView(self.library)
         return None if view.is_empty() else view
 

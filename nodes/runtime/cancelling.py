@@ -7,7 +7,7 @@ LangGraph's clean-up, which is what would stop the nodes. A task apart is cancel
 import asyncio
 from collections.abc import AsyncGenerator, AsyncIterator, Coroutine
 from contextlib import aclosing, asynccontextmanager
-from typing import Any, TypeVar
+from typing import Any, TypeVar, cast
 
 import anyio
 
@@ -20,12 +20,15 @@ async def run_apart(work: Coroutine[Any, Any, T]) -> T:
         return task.result()
 
 
-async def stream_apart(chunks: AsyncGenerator[T]) -> AsyncGenerator[T]:
-    """Yield the chunks, each of which is made only once the reader asks for it."""
+async def stream_apart(chunks: AsyncIterator[T]) -> AsyncGenerator[T]:
+    """Yield a graph's `astream`, so that all of the graph stops when a web server cancels it.
+
+    Teams do this themselves. Each chunk is still made only once the reader asks for it.
+    """
     wanted: asyncio.Queue[asyncio.Future[T]] = asyncio.Queue()
 
     async def pump() -> None:
-        async with aclosing(chunks):
+        async with aclosing(cast(Any, chunks)):
             slot = await wanted.get()
             async for chunk in chunks:
                 slot.set_result(chunk)

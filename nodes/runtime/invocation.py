@@ -14,7 +14,7 @@ from langgraph.graph.state import CompiledStateGraph
 from langgraph.runtime import get_runtime
 from langgraph.types import Command
 
-from ...knowledge.search.limits import enforcing, limits_in_force
+from ...knowledge.search.limits import enforcing
 from ...models import bridge
 from ...models.calls.cache import ReplyCache
 from ...models.calls.session import ModelSession
@@ -29,6 +29,7 @@ from .document_limits import (
     joined,
     limits_in_input,
     limits_in_settings,
+    limits_of_caller,
     without_namesakes,
 )
 from .inner_run import inner_run
@@ -102,17 +103,23 @@ async def start_invocation(
 
     outer = find_frame(config) or find_frame(ambient)
     merged: RunnableConfig = {**ambient, **(graph.config or {}), **config}
+    in_configs = [settings_in_config(one) for one in (ambient, graph.config or {}, config)]
+    around = [in_configs[0], _enclosing_settings()]
     if outer:
-        layers = [settings_in_config({**(graph.config or {}), **config}), _settings_in(context)]
+        # What is around this call is the outer run's already, except a limit that a graph adds.
+        layers = [*in_configs[1:], _settings_in(context)]
     else:
-        layers = [settings_in_config(merged), _enclosing_settings(), Settings.given_in(context)]
+        layers = [*in_configs, around[1], Settings.given_in(context)]
     given = {name: value for layer in layers for name, value in layer.items()}
-    limits = joined(outer.limits if outer else (), limits_in_force(), limits_in_settings(*layers))
+    limits = joined(outer.limits if outer else (), limits_of_caller(config))
+    limits = joined(limits, limits_in_settings(*around, *layers))
 
+    # A member's own code writes the input by hand. A user's graph passes on its state.
+    is_state = enclosed and not (outer and outer.code_place == place["checkpoint_ns"])
     resuming = input is None or isinstance(input, Command)
     # The input is checked within the limits, so that no error tells of a hidden document.
     with enforcing(limits):
-        state = input = _checked(team, input, keywords, resuming=resuming, enclosed=enclosed)
+        state = input = _checked(team, input, keywords, resuming=resuming, is_state=is_state)
     if resuming and saver and not enclosed:
         stored = await bridge.either(graph.get_state, graph.aget_state, config)
         state = team.prepare_state(stored.values)
@@ -138,7 +145,7 @@ async def start_invocation(
     frame.limits = limits
     frame.enter(graph)
     if isinstance(state, dict) and state.get("task"):
-        frame.brief = initial_brief(state)
+        frame.brief = initial_brief(state, cites=team.cites)
     # A user's graph keeps its own context, for its nodes that are nested in this graph.
     keeps_context = outer or (context is None and enclosed)
     config = frame.attach_to(config, **NO_LANGGRAPH_LIMITS)
@@ -188,14 +195,14 @@ async def _start_run(
 
 
 def _checked(
-    team: Blueprint, input: Any, keywords: Mapping[str, Any], *, resuming: bool, enclosed: bool
+    team: Blueprint, input: Any, keywords: Mapping[str, Any], *, resuming: bool, is_state: bool
 ) -> Any:
     is_dict = isinstance(input, Mapping)
-    # Inside a user's graph the input is that graph's state, which may hold any keys.
-    check_keys(input if is_dict and not enclosed else {}, keywords)
-    if is_dict and enclosed:
-        warn_of_near_limits(input if team.searchers else {})
-        input = without_namesakes(input)
+    check_keys(input if is_dict and not is_state else {}, keywords)
+    if is_dict and is_state:
+        state, input = input, without_namesakes(input)
+        if team.searchers:
+            warn_of_near_limits(state, state.keys() - input.keys())
     return input if resuming else team.prepare_input(input)
 
 

@@ -1,7 +1,7 @@
 """Catches the keys of a call that would be ignored, and so leave a run without a limit."""
 
 import warnings
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from difflib import SequenceMatcher
 from typing import Any
 
@@ -28,15 +28,19 @@ def check_keys(input: Mapping[str, Any], keywords: Mapping[str, Any]) -> None:
         warnings.warn(said, stacklevel=1)
 
 
-def warn_of_near_limits(state: Mapping[str, Any]) -> None:
-    """The state of a user's graph may hold any key, so a near miss there may be meant."""
+def warn_of_near_limits(state: Mapping[str, Any], namesakes: Iterable[str]) -> None:
+    """The state of a user's graph may hold any key, so what looks like a mistake may be meant."""
     for given, meant in _near_misses(state):
         if meant in INPUT_KEYS and state[given]:
             warnings.warn(f"{given!r} does not limit the documents. {meant!r} would.", stacklevel=1)
+    for key in namesakes:
+        warnings.warn(
+            f"{key!r} does not limit the documents, as it has another form.", stacklevel=1
+        )
 
 
 def _near_misses(input: Mapping[str, Any]) -> Iterator[tuple[str, str]]:
-    known = FullInput.__annotations__
+    known = [*FullInput.__annotations__, SETTING]
     for given in (key for key in input if isinstance(key, str) and key not in known):
         for meant in known:
             if input.get(meant) is None and _is_near(given.strip().casefold(), meant):

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from difflib import SequenceMatcher
+from itertools import chain
 from typing import Any, Self
 
 from ...state import Issue, Step, Turn
@@ -16,6 +17,8 @@ _TOKEN = re.compile(rf"{_LETTER}+|\S")
 # Anything shorter, such as "a" or "30", would also be found where it means something else.
 _SHORTEST_BYTES = 3
 _SHORTEST_WHOLE = 12
+_BETWEEN_ENTRIES = re.compile(r"[,;]\s+|\s*[\n，、；]\s*")
+_CODE = re.compile(r"(?<!\S)(?=\S*[@\d])\S{7,}")
 STEP_TEXTS = ("input", "output", "notes", "served", "artifact", "exchanges", "cited")
 BLOCK_TYPES = ("text", "image", "image_url", "file", "audio", "video")
 
@@ -39,7 +42,8 @@ class Redaction:
         edits, left = _edits(before, after), after.casefold()
         parts = {
             old: new
-            for old, new in edits or ()
+            for edit in edits or ()
+            for old, new in (edit, *_listed_in(*edit))
             if len(old.encode(errors="replace")) >= _SHORTEST_BYTES + (not old.isascii())
             and not _finder(old.casefold()).search(left)
         }
@@ -99,7 +103,7 @@ class Redaction:
 
 def _texts_in(value: Any) -> Iterator[str]:
     if isinstance(value, dict | list):
-        for part in value.values() if isinstance(value, dict) else value:
+        for part in chain(*value.items()) if isinstance(value, dict) else value:
             yield from _texts_in(part)
     elif value is not None:
         yield str(value)
@@ -135,6 +139,17 @@ def _edits(before: str, after: str) -> list[tuple[str, str]] | None:
             edits.append((_spanned(before, gone), _spanned(after, put)))
         at_old, at_new = a + size, b + size
     return edits
+
+
+def _listed_in(old: str, new: str) -> list[tuple[str, str]]:
+    """One edit can remove a list, such as of addresses, each of which may recur alone."""
+    olds, news = _BETWEEN_ENTRIES.split(old), _BETWEEN_ENTRIES.split(new)
+    entries = zip(olds, news if len(news) == len(olds) else [new] * len(olds), strict=True)
+    found = list(entries)
+    for entry, put in found.copy():
+        codes, puts = _CODE.findall(entry), put.split()
+        found += zip(codes, puts if len(puts) == len(codes) else [put] * len(codes), strict=True)
+    return found
 
 
 def _spanned(text: str, tokens: Sequence[re.Match[str]]) -> str:

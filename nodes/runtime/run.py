@@ -101,6 +101,8 @@ class Frame:
         """Whether a pattern called the graph as one of its members, and so set its brief."""
         self.steps: list[Step] = []
         """The steps of the graphs that a user's code has called in this frame."""
+        self.code_place: str | None = None
+        """If a user's code runs in this frame, the checkpoint namespace that it starts in."""
         self.in_function: bool = outer.in_function if outer else False
         """Whether a user's code is around this frame, and so holds a function slot already."""
         self.attempts: tuple[Any, ...] = outer.attempts if outer else ()

@@ -8,7 +8,7 @@ from dataclasses import replace
 from functools import partial
 from typing import Any, TypeVar
 
-from ...knowledge.search.limits import limited_to
+from ...knowledge.search.limits import narrowed_to
 from ...models import bridge
 from ...models.errors import redact
 from ...nodes import TeamGraph
@@ -194,7 +194,7 @@ class Service:
     ) -> asyncio.Task[str | None]:
         async def carry() -> str | None:
             try:
-                with limited_to(caller.sources, caller.where):
+                with narrowed_to(caller.sources, caller.where):
                     await work()
             except Refused as refusal:
                 return str(refusal)

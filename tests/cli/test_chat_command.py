@@ -78,6 +78,9 @@ def test_a_thread_goes_on_in_another_process_and_new_starts_afresh(reports, prov
     assert [turn["status"] for turn in Runs().turns(thread)] == ["success"] * 2
     assert FIRST in next(prompt_of(r) for r in provider.requests if "year before" in prompt_of(r))
     assert FIRST not in prompt_of(provider.requests[-1])
+    # In the next turn, the earlier answer's numbers would stand for other passages.
+    said = [m["content"] for r in provider.requests for m in r["messages"]]
+    assert "Revenue in 2023 was $55 million." in said
 
 
 def test_a_question_that_a_fault_cut_short_is_answered_first(reports, provider):

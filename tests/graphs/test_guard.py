@@ -20,13 +20,14 @@ from rolegraph.graphs import (
     research,
     review_loop,
     stream_answer,
+    swarm,
     vote,
 )
 from rolegraph.knowledge import Library
 from rolegraph.models import ScriptedModel
-from rolegraph.nodes import Agent, Blocked, Person, Tool
+from rolegraph.nodes import Agent, Blocked, Handoff, Person, Refusal, Tool
 
-from members import broken, codes, members, says
+from members import broken, members, says
 from provider import calls, cooperative, prompt_of
 
 CARD = "4111 1111 1111 1234"
@@ -111,8 +112,8 @@ def test_a_guard_that_fails_lets_nothing_through(side, faulty, call):
 
 
 def test_a_guard_that_raises_with_the_text_does_not_put_it_in_an_issue(call):
-    run = call(guard(says("inner", "Done."), before=lambda text: int(text)), TASK)
-    assert codes(run) == ["error"]
+    run = call(guard(says("inner", "Done."), before=lambda text: int(text)), f"{TASK}\nNow.")
+    assert [found["message"] for found in run["issues"]] == ["ValueError: [withheld]"]
     assert not shows_card(run)
 
 
@@ -287,3 +288,36 @@ def test_evidence_passes_out_without_what_the_guard_removed(call):
     blocked = call(guard(research(library), after=no_cards), asked)
     assert blocked["evidence"] == blocked["claims"] == []
     assert not shows_card(blocked)
+
+
+@pytest.mark.parametrize("between", [", ", " ", "、"])
+def test_each_of_several_things_that_were_removed_together_stays_out(between, call):
+    def mask(text):
+        return re.sub(r"[a-z]+@[a-z.]+", "[EMAIL]", text)
+
+    last = says("last", "Sent.")
+    first = says("first", f"Please write to ada@a.org{between}bob@b.org as soon as you can")
+    team = pipeline(first, guard(says("inner", "Done."), before=mask), last)
+    call(team, "Is bob@b.org a customer?")
+    assert last.steps[0].task == "Is [EMAIL] a customer?"
+
+
+@pytest.mark.parametrize(
+    "reply", [KeyError(CARD), Refusal("needs_info", f"Is it {CARD}?"), {CARD: "paid"}]
+)
+def test_errors_questions_and_keys_do_not_get_round_after(reply, call):
+    def after(given):
+        return json.loads(redact(json.dumps(given)))
+
+    run = call(guard(says("inner", reply), after=after))
+    assert not shows_card(run)
+    assert ("Is it [CARD]?" in str(run["issues"])) == isinstance(reply, Refusal)
+
+
+def test_a_guarded_swarm_goes_on_with_the_member_who_answered(call, thread):
+    desk = says("desk", Handoff("billing"))
+    team = swarm(desk, says("billing", "Paid."), name="team")
+    team = guard(team, after=lambda text: text, checkpointer=InMemorySaver())
+    call(team, "My bill?", thread)
+    call(team, "And last month?", thread)
+    assert len(desk.given) == 1

@@ -50,6 +50,14 @@ def test_answers_that_are_joined_have_one_list_of_evidence(call):
     assert len(run["claims"]) == 2
     for claim in run["claims"]:
         assert run["evidence"][claim["cites"][0] - 1]["text"] == claim["claim"]
+    assert run["result"] == {"a": "Refunds take 7 days. [1]", "b": "Refunds take 30 days. [2]"}
+
+
+def test_an_agent_that_asks_twice_cites_each_answer_by_its_new_number(call):
+    asks = [ScriptedModel.calls(name, task=QUESTION) for name in "ab"]
+    model = ScriptedModel([*asks, "Now it is 30 days. [1] It was 7 days. [1]"])
+    agent = Agent("helper", "Help.", tools=[researcher(7, "a"), researcher(30, "b")], model=model)
+    assert call(agent, QUESTION)["result"] == "Now it is 30 days. [2] It was 7 days. [1]"
 
 
 def test_a_turn_with_no_research_has_no_evidence_from_the_turn_before(call, thread):

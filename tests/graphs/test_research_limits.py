@@ -2,6 +2,7 @@
 
 import json
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import nullcontext
 
 import numpy as np
 import pytest
@@ -60,7 +61,7 @@ def test_each_way_to_set_a_limit_holds(call, library, pattern, task, way):
     team = pattern(library, where=ACME if way == "keyword" else None)
     given = {"task": task} | ({"where": ACME} if way == "input" else {})
     context = {"document_limit": {"where": ACME}} if way == "setting" else {}
-    with limited_to(where=ACME if way == "block" else None):
+    with limited_to(where=ACME) if way == "block" else nullcontext():
         run = call(team, given, **context)
     assert (run["status"], found(run), leaks(run)) == ("success", ["Terms"], [])
     assert run["evidence"][0]["metadata"]["url"] == "https://example.com/terms"

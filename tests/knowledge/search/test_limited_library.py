@@ -88,7 +88,7 @@ def test_every_listing_keeps_to_the_limit(uploads):
             assert names(found) == ["terms.md"]
         assert (names(library.skipped), library.partly_read) == (["logo.zip"], [])
         assert library.search("refunds", where=EVIL) == []
-        with limited_to(where=EVIL), limited_to():
+        with limited_to(where=EVIL):
             assert library.documents() == []
     assert len(library.documents()) == 3
 
@@ -210,7 +210,7 @@ def test_a_library_that_is_opened_within_a_limit_has_all_its_files(uploads):
 )
 def test_a_library_that_requires_a_limit_is_not_read_without_one(uploads, read):
     library = Library(uploads, metadata=by_folder, require_limit=True)
-    with limited_to(where={}), pytest.raises(PermissionError, match="limited_to"):
+    with pytest.raises(ValueError, match="would allow everything"), limited_to(where={}):
         read(library)
     with limited_to(where=ACME), ThreadPoolExecutor(1) as pool:
         assert "secret" not in str(read(library))

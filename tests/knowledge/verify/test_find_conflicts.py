@@ -139,3 +139,12 @@ def test_titles_that_only_give_the_kind_of_document_hide_no_conflict():
 )
 def test_a_number_in_a_name_or_for_a_date_told_before_is_no_conflict(sentence):
     assert find_conflicts("What collateral?", [sentence.format(23), sentence.format(289)]) == []
+
+
+@pytest.mark.parametrize("opening", ["The 2023", "The", "Its bank says that the"])
+def test_a_number_in_a_name_tells_two_things_apart(opening):
+    sources = [
+        f"{opening} {term} Credit Agreement contains customary events of default."
+        for term in ("364 Day", "Five Year")
+    ]
+    assert find_conflicts("What does the credit agreement contain?", sources) == []

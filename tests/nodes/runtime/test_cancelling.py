@@ -5,9 +5,11 @@ import asyncio
 import anyio
 import pytest
 from langgraph.checkpoint.memory import InMemorySaver
+from langgraph.graph import START, MessagesState, StateGraph
 
-from rolegraph.graphs import astream_answer, parallel, pipeline
+from rolegraph.graphs import as_node, astream_answer, parallel, pipeline
 from rolegraph.nodes import Agent
+from rolegraph.runs import stream_apart
 
 from provider import calls, tool_replies
 
@@ -35,7 +37,14 @@ async def slow_reader(team, thread):
         await anyio.sleep_forever()
 
 
-@pytest.mark.parametrize("caller", [invoke, stream, answer, slow_reader])
+async def own_graph(team, thread):
+    host = StateGraph(MessagesState).add_node("team", as_node(team)).add_edge(START, "team")
+    chunks = host.compile().astream({"messages": ["Go."]}, stream_mode="messages")
+    async for _ in stream_apart(chunks):
+        pass
+
+
+@pytest.mark.parametrize("caller", [invoke, stream, answer, slow_reader, own_graph])
 def test_no_model_or_tool_is_called_after_a_web_server_cancels(caller, provider, thread):
     provider.script(lambda r: "Done." if len(tool_replies(r)) == 3 else calls(("look", {})))
 
@@ -52,7 +61,8 @@ def test_no_model_or_tool_is_called_after_a_web_server_cancels(caller, provider,
             return "Seen."
 
         agents = [Agent(name, "Look.", tools=[look]) for name in "ab"]
-        team = pipeline(parallel(*agents), checkpointer=InMemorySaver())
+        saver = None if caller is own_graph else InMemorySaver()
+        team = pipeline(parallel(*agents), checkpointer=saver)
         with anyio.fail_after(60):
             async with anyio.create_task_group() as group:
                 group.start_soon(caller, team, thread)
@@ -63,7 +73,8 @@ def test_no_model_or_tool_is_called_after_a_web_server_cancels(caller, provider,
                 await anyio.sleep(0.01)
         released.set()
         assert (ended, len(provider.requests)) == ([False, False], 2)
-        return await team.ainvoke(None, thread)
+        if saver:
+            assert (await team.ainvoke(None, thread))["result"] == {"a": "Done.", "b": "Done."}
+            assert len(provider.requests) == 8
 
-    assert asyncio.run(scenario())["result"] == {"a": "Done.", "b": "Done."}
-    assert len(provider.requests) == 8
+    asyncio.run(scenario())

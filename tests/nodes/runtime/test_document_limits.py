@@ -10,7 +10,7 @@ from langgraph.graph import START, MessagesState, StateGraph
 from langgraph.types import Command
 from typing_extensions import TypedDict
 
-from rolegraph.graphs import as_node, pipeline, research
+from rolegraph.graphs import as_node, pipeline, research, stream_answer
 from rolegraph.knowledge import Library, limited_to
 from rolegraph.models import ScriptedModel
 from rolegraph.nodes import Agent, Person
@@ -174,7 +174,9 @@ def test_an_empty_list_of_sources_searches_nothing(library, call):
     assert call(team, document_limit={"sources": []})["result"] == []
 
 
-@pytest.mark.parametrize("key", ["source", "Sources", "soruces", "were", "WHERE", "var", "item"])
+@pytest.mark.parametrize(
+    "key", ["source", "Sources", "soruces", "were", "WHERE", "document_limits", "var", "item"]
+)
 def test_a_near_miss_of_a_key_is_an_error(key, library, call):
     with pytest.raises(ValueError, match=f"key '{key}'. Did you mean"):
         call(research(library), {"task": QUESTION, key: ["sales.md"]})
@@ -198,8 +200,9 @@ def test_a_users_graph_may_have_keys_of_those_names_for_other_things(library):
         result: Any
 
     graph = StateGraph(State).add_node("team", research(library)).add_edge(START, "team").compile()
-    with pytest.warns(UserWarning, match="'source' does not limit"):
+    with pytest.warns(UserWarning, match="'(source|where)' does not limit") as warned:
         state = graph.invoke({"task": QUESTION, "where": "Paris", "source": "web"})
+    assert len(warned) == 2
     assert "bonus" in state["result"]
 
 
@@ -214,3 +217,32 @@ def test_a_run_that_was_stored_with_a_short_name_still_finds_that_document(tmp_p
     team.invoke(None, thread)
     run = team.invoke(Command(resume=QUESTION), thread)
     assert [passage["text"] for passage in run["evidence"]] == ["The bonus is 5 percent."]
+
+
+def test_a_limit_in_a_teams_config_holds_beside_the_calls_own_config(library, call, thread):
+    team = pipeline(searching(library)).with_config(configurable={"document_limit": SALES})
+    assert call(team, "Go.", thread)["result"] == ["The bonus is 5 percent."]
+
+
+@pytest.mark.parametrize("mistake", [{"source": ["sales.md"]}, {"where": "team=sales"}])
+def test_a_mistake_in_a_members_own_call_is_an_error_too(mistake, library, call):
+    run = call(pipeline(lambda task: research(library).invoke({"task": QUESTION, **mistake})))
+    assert (run["status"], leaks(run)) == ("failed", False)
+
+
+def test_a_limit_of_a_users_graph_holds_inside_another_run(library, call):
+    def ask(task):
+        chat = chat_with(research(library))
+        said = chat.invoke({"messages": [QUESTION]}, context={"document_limit": SALES})
+        return said["messages"][-1].content
+
+    run = call(pipeline(ask))
+    assert ("5 percent" in run["result"], leaks(run)) == (True, False)
+
+
+def test_a_stream_keeps_the_limit_of_the_block_that_made_it(library):
+    team = research(library)
+    with limited_to(**SALES):
+        streams = [team.stream({"task": QUESTION}), stream_answer(team, {"task": QUESTION})]
+    for stream in map(list, streams):
+        assert ("5 percent" in str(stream), leaks(stream)) == (True, False)
