@@ -1,6 +1,6 @@
 """The collaboration patterns. Each factory gives a compiled graph that can be a member of any."""
 
-from ..knowledge.reports import answer_html, report_html
+from ..knowledge.reports import answer_html, report_docx, report_html
 from ..nodes.agent import Withdrawn
 from .blackboard import BlackboardOutput, blackboard
 from .chat import as_node, astream_answer, stream_answer
@@ -48,6 +48,7 @@ __all__ = [
     "parallel",
     "pipeline",
     "report",
+    "report_docx",
     "report_html",
     "research",
     "review_loop",

@@ -209,7 +209,8 @@ class Runs:
         with self._briefly() as database:
             run = with_live_status(database, catalogue.read(database, id, owner))
             output = output_so_far(database, run)
-        return RunView(output, run["wiring"], title=f"Run {id}: {run['task']}")
+        folder = (run["target"] or {}).get("cwd", ".")
+        return RunView(output, run["wiring"], task=run["input"]["task"], id=id, folder=folder)
 
     def turns(self, thread: str, *, owner: str | None = None) -> list[dict[str, Any]]:
         """Return a thread's runs as `get` does, oldest first. A new thread has none."""

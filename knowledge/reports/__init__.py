@@ -6,5 +6,6 @@
 
 from .assembly import as_markdown, merge_sections, one_line
 from .report_page import answer_html, report_html
+from .word import report_docx
 
-__all__ = ["answer_html", "as_markdown", "merge_sections", "one_line", "report_html"]
+__all__ = ["answer_html", "as_markdown", "merge_sections", "one_line", "report_docx", "report_html"]

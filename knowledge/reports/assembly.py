@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 from pathlib import PurePath
 from typing import Any
 
-from ..text.citations import CITATION, cited_numbers, defuse_citations, find_citations
+from ..text.citations import CITATION, CITATION_RUN, cited_numbers, defuse_citations, find_citations
 from .labels import labels_in, language_of
 from .quoted_lines import laid_out
 
@@ -65,10 +65,11 @@ def citations_to_file_names(message: str, evidence: Sequence[Mapping[str, str]])
     """Replace citations by file names, since the numbers are valid only within one section."""
 
     def names(found: re.Match[str]) -> str:
-        known = [n for n in cited_numbers(found[0]) if 0 < n <= len(evidence)]
-        return ", ".join(PurePath(evidence[n - 1]["source"]).name for n in known) or found[0]
+        cited = (n for mark in CITATION.finditer(found[0]) for n in cited_numbers(mark[0]))
+        known = (PurePath(evidence[n - 1]["source"]).name for n in cited if 0 < n <= len(evidence))
+        return ", ".join(dict.fromkeys(known)) or found[0]
 
-    return CITATION.sub(names, message)
+    return CITATION_RUN.sub(names, message)
 
 
 def one_line(text: str) -> str:

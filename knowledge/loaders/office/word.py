@@ -46,6 +46,8 @@ def read_docx(path: Path) -> Contents:
 
 def _as_shown(root: Any, styles: Styles, numbering: Numbering) -> bytes:
     prefer_modern_markup(root)
+    # A simple field, such as a cross-reference or a caption's number, holds the text that it shows.
+    etree.strip_tags(root, f"{W}fldSimple")
     for box in reversed([*root.iter(f"{W}txbxContent")]):
         anchor = next(box.iterancestors(f"{W}p"))
         for block in reversed(box):

@@ -2,7 +2,9 @@
 
 from pathlib import Path
 
+import docx
 import pytest
+from docx.oxml.ns import qn
 from open_documents import merged_table, paragraph, write_open_document
 
 from rolegraph.knowledge import Library
@@ -151,3 +153,13 @@ def test_a_doc_files_checkboxes_are_named_as_unread():
     library = Library(TERMS_DOC.with_name("form.doc"))
     assert library.documents()[0]["text"] == "Paid"
     assert "(checkboxes), so save it as .docx" in library.partly_read[0]["reason"]
+
+
+def test_a_word_field_is_read_as_the_text_that_it_shows(tmp_path):
+    document = docx.Document()
+    paragraph = document.add_paragraph("See clause ")
+    field = paragraph._p.makeelement(qn("w:fldSimple"), {qn("w:instr"): r"REF fees \r"})
+    field.append(paragraph.add_run("4.2")._r)
+    paragraph._p.append(field)
+    document.save(tmp_path / "a.docx")
+    assert lines_of(tmp_path) == ["See clause 4.2"]

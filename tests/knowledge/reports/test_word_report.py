@@ -7,9 +7,8 @@ import docx
 import pytest
 from lxml import etree
 
-from rolegraph.graphs import report, research
+from rolegraph.graphs import report, report_docx, research
 from rolegraph.knowledge import Library
-from rolegraph.knowledge.reports.word import report_docx
 
 from command import ROOT
 
