@@ -8,6 +8,11 @@ from .forms import MEMBER, Form, forms_of, required_keys
 from .kinds import KINDS, Kind
 from .mistakes import Mistake, cure_for_key, meant_key, nearest, suggestion
 
+_LOCAL_MODELS = {
+    "embeddings": "LocalEmbeddings",
+    "entailment": "LocalEntailment",
+    "reranker": "LocalReranker",
+}
 _CALL = "write `call: module:Class`, and the keywords under `with:`"
 
 
@@ -21,11 +26,15 @@ def require_keys(written: dict[str, Value], known: Collection[str], whose: str) 
         raise Mistake(value.key_line, f"{whose} has no key {key[:60]!r}. {cure}")
 
 
-def unknown_name(text: str, form: Form, names: Collection[str]) -> str:
+def unknown_name(text: str, key: str, form: Form, names: Collection[str]) -> str:
     words = [word for word in re.split(r"[\s,，-]+", text) if word]
     example = text if text.isidentifier() else "name"
     code = f"Python code is given by import path, as in tools.py:{example}."
-    if near := nearest(text, names):
+    if key in _LOCAL_MODELS:
+        cure = f"For a local model, write rolegraph.knowledge:{_LOCAL_MODELS[key]}. For another, {_CALL}."
+    elif text.lower().endswith((".yaml", ".yml")):
+        cure = "One file cannot include another. Declare that team here, under teams."
+    elif near := nearest(text, names):
         cure = f"Did you mean {near}?"
     elif words and all(word in names for word in words):
         cure = (
@@ -37,6 +46,8 @@ def unknown_name(text: str, form: Form, names: Collection[str]) -> str:
         cure = f"An import path has a colon: {':'.join(text.rsplit('.', 1))}."
     elif "library" in form.kinds:
         cure = "It is not a folder beside the file, either."
+    elif len(words) > 2 and "agent" in form.kinds:
+        cure = "If these are instructions, declare an agent with them, and give its name here."
     elif not form.kinds or "tool" in form.kinds or ".py" in text:
         cure = code
     else:

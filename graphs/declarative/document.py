@@ -18,6 +18,7 @@ MOST_LEVELS = 320
 # libyaml is faster, and allows a tab wherever the standard does. PyYAML can be built without it.
 _PARSER = getattr(yaml, "CSafeLoader", yaml.SafeLoader)
 _PLAIN_TAGS = (None, "!", "tag:yaml.org,2002:str")
+_TOO_DEEP = f"The file is nested over {MOST_LEVELS} levels deep."
 _QUOTE = "Put the whole text in quotes"
 _SPACES = "Indent with plain spaces."
 _COLON = "Follow a key with a plain colon and a space."
@@ -25,6 +26,8 @@ _COLON = "Follow a key with a plain colon and a space."
 _CAUSES = [
     (r"^ *\t", "YAML allows no tab here. Indent with spaces."),
     (r"^ *[^\S ]", f"The line starts with a wide or non-breaking space. {_SPACES}"),
+    (r"^```", "Remove the lines of ``` that are around the YAML."),
+    (r"\w:[^\S \t]", f"A wide or non-breaking space follows the colon. {_COLON}"),
     (r"^[\s-]*[\w-]+：", f"The colon is full-width. {_COLON}"),
     (r"^\s*\w+:[^\s/]", f"The colon has no space after it. {_COLON}"),
     (
@@ -87,7 +90,7 @@ def _assemble(events: Any, lines: list[str]) -> Value:
         if isinstance(event, yaml.CollectionStartEvent):
             stack.append(_Open(event))
             if len(stack) > MOST_LEVELS:
-                raise Mistake(line, f"The file is nested over {MOST_LEVELS} levels deep.")
+                raise Mistake(line, _TOO_DEEP)
             continue
         if isinstance(event, yaml.CollectionEndEvent):
             ended = stack.pop()
@@ -160,6 +163,8 @@ def _explained(error: yaml.MarkedYAMLError, lines: list[str]) -> Mistake:
         min(mark.line, len(lines) - 1) if mark else 0
         for mark in (error.problem_mark, error.context_mark or error.problem_mark)
     )
+    if "nesting depth" in (error.problem or ""):  # libyaml reads ahead, and has a limit too.
+        return Mistake(found + 1, _TOO_DEEP)
     context = error.context or ""
     # A line with no colon runs on into the next, and the fault is noticed only there.
     before = [at for at in range(found) if lines[at].strip()][-1:]

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, replace
-from functools import cache, cached_property, reduce
+from functools import cache, reduce
 from inspect import Parameter
 from operator import or_
 from os import PathLike
@@ -36,7 +36,7 @@ class Form:
 
         return Form(*(both(getattr(self, f), getattr(other, f)) for f in Form.__annotations__))
 
-    @cached_property
+    @property
     def kinds(self) -> dict[str, Kind]:
         # Agents and teams are runnables too, but a hint of `Runnable` means a model or a retriever.
         bases = tuple(one for one in self.classes if one not in (Runnable, Callable))

@@ -63,7 +63,7 @@ def load_member(path: Path, name: str | None = None) -> Any:
         member = Builder(file.parent).build(plan)
         if not (callable(member) or hasattr(member, "astream") or hasattr(member, "perform")):
             kind = type(member).__name__
-            raise Mistake(getattr(plan, "line", 0), f"A {kind} cannot be run. Name a team.")
+            raise Mistake(getattr(plan, "line", 0), f"Name a team. This {kind} cannot be run.")
     except Mistake as mistake:
         place = f"{path}, line {mistake.line}" if mistake.line else path
         raise ValueError(f"{place}: {mistake}") from mistake.__cause__

@@ -1,7 +1,9 @@
 """A mistake in a team's file, and the cures that are suggested for one."""
 
+import re
 from collections.abc import Collection
 from difflib import get_close_matches
+from unicodedata import normalize
 
 from ...state import Settings
 
@@ -46,6 +48,7 @@ _SYNONYMS = {
     **dict.fromkeys(("sequential", "sequence", "chain"), "pipeline"),
     **dict.fromkeys(("editor", "critic"), "reviewer"),
     "agent": "member worker",
+    "map": "worker",
     "path": "paths folder library",
     "max_tokens": "max_output_tokens",
     "concurrent": "parallel",
@@ -67,6 +70,8 @@ class Mistake(Exception):
 
 
 def meant_key(key: str, known: Collection[str]) -> str | None:
+    if re.search("[.:]", key):  # It is an import path.
+        return None
     synonyms = [word for word in [key, *_SYNONYMS.get(key, "").split()] if word in known]
     return synonyms[0] if synonyms else None if key in _CURES else nearest(key, known)
 
@@ -87,5 +92,5 @@ def suggestion(word: str, known: Collection[str], lead_in: str) -> str:
 
 def nearest(word: str, known: Collection[str]) -> str | None:
     by_lower = {one.lower(): one for one in known}
-    found = get_close_matches(word[:100].lower(), by_lower, n=1, cutoff=0.7)
+    found = get_close_matches(normalize("NFKC", word[:100]).lower(), by_lower, n=1, cutoff=0.7)
     return by_lower[found[0]] if found else None

@@ -3,6 +3,7 @@
 import re
 from dataclasses import replace
 from pathlib import Path
+from types import NoneType
 from typing import Any, NamedTuple
 
 from ...nodes import TeamGraph
@@ -19,7 +20,7 @@ from .document import Value
 from .forms import DATA, MEMBER, Form, forms_of, required_keys
 from .imports import IMPORT_PATH
 from .kinds import KINDS, Kind
-from .mistakes import Mistake, suggestion
+from .mistakes import Mistake, meant_key, suggestion
 from .plan import Called, Declared, Imported, Part, Text
 from .scalars import NO_FIT, as_scalar, misfit
 from .sections import Entry, entries_of
@@ -31,6 +32,7 @@ _CONNECTING = ("mcp_server", "remote_agent", "call")
 _PROSE = ("name", "description")
 _MODELS = ("model", "fallback_models")
 _SECRET = r"((api|access|secret)[_-]?key|token|secret|password|authorization)"
+_FILE_NAME = re.compile(r"\S{1,200}\.(md|txt|j2|jinja2?)")
 _SINGLE_BRACES = re.compile(r"(?<![{$\w/])\{(\w+)\}(?!\})")
 
 
@@ -88,18 +90,18 @@ class Planner:
         return self._planned[name][0]
 
     def _entry(self, name: str, entry: Entry) -> Any:
-        section = entry.section
-        value, given_name = entry.value, name if section.gives_names else None
-        if isinstance(value.content, dict) and "instructions" not in value.content:
-            if _kind_key(value.content) or not section.usual_kind:
-                return self._mapping(value, section.form, Place("", name), given_name)
-        elif not section.usual_kind and not isinstance(value.content, dict):
-            return self._value(value, section.form, Place("", name))
-        return self._declared(section.usual_kind or KINDS["agent"], value, {}, given_name)
+        section, value = entry
+        keys = value.content if isinstance(value.content, dict) else {}
+        place, given_name = Place("", name), name if section.gives_names else None
+        if section.usual_kind and not (_kind_key(keys) or keys.keys() & {"use", "call"}):
+            return self._declared(section.usual_kind, value, {}, given_name)
+        if keys and "use" not in keys:
+            return self._mapping(value, section.form, place, given_name)
+        return self._value(value, section.form, place)
 
     def _value(self, value: Value, form: Form, place: Place) -> Any:
         content = value.content
-        if isinstance(content, dict) and "use" in content and not form.entry:
+        if isinstance(content, dict) and "use" in content and (form.classes or form.is_data):
             require_keys(content, ["use"], "A use")
             if not isinstance(name := content["use"].content, str):
                 raise Mistake(value.line, "use takes one name or import path.")
@@ -113,7 +115,7 @@ class Planner:
             return self._text(value, form, place)
         if scalar is not NO_FIT:
             return scalar
-        if value.is_null or not form.classes or (form.scalars - {bool, type(None)}):
+        if value.is_null or not form.classes or (form.scalars - {bool, NoneType}):
             raise misfit(value, form, place.key)
         return self._reference(content, value.line, form, place)
 
@@ -134,15 +136,13 @@ class Planner:
         assert isinstance(keys, dict)
         if "call" in keys and (form.classes or form.is_data):
             return self._called(keys)
-        if "use" in keys and form.classes and not form.entry:
-            return self._value(value, form, place)
         if form.kinds and (key := _kind_key(keys)):
             if key not in form.kinds:
                 raise Mistake(keys[key].key_line, out_of_place(key, place.key))
             beside = {other: one for other, one in keys.items() if other != key}
             return self._declared(KINDS[key], keys[key], beside, name)
         usual = form.usual_kind
-        if usual and keys.keys() & usual.parameters.keys() >= {*required_keys(usual)}:
+        if usual and keys.keys() >= {*required_keys(usual)}:
             return self._declared(usual, value, {}, name)
         if entry := DATA if form.is_data else form.entry:
             return {
@@ -175,8 +175,7 @@ class Planner:
         if self._depth > MOST_NESTED:
             raise Mistake(line, f"Teams can be nested at most {MOST_NESTED} deep.")
         for key, one in written.items():
-            # A key with nothing after it is left out, unless it has to be there.
-            if not one.is_null or key in required_keys(kind):
+            if not (one.is_null and (forms[key].wraps_one or NoneType in forms[key].scalars)):
                 arguments[key] = self._value(one, forms[key], Place(kind.key, key))
         self._depth -= kind.product is TeamGraph
         return Declared(line, kind, arguments, written)
@@ -202,6 +201,8 @@ class Planner:
         if place.key == "instructions" and (braced := _SINGLE_BRACES.search(text)):
             doubt = f"{braced[0]} is not filled in. A variable is written {{{braced[0]}}}."
             self.doubts.add((value.line, doubt))
+        if place.key == "instructions" and _FILE_NAME.fullmatch(text):
+            self.doubts.add((value.line, f"{text} is not read. Write the instructions here."))
         if _connects(place) and _holds_a_key(place.key, text):
             cure = 'Write "${NAME}" in its place, and set NAME in the environment.'
             raise Mistake(value.line, f"No key, token or password is written in the file. {cure}")
@@ -226,9 +227,9 @@ class Planner:
             return Imported(line, text, not form.is_data and type not in form.classes)
         if "library" in form.kinds and self._is_path(text):
             return self._declared(KINDS["library"], Value(line, text, True, line), {})
-        if whole in self._entries and part != "py":
+        if whole in self._entries and part not in ("", "py", "yaml", "yml"):
             return Part(line, self._named(whole, line), part)
-        raise Mistake(line, unknown_name(text, form, self._entries))
+        raise Mistake(line, unknown_name(text, place.key, form, self._entries))
 
     def _is_path(self, text: Any) -> bool:
         """Where a library is expected, a word that is no name or import path is its folder."""
@@ -244,6 +245,8 @@ class Planner:
 
 def _kind_key(written: dict[str, Value]) -> str | None:
     keys = [key for key in written if key in KINDS]
+    if "instructions" in written:  # An agent's `tool` is a slip for `tools`, and not a kind.
+        keys = [key for key in keys if "instructions" in KINDS[key].parameters]
     # `library` is a kind, and also a key of `research`.
     keys = [key for key in keys if not any(key in KINDS[k].parameters for k in keys if k != key)]
     if len(keys) > 1:
@@ -267,7 +270,7 @@ def _arguments(
             require_keys(beside, kind.parameters, _titled(kind))
         raise Mistake(one.key_line, f"Indent {key} under {kind.key}, with its other keys.")
     for key, one in written.items():
-        if key not in kind.parameters and key in KINDS and key != "agent":
+        if key in KINDS and not meant_key(key, kind.parameters):
             raise Mistake(one.key_line, nested_too_soon(key, kind))
     require_keys(written, kind.parameters, _titled(kind))
     return written

@@ -58,6 +58,8 @@ def misfit(value: Value, form: Form, key: str) -> Mistake:
         cure = " Define the class in Python." if type in form.classes else cure
     elif isinstance(value.content, list) and "pipeline" in form.kinds:
         cure = " To run several, put them under a pattern, as in `pipeline: [writer, editor]`."
+    elif key == "command_or_url":
+        cure = " Give the command alone, and its arguments under args."
     elif form.takes_text:
         cure = " If that is text, put it in quotes, or on the lines after a |."
     elif form.item and isinstance(value.content, dict):

@@ -3,6 +3,7 @@
 from types import NoneType
 from typing import Any
 
+from ...nodes import TeamGraph
 from .descriptions import describe_key, describe_kind
 from .forms import MEMBER, SECTIONS, Form, Section, forms_of, required_keys
 from .kinds import KINDS, Kind
@@ -55,9 +56,11 @@ class _Writer:
         kind = section.usual_kind
         entry = self.form(section.form)
         if kind is not None:
-            first = self.form(forms_of(kind)[kind.first_key(is_named=True)])
+            key = kind.first_key(is_named=True)
+            first = self.form(forms_of(kind)[key])
+            first = first if key in required_keys(kind) else _either("null", {}, first)
             mapping = self._objects(section.form, is_named=True)
-            entry = _either("object", mapping, _either("null", {}, first))
+            entry = _either("object", mapping, first)
         elif section.gives_names:
             entry = _either("object", self._objects(section.form, is_named=True), _NAME)
         schema = {"type": ["object", "null"], "additionalProperties": entry}
@@ -114,7 +117,7 @@ class _Writer:
 
     def _kind(self, kind: Kind, is_named: bool) -> Schema:
         """The kind's key holds a mapping of the arguments, or the first with the rest beside it."""
-        is_named = is_named and "name" in kind.parameters and kind.product.__name__ != "TeamGraph"
+        is_named = is_named and "name" in kind.parameters and kind.product is not TeamGraph
         name = f"named_{kind.key}" if is_named else kind.key
         if name not in self.definitions:
             self.definitions[name] = {}
@@ -128,6 +131,8 @@ class _Writer:
                     "properties": beside | {kind.key: _either("null", {}, beside[first])},
                     "required": [key for key in _required(kind, is_named) if key != first],
                     "additionalProperties": False,
+                    "if": {"properties": {kind.key: {"type": "null"}}},
+                    "then": {"required": _required(kind, is_named)},
                 },
             }
         return _reference(name)
