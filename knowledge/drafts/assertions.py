@@ -39,14 +39,15 @@ _REFERS_BACK = re.compile(
     re.IGNORECASE,
 )
 _FOOTNOTE_MARK = re.compile(r"(?<!\b10)\^\d{1,2}\b|(?<=[^\d\sm])[⁰¹²³⁴-⁹]+|(?<=\d[%)])\*")
+_SOURCES = r"(?:sources?|references?|bibliography|footnotes|(?:资料)?来源|参考资料|参考文献)"
+_LIST_OF_SOURCES = re.compile(rf"\W*{_SOURCES}\W*", re.IGNORECASE)
 _APPARATUS = re.compile(
-    r"\W*(?:⟦[^⟧]*⟧|(?:sources?|references?|bibliography|footnotes|来源|资料来源|参考资料|参考文献)"
-    r"\W*(?:[:：]|$)|(?:from|to|cc|date|subject|re|author|title|作者|日期)\W{0,2}[:：]"
+    rf"\W*(?:⟦[^⟧]*⟧|{_SOURCES}\W*[:：]|(?:from|to|cc|date|subject|re|author|title|作者|日期)\W{0,2}[:：]"
     r"|(?:prepared|written) by\b|(?:this|the following) (?:note|memo|summary|brief\w*|table)\b)",
     re.IGNORECASE,
 )
 _LONGEST_HEADING = 80
-_OPENING_SENTENCES = 3
+_OPENING_SENTENCES, _SENTENCES_REMEMBERED = 3, 4
 
 
 @dataclass(frozen=True)
@@ -66,12 +67,11 @@ def find_assertions(draft: str) -> Iterator[Assertion]:
     headings: list[tuple[int, str]] = []
     opening = " ".join(sentence.text for sentence in sentences[:_OPENING_SENTENCES])
     lead_in = header = ""
+    topic: Terms = frozenset()
     before: list[Sentence] = []  # These are the earlier sentences of its paragraph.
     for at, sentence in enumerate(sentences):
         text = _FOOTNOTE_MARK.sub("", sentence.text).replace("**", "")
-        if before and "\n" in draft[before[-1].end : sentence.start].replace(" \n", "\n", 1)[:1] and (
-            sentence.is_entry or "\n\n" in draft[before[-1].end : sentence.start]
-        ):
+        if before and "\n\n" in draft[before[-1].end : sentence.start]:
             before = []
         if level := _heading_level(draft, sentence, is_first=not at):
             headings = [*(one for one in headings if one[0] < level), (level, text)]
@@ -81,7 +81,7 @@ def find_assertions(draft: str) -> Iterator[Assertion]:
             header = text
             continue
         above = [title for _, title in headings]
-        if _APPARATUS.match(text) or (len(above) > 1 and _APPARATUS.match(above[-1])):
+        if _APPARATUS.match(text) or (above and _LIST_OF_SOURCES.fullmatch(above[-1])):
             continue
         lead_in = lead_in if sentence.is_entry else ""
         near = [*above[1:], lead_in, *([header] if sentence.kind == "row" else [])]
@@ -92,13 +92,15 @@ def find_assertions(draft: str) -> Iterator[Assertion]:
         else:
             figures = [] if sentence.kind == "code" else find_figures(wording)
             _scale(figures, lead_in)
-        context = terms_of(" ".join([*near, *(s.text for s in before[-2:])]))
-        _resolve(figures, text, lead_in, before, context)
+        context = terms_of(" ".join([*near, *(s.text for s in before[-_SENTENCES_REMEMBERED:])]))
+        # A pronoun stands for what the sentence before was about, and that for its own forerunner.
+        topic = topic if before and _REFERS_BACK.search(text) else frozenset()
+        _resolve(figures, lead_in, before, context, topic | terms_of(" ".join(above[1:][-1:])))
+        topic |= figures[0].subject - MEASURES if figures else terms_of(text)
         is_judgement = _JUDGES.search(text) and not (figures or wording.years - period.years)
         is_opinion = bool(_OPINION.search(text) or is_judgement)
         is_empty = not wording.tokens or (sentence.introduces and not figures)
         if not is_empty:
-            setting = " ".join([*above, opening if len(above) < 2 or not period.years else ""])
             setting = _setting(above, opening, period)
             terms = terms_of(wording.plain)
             yield Assertion(sentence, wording, figures, terms, context, period, setting, is_opinion)
@@ -174,12 +176,13 @@ def _scale(figures: list[Figure], *above: str) -> None:
 
 
 def _resolve(
-    figures: list[Figure], text: str, lead_in: str, before: list[Sentence], context: Terms
+    figures: list[Figure], lead_in: str, before: list[Sentence], context: Terms, topic: Terms
 ) -> None:
     """Complete each figure's subject from the lead-in, or else from the sentence before."""
     for figure in figures:
-        figure.context |= context
+        figure.context, figure.part = figure.context | context | topic, topic
         if not figure.subject & MEASURES:
             figure.subject |= terms_of(lead_in) & MEASURES
         if not figure.subject and before:
-            figure.subject = terms_of(before[-1].text)
+            earlier = find_figures(Wording.of(before[-1].text))
+            figure.subject = earlier[0].subject if earlier else terms_of(before[-1].text)

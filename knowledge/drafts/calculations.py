@@ -10,12 +10,20 @@ from .lines import Fact
 from .vocabulary import REVENUE
 
 _IS_RATIO = re.compile(
-    r"(?:%|cent) of|margin|ratio|rate\b|share of|account|represent|ma[dk]es? up|times|\dx\b|\bper\b"
-    r"|return on|[占率倍]|比[例重]",
+    r"(?:%|cent) of|margin|ratio|rate\b|share of|account|represent|ma[dk]es? up|contribut|times"
+    r"|\dx\b|\bper\b|return on|[占率倍]|比[例重]",
     re.IGNORECASE,
 )
-_IS_SUM = re.compile(r"\b(?:and|plus|combined|together|total\w*|both|in all|returned)\b|[共和与]|合计", re.I)
-_IS_REMAINDER = re.compile(r"\b(?:net|free|less|minus|after|exclud\w+|than|gap|rest|working)\b|扣除", re.I)
+_IS_SUM = re.compile(
+    r"\b(?:and|plus|combined|together|total\w*|both|in all|returned)\b|[共和与]|合计", re.IGNORECASE
+)
+_IS_REMAINDER = re.compile(
+    r"\b(?:net (?:debt|cash|of)|free|less|minus|after|exclud\w+|than|gap|rest|remain\w+"
+    r"|working capital|gross profit)\b|扣除",
+    re.IGNORECASE,
+)
+_TOTAL = re.compile("total|consolidated|合计|总", re.IGNORECASE)
+_LEAST_SUMMAND = 0.03
 
 
 class Calculation(NamedTuple):
@@ -35,11 +43,12 @@ def movement(new: Fact, old: Fact) -> int:
 
 def changes(figure: Figure, new: Fact, old: Fact | None) -> Iterator[Calculation]:
     """Yield the change between two facts, in the kind of unit that the figure has."""
-    if old is None or new.figure.is_change:
+    if old is None or new.figure.is_change or new.figure.is_share != old.figure.is_share:
         return
     now, then = new.figure, old.figure
     sign = 1 if now.is_negative == then.is_negative else -1
-    working, direction = f"{now.written} - {then.written}", movement(new, old)
+    working = f"{now.written} {'-' if sign > 0 else '+'} {then.written}"
+    direction = movement(new, old)
     if figure.is_share == now.is_share:
         for ours, theirs in zip(now.amounts, then.amounts, strict=False):
             yield Calculation(abs(ours - sign * theirs), working, (new, old), direction)
@@ -48,21 +57,30 @@ def changes(figure: Figure, new: Fact, old: Fact | None) -> Iterator[Calculation
         yield Calculation(rate, f"({working}) / {then.written}", (new, old), direction)
 
 
-def combinations_of(
+def ratios(
     figure: Figure, text: str, parts: Sequence[Fact], wholes: Sequence[Fact]
 ) -> Iterator[Calculation]:
-    """Yield the ratios, sums and differences of facts that the sentence's words allow."""
-    parts = [fact for fact in parts if not fact.figure.is_change]
-    if _IS_RATIO.search(text) and not figure.token.scale:
-        for part in (fact for fact in parts if not fact.figure.is_share):
-            for whole in dict.fromkeys([*_totals_of(part), *wholes, *parts]):
-                if whole is not part and whole.figure.amount and not whole.figure.is_share:
-                    ratio = part.figure.amount / whole.figure.amount
-                    working = f"{part.figure.written} / {whole.figure.written}"
-                    yield Calculation(ratio * (100 if figure.is_share else 1), working, (part, whole))
-    alike = [fact for fact in parts if fact.figure.is_share == figure.is_share]
+    """Yield each part's share of the totals in its column, and of the other wholes."""
+    if figure.token.scale or not (_IS_RATIO.search(text) or figure.is_share):
+        return
+    for part in parts:
+        for whole in dict.fromkeys([*_totals_of(part), *wholes]):
+            over, under = part.figure, whole.figure
+            if under.amount not in (0, over.amount) and not (over.is_share or under.is_share):
+                ratio = over.amount / under.amount * (100 if figure.is_share else 1)
+                yield Calculation(ratio, f"{over.written} / {under.written}", (part, whole))
+
+
+def sums(figure: Figure, text: str, parts: Sequence[Fact]) -> Iterator[Calculation]:
+    """Yield the sums and differences of unlike facts, if the sentence's words call for them."""
+    alike = [
+        fact
+        for fact in parts
+        if fact.figure.is_share == figure.is_share
+        and fact.figure.amount >= _LEAST_SUMMAND * figure.amount
+    ]
     for size in (2, 3) if _IS_SUM.search(text) else ():
-        for terms in combinations(alike, size):
+        for terms in combinations([f for f in alike if f.figure.amount < figure.amount], size):
             if len({fact.figure.subject for fact in terms}) == size:
                 working = " + ".join(fact.figure.written for fact in terms)
                 yield Calculation(sum(fact.figure.amount for fact in terms), working, terms)
@@ -73,8 +91,7 @@ def combinations_of(
 
 
 def _totals_of(part: Fact) -> Iterator[Fact]:
-    """Yield the totals and the revenue in a fact's column."""
-    for other in part.column:
-        label = other.cell.row.label.lower() if other.cell else ""
-        if other.figure.subject == REVENUE or re.match("total|consolidated|合计|总", label):
-            yield other
+    """Yield the revenue in a fact's column, and the first total below it."""
+    yield from (other for other in part.column if other.figure.subject == REVENUE)
+    below = part.column[part.column.index(part) + 1 :] if part.column else []
+    yield from [other for other in below if other.cell and _TOTAL.match(other.cell.row.label)][:1]

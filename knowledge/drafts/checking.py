@@ -15,9 +15,11 @@ from ..verify.checker import Entailment
 from ..verify.claims import MAX_CHARACTERS, Claim, validate_entailment
 from .assertions import Assertion, find_assertions
 from .copies import compare_wording
+from .direction_checks import check_bare_movement
 from .doubts import Doubt
-from .figure_checks import FigureJudge, Outcome, check_direction
+from .figure_checks import FigureJudge
 from .lines import Fact, Line
+from .outcomes import Outcome
 from .prose_checks import ProseJudge
 from .shelf import Shelf
 
@@ -95,7 +97,7 @@ def _verdicts(text: str, shelf: Shelf, entailment: Entailment | None) -> Iterato
             continue
         dossier = shelf.dossier_for(claim.wording.plain, claim.setting)
         outcomes = FigureJudge(claim, dossier, recent).outcomes()
-        if not outcomes and (moved := check_direction(claim, dossier)):
+        if not outcomes and (moved := check_bare_movement(claim, dossier)):
             outcomes = [moved]
         recent = [fact for outcome in outcomes for fact in outcome.agreeing[:1]]
         lines = [line for outcome in outcomes for line in outcome.lines]
@@ -107,11 +109,10 @@ def _verdicts(text: str, shelf: Shelf, entailment: Entailment | None) -> Iterato
             continue
         prose = ProseJudge(claim, dossier, lines)
         doubts += prose.doubts()
-        if not (lines or doubts) and (lack := prose.lack()):
-            doubts.append(lack)
-        verdict = _Verdict(claim, lines, doubts, outcomes)
         if not (lines or doubts):
-            verdict.lines = [line for _, line in prose.closest[:1]]
+            found = prose.evidence()
+            lines, doubts = ([], [found]) if isinstance(found, Doubt) else ([found], [])
+        verdict = _Verdict(claim, lines, doubts, outcomes)
         if not doubts:
             compared = compare_wording(claim, verdict.lines, prose.closest, outcomes, entailment)
             verdict.lines, verdict.doubts, verdict.vouched_by = compared

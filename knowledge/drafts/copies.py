@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from typing import Literal, NamedTuple
 
+from ..text.terms import CJK_CHARACTER
 from ..verify.checker import Entailment
 from ..verify.figures.figure_checker import FigureReport
 from ..verify.findings import Finding, excerpt
@@ -14,8 +15,8 @@ from ..verify.wording.overlap import word_overlap
 from ..verify.wording.verbatim import check_conditions, find_verbatim_source
 from .assertions import Assertion
 from .doubts import Doubt
-from .figure_checks import Outcome
 from .lines import Line
+from .outcomes import Outcome
 
 _PASSAGES_COMPARED, _PASSAGES_SCORED = 8, 3
 _ENTAILED, _NOT_ENTAILED = 0.5, 0.002
@@ -54,6 +55,8 @@ def compare_wording(
         line, cited = candidates[0], [Source.of(1, candidates[0].passage)]
         settled = FigureReport(settled=[*claim.wording.numbers])
         findings = [*find_alterations(claim.wording, cited, settled), *check_conditions(statement, cited)]
+    # Names with capitals have had a check of their own, which knows all the documents.
+    findings = [f for f in findings if not (f.is_about_name and not CJK_CHARACTER.search(statement.text))]
     doubts = [Doubt(f.reason.replace("[1]", "{0}"), (line,), f.is_proved) for f in findings]
     # An entailment model cannot read a table, or do a sum.
     is_readable = not any(line.is_row for line in behind) and not any(o.calculation for o in outcomes)

@@ -9,7 +9,10 @@ from .figures import Figure
 from .lines import Fact, Line
 from .vocabulary import MEASURES, Terms
 
+ON_TOPIC, CLEARLY_ABOUT = 0.5, 0.75
+AS_GOOD = 0.12  # Facts whose scores differ by less fit equally well.
 _IN_CONTEXT = 0.8  # A term counts for this much if only a heading or another clause has it.
+_IN_OTHER_ROLE = 0.75
 _LEAST_WEIGHT_OF_A_MEASURE = 0.55
 
 
@@ -34,7 +37,11 @@ class Dossier:
         self.years = years
         """This is the year that each document reports on, where known."""
         self.facts = [fact for line in lines for fact in line.facts]
-        self._counts = Counter(term for line in lines for term in line.terms)
+        most = math.log(len(lines) + 2)
+        self._weights = {
+            term: max(1 - math.log(count + 1) / most, _LEAST_WEIGHT_OF_A_MEASURE * (term in MEASURES))
+            for term, count in Counter(term for line in lines for term in line.terms).items()
+        }
         self._lines_with: dict[str, list[Line]] = defaultdict(list)
         self._facts_with: dict[str, list[Fact]] = defaultdict(list)
         for line in lines:
@@ -48,15 +55,8 @@ class Dossier:
         return term in self._lines_with or term in self.owner
 
     def weight(self, terms: Iterable[str]) -> float:
-        """Weigh terms by their rarity. Each weighs at most 1."""
-        most = math.log(len(self.lines) + 2)
-        return sum(
-            max(
-                1 - math.log(self._counts[term] + 1) / most,
-                _LEAST_WEIGHT_OF_A_MEASURE * (term in MEASURES),
-            )
-            for term in terms
-        )
+        """Weigh terms by their rarity. Each weighs at most 1, as one that no line has does."""
+        return math.fsum(self._weights.get(term, 1) for term in terms)
 
     def lines_with(self, terms: Terms) -> list[Line]:
         found = (line for term in sorted(terms) for line in self._lines_with.get(term, ()))
@@ -76,6 +76,7 @@ class Dossier:
 
     def fits(self, figure: Figure, facts: Iterable[Fact]) -> list[Fit]:
         """Score facts against a claim's figure, the best first."""
+        topic = frozenset(term for term in figure.part - self.owner if term in self._facts_with)
         subject, around = self.subject_of(figure), figure.context - self.owner - figure.subject
         said = figure.subject | figure.context
         around = frozenset(term for term in around if term in self._facts_with)
@@ -85,7 +86,10 @@ class Dossier:
             named = theirs.subject - self.owner
             precision = self._share(named, said, frozenset()) if named else 0.5
             recall = self._share(subject, theirs.subject, theirs.context)
-            fits.append(Fit(recall, precision, self._share(around, named, theirs.context), fact))
+            # "Rose by 5" is poor evidence for "was 5", and the other way round.
+            recall *= 1 if theirs.is_change == figure.is_change else _IN_OTHER_ROLE
+            setting = max(self._share(near, named, theirs.context) for near in (around, topic))
+            fits.append(Fit(recall, precision, setting, fact))
         return sorted(fits, key=lambda fit: -round(fit.score, 6))
 
     def _share(self, wanted: Terms, near: Terms, far: Terms) -> float:

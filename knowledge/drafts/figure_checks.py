@@ -4,38 +4,29 @@ A long filing has almost any short number somewhere. So a figure passes only if 
 with it fits the claim about as well as the best fact that does not.
 """
 
+import math
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import replace
+from itertools import chain, islice, pairwise
 
 from .amounts import Range, are_comparable
 from .assertions import Assertion
-from .calculations import Calculation, changes, combinations_of, movement
-from .dossier import Dossier, Fit
+from .calculations import Calculation, changes, ratios, sums
+from .direction_checks import check_movement
+from .dossier import AS_GOOD, CLEARLY_ABOUT, ON_TOPIC, Dossier, Fit
 from .doubts import Doubt, quoted
-from .figures import Figure, direction_of
-from .lines import Fact, Line
+from .figures import Figure
+from .lines import Fact
+from .outcomes import Outcome
+from .timing import Timing
 from .vocabulary import MEASURES, REVENUE
 
-_ON_TOPIC, _CLEARLY_ABOUT = 0.5, 0.75
 _LEAD = 0.3  # A rival fact needs this much more of the subject to overrule one that agrees.
-_AS_GOOD = 0.12  # Facts whose scores differ by less fit equally well.
-_UNLIKELY_BY_CHANCE = 0.004
-_MOST_PARTS, _SMALL_COUNT = 6, 12
-
-
-@dataclass
-class Outcome:
-    """What the documents say of one figure."""
-
-    figure: Figure
-    agreeing: list[Fact] = field(default_factory=list)  # The best comes first.
-    calculation: Calculation | None = None
-    doubt: Doubt | None = None
-
-    @property
-    def lines(self) -> list[Line]:
-        facts = self.calculation.inputs if self.calculation else self.agreeing[:1]
-        return [fact.line for fact in facts]
+_SLIGHT = 0.25
+_UNLIKELY_BY_CHANCE = 0.002  # Few unrelated amounts fall in a range that is narrower than this.
+_CHANCE, _FEWEST_TRIES, _MOST_TRIES = 0.4, 6, 200
+_PARTS_FOR_A_TERM, _SMALL_COUNT = 3, 12
+_SLIPS_OF_SCALE = (1e3, 1e-3, 1e6, 1e-6, 1e4, 1e-4, 10, 0.1)
 
 
 class FigureJudge:
@@ -43,62 +34,17 @@ class FigureJudge:
 
     def __init__(self, claim: Assertion, dossier: Dossier, recent: Sequence[Fact]) -> None:
         self._claim, self._dossier, self._recent = claim, dossier, recent
+        self._timing = Timing(claim.period, dossier.years)
         self._outcomes: dict[Figure, Outcome] = {}
 
     def outcomes(self) -> list[Outcome]:
         # A level is found first, since it tells which row a change or a comparison belongs to.
         order = sorted(self._claim.figures, key=lambda f: (f.is_change, f.is_base, f.is_share))
         for figure in order:
-            self._outcomes[figure] = outcome = self._judge(figure)
-            outcome.doubt = outcome.doubt or self._wrong_way(outcome)
+            allowed = Range.of(figure, self._claim.wording.plain)
+            self._outcomes[figure] = outcome = self._by_anchor(allowed) or self._by_fit(allowed)
+            outcome.doubt = outcome.doubt or check_movement(self._claim, outcome)
         return [self._outcomes[figure] for figure in self._claim.figures]
-
-    def _judge(self, figure: Figure) -> Outcome:
-        allowed = Range.of(figure, self._claim.wording.plain)
-        if anchored := self._by_anchor(allowed):
-            return anchored
-        equal = self._fits(figure, [f for f in self._dossier.facts if allowed.admits(f.figure)])
-        agreeing = [fit for fit in equal if self._is_in_period(figure, fit.fact)]
-        about = self._fits(figure, self._dossier.facts_about(figure))
-        current = [fit for fit in about if self._is_in_period(figure, fit.fact)]
-        rivals = [fit for fit in current if _is_rival(allowed, fit.fact.figure)]
-        best = agreeing[0] if agreeing else None
-        rival = next((fit for fit in rivals if _overrules(fit, best)), None)
-        if best and equal[0].score > best.score + _AS_GOOD and self._in_period(figure, equal[0].fact):
-            rival = rival or equal[0]
-        if best and not rival and not self._is_coincidence(allowed, best):
-            return Outcome(figure, [f.fact for f in agreeing if f.score >= best.score - _AS_GOOD])
-        calculations = [*self._calculations(figure, current)]
-        if found := next((one for one in calculations if allowed.has(one.amount)), None):
-            return Outcome(figure, calculation=found)
-        if equal and equal[0] is not best and equal[0].recall >= _ON_TOPIC:
-            if right := self._in_period(figure, equal[0].fact):
-                return Outcome(figure, doubt=self._of_other_period(figure, equal[0].fact, right))
-            if not rival:  # The documents give it for one period only, so the claim means that.
-                return Outcome(figure, [equal[0].fact])
-        return Outcome(figure, doubt=self._not_given(figure, best, rival, calculations))
-
-    def _fits(self, figure: Figure, facts: Sequence[Fact]) -> list[Fit]:
-        fits = self._dossier.fits(figure, facts)
-        # "Rose by 5" is poor evidence for "was 5", and the other way round.
-        fits = [
-            fit._replace(recall=fit.recall * 0.75)
-            if fit.fact.figure.is_change != figure.is_change
-            else fit
-            for fit in fits
-        ]
-        return sorted(fits, key=lambda fit: -round(fit.score, 6))
-
-    def _anchors(self, figure: Figure) -> list[Fact]:
-        """Return the facts that agree with the level which this figure goes with."""
-        leader = figure.leader or figure
-        return [
-            fact
-            for other, outcome in self._outcomes.items()
-            if (other.leader or other) is leader and not other.is_change
-            for fact in outcome.agreeing
-            if other.measures == figure.measures or figure.is_change
-        ]
 
     def _by_anchor(self, allowed: Range) -> Outcome | None:
         """Judge the 5% and the 200 of "rose 5% to 210 from 200" by the row that has the 210."""
@@ -106,187 +52,229 @@ class FigureJudge:
         anchors = self._anchors(figure) if figure.is_change or figure.is_base else []
         for anchor in anchors:
             for fact in anchor.line.facts:
-                is_same_role = fact.figure.is_change == figure.is_change and fact is not anchor
-                is_mate = fact.cell or fact.figure.subject & anchor.figure.subject
-                if is_same_role and is_mate and allowed.admits(fact.figure):
-                    if self._is_in_period(figure, fact):
-                        return Outcome(figure, [fact])
+                theirs = fact.figure
+                is_mate = fact is not anchor and (fact.cell or theirs.subject & anchor.figure.subject)
+                is_alike = theirs.is_change == figure.is_change and allowed.admits(theirs)
+                if is_mate and is_alike and self._may_be_base(figure, fact):
+                    return Outcome(figure, [fact])
         worked = [c for a in anchors if figure.is_change for c in self._changes(figure, a)]
         if found := next((one for one in worked if allowed.has(one.amount)), None):
             return Outcome(figure, calculation=found)
         if worked:
             # A document may work a rate out from figures that it then rounds.
-            stated = (f for f in self._dossier.facts_about(figure) if allowed.admits(f.figure))
             is_near = abs(worked[0].amount - figure.amount) <= allowed.width * figure.amount
-            fits = [fit for fit in self._fits(figure, [*stated]) if fit.fact.figure.is_change]
-            if is_near and fits:
-                return Outcome(figure, [fits[0].fact])
-            return Outcome(figure, doubt=_miscalculated(figure, worked[0]))
-        earlier = [old for anchor in anchors if (old := self._in_period(figure, anchor))]
-        if earlier and not figure.is_change and earlier[0] not in anchors:
-            if not any(allowed.admits(f.figure) for a in anchors for f in a.line.facts if not f.figure.period.years):
-                return Outcome(figure, doubt=_contradicted(figure, earlier[0]))
+            stated = self._by_fit(allowed) if is_near else None
+            is_stated = stated is not None and stated.doubt is None
+            return stated if is_stated else Outcome(figure, doubt=_miscalculated(figure, worked[0]))
+        earlier = (self._timing.counterpart(figure, anchor) for anchor in anchors)
+        right = next((fact for fact in earlier if fact and fact not in anchors), None)
+        if right and not figure.is_change and not allowed.admits(right.figure):
+            return Outcome(figure, doubt=_contradicted(figure, right))
         return None
 
+    def _may_be_base(self, figure: Figure, fact: Fact) -> bool:
+        """A balance sheet compares a quarter's end with the year's end, whatever its year."""
+        is_open = figure.is_base and not figure.period.years and len(fact.line.facts) == 2
+        return is_open or self._timing.agrees(figure, fact)
+
+    def _anchors(self, figure: Figure) -> list[Fact]:
+        """Return the facts that agree with the level which this figure goes with."""
+        leader = figure.leader or figure
+        return [
+            fact
+            for other, outcome in self._outcomes.items()
+            if (other.leader or other) is leader and not (other.is_change or other.is_base)
+            if other.measures == figure.measures or figure.is_change
+            for fact in outcome.agreeing
+        ]
+
+    def _by_fit(self, allowed: Range) -> Outcome:
+        figure, dossier, timing = allowed.figure, self._dossier, self._timing
+        equal = dossier.fits(figure, [f for f in dossier.facts if allowed.admits(f.figure)])
+        equal = [fit for fit in equal if not self._is_coincidence(allowed, fit)]
+        agreeing = [fit for fit in equal if timing.agrees(figure, fit.fact)]
+        about = dossier.fits(figure, [f for f in dossier.facts_about(figure) if timing.agrees(figure, f)])
+        best = agreeing[0] if agreeing else None
+        rivals = [f for f in about if _is_rival(allowed, f) and self._overrules(allowed, f, best)]
+        # The same figure for another period may fit better than any that agrees by chance.
+        is_misdated = equal and equal[0].recall >= ON_TOPIC and equal[0] not in agreeing
+        is_misdated = is_misdated and (not best or equal[0].score > best.score + AS_GOOD)
+        right = timing.counterpart(figure, equal[0].fact) if is_misdated else None
+        if best and not rivals and not right:
+            return Outcome(figure, [f.fact for f in agreeing if f.score >= best.score - AS_GOOD])
+        tries = int(min(max(_CHANCE / (allowed.width or 1), _FEWEST_TRIES), _MOST_TRIES))
+        worked = [*islice(self._calculations(figure, about), tries)]
+        if found := next((one for one in worked if allowed.has(one.amount)), None):
+            return Outcome(figure, calculation=found)
+        if right and allowed.admits(right.figure):
+            return Outcome(figure, [right])
+        if right:
+            return Outcome(figure, doubt=_of_other_period(figure, equal[0].fact, right))
+        if equal and not rivals and not figure.period.years:
+            return Outcome(figure, [equal[0].fact])  # It is given for one period, and means that.
+        return Outcome(figure, doubt=self._not_given(allowed, best, rivals, about, worked))
+
+    def _is_coincidence(self, allowed: Range, fit: Fit) -> bool:
+        """Check whether a fact has the figure's amount, and is about something else."""
+        figure, theirs = allowed.figure, fit.fact.figure
+        subject = self._dossier.subject_of(figure)
+        is_beside = any(fit.fact.line in outcome.lines for outcome in self._outcomes.values())
+        if is_beside or allowed.width <= _UNLIKELY_BY_CHANCE:
+            return False
+        if not subject:
+            return bool(figure.subject - self._dossier.owner) and not fit.setting and allowed.width > 0.02
+        measures = subject & MEASURES
+        if measures and theirs.subject & MEASURES and measures.isdisjoint(theirs.subject | theirs.context):
+            return True
+        return fit.recall < _SLIGHT and fit.recall + fit.setting < (ON_TOPIC if measures else _SLIGHT)
+
+    def _overrules(self, allowed: Range, rival: Fit, best: Fit | None) -> bool:
+        figure, theirs = allowed.figure, rival.fact.figure
+        if best is None:
+            has_measure = figure.subject & MEASURES & theirs.subject
+            return rival.recall >= ON_TOPIC or bool(has_measure and rival.recall >= _SLIGHT)
+        ours = best.fact.figure
+        if not figure.subject & MEASURES & ours.subject <= theirs.subject | theirs.context:
+            return False
+        # An exact figure is seldom there by chance, so only a close rival tells against it.
+        is_exact = allowed.width <= _UNLIKELY_BY_CHANCE and rival.fact not in best.fact.column
+        needed = CLEARLY_ABOUT if is_exact else ON_TOPIC
+        if rival.recall >= max(best.recall + _LEAD, ON_TOPIC) and rival.precision >= needed:
+            return True
+        if rival.fact.line is best.fact.line and rival.recall >= best.recall + _LEAD:
+            return True
+        # The agreeing fact may be of a part or a variant that the draft does not name.
+        is_named = rival.precision > 0.99 and rival.recall >= max(best.recall, CLEARLY_ABOUT)
+        part = ours.part - self._dossier.owner
+        is_other_part = part and part.isdisjoint(figure.subject | figure.context)
+        return is_named and best.fact.cell is not None and bool(is_other_part or best.precision < ON_TOPIC)
+
     def _changes(self, figure: Figure, fact: Fact) -> Iterator[Calculation]:
-        named = self._claim.wording.years
-        bases = [f for f in fact.series if f.figure.period.year in named]
-        bases = [f for f in bases if f.figure.period.year < fact.figure.period.year]
-        for old in dict.fromkeys([*bases, fact.earlier]):
+        named, year = self._claim.wording.years, fact.figure.period.year
+        bases = [f for f in fact.series if f.figure.period.year in named - {year}]
+        for old in dict.fromkeys([*(f for f in bases if f.figure.period.year < year), fact.earlier]):
             yield from changes(figure, fact, old)
 
     def _calculations(self, figure: Figure, about: Sequence[Fit]) -> Iterator[Calculation]:
-        levels = [fit for fit in about if not fit.fact.figure.is_change]
+        """Yield what the figure may have been worked out from, the likeliest first."""
+        text = self._claim.wording.plain
+        # A level is scored as poor evidence for a change, but is just what one is worked out from.
+        level = replace(figure, is_change=False)
+        levels = self._dossier.fits(level, (f.fact for f in about if not f.fact.figure.is_change))
         known = [fact for outcome in self._outcomes.values() for fact in outcome.agreeing[:1]]
         if figure.is_change:
-            dated = [fit for fit in levels if fit.fact.earlier and fit.recall >= _ON_TOPIC]
-            for fit in dated:
-                if fit.score >= dated[0].score - _AS_GOOD / 2:
-                    yield from self._changes(figure, fit.fact)
-            for new, old in zip(known, known[1:], strict=False):
+            dated = [fit for fit in levels if fit.fact.earlier and fit.recall >= _LEAD]
+            dated = [fit for fit in dated if figure.is_share or not fit.fact.figure.is_share]
+            close = _distinct([f for f in dated if f.score >= dated[0].score - AS_GOOD / 2])
+            for fact in (*close, *self._recent[:1] * (not close)):
+                yield from self._changes(figure, fact)
+            for new, old in pairwise(known):
                 yield from changes(figure, new, old)
-        # Each part of a sum has only some of the sentence's words, so each word brings its best.
-        amounts = [fit for fit in levels if fit.fact.figure.is_share <= figure.is_share]
-        named = sorted((f for f in amounts if f.precision >= 0.4), key=lambda f: -f.precision)
-        parts: dict[float, Fact] = {}
-        for fit in (*named[: 4 * _MOST_PARTS], *amounts[:2]):
-            parts.setdefault(fit.fact.figure.amount, fit.fact)
-        inputs = [*known, *self._recent[:2], *[*parts.values()][:_MOST_PARTS]]
-        revenue = replace(figure, subject=REVENUE, context=frozenset(), is_change=False)
-        revenues = [
+            return
+        amounts = [fit for fit in levels if not fit.fact.figure.is_share and fit.fact.figure.amount]
+        # Each input has only some of the sentence's words, so each word brings its best facts.
+        by_precision = sorted(amounts, key=lambda fit: -round(fit.precision + fit.recall / 4, 6))
+        by_term = [
+            _distinct([fit for fit in by_precision if term in fit.fact.figure.subject])
+            for term in sorted(self._dossier.subject_of(figure))
+        ]
+        named = [facts[at] for at in range(_PARTS_FOR_A_TERM) for facts in by_term if facts[at:]]
+        named = [*dict.fromkeys(named)]
+        first = [*known, *self._recent[:1] * (not known)]
+        closest = _distinct(amounts)[:_PARTS_FOR_A_TERM]
+        wholes = [*self._revenue(figure), *named[: len(by_term)], *known]
+        parts = [*dict.fromkeys([*first, *closest, *named])]
+        parts.sort(key=lambda fact: fact not in known and fact not in closest[:1])
+        shares = _distinct([fit for fit in levels if fit.fact.figure.is_share and fit.precision > ON_TOPIC])
+        yield from chain(
+            ratios(figure, text, parts[:2], wholes[:1]),
+            sums(figure, text, [*known, *shares[:4]] if figure.is_share else [*known, *named[:12]]),
+            ratios(figure, text, parts, wholes),
+        )
+
+    def _revenue(self, figure: Figure) -> list[Fact]:
+        """Return the whole revenue, of which a margin or a share is usually taken."""
+        facts = [
             fact
-            for fact in self._dossier.facts_about(revenue)
-            if fact.figure.subject == REVENUE and fact.cell and not fact.figure.is_change
-            if self._is_in_period(figure, fact) and not fact.figure.is_share
+            for fact in self._dossier.facts_about(replace(figure, subject=REVENUE))
+            if fact.cell and fact.figure.subject - self._dossier.owner == REVENUE
+            if not (fact.figure.is_change or fact.figure.is_share)
+            if self._timing.agrees(figure, fact)
         ]
-        wholes = sorted(revenues, key=lambda fact: -fact.figure.amount)[:1]
-        if not figure.is_change:
-            yield from combinations_of(figure, self._claim.wording.plain, inputs, wholes)
-
-    def _years(self, figure: Figure, fact: Fact) -> frozenset[int]:
-        """Return the years that the claim may mean, or none if it could mean any."""
-        if figure.period.years:
-            return figure.period.years
-        year = self._claim.period.year or self._dossier.years.get(fact.line.passage.source, 0)
-        return frozenset([year - figure.is_base] if year else [])
-
-    def _is_in_period(self, figure: Figure, fact: Fact) -> bool:
-        theirs, ours = fact.figure.period, self._years(figure, fact)
-        reported = self._dossier.years.get(fact.line.passage.source, 0)
-        years = theirs.years
-        if not years and fact.figure.is_base and reported:
-            years = frozenset([reported - 1])
-        # A draft that names a year as the document does never means the year's other name.
-        if fact.cell and len(fact.series) > 1 and self._claim.period.year in (0, reported):
-            latest = max(other.figure.period.year for other in fact.series)
-            years = frozenset([theirs.year]) if latest == reported and years else years
-        is_same_year = not (ours and years) or not ours.isdisjoint(years)
-        return is_same_year and figure.period.within(self._claim.period).may_have_span_of(theirs)
-
-    def _in_period(self, figure: Figure, fact: Fact) -> Fact | None:
-        """Return what a fact's row or sentence gives for the claim's period."""
-        same = [
-            other
-            for other in (*fact.series, *fact.line.facts)
-            if (other.figure.subject, other.figure.is_share, other.figure.is_change)
-            == (fact.figure.subject, fact.figure.is_share, fact.figure.is_change)
-        ]
-        return next((f for f in same if f.figure.period.years and self._is_in_period(figure, f)), None)
-
-    def _is_coincidence(self, allowed: Range, best: Fit) -> bool:
-        if not self._dossier.subject_of(allowed.figure):
-            is_foreign = allowed.figure.subject - self._dossier.owner and not best.setting
-            return bool(is_foreign) and allowed.width > 5 * _UNLIKELY_BY_CHANCE
-        is_beside = any(best.fact.line in outcome.lines for outcome in self._outcomes.values())
-        is_related = best.recall >= 0.25 or (best.recall + best.setting >= 0.25) or is_beside
-        return not is_related and allowed.width > _UNLIKELY_BY_CHANCE
-
-    def _of_other_period(self, figure: Figure, given: Fact, right: Fact) -> Doubt:
-        when = given.cell.column if given.cell else given.figure.period.year or "another period"
-        reason = f"{figure.written} is the figure for {when}: {{0}} {quoted(right)}."
-        return Doubt(reason, (right.line,), is_proved=bool(figure.period.years and right.cell))
+        return sorted(facts, key=lambda fact: -fact.figure.amount)[:1]
 
     def _not_given(
-        self, figure: Figure, best: Fit | None, rival: Fit | None, worked: Sequence[Calculation]
+        self,
+        allowed: Range,
+        best: Fit | None,
+        rivals: Sequence[Fit],
+        about: Sequence[Fit],
+        worked: Sequence[Calculation],
     ) -> Doubt | None:
-        is_small_count = not figure.measures and figure.amount <= _SMALL_COUNT
-        if is_small_count and not (rival and rival.recall >= _CLEARLY_ABOUT and not best):
-            return None  # The writer may have done the counting.
-        if figure.is_change and worked and not (rival and rival.recall >= _CLEARLY_ABOUT):
+        figure = allowed.figure
+        close = [fit for fit in rivals if fit.score >= rivals[0].score - AS_GOOD / 2]
+        rival = min(close, key=lambda fit: _orders_apart(figure, fit.fact.figure), default=None)
+        is_clear = rival is not None and rival.recall >= CLEARLY_ABOUT
+        if not figure.measures and figure.amount <= _SMALL_COUNT:
+            # The writer may have done the counting, which only a like count can gainsay.
+            counts = (f for f in rivals if not f.fact.cell and f.fact.figure.amount <= _SMALL_COUNT)
+            rival = next((fit for fit in counts if min(fit.recall, fit.precision) >= ON_TOPIC), None)
+            return _contradicted(figure, rival.fact) if rival and not best else None
+        if figure.is_change and worked and not is_clear:
             return _miscalculated(figure, worked[0])
+        if figure.token.scale and not best and (slip := _at_another_scale(allowed, about)):
+            reason = f"{figure.written} has the wrong scale: {{0}} {quoted(slip.fact)}."
+            return Doubt(reason, (slip.fact.line,), self._is_beyond_doubt(figure, slip))
         if rival is None:
             return Doubt(f"Nothing in the documents gives {figure.written} for this.", is_lack=True)
         doubt = _contradicted(figure, rival.fact)
-        if best and best.recall:
-            reason = f"{doubt.reason} {figure.written} is for something else: {{1}} {quoted(best.fact)}."
-            return Doubt(reason, (rival.fact.line, best.fact.line))
-        is_proved = min(rival.recall, rival.precision) > 0.99 and rival.fact.cell is not None
-        return replace(doubt, is_proved=is_proved and not best and bool(figure.subject & MEASURES))
+        if best is None:
+            return replace(doubt, is_proved=self._is_beyond_doubt(figure, rival))
+        reason = f"{figure.written} is for something else: {{1}} {quoted(best.fact)}."
+        return Doubt(f"{doubt.reason} {reason}", (rival.fact.line, best.fact.line))
 
-    def _wrong_way(self, outcome: Outcome) -> Doubt | None:
-        figure = outcome.figure
-        if not figure.direction or figure.is_base:
-            return None
-        ways = [(way, fact) for fact in outcome.agreeing if (way := _direction(fact))]
-        if outcome.calculation and outcome.calculation.direction:
-            ways = [(outcome.calculation.direction, outcome.calculation.inputs[0])]
-        if not ways or any(way == figure.direction or _is_either_way(f) for way, f in ways):
-            return None
-        return _other_way(*ways[0])
+    def _is_beyond_doubt(self, figure: Figure, fit: Fit) -> bool:
+        """Check that a table gives just this thing, in the claim's own words and for its year."""
+        theirs, owner = fit.fact.figure, self._dossier.owner
+        is_same = figure.subject - owner == theirs.subject - owner and figure.subject & MEASURES
+        is_dated = theirs.period.years and (figure.period.years or self._claim.period.years)
+        return bool(is_same and is_dated and fit.fact.cell and not figure.is_share)
 
 
-def check_direction(claim: Assertion, dossier: Dossier) -> Outcome | None:
-    """Check a claim such as "Margins fell", which has a direction and no figure."""
-    text = claim.wording.plain
-    clause = text.split(",")[0] if direction_of(text.split(",")[0], claim.terms) else ""
-    from .vocabulary import MOVEMENT, terms_of
-    moved = MOVEMENT.search(clause)
-    if not moved or not (subject := terms_of(clause[: moved.start()])) & MEASURES:
-        return None
-    direction = direction_of(clause[: moved.end()], subject)
-    token = claim.wording.tokens[0]
-    figure = Figure(token, "", (0,), "", subject, claim.context, direction=direction)
-    figure.period = replace(figure.period, years=frozenset(sorted(claim.wording.years)[-1:]))
-    judge = FigureJudge(claim, dossier, [])
-    facts = [f for f in dossier.facts_about(figure) if _direction(f) and judge._is_in_period(figure, f)]
-    fits = [f for f in dossier.fits(figure, facts) if min(f.recall, f.precision) >= _CLEARLY_ABOUT]
-    if not fits:
-        return None
-    outcome = Outcome(figure, [fit.fact for fit in fits if fit.score >= fits[0].score - _AS_GOOD / 2])
-    outcome.doubt = judge._wrong_way(outcome)
-    return outcome
-
-
-def _is_rival(allowed: Range, stated: Figure) -> bool:
-    figure = allowed.figure
+def _is_rival(allowed: Range, fit: Fit) -> bool:
+    figure, stated = allowed.figure, fit.fact.figure
     is_alike = are_comparable(figure, stated) and figure.is_change == stated.is_change
-    is_alike &= bool(figure.measures) or not stated.measures or len(figure.amounts) > 1
-    return is_alike and not allowed.admits(stated)
+    is_count = not figure.measures and len(figure.amounts) == 1
+    return is_alike and not (is_count and stated.measures) and not allowed.admits(stated)
 
 
-def _overrules(rival: Fit, best: Fit | None) -> bool:
-    if best is None or best.recall < 0.15:
-        return rival.recall >= _ON_TOPIC or (rival.recall >= 0.3 and rival.precision >= 0.9)
-    if rival.recall >= best.recall + _LEAD and rival.precision >= max(_ON_TOPIC, best.precision):
-        return True
-    # The agreeing fact is of a part or a variant that the draft does not name.
-    is_exact = rival.precision > 0.99 and rival.recall >= max(best.recall, _CLEARLY_ABOUT)
-    return is_exact and best.precision < _ON_TOPIC and best.fact.cell is not None
+def _distinct(fits: Sequence[Fit]) -> list[Fact]:
+    """A filing repeats its main figures, and one copy of each is enough."""
+    first: dict[float, Fact] = {}
+    for fit in fits:
+        first.setdefault(fit.fact.figure.amount, fit.fact)
+    return [*first.values()]
 
 
-def _direction(fact: Fact) -> int:
-    earlier = None if fact.figure.is_change else fact.earlier
-    return movement(fact, earlier) if earlier else fact.figure.direction
+def _orders_apart(ours: Figure, theirs: Figure) -> int:
+    pairs = ((a, b) for a in ours.amounts for b in theirs.amounts if a and b)
+    return min((round(abs(math.log10(a / b))) for a, b in pairs), default=0)
 
 
-def _is_either_way(fact: Fact) -> bool:
-    """A loss that shrinks may be said to fall, or to improve."""
-    return fact.figure.is_negative and not fact.figure.is_change and "profit" in str(fact.figure.subject | fact.figure.context) and not fact.figure.subject & {"expens"}
+def _at_another_scale(allowed: Range, about: Sequence[Fit]) -> Fit | None:
+    close = (fit for fit in about if fit.recall >= _LEAD and not fit.fact.figure.is_share)
+    for fit in islice(close, 50):
+        slips = _SLIPS_OF_SCALE if not allowed.figure.written.isascii() else _SLIPS_OF_SCALE[:4]
+        if any(allowed.has(fit.fact.figure.amount * slip) for slip in slips):
+            return fit
+    return None
 
 
-def _other_way(way: int, fact: Fact) -> Doubt:
-    went = "up, not down" if way > 0 else "down, not up"
-    return Doubt(f"It went {went}: {{0}} {quoted(fact, with_earlier=True)}.", (fact.line,))
+def _of_other_period(figure: Figure, given: Fact, right: Fact) -> Doubt:
+    when = given.cell.column if given.cell else given.figure.period.year or "an earlier time"
+    reason = f"{figure.written} is the figure for {when}: {{0}} {quoted(right)}."
+    is_alone = figure.subject >= right.figure.subject and right.cell is not None
+    return Doubt(reason, (right.line,), is_proved=bool(figure.period.years) and is_alone)
 
 
 def _contradicted(figure: Figure, fact: Fact) -> Doubt:
@@ -294,6 +282,11 @@ def _contradicted(figure: Figure, fact: Fact) -> Doubt:
 
 
 def _miscalculated(figure: Figure, right: Calculation) -> Doubt:
-    amount = f"{right.amount:,.1f}%" if figure.is_share else f"{right.amount:,.6g}"
-    given = quoted(right.inputs[0], with_earlier=True)
-    return Doubt(f"The change is {amount}, not {figure.written}: {{0}} {given}.", (right.inputs[0].line,))
+    new = right.inputs[0]
+    if figure.is_share:
+        amount = f"{right.amount:,.1f}{' points' if new.figure.is_share else '%'}"
+    else:
+        amount = f"{right.amount / figure.amount * float(figure.token.digits or 1):,.2f}"
+        amount = figure.written.replace(",", "").replace(figure.token.digits or "\0", amount)
+    given = quoted(new, with_earlier=True)
+    return Doubt(f"The change is {amount}, not {figure.written}: {{0}} {given}.", (new.line,))

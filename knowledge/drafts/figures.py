@@ -20,7 +20,7 @@ _HEDGE = (
     r"|less than|a record|约|近|超过) ?|[~≈-] ?)*"
 )
 _FIGURE_NEXT = rf" ?{_HEDGE}(?:US)?[$€£¥]?\d"
-_COMPARES = r"\b(?:compared|versus|vs|against|than in|relative to)\b|相比|较|(?<![同环占])比(?![例重率])"
+_COMPARES = r"\b(?:compare[ds](?: with| to)?|versus|vs|against|than in|relative to)\b|相比|较|(?<![同环占])比(?![例重率])"
 _BREAK = re.compile(
     rf"[;:()—–、]|,(?!\d{{3}})(?! ?(?:19|20)\d\d\b)| - |{_COMPARES}"
     r"|\b(?:and|but|or|while|whereas|because|which|whom|including|with|despite|driven|due|reflecting"
@@ -35,7 +35,8 @@ _YEAR_BEFORE = re.compile(
 )
 _AFTER_COMPARISON = re.compile(rf"(?:{_COMPARES}|\b(?:from|than|over|on|since)\b)\D*$", re.I)
 _YEAR = r"(?:19|20)\d\d"
-_YEAR_LIST = re.compile(rf"{_YEAR}年?(?:(?:,? and |, |[和、及])\D{{0,16}}(?:\d\d?, )?{_YEAR}年?)+")
+_LISTED_YEAR = rf"(?:[Ff]iscal (?:year )?|FY |[A-Z][a-z]+ \d\d?, )?{_YEAR}年?"
+_YEAR_LIST = re.compile(rf"{_YEAR}年?(?:(?:, |、){_LISTED_YEAR})*(?:,? and (?:in )?|[和及、]){_LISTED_YEAR}")
 _IS_LEVEL = re.compile(rf"(?:\b(?:to|from|at)|[至到从由]) ?{_HEDGE}$", re.IGNORECASE)
 _IS_AMOUNT_MOVED = re.compile(rf"(?: by| of| was| were|了|约)? ?{_HEDGE}", re.IGNORECASE)
 _MOVED_AFTER = re.compile(
@@ -43,6 +44,8 @@ _MOVED_AFTER = re.compile(
     r"|growth|jump|higher|more|above)|decrease|decline|drop|fall|reduction|lower|less|below)\b",
     re.IGNORECASE,
 )
+_RESTATES = re.compile(rf"(?:,? ?(?:or|and)|[(,]|即)? ?{_HEDGE}", re.IGNORECASE)
+_OF_SAME_OWNER = re.compile(r",? ?(?:and|with) (?:an?|its) ")
 _IS_PORTION = re.compile(r" of (?!growth)", re.IGNORECASE)
 _LOOSE_UNIT = re.compile(r" ?(?:(?P<cents>cents?\b|¢)|(?:percentage )?(?:points?|pts?|pp)\b|(bps?\b))")
 _IS_REFERENCE = re.compile(
@@ -68,6 +71,7 @@ class Figure:
     is_base: bool = False  # It is what another figure is compared with: "up from 200".
     direction: int = 0  # This is 1 if it rose and -1 if it fell.
     is_negative: bool = False
+    part: Terms = frozenset()  # A table's figure may be for only this part of the business.
     leader: "Figure | None" = None  # It takes its subject from this one: "rose 5% to 210".
 
     @property
@@ -95,15 +99,16 @@ def find_figures(wording: Wording) -> list[Figure]:
     words = _blanked(text, tokens)
     figures: list[Figure] = []
     carried: Terms = frozenset()
-    whole = terms_of(words)
     for token, clause in _in_clauses(text, tokens):
         subject = terms_of(words[clause.start : clause.end])
         figure = measured(token, text[token.end :], subject)
-        figure.context = whole - subject
         figure.is_base = _IS_BASE.match(text[clause.own_start :]) is not None
         figure.is_negative = _IS_NEGATIVE.search(wording.before(token, 10)) is not None
         last = figures[-1] if figures else None
         start = last.token.end if last and last.token.end > clause.start else clause.start
+        # In "cash of 5, against debt of 9", two things are compared, and not two years.
+        if last and figure.is_base and (subject & MEASURES) - last.subject:
+            figure.is_base = False
         if last and (not subject or subject == last.subject or figure.is_base):
             figure.subject, figure.leader = subject | last.subject, last.leader or last
         elif subject <= MEASURES and _OF_SAME_OWNER.match(text, clause.start):
@@ -113,10 +118,12 @@ def find_figures(wording: Wording) -> list[Figure]:
         carried = carried if figures else frozenset(subject - MEASURES)
         figures.append(figure)
     _spread_periods(wording, figures)
+    # What the first figure is said of holds for the rest, but a later one's subject is its own.
+    others = frozenset[str]().union(*(figure.subject for figure in figures[1:]))
+    shared = terms_of(words) - others | (figures[0].subject if figures else others)
+    for figure in figures:
+        figure.context = shared - figure.subject
     return figures
-
-
-_OF_SAME_OWNER = re.compile(r"(?:,? ?and|,? ?with) (?:an?|its) ")
 
 
 def measured(token: Token, following: str, subject: Terms) -> Figure:
@@ -190,21 +197,20 @@ def _read_movement(figure: Figure, before: str, after: str, last: Figure | None)
         between = before[moved.end() :]
         is_beside = _IS_AMOUNT_MOVED.fullmatch(between) is not None
         is_rate = figure.is_share and not (_BREAK.search(between) or _IS_PORTION.match(after))
-        figure.is_change = not is_level and (is_beside or is_rate)
         # "Raised $5 billion of debt" is no change, and "higher prices took $5 million" no rise.
-        if figure.is_change and not figure.is_share and _IS_PORTION.match(after):
-            figure.is_change = False
+        is_object = not figure.is_share and _IS_PORTION.match(after)
+        figure.is_change = not (is_level or is_object) and (is_beside or is_rate)
+        if figure.is_share and re.search(r"\bgrowth\b|增[速幅]", before, re.IGNORECASE) and is_level:
+            figure.is_change, figure.direction = True, 1  # "Growth fell to 5%" is still growth.
         elif figure.is_change or is_level:
             figure.direction = direction_of(before, figure.subject)
     elif last and figure.leader:
-        figure.is_change = last.is_change and not (is_level or _IS_PORTION.match(after))
-        figure.is_change &= last.is_share or figure.is_share or last.leader is not None
-        figure.is_change &= not figure.is_base or last.is_share == figure.is_share
+        is_again = _RESTATES.fullmatch(before) and not _IS_PORTION.match(after)
+        is_earlier_rate = figure.is_base and figure.is_share and last.is_share and not is_level
+        figure.is_change = last.is_change and bool(is_again or is_earlier_rate)
         figure.direction = last.direction if figure.is_change or is_level else 0
     if figure.is_change and figure.is_negative:
         figure.direction = -1
-    if figure.is_base and not is_level:
-        figure.direction = figure.direction * figure.is_change
 
 
 def _period(wording: Wording, token: Token, clause: _Clause, figure: Figure) -> Period:
@@ -221,9 +227,8 @@ def _period(wording: Wording, token: Token, clause: _Clause, figure: Figure) -> 
             or (year.start < token.start and not figure.leader and not figure.is_change)
             or (year.start > token.start and " on " in text[token.end : year.start])
         ]
-    if not figure.is_change and _YEAR_BEFORE.search(text, clause.start, clause.end):
-        said = _YEAR_BEFORE.search(text, clause.start, clause.end)
-        is_compared = said and _AFTER_COMPARISON.search(text[token.end : said.start()])
+    if not figure.is_change and (said := _YEAR_BEFORE.search(text, clause.start, clause.end)):
+        is_compared = _AFTER_COMPARISON.search(text[token.end : said.start()])
         figure.is_base |= not is_compared and (not figure.leader or said.start() >= clause.own_start)
     nearest = min(own, key=lambda year: abs(year.start - token.start), default=None)
     return Period.of(text[clause.start : clause.end], _years([nearest] if nearest else []))
@@ -247,6 +252,7 @@ def _spread_periods(wording: Wording, figures: Sequence[Figure]) -> None:
     span = Period.of(wording.plain)
     for figure in figures:
         mates = [f for f in current if (f.leader or f) is (figure.leader or figure)]
+        mates = [f for f in mates if figure.is_base or f.is_change != figure.is_change]
         earlier = [f for f in reversed(current) if f.token.start < figure.token.start]
         known = next((f.period for f in (*mates, *earlier) if f.period.years), Period())
         if figure.is_base:

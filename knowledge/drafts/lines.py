@@ -15,12 +15,13 @@ from ..verify.sources.source import Source
 from ..verify.sources.tables import Cell, Row
 from .figures import SHARE, Figure, find_figures, measured
 from .periods import Period
-from .vocabulary import MOVEMENT, Terms, terms_of
+from .vocabulary import MEASURES, MOVEMENT, Terms, terms_of
 
 _IN_PER_CENT = re.compile(r"%|percent|growth|margin|\brate\b|\bmix\b|率|占比|比例|同比", re.I)
 _CHANGE = re.compile(r"change|increase|decrease|growth|\bvs\b|variance|增[减长]|变动|同比", re.I)
 _SEGMENT = re.compile(r"((?:[A-Z][\w.'’&]* ){1,4})(?:[Ss]egment|SEGMENT)\b")
 _ASIDE = re.compile(r"\([^()]*\)")
+_YEAR = re.compile(r"\b(?:19|20)\d\d\b")
 _USUAL_POWERS = (0, 3, 6, 9)
 _LONGEST_LABEL = 60
 _FEWEST_WORDS_OF_PROSE = 4
@@ -81,7 +82,8 @@ def read_lines(passage: Passage) -> list[Line]:
         line.facts += _prose_facts(sentence, line, segment, has_cells=row is not None)
         if not is_row:
             is_label = len(text) <= _LONGEST_LABEL and text[-1].isalnum()
-            label, before = text if is_label else label, text
+            label = text if is_label else label
+            before = before if sentence.is_entry else text  # Each item goes with the lead-in.
             segment = (_segment(text) if is_label else None) or segment
     _link([fact for line in lines for fact in line.facts])
     return lines
@@ -140,15 +142,19 @@ def _cell_facts(row: Row, line: Line, segment: Terms) -> Iterator[Fact]:
     since = [other for other in above if other.section == row.section and other.cells]
     is_closed = any(other.label.lower().startswith("total") for other in since[-12:])
     section = "" if is_closed else row.section
+    # Where a label comes again, as "Sales" does under each region, the section tells rows apart.
+    is_repeated = any(o.label == row.label and o.section != row.section for o in row.table)
+    part = segment | (terms_of(_ASIDE.sub(" ", section)) if is_repeated else frozenset())
+    dated = Wording.of(section).years if _YEAR.search(section) else frozenset[int]()
     latest = max((max(cell.years) for cell in row.cells if cell.years), default=0)
+    context = line.context - terms_of(_columns(row)) | terms_of(section) | terms_of(row.label)
     seen: dict[str, int] = defaultdict(int)
     for cell in row.cells:
         column = terms_of(_ASIDE.sub(" ", cell.column))
-        figure = measured(cell.token, "", label | segment)
-        figure.context = line.context - terms_of(_columns(row)) | terms_of(section) | column
-        figure.context |= terms_of(row.label)
-        figure.subject = figure.subject or terms_of(section) or column
-        figure.period = Period.of(cell.column, cell.years)
+        own_part = part if cell.years and label else part | column
+        figure = measured(cell.token, "", label | own_part or terms_of(section))
+        figure.context, figure.part = context | column, own_part - MEASURES
+        figure.period = Period.of(cell.column, cell.years or dated).within(Period.of(section))
         figure.is_negative = cell.is_negative
         _read_unit(figure, cell, f"{cell.column} {section} {row.label}")
         heads = f"{cell.column} {section} {row.label}" if figure.is_share else cell.column
@@ -195,7 +201,7 @@ def _link(facts: list[Fact]) -> None:
         if cell is None:
             fact.series = series[fact.line, figure.subject, figure.measures, kind]
         else:
-            has_year_rows = Wording.of(cell.row.label).years and not terms_of(cell.row.label)
+            has_year_rows = _YEAR.search(cell.row.label) and not terms_of(cell.row.label)
             owner = id(cell.row.table) if has_year_rows else fact.line
             fact.series = series[owner, terms_of(cell.column), kind]
             fact.column = columns[id(cell.row.table), cell.position]

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from functools import lru_cache
 
 from ..search.library import Library
-from ..search.limits import limited_to
+from ..search.limits import narrowed_to
 from ..search.passages import Passage
 from ..search.view import LibraryView
 from ..text.layout import find_sentences
@@ -25,7 +25,7 @@ class Shelf:
     def __init__(self, library: Library, draft: str) -> None:
         whole = library._frozen()
         copies = set(_copies_of(draft, whole))
-        with limited_to([s for s in whole._index.keys if s not in copies] if copies else None):
+        with narrowed_to([s for s in whole._index.keys if s not in copies] if copies else None):
             self._library = library._frozen()
         self._view = LibraryView(self._library)
         if self._view.is_empty():
@@ -37,7 +37,11 @@ class Shelf:
     def dossier_for(self, sentence: str, setting: str) -> Dossier:
         """`setting` is what the draft has said of its subject and its year."""
         query = with_usual_terms(sentence[:_LONGEST_QUERY])
-        named = [*self._named(setting), *self._named(sentence), *self._named(f"{sentence} {setting}")]
+        named = [
+            *self._named(setting),
+            *self._named(sentence),
+            *self._named(f"{sentence} {setting}"),
+        ]
         hits = self._library.search(query, _HITS, question=setting)
         if not named:
             hits += self._library.search(f"{setting} {query}", _HITS)[:3]

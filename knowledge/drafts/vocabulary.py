@@ -12,6 +12,8 @@ _GLOSSARY = """
     cost revenue: cogs|cost of goods(?: sold)?|营业成本|销售成本
     revenue: (?:net |operating )?(?:revenues?|sales)|top[ -]line|turnover\
 |营业总?收入|营收|净?销售(?:额|收入)|收入
+    netprofit margin: net (?:profit |income )?margins?|净利润?率
+    operating profit margin: (?:operating|ebit) margins?|营业利润率
     netprofit: net (?:income|earnings|profit|loss)(?:es|s)?|bottom[ -]line|净利润?|净收益|净亏损
     operating profit: ebit|(?:income|earnings|profit) from operations|[营经]业?营?利润
     eps: (?:net )?(?:earnings|income|profit)(?: \\(?loss\\)?)? per(?= (?:\\w+ ){0,2}share)|每股收益
@@ -54,7 +56,7 @@ _GLOSSARY = """
     manufacture: makes?|made|produc(?:e[ds]?|ing|tion)
     incorporate: founded|established|成立
     headquarter: head office|总部
-    store: shops|门店
+    store: shops|unit counts?|门店
     customer: clients?|shoppers?|[客顾][户客]
     backlog: order book
     diluted: 摊薄|稀释
@@ -99,11 +101,13 @@ _EMPTY_WORDS = """
     they this those though three through throughout thus time to together too took total under unit
     until upon us versus very via vs was we week well went were what when where whereas whether
     which while who whole whom whose why will with within without would year yet yoy you your
+    activity count provide use used spent book basis business group wide
     consolidated division first second third fourth six nine twelve annual annually
     million billion thousand dollar bn mn january february march april june july august september
     october november december
 """
-_EMPTY = frozenset(map(stem, _EMPTY_WORDS.split())) - {stem("generation")} | {"generate"}
+_EMPTY = frozenset(map(stem, _EMPTY_WORDS.split()))
+_TELLING = frozenset(["general", "generation", "user", "users", "bookings"])  # Their stems are empty.
 _EMPTY_CHINESE = re.compile(
     "同比|环比|达到|约为|大约|超过|左右|[上去今全本]年(?:同期)?|财年|年[度初末底]|截至|本?公司|报告期内?"
     "|实现|其中|分别|以及|目前|如今|后来|[的了是在有和与及或为被将也都就而并且于之其这那该等他她它们约达较至从还曾已]"
@@ -119,7 +123,7 @@ def terms_of(text: str) -> Terms:
     for word in words_and_runs(_EMPTY_CHINESE.sub(" ", text)):
         if is_cjk(word):
             terms.update(bigrams(word))
-        elif not word.isdigit() and word != "generated" and stem(word) not in _EMPTY:
+        elif not word.isdigit() and (stem(word) not in _EMPTY or word in _TELLING):
             terms.add(stem(word))
     return frozenset(terms)
 
@@ -135,9 +139,10 @@ def _usual_terms(found: re.Match[str]) -> str:
 
 MEASURES = terms_of(
     "revenue netprofit profit eps margin gross operating cash capex expense debt dividend employee "
-    "repurchase share tax"
+    "repurchase tax asset liability inventory backlog store"
 )
 """These terms say what is measured, where others say whose it is."""
 BURDENS = terms_of("expense debt tax liability leverage ratio")
 """These get better by falling."""
 REVENUE = terms_of("revenue")
+PROFIT = terms_of("profit netprofit eps")

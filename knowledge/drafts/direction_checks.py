@@ -1,0 +1,111 @@
+"""Check which way a claim says that something went, how far, and whether it is a profit or a loss."""
+
+import re
+from dataclasses import replace
+
+from .assertions import Assertion
+from .calculations import movement
+from .dossier import AS_GOOD, CLEARLY_ABOUT, Dossier
+from .doubts import Doubt, quoted
+from .figures import Figure, direction_of
+from .lines import Fact
+from .outcomes import Outcome
+from .timing import Timing
+from .vocabulary import BURDENS, MEASURES, MOVEMENT, PROFIT, terms_of
+
+# Each of these words allows a range of ratios between a figure and the one before it.
+_MULTIPLES = [
+    (re.compile(r"\bdoubled\b|翻[了一]*[倍番]", re.IGNORECASE), 1.7, 3.2),
+    (re.compile(r"\btripled\b", re.IGNORECASE), 2.6, 4.2),
+    (re.compile(r"\bhalved\b|减半", re.IGNORECASE), 0.25, 0.6),
+    (re.compile(r"\b(?:flat|unchanged)\b|持平", re.IGNORECASE), 0.95, 1.05),
+]
+_LOSS = re.compile(r"\b(?:loss|losses|lost|los(?:e|es|ing)|deficit|negative)\b|亏", re.IGNORECASE)
+_NOT_THE_WHOLE = re.compile(r"\b(?:exclud|organic|currency|adjusted|not\b|if\b)", re.IGNORECASE)
+
+
+def check_movement(claim: Assertion, outcome: Outcome) -> Doubt | None:
+    """Check what is said around a figure that the documents bear out."""
+    figure = outcome.figure
+    clause = re.split(r"\d\W* (?:and|but|while)|;", claim.wording.plain[: figure.token.start])[-1]
+    if figure.is_base:
+        return None
+    is_first_level = not figure.is_change and figure is claim.figures[0]
+    doubt = is_first_level and (_wrong_sign(claim, outcome) or _wrong_multiple(clause, outcome))
+    return doubt or _wrong_way(outcome)
+
+
+def check_bare_movement(claim: Assertion, dossier: Dossier) -> Outcome | None:
+    """Check a claim such as "Margins fell", which has a direction and no figure."""
+    text = claim.wording.plain
+    moved = MOVEMENT.search(text)
+    subject = terms_of(text[: moved.start()].rpartition(",")[2]) if moved else frozenset[str]()
+    if not moved or not subject & MEASURES or _NOT_THE_WHOLE.search(text):
+        return None
+    figure = Figure(claim.wording.tokens[0], "", (0,), "", subject, claim.context)
+    figure.direction = direction_of(text[: moved.end()], subject)
+    figure.period = replace(figure.period, years=frozenset(sorted(claim.wording.years)[-1:]))
+    timing = Timing(claim.period, dossier.years)
+    facts = [f for f in dossier.facts_about(figure) if _direction(f) and timing.agrees(figure, f)]
+    fits = [f for f in dossier.fits(figure, facts) if min(f.recall, f.precision) >= CLEARLY_ABOUT]
+    if not fits:
+        return None
+    outcome = Outcome(figure, [f.fact for f in fits if f.score >= fits[0].score - AS_GOOD / 2])
+    outcome.doubt = _wrong_way(outcome)
+    return outcome
+
+
+def _wrong_way(outcome: Outcome) -> Doubt | None:
+    figure, worked = outcome.figure, outcome.calculation
+    ways = [(way, fact) for fact in outcome.agreeing if (way := _direction(fact))]
+    if worked and worked.direction:
+        ways = [(worked.direction, worked.inputs[0])]
+    if not (figure.direction and ways):
+        return None
+    # A loss that shrinks may be said to fall, or to improve.
+    if any(way == figure.direction or _is_loss(fact) for way, fact in ways):
+        return None
+    way, fact = ways[0]
+    went = "up, not down" if way > 0 else "down, not up"
+    return Doubt(f"It went {went}: {{0}} {quoted(fact, with_earlier=True)}.", (fact.line,))
+
+
+def _wrong_multiple(clause: str, outcome: Outcome) -> Doubt | None:
+    pairs = [(fact, old) for fact in outcome.agreeing if (old := fact.earlier) and old.figure.amount]
+    for words, least, most in _MULTIPLES if pairs and not _NOT_THE_WHOLE.search(clause) else ():
+        ratios = (new.figure.amount / old.figure.amount for new, old in pairs)
+        if (said := words.search(clause)) and not any(least <= r <= most for r in ratios):
+            given = quoted(fact := pairs[0][0], with_earlier=True)
+            return Doubt(f'"{said[0]}" does not fit: {{0}} {given}.', (fact.line,))
+    return None
+
+
+def _wrong_sign(claim: Assertion, outcome: Outcome) -> Doubt | None:
+    figure, cells = outcome.figure, [fact for fact in outcome.agreeing if fact.cell]
+    if not cells or not figure.subject & PROFIT or figure.subject & BURDENS:
+        return None
+    text = claim.wording.plain
+    if figure.is_negative or _LOSS.search(text[: figure.token.end + 24]):
+        # A row that is called a loss alone may show it with no sign.
+        is_profit = re.compile("income|profit|earnings|利润", re.IGNORECASE).search
+        if all(is_profit(fact.line.text) and not fact.figure.is_negative for fact in cells):
+            return Doubt(f"It is no loss: {{0}} {quoted(cells[0])}.", (cells[0].line,))
+    elif all(map(_is_loss, cells)) and not _LOSS.search(text):
+        return Doubt(f"It is a loss: {{0}} {quoted(cells[0])}.", (cells[0].line,))
+    return None
+
+
+def _direction(fact: Fact) -> int:
+    figure = fact.figure
+    if not figure.is_change and (earlier := fact.earlier):
+        return movement(fact, earlier)
+    if figure.is_base and not figure.period.years:  # The 200 of "fell from 200 to 80" is no end.
+        mates = (f.figure for f in fact.line.facts if (f.figure.leader or f.figure) is (figure.leader or figure))
+        return next((mate.direction for mate in mates if mate.direction), 0)
+    return figure.direction
+
+
+def _is_loss(fact: Fact) -> bool:
+    figure = fact.figure
+    is_profit = (figure.subject | figure.context) & PROFIT and not figure.subject & BURDENS
+    return figure.is_negative and not figure.is_change and bool(is_profit)

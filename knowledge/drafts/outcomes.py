@@ -1,0 +1,21 @@
+"""What the documents say of one figure of a claim."""
+
+from dataclasses import dataclass, field
+
+from .calculations import Calculation
+from .doubts import Doubt
+from .figures import Figure
+from .lines import Fact, Line
+
+
+@dataclass
+class Outcome:
+    figure: Figure
+    agreeing: list[Fact] = field(default_factory=list)  # The best comes first.
+    calculation: Calculation | None = None
+    doubt: Doubt | None = None
+
+    @property
+    def lines(self) -> list[Line]:
+        facts = self.calculation.inputs if self.calculation else self.agreeing[:1]
+        return [fact.line for fact in facts]

@@ -1,0 +1,37 @@
+"""Decide whether a document's figure is for the period that a claim means."""
+
+from dataclasses import dataclass
+
+from .figures import Figure
+from .lines import Fact
+from .periods import Period
+
+
+@dataclass(frozen=True)
+class Timing:
+    default: Period  # This is the draft's period, for a figure that names none.
+    reported: dict[str, int]  # This is the year that each document reports on, or 0.
+
+    def agrees(self, figure: Figure, fact: Fact) -> bool:
+        theirs, reported = fact.figure.period, self.reported.get(fact.line.passage.source, 0)
+        ours, years = figure.period.years, theirs.years
+        if not ours and (year := self.default.year or reported):
+            ours = frozenset([year - figure.is_base])
+        if not years and fact.figure.is_base and reported:
+            years = frozenset([reported - 1])
+        # A draft that names a year as the document does never means the year's other name.
+        if fact.cell and years and self.default.year in (0, reported):
+            latest = max((other.figure.period.year for other in fact.series), default=0)
+            years = frozenset([theirs.year]) if latest == reported else years
+        is_same_year = not (ours and years) or not ours.isdisjoint(years)
+        return is_same_year and figure.period.within(self.default).may_have_span_of(theirs)
+
+    def counterpart(self, figure: Figure, fact: Fact) -> Fact | None:
+        """Return what a fact's row or sentence gives for the claim's period."""
+        same = (f for f in (*fact.series, *fact.line.facts) if _kind(f) == _kind(fact))
+        dated = (f for f in same if f.figure.period.years or fact.figure.is_base)
+        return next((other for other in dated if self.agrees(figure, other)), None)
+
+
+def _kind(fact: Fact) -> object:
+    return fact.figure.subject, fact.figure.is_share, fact.figure.is_change
