@@ -31,7 +31,8 @@ def unknown_name(text: str, key: str, form: Form, names: Collection[str]) -> str
     example = text if text.isidentifier() else "name"
     code = f"Python code is given by import path, as in tools.py:{example}."
     if key in _LOCAL_MODELS:
-        cure = f"For a local model, write rolegraph.knowledge:{_LOCAL_MODELS[key]}. For another, {_CALL}."
+        local = f"rolegraph.knowledge:{_LOCAL_MODELS[key]}"
+        cure = f"For a local model, write {local}. For another, {_CALL}."
     elif text.lower().endswith((".yaml", ".yml")):
         cure = "One file cannot include another. Declare that team here, under teams."
     elif near := nearest(text, names):

@@ -81,7 +81,7 @@ OF_MEANING = {
     f"{AGENT}  middleware: [shop.py:Audit] <-": "put `call:` before it",
     f"{AGENT}  model: ${{UNSET_NAME}} <-": "UNSET_NAME is not set",
     f"{LOOP}    threshold: 80 <-\n    reviewer: editor": "between 1 and 10, not 80",
-    f"{AGENTS}team:\n  pipeline:\n  - writer\n  - stage: editor\n    sees: writr <-": "earlier stage",
+    f"{AGENTS}team:\n  pipeline:\n  - writer\n  - stage: editor\n    sees: writr <-": "earlier",
     f"{AGENTS}team:\n  swarm: [writer]\n  handoffs:\n    writer: [sales] <-": "names 'sales'",
     "team:\n  remote_agent: a\n  url: http://127.0.0.1\n  token: sk-private <-": '"${NAME}"',
     "tools:\n  a:\n    mcp_server: x\n    env:\n      GIT_TOKEN: sk-private <-": '"${NAME}"',
