@@ -6,7 +6,7 @@ unexport PYTHONDONTWRITEBYTECODE
 # There are more workers than cores, because many tests wait for a server or a timeout.
 QUICK_TESTS := -q -n 3 --dist loadfile --ignore tests/servers --ignore tests/local
 
-.PHONY: demo test coverage test-servers test-local lint docs docs-serve studio pictures commands
+.PHONY: demo test coverage test-servers test-local lint docs docs-serve studio pictures commands schema
 
 demo: .venv/.base
 	$(BIN)/rolegraph ask "What is the refund policy?" examples/handbook
@@ -42,6 +42,9 @@ studio: .venv/.studio
 
 commands: .venv/.base
 	$(BIN)/python docs/write_commands.py > docs/reference/commands.md
+
+schema: .venv/.base
+	$(BIN)/rolegraph new --schema > docs/reference/team.schema.json
 
 pictures: .venv/.base
 	for name in pipeline parallel map_reduce review_loop vote debate orchestrate router swarm group_chat; do \

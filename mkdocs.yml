@@ -55,8 +55,11 @@ nav:
   - Home: index.md
   - Tutorial: tutorial/getting-started.md
   - How-to guides:
+      - "Come from another framework": guides/migrating.md
       - Documents:
           - guides/rag.md
+          - guides/chat.md
+          - guides/answer-page.md
           - guides/documents.md
           - guides/live-library.md
           - guides/search.md
@@ -66,8 +69,11 @@ nav:
           - guides/languages.md
           - guides/fact-checking.md
           - guides/reports.md
+          - guides/word.md
+          - guides/web-search.md
       - Patterns:
           - guides/choosing.md
+          - guides/yaml.md
           - guides/workflows.md
           - guides/review.md
           - guides/supervisor.md

@@ -49,7 +49,7 @@ class HideInstanceAttributes(griffe.Extension):
 def _make_modules_private(package: Path) -> None:
     """Rename `vote.py` to `_vote.py`, or griffe would show that module in place of `vote()`."""
     for file in [*package.glob("*.py")]:
-        text = re.sub(r"(?m)^from \.(?=\w)", "from ._", file.read_text("utf-8"))
+        text = re.sub(r"(?m)^from \.(?!declarative)(?=\w)", "from ._", file.read_text("utf-8"))
         file.write_text(text, "utf-8")
         if file.stem != "__init__":
             file.rename(file.with_name(f"_{file.name}"))

@@ -37,6 +37,8 @@ from .structure import describe_structure
 from .submission import new_run
 from .targets import Target, as_team, target_and_team
 
+StrPath = str | PathLike[str]
+
 _POSTGRES = ("postgresql://", "postgres://")
 _MOST_BRIEF_CONNECTIONS = 8
 
@@ -50,7 +52,7 @@ class Runs:
     owner is the operator's, and finds every run.
     """
 
-    def __init__(self, store: str | PathLike[str] | None = None) -> None:
+    def __init__(self, store: StrPath | None = None) -> None:
         given = os.fspath(store or os.environ.get("ROLEGRAPH_STORE") or home_path() / "runs.sqlite")
         self.is_postgres = given.startswith(_POSTGRES)
         if self.is_postgres:
@@ -61,7 +63,7 @@ class Runs:
 
     def start(
         self,
-        team: MemberLike | str,
+        team: MemberLike | StrPath,
         input: FullInput,
         *,
         id: str | None = None,
@@ -81,7 +83,7 @@ class Runs:
 
     async def astart(
         self,
-        team: MemberLike | str,
+        team: MemberLike | StrPath,
         input: FullInput,
         *,
         id: str | None = None,
@@ -98,7 +100,7 @@ class Runs:
 
     def stream(
         self,
-        team: MemberLike | str,
+        team: MemberLike | StrPath,
         input: FullInput,
         *,
         id: str | None = None,
@@ -113,7 +115,7 @@ class Runs:
 
     def astream(
         self,
-        team: MemberLike | str,
+        team: MemberLike | StrPath,
         input: FullInput,
         *,
         id: str | None = None,
@@ -131,7 +133,7 @@ class Runs:
         id: str,
         answer: Any = None,
         *,
-        team: MemberLike | str | None = None,
+        team: MemberLike | StrPath | None = None,
         owner: str | None = None,
         config: RunnableConfig | None = None,
         context: Context = None,
@@ -150,7 +152,7 @@ class Runs:
         id: str,
         answer: Any = None,
         *,
-        team: MemberLike | str | None = None,
+        team: MemberLike | StrPath | None = None,
         owner: str | None = None,
         config: RunnableConfig | None = None,
         context: Context = None,
@@ -165,7 +167,7 @@ class Runs:
         id: str,
         answer: Any = None,
         *,
-        team: MemberLike | str | None = None,
+        team: MemberLike | StrPath | None = None,
         owner: str | None = None,
         config: RunnableConfig | None = None,
         context: Context = None,
@@ -179,7 +181,7 @@ class Runs:
         id: str,
         answer: Any = None,
         *,
-        team: MemberLike | str | None = None,
+        team: MemberLike | StrPath | None = None,
         owner: str | None = None,
         config: RunnableConfig | None = None,
         context: Context = None,

@@ -15,12 +15,13 @@ LAYERS = {
     "advice": ["estimation evaluation recommendation"],
     "cli": ["commands", "conversation"],
     "runs": ["serving workers", "pages store"],
+    "graphs": ["declarative"],
     "nodes": ["research patterns", "roles", "agent", "tools", "builder", "members", "runtime"],
     "nodes.agent": ["middleware"],
     "nodes.patterns": ["blackboard event_bus planning voting"],
     "models": ["calls", "providers", "usage"],
     "models.providers": ["adapters"],
-    "knowledge": ["reports", "extractive", "verify", "search", "loaders", "text"],
+    "knowledge": ["drafts", "reports", "extractive", "verify", "search", "loaders", "text"],
     "knowledge.loaders": ["office opendocument pdf rtf"],
     "knowledge.loaders.pdf": ["tables"],
     "knowledge.reports": ["page"],
@@ -97,7 +98,10 @@ def test_no_private_module_of_a_library_is_imported_and_knowledge_needs_no_langg
             assert not [source for source in sources if source.startswith("langgraph")], module
 
 
-@pytest.mark.parametrize("module", [name for name in FILES if name.startswith("graphs.")])
+PATTERNS = [name for name in FILES if child_of("graphs", name) not in (None, "declarative")]
+
+
+@pytest.mark.parametrize("module", PATTERNS)
 def test_a_built_in_pattern_imports_only_public_names(module):
     for source, name in IMPORTS[module]:
         if source.startswith("rolegraph"):
