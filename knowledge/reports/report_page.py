@@ -13,6 +13,7 @@ def answer_html(
     *,
     question: str | None = None,
     max_pictures: int = MAX_PICTURES,
+    file_links: bool = True,
     folder: str | PathLike[str] = ".",
 ) -> str:
     """Return an answer, a report or a checked draft as a self-contained HTML page.
@@ -24,13 +25,14 @@ def answer_html(
         output: The output of `research` or `report`, or any other with `evidence` and `claims`.
         question: The page's title. A report has its own.
         max_pictures: The most PDF pages to show as pictures. Each adds about 70 KB.
+        file_links: Link to the cited files, by their full paths on this machine.
         folder: The working folder of the run, from which relative `source`s start.
 
     Raises:
         TypeError: An argument has the wrong type.
         ValueError: The output has no `evidence` or no `claims`.
     """
-    from .page import render_page
+    from .page import Files, render_page
 
     if not isinstance(output, Mapping):
         raise TypeError(f"answer_html takes a run's output, not {type(output).__name__}.")
@@ -43,7 +45,7 @@ def answer_html(
             "answer_html takes an output whose evidence is a list of {source, text} and whose "
             "claims are a list of {claim, cites, verdict}, as research and report give them."
         )
-    return render_page(output, question or "", max_pictures, Path(folder))
+    return render_page(output, question or "", Files(Path(folder), max_pictures, file_links))
 
 
 def report_html(report: Mapping[str, Any]) -> str:

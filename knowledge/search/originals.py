@@ -20,7 +20,7 @@ from ..loaders.files import File, find_files
 from ..loaders.registry import formats_with
 from .manifest import Manifest, load_manifest
 from .passages import Cut
-from .queries import all_of, exactly, with_term
+from .queries import all_of, any_of, exactly, with_term
 from .records import stable_hash
 from .schema import OPENING, open_index, to_cut
 from .storage import index_folders, is_outdated, last_use
@@ -99,7 +99,10 @@ def _holds(searcher: Searcher, key: str, passage: Mapping[str, Any], page: int |
         stored = sorted((searcher.doc(at) for _, at in hits), key=lambda one: one["number"][0])
         return [*map(to_cut, stored)]
 
-    opens = exactly("opening", stable_hash(passage["text"][:OPENING]))
+    # The first of the cuts that a passage joins may be shorter than an opening.
+    opening = passage["text"][:OPENING]
+    ends = [found.start() for found in re.finditer("\n", opening)]
+    opens = any_of([exactly("opening", stable_hash(opening[:end])) for end in (*ends, OPENING)])
     if page is None:
         return bool(cuts(opens))
     here = with_term("location", passage["location"])
@@ -107,6 +110,10 @@ def _holds(searcher: Searcher, key: str, passage: Mapping[str, Any], page: int |
     # A passage may join several cuts, in the middle of a line, and repeat a table's header.
     texts = [cut.passage.text for cut in on_page]
     texts.append("".join(cut.passage.text[cut.repeated :] for cut in on_page))
-    held = "\0".join("".join(text.split()) for text in texts)
-    lines = ("".join(line.split()) for line in passage["text"].splitlines())
-    return bool(on_page) and all(line in held for line in lines)
+    held = "\0".join(map(_letters, texts))
+    return bool(on_page) and all(_letters(line) in held for line in passage["text"].splitlines())
+
+
+def _letters(text: str) -> str:
+    """The space and the rules between two cuts are in neither."""
+    return re.sub(r"[\s_=*|:]|-{2,}", "", text)

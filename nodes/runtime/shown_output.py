@@ -53,7 +53,8 @@ def _framed_page(output: Mapping[str, Any], question: str | None) -> str:
     """A frame keeps the page's style and ids apart from the notebook's and other outputs'."""
     from ...knowledge.reports import answer_html
 
-    page = answer_html(output, question=question, max_pictures=_PICTURES)
+    # A browser follows no link to a local file from a page that a server sent.
+    page = answer_html(output, question=question, max_pictures=_PICTURES, file_links=False)
     height = _LOWEST_FRAME + len(as_text(output.get("result"))) // _CHARACTERS_A_PIXEL
     style = f"width:100%;height:{min(height, _TALLEST_FRAME)}px;box-sizing:border-box;"
     style += "border:1px solid #8884;border-radius:6px;resize:vertical"
@@ -70,7 +71,8 @@ def _summary(output: Mapping[str, Any]) -> str:
         parts.append(_block("div", result))
     elif result is not None:
         parts.append(_block("pre", json.dumps(result, ensure_ascii=False, indent=2, default=str)))
-    pauses = [(getattr(pause, "value", pause),) for pause in output.get("__interrupt__", ())]
+    asked = (getattr(pause, "value", pause) for pause in output.get("__interrupt__", ()))
+    pauses = [[one.get("question", one) if isinstance(one, dict) else one] for one in asked]
     parts.append(_table(["Waiting for"], pauses, _LONGEST_RESULT))
     issues = [(i["code"], i["member"], i["message"]) for i in output.get("issues") or ()]
     parts.append(_table(["Issue", "Member", "Message"], issues, _LONGEST_RESULT))

@@ -6,5 +6,6 @@ Markdown as HTML for both, and `words` has the fixed words.
 """
 
 from .document import render_page
+from .sources import Files
 
-__all__ = ["render_page"]
+__all__ = ["Files", "render_page"]

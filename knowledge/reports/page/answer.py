@@ -1,5 +1,6 @@
 """Work out what the page shows of an output: each sentence, its checks and what it rests on."""
 
+import re
 from collections import defaultdict, deque
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
@@ -17,6 +18,8 @@ from ..quoted_lines import laid_out
 
 Claim = Mapping[str, Any]
 
+_WORKING = re.compile(r"\d\S* [-+×*/] \S*\d")
+
 
 @dataclass(eq=False)
 class Checked:
@@ -27,6 +30,7 @@ class Checked:
     figures: list[Origin] = field(default_factory=list)
     highlights: dict[int, list[Highlight]] = field(default_factory=dict)
     """For each passage that it cites or takes an input from, what to show there."""
+    is_traced: bool = True
 
     @property
     def is_unsupported(self) -> bool:
@@ -41,7 +45,9 @@ class Checked:
             return ["quoted"]
         kinds = {origin.kind for figure in self.figures for origin in figure.walk()}
         by_code = "arithmetic" if "calculated" in kinds else "figures"
-        checks = [by_code] if "stated" in kinds and "missing" not in kinds else []
+        checks = (
+            [by_code] if self.is_traced and "stated" in kinds and "missing" not in kinds else []
+        )
         checks += [who for who in ("entailment", "reviewer") if self.claim.get("vouched_by") == who]
         return checks or ["unverified"]
 
@@ -104,7 +110,10 @@ class Answer:
         # `[?]` must end its sentence here, as the invalid citation did when claims were checked.
         text = text.replace(UNSUPPORTED_MARK, "").replace("[?]", "[0]")
         statements = find_statements(text, self._sources)
-        origins = Origins(statements, self._sources, self._question)
+        # A reason may write out a calculation that the sentence only implies.
+        reasons = (str(c.get("reason")) for c in claims if c["verdict"] == "unverified")
+        working = find_statements("\n\n".join(filter(_WORKING.search, reasons)), self._sources)
+        origins = Origins([*statements, *working], self._sources, self._question)
         waiting: dict[str, deque[Claim]] = defaultdict(deque)
         for claim in claims:
             waiting[_key(claim["claim"])].append(claim)
@@ -126,12 +135,21 @@ class Answer:
                     quoted[number] = self._highlighters[number - 1].for_sentence(statement, [])
                 return Checked(statement, claim, [], quoted)
         checked = Checked(statement, claim, origins.of(statement, cites))
+        if not checked.is_unsupported:
+            # Whatever gave the verdict may have found a figure that is not found again here.
+            checked.is_traced = all(figure.kind != "missing" for figure in checked.figures)
+            checked.figures = [figure for figure in checked.figures if figure.kind != "missing"]
         places = [o.place for figure in checked.figures for o in figure.walk() if o.place]
+        wrong = [
+            f.written for f in checked.figures if f.kind == "missing" and checked.is_unsupported
+        ]
         for number in dict.fromkeys([*cites, *(place.source.number for place in places)]):
             highlighter = self._highlighters[number - 1]
             here = [place for place in places if place.source.number == number]
             if number in checked.input_sources:
                 found = [one for place in here for one in highlighter.for_figure(place)]
+            elif wrong and (rivals := highlighter.for_wrong_figure(statement, wrong[0])):
+                found = rivals
             else:
                 here = here or origins.in_source(statement, highlighter.source)
                 found = highlighter.for_sentence(statement, here)

@@ -14,7 +14,7 @@ from .answer import Answer, Section
 from .figures import figures_html, final_results
 from .panels import Panels, explained, mark_class, reason_html, sentence_html, sign_of
 from .prose import Prose
-from .sources import SourceViews
+from .sources import Files, SourceViews
 from .words import words_in
 
 _POLICY = "default-src 'none'; style-src 'unsafe-inline'; img-src data:"
@@ -22,20 +22,19 @@ _CLOSEST = 3
 _LONG_TITLE = 120
 
 
-def render_page(output: Mapping[str, Any], question: str, max_pictures: int, folder: Path) -> str:
-    return printable(_Page(output, Answer(output, question), max_pictures, folder).html())
+def render_page(output: Mapping[str, Any], question: str, files: Files) -> str:
+    output = printable({key: value for key, value in output.items() if key != "trace"})
+    return _Page(output, Answer(output, printable(question)), files).html()
 
 
 class _Page:
-    def __init__(
-        self, output: Mapping[str, Any], answer: Answer, max_pictures: int, folder: Path
-    ) -> None:
+    def __init__(self, output: Mapping[str, Any], answer: Answer, files: Files) -> None:
         self._output, self._answer = output, answer
         self._words = words = words_in(answer.language)
         self._checked = answer.checked
         self._faults = [one for one in self._checked if one.is_unsupported]
         self._shown = self._passages_shown()
-        self._views = SourceViews(answer.evidence, self._shown, words, max_pictures, folder)
+        self._views = SourceViews(answer.evidence, self._shown, words, files)
         self._panels = Panels(self._views, words)
         self._counts = Counter(check for one in self._checked for check in one.checks)
         is_draft = output.get("mode") == "checked"
@@ -109,7 +108,7 @@ class _Page:
         return f'<section><p class="tally faulty">{told}</p>{passages}</section>'
 
     def _calculations(self) -> str:
-        sound = (one for one in self._checked if not one.is_unsupported)
+        sound = (one for one in self._checked if "arithmetic" in one.checks)
         results = final_results(figure for one in sound for figure in one.figures)
         listed = "".join(figures_html([one], self._words, self._opener) for one in results)
         return _titled(self._words.calculations, listed, "calculations")
@@ -143,7 +142,11 @@ class _Page:
                 highlights[number] += found
         for number, found in highlights.items():
             self._panels.add_passage(number, found)
-        items = [f"<li>{self._opener(number)}</li>" for number in highlights]
+        items = [
+            f'<li>{self._opener(n)}<div class="opening" dir="auto">{opening}</div></li>'
+            for n, found in highlights.items()
+            for opening in [self._views.opening(n, found)]
+        ]
         return _titled(self._words.sources, _list(items), "sources")
 
     def _opener(self, number: int) -> str:

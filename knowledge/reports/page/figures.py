@@ -6,6 +6,7 @@ from html import escape
 from ...text.wording import Token
 from ...verify.sources.matching import FigureMatch
 from ...verify.support.origins import Origin
+from .formulas import tidied
 from .words import Words
 
 _WORDS_BEFORE, _WORDS_AFTER = 48, 24
@@ -18,16 +19,15 @@ def figures_html(figures: Sequence[Origin], words: Words, cite: Callable[[int], 
     def item(origin: Origin) -> str:
         inputs = ""
         if origin.place:
-            told = (
-                f"{_where(origin.place, origin.written, words)} {cite(origin.place.source.number)}"
-            )
+            told = f"<span>{_where(origin.place, origin.written, words)}</span> "
+            told += cite(origin.place.source.number)
         elif origin.kind != "calculated":
             told = words.asked if origin.kind == "asked" else words.missing
         elif (key := (origin.written, origin.formula)) in worked_out:
             told = words.as_above
         else:
             worked_out.add(key)
-            told = f'<bdi class="formula">= {escape(origin.formula)}</bdi>'
+            told = f'<bdi class="formula">= {escape(tidied(origin.formula))}</bdi>'
             inputs = listed(origin.inputs)
         value = f'<b dir="ltr">{escape(origin.written)}</b>'
         return f'<li class="{origin.kind}"><div>{value}<span>{told}</span></div>{inputs}</li>'

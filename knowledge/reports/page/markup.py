@@ -21,7 +21,7 @@ _STYLES = {
 }
 _CODE = re.compile(r"`([^`\n]{1,500})`")
 _UNSHOWN = re.compile(r"\\(?=[|*_$#<>`~\n])|(?<=\n)[ >]*>")
-_NUMBER = re.compile(r"[\s*$€£¥(\-−–—]*(?:\d[\d,.]*)?[\s*)%％]*")
+_NUMBER = re.compile(r"[\s*$€£¥(\-−–—]{0,9}(?:\d[\d,.]*[\s*)%％]*)?")
 _DEEPEST_INDENT = 4
 _GROUPS = {"table header": "table", "row": "table", "item": "list", "code": "code"}
 
@@ -45,8 +45,8 @@ class Markup:
     def cell_classes(self, table: Sequence[Block], row: Block, column: int) -> list[str]:
         return []
 
-    def after_row(self, row: Block) -> str:
-        """Return what goes in one more cell at the end of a row."""
+    def after_label(self, row: Block) -> str:
+        """Return what follows the text of a row's first cell, which never scrolls out of view."""
         return ""
 
     def is_shown(self, block: Block) -> bool:
@@ -94,10 +94,10 @@ class Markup:
         found = [cell.span() for cell in CELL.finditer(self.text, row.start, row.end)]
         rest = found[-1][1] + 1 if found else row.start + 1
         # Markdown lets a row leave out its last bar.
-        return found + [(rest, row.end)] * self.has_words(rest, row.end)
+        return found + [(rest, row.end)] * bool(self.words_in(rest, row.end))
 
-    def has_words(self, start: int, end: int) -> bool:
-        return bool(self.text[start:end].strip())
+    def words_in(self, start: int, end: int) -> str:
+        return self.text[start:end].strip()
 
     def _group_of(self, block: Block) -> str | None:
         group = _GROUPS.get(block.kind)
@@ -135,30 +135,29 @@ class Markup:
     def _table(self, table: list[Block]) -> str:
         cells = [self.cells(row) for row in table]
         width = max(map(len, cells))
-        ends = [self.after_row(row) for row in table]
         body = [row for row, block in zip(cells, table, strict=True) if block.kind == "row"]
         numeric = [self._is_numeric(body, column) for column in range(width)]
         lines: list[str] = []
-        gap = f'<tr class="gap"><td colspan="{width}">⋯</td></tr>'
-        for row, extents, end in zip(table, cells, ends, strict=True):
+        gap = f'<tr class="gap"><td>⋯</td>{"<td></td>" * (width - 1)}</tr>'
+        for row, extents in zip(table, cells, strict=True):
             if not self.is_shown(row):
                 lines += [gap] * (lines[-1:] != [gap])
                 continue
-            if not any(self.has_words(*extent) for extent in extents):
+            if not any(self.words_in(*extent) for extent in extents):
                 continue
             tag, line = "td" if row.kind == "row" else "th", []
             for column, extent in enumerate(extents + [(0, 0)] * (width - len(extents))):
                 classes = self.cell_classes(table, row, column) + ["number"] * numeric[column]
                 named = f' class="{" ".join(classes)}"' if classes else ""
-                line.append(f"<{tag}{named}>{self.content(row, *extent).strip()}</{tag}>")
-            line += [f'<td class="checks">{end}</td>'] * any(ends)
+                inside = self.content(row, *extent).strip()
+                inside += "" if column else self.after_label(row)
+                line.append(f"<{tag}{named}>{inside}</{tag}>")
             lines.append(f"<tr>{''.join(line)}</tr>")
         return f'<div class="table"><table dir="auto">{"".join(lines)}</table></div>'
 
     def _is_numeric(self, body: list[list[Extent]], column: int) -> bool:
-        extents = [row[column] for row in body if column < len(row)]
-        filled = [extent for extent in extents if self.has_words(*extent)]
-        numbers = sum(_NUMBER.fullmatch(self.text, *extent) is not None for extent in filled)
+        filled = [*filter(None, (self.words_in(*row[column]) for row in body if column < len(row)))]
+        numbers = sum(_NUMBER.fullmatch(words) is not None for words in filled)
         return column > 0 and 2 * numbers > len(filled)
 
     def _styles_in(self, start: int, end: int) -> dict[int, tuple[str, ...]]:

@@ -3,16 +3,15 @@
 import re
 from html import escape
 
-from ...text.notation import normalize_notation
 from ...verify.support.highlights import Highlight
 from .answer import Checked
 from .figures import figures_html
+from .formulas import plain_formulas
 from .markup import Markup
 from .sources import SourceViews
 from .words import Words
 
 _SIGNS = {"unverified": "≈", "unsupported": "✕", "unchecked": "○"}
-_LATEX = re.compile(r"\\(?:[dt]?frac|text|times|approx|div|cdot|left|sqrt|math[a-z]+)\b|\\[(\[]\s")
 
 
 class Panels:
@@ -49,11 +48,10 @@ class Panels:
         wanted = [first, *sentence.input_sources] if first else sentence.highlights
         key = sentence, (numbers := tuple(dict.fromkeys(wanted)))
         if key not in self._ids:
-            id = f"source-{numbers[0] if numbers else 0}"
+            id = f"source-{first}" if first else "check"
             self._ids[key] = id = f"{id}-{len(self._ids)}" if id in self._drawn else id
-            supports = not sentence.is_unsupported
             views = (
-                self._views.excerpt(n, sentence.highlights[n], supports=supports) for n in numbers
+                self._views.excerpt(n, sentence.highlights[n], sentence.checks[0]) for n in numbers
             )
             self._add(id, self._verdict(sentence), self._account(sentence) + "".join(views))
         return self._ids[key]
@@ -72,11 +70,14 @@ class Panels:
             f"</header>{body}</aside>"
         )
 
+    def _cited(self, number: int) -> str:
+        return f"<span>{self._views.label(number)}</span>"
+
     def _verdict(self, sentence: Checked) -> str:
         return "".join(f"<p>{explained(check, self._words)}</p>" for check in sentence.checks)
 
     def _account(self, sentence: Checked) -> str:
-        figures = figures_html(sentence.figures, self._words, self._views.label)
+        figures = figures_html(sentence.figures, self._words, self._cited)
         said = f'<p class="said" dir="auto">{sentence_html(sentence)}</p>'
         return said + reason_html(sentence, self._words) + figures
 
@@ -99,12 +100,13 @@ def explained(check: str, words: Words) -> str:
 
 
 def reason_html(sentence: Checked, words: Words) -> str:
-    """Only a fault's reason says more than its mark does. The checks write it in English."""
-    if not sentence.is_unsupported:
+    """A reason is in English, and is given only where it says more than the mark and figures."""
+    if sentence.is_traced and not sentence.is_unsupported:
         return ""
     doubt = f" {words.suspected}" if sentence.claim.get("suspected") else ""
     reason = escape(str(sentence.claim.get("reason") or ""))
-    return f'<p class="reason"><bdi lang="en">{reason}</bdi>{doubt}</p>'
+    kind = " faulty" * sentence.is_unsupported
+    return f'<p class="reason{kind}"><bdi lang="en">{reason}</bdi>{doubt}</p>'
 
 
 def sentence_html(sentence: Checked) -> str:
@@ -114,11 +116,3 @@ def sentence_html(sentence: Checked) -> str:
         text = " · ".join(filter(None, map(str.strip, re.split(r"(?<!\\)\|", text))))
     markup = Markup(text, top_heading=6)
     return "".join(markup.styled(block, block.line_start, block.end) for block in markup.blocks)
-
-
-def plain_formulas(text: str) -> str:
-    """Models write calculations in LaTeX, which is shown as the checks read it."""
-    if not _LATEX.search(text):
-        return text
-    plain = " ".join(normalize_notation(text).split())
-    return re.sub(r"\( ?([^()+*/×\-]*?) ?\)(?= /)|(?<=/ )\( ?([^()+*/×\-]*?) ?\)", r"\1\2", plain)

@@ -32,7 +32,16 @@ class PassageMarkup(Markup):
 
     def html(self) -> str:
         runs = groupby(self.groups(), lambda group: any(map(self.is_shown, group)))
-        return "".join("".join(map(self.group_html, run)) if shown else _GAP for shown, run in runs)
+        pieces: list[str] = []
+        ends_in_gap = False
+        for is_shown, run in runs:
+            groups = [*run]
+            if is_shown:
+                pieces += map(self.group_html, groups)
+                ends_in_gap = groups[-1][-1].kind == "row" and not self.is_shown(groups[-1][-1])
+            elif not ends_in_gap:
+                pieces.append(_GAP)
+        return "".join(pieces)
 
     def is_shown(self, block: Block) -> bool:
         return block.start not in self._left_out
@@ -96,4 +105,4 @@ class PassageMarkup(Markup):
         return {blocks[at].start for at in kept}
 
     def _opens_section(self, row: Block) -> bool:
-        return not any(self.has_words(*cell) for cell in self.cells(row)[1:])
+        return not any(self.words_in(*cell) for cell in self.cells(row)[1:])

@@ -21,6 +21,7 @@ _MARGIN = 36
 _COLOURS = 16
 _PHOTOGRAPH_BYTES, _PHOTOGRAPH_QUALITY = 200_000, 45
 _PADDING = 3
+_MOST_OF_IT = 0.6  # A few marked words of a sentence would pass for all that it rests on.
 
 
 @dataclass(eq=False)
@@ -46,6 +47,9 @@ class Picture:
         shapes = [f'<use href="#{self.id}"/>']
         for highlight in sorted(dict.fromkeys(highlights), key=lambda one: not one.is_context):
             runs = self._positions(passage).find(highlight.extent, only_if_sure=True)
+            found = sum(sum(map(str.isalnum, self.text[slice(*run)])) for run in runs)
+            if found < _MOST_OF_IT * sum(map(str.isalnum, passage[slice(*highlight.extent)])):
+                continue
             kind = "context" if highlight.is_context else "mark"
             letters = (at for run in runs for at in range(*run) if not self.text[at].isspace())
             shapes += [

@@ -5,11 +5,15 @@ from html import escape
 
 from ...text.citations import cited_numbers, find_citations, restore_citations, without_citations
 from ...text.layout import Block, sentences_of
+from ...text.scripts import CJK
 from .answer import Checked, Section
+from .formulas import plain_formulas
 from .markup import Markup
-from .panels import Panels, plain_formulas
+from .panels import Panels
 
 _FORMULA_FENCE = re.compile(r"\\[\[\]]|\$\$")
+_LAST_WORD = re.compile(rf"(?:[^\s{CJK}]{{1,16}}|[{CJK}][^\s{CJK}]{{0,3}}) ?\Z")
+_UNBROKEN = 3  # This many citations fit on a phone's line, with the last word and the mark.
 
 
 class Prose(Markup):
@@ -27,20 +31,21 @@ class Prose(Markup):
             words = self._words(block, sentence.start, sentence.end, checked, cite=True)
             is_marked = checked or block.kind in ("paragraph", "item")
             self.unchecked += bool(is_marked and not checked)
-            mark = f"&#8288;{self._panels.mark(checked)}" if is_marked else ""
+            mark = self._panels.mark(checked) if is_marked else ""
             whole = f'<span class="sentence">{self._wrapped(words, checked)}{mark}</span>'
             pieces += [self._between(block, done, sentence.start), whole]
             done = sentence.end
         return "".join(pieces) + self._between(block, done, end)
 
-    def after_row(self, row: Block) -> str:
+    def after_label(self, row: Block) -> str:
         checked, marks = self._of(row), find_citations(self.text[row.start : row.end])
         numbers = dict.fromkeys(number for mark in marks for number in cited_numbers(mark[0]))
         cites = "".join(self._citation(number, checked) for number in numbers)
-        return cites + (self._panels.mark(checked) if checked else "")
+        cites += self._panels.mark(checked) if checked else ""
+        return cites and f' <span class="checks">{cites}</span>'
 
-    def has_words(self, start: int, end: int) -> bool:
-        return bool(without_citations(self.text[start:end]))
+    def words_in(self, start: int, end: int) -> str:
+        return without_citations(self.text[start:end])
 
     def styled(self, block: Block, start: int, end: int) -> str:
         """A quotation's own footnotes were defused, and are shown as its source has them."""
@@ -57,19 +62,30 @@ class Prose(Markup):
     def _words(
         self, block: Block, start: int, end: int, checked: Checked | None, *, cite: bool = False
     ) -> str:
-        """Without `cite` the citations are left out, since a row has them in a cell of its own."""
+        """Without `cite` the citations are left out, since a row has them after its label."""
         marks = find_citations(self.text[start:end]) if block.kind != "code" else []
-        pieces, done = [], start
+        pieces, done, cited = [], start, 0
         for mark in marks:
             pieces.append(self._readable(block, done, start + mark.start()))
-            pieces += [self._citation(n, checked) for n in cited_numbers(mark[0]) if cite]
+            for number in cited_numbers(mark[0]) if cite else ():
+                cited += 1
+                pieces.append("<wbr>" * (cited > _UNBROKEN) + self._citation(number, checked))
             done = start + mark.end()
         return "".join(pieces) + self._readable(block, done, end)
 
     def _readable(self, block: Block, start: int, end: int) -> str:
+        """Lines break only inside the span, so the last word keeps its citations and its mark."""
         written = self.text[start:end]
         plain = written if block.kind == "code" else plain_formulas(written)
-        return self.styled(block, start, end) if plain == written else f"{escape(plain)} "
+        cut = last.start() if (last := _LAST_WORD.search(plain)) else len(plain)
+        if plain == written:
+            head, tail = (
+                self.styled(block, start, start + cut),
+                self.styled(block, start + cut, end),
+            )
+        else:
+            head, tail = escape(plain[:cut]), f"{escape(plain[cut:])} "
+        return (head and f'<span class="words">{head}</span>') + tail
 
     def _citation(self, number: int, checked: Checked | None) -> str:
         return self._panels.citation(number, checked) if 0 < number <= self._passages else "[?]"

@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from html import escape
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 from urllib.parse import urlsplit
 
 from ...search.originals import Originals, pdf_page_named
@@ -15,6 +15,15 @@ from .pictures import draw_pages
 from .words import Words
 
 _FILE_NAME = re.compile(r"[^/\\]+\.[A-Za-z]\w{1,7}$")
+_OPENING = 120
+
+
+class Files(NamedTuple):
+    """Where the cited files are, and what the page may have of them."""
+
+    folder: Path
+    max_pictures: int
+    are_linked: bool
 
 
 class SourceViews:
@@ -25,16 +34,15 @@ class SourceViews:
         evidence: Sequence[Mapping[str, Any]],
         shown: Sequence[int],
         words: Words,
-        max_pictures: int,
-        folder: Path,
+        files: Files,
     ) -> None:
-        self._evidence, self._words = evidence, words
+        self._evidence, self._words, self._files = evidence, words, files
         self._names = _short_names({evidence[number - 1]["source"] for number in shown})
-        find = Originals(folder).find
+        find = Originals(files.folder).find
         self._originals = {number: find(evidence[number - 1]) for number in shown}
         pages = [*dict.fromkeys(one for one in self._originals.values() if one and one.page)]
-        self._pictures = draw_pages(pages[:max_pictures])
-        self._without_room = set(pages[max_pictures:])
+        self._pictures = draw_pages(pages[: files.max_pictures])
+        self._without_room = set(pages[files.max_pictures :])
 
     def definitions(self) -> str:
         images = "".join(picture.definition() for picture in self._pictures.values())
@@ -46,19 +54,28 @@ class SourceViews:
         name = f'<bdi class="name">{escape(self._names[passage["source"]])}</bdi>'
         return f'<span class="cited">[{number}]</span> {name} <bdi class="place">{place}</bdi>'
 
+    def opening(self, number: int, highlights: Sequence[Highlight]) -> str:
+        """Return a few words that tell a passage from the others of its page."""
+        text = self._evidence[number - 1]["text"]
+        start = min((one.extent[0] for one in highlights), default=0)
+        line = text[start:].lstrip("#| \n").partition("\n")[0][:_OPENING]
+        return escape(" · ".join(filter(None, (c.strip("* ") for c in line.split("|")))))
+
     def whole(self, number: int, highlights: Sequence[Highlight]) -> str:
         markup = PassageMarkup(self._evidence[number - 1]["text"], highlights, abridge=False)
         return self._view(number, markup, highlights, "", "")
 
-    def excerpt(self, number: int, highlights: Sequence[Highlight], *, supports: bool) -> str:
-        """Show what one sentence rests on, or with `supports` false, what it is at odds with."""
+    def excerpt(self, number: int, highlights: Sequence[Highlight], check: str) -> str:
+        """Show what one sentence rests on. If nothing confirmed it, the words are only close."""
         words = self._words
         markup = PassageMarkup(self._evidence[number - 1]["text"], highlights, abridge=True)
-        told = words.supporting if supports else words.closest
+        told = {"unsupported": words.at_odds, "unverified": words.closest}.get(
+            check, words.supporting
+        )
         under = f"<span>{told if highlights else words.nothing_marked}</span>"
         if markup.is_abridged:
             under += f'<button popovertarget="passage-{number}">{words.whole_passage}</button>'
-        return self._view(number, markup, highlights, under, "" if supports else " at-odds")
+        return self._view(number, markup, highlights, under, " at-odds" * (check == "unsupported"))
 
     def _view(
         self, number: int, markup: PassageMarkup, lit: Sequence[Highlight], under: str, kind: str
@@ -75,7 +92,7 @@ class SourceViews:
     def _link(self, number: int) -> str:
         passage, words = self._evidence[number - 1], self._words
         links = []
-        if original := self._originals[number]:
+        if self._files.are_linked and (original := self._originals[number]):
             page = original.page
             label = words.open_page.format(page) if page else words.open_file
             links.append((original.path.as_uri() + (f"#page={page}" if page else ""), label))

@@ -30,6 +30,7 @@ class Words(NamedTuple):
     in_source: str
     supporting: str
     closest: str
+    at_odds: str
     nothing_marked: str
     whole_passage: str
     page: str
@@ -53,7 +54,7 @@ class Words(NamedTuple):
 _ENGLISH = Words(
     checks={
         "quoted": Check("quoted", "Code found it in the source, word for word"),
-        "figures": Check("figures", "Code found its figures in the source"),
+        "figures": Check("figures", "Code found its figures in the source, and no fault"),
         "arithmetic": Check("arithmetic", "Code traced its inputs and redid the calculation"),
         "entailment": Check("model", "The entailment model finds that the source implies it"),
         "reviewer": Check("reviewer", "The reviewer finds that the source implies it"),
@@ -77,7 +78,8 @@ _ENGLISH = Words(
     as_above="worked out above",
     in_source="written as {}",
     supporting="Highlighted: what this sentence rests on",
-    closest="Outlined: the closest that the source has",
+    closest="Highlighted: the words closest to this sentence",
+    at_odds="Outlined: the closest that the source has",
     nothing_marked="No words here match this sentence closely",
     whole_passage="Whole passage",
     page="page {}",
@@ -93,7 +95,7 @@ _ENGLISH = Words(
 _CHINESE = Words(
     checks={
         "quoted": Check("原文", "程序已在来源中逐字找到此句"),
-        "figures": Check("数字", "程序已在来源中找到句中的数字"),
+        "figures": Check("数字", "程序已在来源中找到句中的数字，未发现错误"),
         "arithmetic": Check("计算", "程序已追溯各项输入并重新计算"),
         "entailment": Check("模型", "蕴含模型认为来源支持此句"),
         "reviewer": Check("审阅", "审阅者认为来源支持此句"),
@@ -117,7 +119,8 @@ _CHINESE = Words(
     as_above="计算见上",
     in_source="原文为 {}",
     supporting="高亮处是此句的依据",
-    closest="虚线框内是来源中最接近的内容",
+    closest="高亮处是与此句最接近的文字",
+    at_odds="虚线框内是来源中最接近的内容",
     nothing_marked="此段没有与此句相近的文字",
     whole_passage="完整段落",
     page="第 {} 页",

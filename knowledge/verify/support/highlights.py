@@ -1,14 +1,17 @@
 """Pick the words and the cells of a passage that a sentence rests on."""
 
+import math
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import pairwise
+from itertools import islice, pairwise
 
 from ...text.layout import Sentence, find_sentences
+from ...text.quantities import units_agree
 from ...text.tables import Extent
 from ...text.terms import is_cjk
+from ...text.units import is_share
 from ...text.wording import Token, Wording
 from ..sources.matching import FigureMatch
 from ..sources.source import Source
@@ -16,7 +19,8 @@ from ..statements import Statement
 from .positions import Positions
 
 _MOST_SENTENCES = 3
-_FEWEST_NEW_WORDS = 3
+_ENOUGH_WORDS = 3
+_WORDS_TO_ONE = 4  # A short claim needs one of this many words in a sentence, and not all three.
 _ROOT = 5  # Words match on this many letters, as they do in the check of overlap.
 _LONGEST_GAP = 2
 _SIGN_BEFORE = re.compile(r"[$€£¥]\Z")
@@ -39,14 +43,37 @@ class Highlighter:
         """Highlight a sentence's figures, and the closest words for what those leave open."""
         claim = statement.wording if statement.wording.tokens else Wording.of(statement.text)
         found = [one for figure in figures for one in self.for_figure(figure)]
-        wanted = _terms(claim)
-        for sentence, wording in self._sentences:
-            if any(one.extent == (sentence.start, sentence.end) for one in found):
-                wanted -= _terms(wording)
         # A table's figure is told by its title and header too, and needs no words beside those.
         if figures and all(figure.cell and figure.cell.row.has_siblings for figure in figures):
             return found
-        return [*found, *self._closest(claim, wanted, _FEWEST_NEW_WORDS if found else 1)]
+        lit = {one.extent for one in found}
+        covered = [wording for s, wording in self._sentences if (s.start, s.end) in lit]
+        for sentence, wording in self._closest(claim, covered):
+            found.append(Highlight((sentence.start, sentence.end), is_context=True))
+            positions = Positions(wording.plain, self.text[sentence.start : sentence.end])
+            runs = (
+                run for shared in _shared_runs(claim, wording) for run in positions.find(shared)
+            )
+            found += [Highlight((sentence.start + a, sentence.start + b)) for a, b in runs]
+        return found
+
+    def for_wrong_figure(self, statement: Statement, written: str) -> list[Highlight]:
+        """Highlight the like figures of the closest row or sentence, in the year that is meant."""
+        claim, cells = statement.wording, self.source.cells
+        wrong = next(token for token in claim.numbers if token.written == written)
+        for sentence, _ in islice(self._closest(claim, []), 1):
+            rivals = {
+                token: extent
+                for token in self.source.body.amounts
+                if units_agree(wrong, token) and is_share(wrong.unit) == is_share(token.unit)
+                if (extent := self._extent_of(token)) and sentence.start <= extent[0] < sentence.end
+            }
+            in_year = [
+                t for t in rivals if t in cells and max(cells[t].years or {0}) in claim.years
+            ]
+            marks = [Highlight(rivals[token]) for token in in_year or rivals]
+            return marks and [Highlight((sentence.start, sentence.end), is_context=True), *marks]
+        return []
 
     def for_quotation(self, statement: Statement) -> list[Highlight]:
         claim = Wording.of(statement.text)
@@ -75,23 +102,19 @@ class Highlighter:
         after = _SIGN_AFTER.match(self.text, end)
         return before.start() if before else start, after.end() if after else end
 
-    def _closest(self, claim: Wording, wanted: set[str], fewest: int) -> Iterator[Highlight]:
+    def _closest(
+        self, claim: Wording, covered: list[Wording]
+    ) -> Iterator[tuple[Sentence, Wording]]:
         """Take the sentences that have most of the claim's words, until another adds too few."""
-        # A row that has the words of a wrong figure's label is what the reader should compare.
-        for _ in range(_MOST_SENTENCES):
-            sentence, wording = max(
-                self._sentences,
-                key=lambda pair: _closeness(wanted, *pair),
-                default=(None, claim),
-            )
-            if sentence is None or len(shared := wanted & _terms(wording)) < fewest:
+        wanted = _terms(claim).difference(*map(_terms, covered))
+        words = sum(not term[0].isdigit() for term in wanted)
+        fewest = _ENOUGH_WORDS if covered else min(math.ceil(words / _WORDS_TO_ONE), _ENOUGH_WORDS)
+        for _ in range(_MOST_SENTENCES if self._sentences else 0):
+            closest = max(self._sentences, key=lambda pair: _closeness(wanted, *pair))
+            if _closeness(wanted, *closest)[0] < max(fewest, 1):
                 return
-            yield Highlight((sentence.start, sentence.end), is_context=True)
-            positions = Positions(wording.plain, self.text[sentence.start : sentence.end])
-            for run in _shared_runs(claim, wording):
-                for start, end in positions.find(run):
-                    yield Highlight((sentence.start + start, sentence.start + end))
-            wanted, fewest = wanted - shared, _FEWEST_NEW_WORDS
+            yield closest
+            wanted, fewest = wanted - _terms(closest[1]), _ENOUGH_WORDS
 
     @cached_property
     def _sentences(self) -> list[tuple[Sentence, Wording]]:
@@ -105,7 +128,7 @@ class Highlighter:
 def _closeness(wanted: set[str], sentence: Sentence, wording: Wording) -> tuple[float, int]:
     """A title has the words of everything under it, and so counts for less."""
     is_title = sentence.kind in ("heading", "table header")
-    return len(wanted & _terms(wording)) * (0.4 if is_title else 1), -len(wording.tokens)
+    return len(wanted & _terms(wording)) * (0.5 if is_title else 1), -len(wording.tokens)
 
 
 def _terms(wording: Wording) -> set[str]:
@@ -114,16 +137,17 @@ def _terms(wording: Wording) -> set[str]:
 
 def _terms_by_token(wording: Wording) -> dict[Token, set[str]]:
     """A Chinese character says little alone, and so stands for the pairs that it is in."""
-    telling = (token for token in wording.tokens if token.is_content or token.is_number)
     terms = {
-        token: set() if is_cjk(token.key) else {token.key if token.is_number else token.key[:_ROOT]}
-        for token in telling
+        token: {token.key if token.is_number else token.key[:_ROOT]}
+        for token in wording.tokens
+        if token.is_number or (token.is_content and not is_cjk(token.key))
     }
-    for first, second in pairwise(terms):
-        if is_cjk(first.key) and is_cjk(second.key) and first.end == second.start:
-            terms[first].add(first.key + second.key)
-            terms[second].add(first.key + second.key)
-    return terms
+    for first, second in pairwise(wording.tokens):
+        is_pair = is_cjk(first.key) and is_cjk(second.key) and first.end == second.start
+        if is_pair and (first.is_content or second.is_content):
+            for token in (first, second):
+                terms.setdefault(token, set()).add(first.key + second.key)
+    return {token: terms[token] for token in wording.tokens if token in terms}
 
 
 def _shared_runs(claim: Wording, wording: Wording) -> list[Extent]:

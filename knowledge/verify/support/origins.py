@@ -23,8 +23,10 @@ from ..statements import Statement, Statements
 _DEEPEST = 8
 _MOST_TWINS = 20
 # What counts for a place: its label has the sentence's words, the checks accept it, and so on.
-_LABEL, _ACCEPTED, _EXACT, _SCALED, _YEAR = 4, 3, 2, 1, 1.5
+_LABEL, _ACCEPTED, _EXACT, _YEAR, _SCALED, _LEAD_UP = 4, 3, 2, 1.5, 1, 1
+_HEADING_WORD, _UNSAID_WORD = 0.6, 0.3
 _WORDS_OF_A_LABEL = 4
+_TOKENS_BEFORE = 10
 _WELL_NAMED = 0.3
 
 
@@ -58,21 +60,26 @@ class Origins:
 
     def of(self, statement: Statement, cites: Sequence[int]) -> list[Origin]:
         """Trace a sentence's figures. One that is an input of another is given only there."""
-        figures = [t for t in statement.wording.amounts if not self._is_constant(t)]
+        figures = self._figures_of(statement)
         traced = {token.key: self._trace(token, cites, ()) for token in reversed(figures)}
         inputs = {o.written for top in traced.values() for one in top.inputs for o in one.walk()}
         ordered = dict.fromkeys(traced[token.key] for token in figures)
-        return [origin for origin in ordered if origin.inputs or origin.written not in inputs]
+        return [origin for origin in ordered if origin.written not in inputs] or [*ordered]
 
     def in_source(self, statement: Statement, source: Source) -> list[FigureMatch]:
         """Find where one source states the sentence's figures, under the sentence's own words."""
-        figures = (t for t in statement.wording.amounts if not self._is_constant(t))
-        best = ((token, self._best_match(token, [source.number])) for token in figures)
+        best = ((t, self._best_match(t, [source.number])) for t in self._figures_of(statement))
         return [m for token, m in best if m and self._naming(token, m) >= _WELL_NAMED]
 
     @cached_property
     def _tracer(self) -> CalculationTracer:
         return CalculationTracer(self._statements, self._sources, self._question)
+
+    def _figures_of(self, statement: Statement) -> list[Token]:
+        """A number that is spelt out and measures nothing is only a word, as in "net-zero"."""
+        amounts = statement.wording.amounts
+        measured = (t for t in amounts if t.unit or t.scale or any(map(str.isdigit, t.written)))
+        return [token for token in measured if not self._is_constant(token)]
 
     def _is_constant(self, figure: Token) -> bool:
         return self._tracer.is_constant(self._said_in[figure], figure)
@@ -95,7 +102,7 @@ class Origins:
         if match and stated and match.is_exact:
             return stated
         implied = self._tracer.find_result(statement, figure) if may_be_result else None
-        if implied and implied.formula:
+        if implied and implied.formula and any(implied.cites):
             inputs = tuple(self._of_value(value, above) for value in implied.inputs)
             return Origin(figure.written, "calculated", None, implied.formula, inputs)
         is_asked = find_matches(statement.wording, figure, [self._question], ())
@@ -150,6 +157,8 @@ class Origins:
         years = next((w.years for w in (*mentions, self._question.body) if w.years), frozenset())
         return (
             _LABEL * self._naming(figure, match)
+            + _LEAD_UP * _shared_lead_up(statement.wording, figure, match)
+            + _HEADING_WORD * _words_of_headings(statement, match)
             + _ACCEPTED * is_accepted
             + _EXACT * match.is_exact
             + _SCALED * (match.scaling == "right")
@@ -186,3 +195,26 @@ class Origins:
         end = min((t.start for t in wording.amounts if t.start >= figure.end), default=10**9)
         near = Wording("", "", [token for token in wording.tokens if start <= token.start < end])
         return [near, wording, *([statement.above.wording] if statement.above else [])]
+
+
+def _shared_lead_up(claim: Wording, figure: Token, match: FigureMatch) -> float:
+    """Rate the words just before a figure, which tell apart its two uses in one sentence."""
+    ours, theirs = (
+        {token.key for token in text.tokens[: text.places[last]][-_TOKENS_BEFORE:]} & text.content
+        for text, last in ((claim, figure), (match.source.body, match.token))
+    )
+    is_in_prose = not (match.cell and match.cell.row.has_siblings)
+    return len(ours & theirs) / max(len(ours), 1) * is_in_prose
+
+
+def _words_of_headings(statement: Statement, match: FigureMatch) -> float:
+    """Count the words of a cell's label and column that a sentence has, less those that it lacks.
+
+    This tells "Level 2" from "Total", and "Total revenues" from "Revenues".
+    """
+    if not (cell := match.cell):
+        return 0
+    headings = (Wording.of(text).tokens for text in (cell.row.label, cell.column))
+    keys = [t.key for tokens in headings for t in tokens if t.is_content or t.is_number]
+    said = sum(key in statement.wording.vocabulary for key in keys)
+    return max(said - _UNSAID_WORD * (len(keys) - said), 0)
