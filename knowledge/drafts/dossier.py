@@ -1,6 +1,7 @@
 """The lines and facts of the documents that a sentence is about, and how well each fits it."""
 
 import math
+import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
@@ -11,6 +12,7 @@ from .vocabulary import MEASURES, Terms
 
 ON_TOPIC, CLEARLY_ABOUT = 0.5, 0.75
 AS_GOOD = 0.12  # Facts whose scores differ by less fit equally well.
+_ADJECTIVE = re.compile(r"(?<=[a-z]{4})(?:i?an|es)$")
 _IN_CONTEXT = 0.8  # A term counts for this much if only a heading or another clause has it.
 _IN_OTHER_ROLE = 0.75
 _LEAST_WEIGHT_OF_A_MEASURE = 0.55
@@ -34,9 +36,10 @@ class Dossier:
         self.lines = lines
         self.owner = owner
         """These terms name the documents' subject, and so tell none of their lines apart."""
-        self.years = years
-        """This is the year that each document reports on, where known."""
         self.facts = [fact for line in lines for fact in line.facts]
+        self.years = years | _years_of_tables(self.facts)
+        """This is the year that each document reports on, or 0."""
+        self._copies = Counter(map(_identity, self.facts))
         most = math.log(len(lines) + 2)
         self._weights = {
             term: max(1 - math.log(count + 1) / most, _LEAST_WEIGHT_OF_A_MEASURE * (term in MEASURES))
@@ -54,9 +57,20 @@ class Dossier:
     def has(self, term: str) -> bool:
         return term in self._lines_with or term in self.owner
 
+    def respelt(self, terms: Terms) -> Terms:
+        """Put a place for its adjective, as "Brazil" for "Brazilian", if it is the commoner."""
+        return frozenset(min(self._forms(term), key=self._rarity) for term in terms)
+
+    def _forms(self, term: str) -> list[str]:
+        root = _ADJECTIVE.sub("", term)
+        return [term, *(root + end for end in ("", "a", "i", "o") if root != term)]
+
+    def _rarity(self, term: str) -> float:
+        return self._weights.get(term, 1)
+
     def weight(self, terms: Iterable[str]) -> float:
         """Weigh terms by their rarity. Each weighs at most 1, as one that no line has does."""
-        return math.fsum(self._weights.get(term, 1) for term in terms)
+        return math.fsum(map(self._rarity, terms))
 
     def lines_with(self, terms: Terms) -> list[Line]:
         found = (line for term in sorted(terms) for line in self._lines_with.get(term, ()))
@@ -78,22 +92,36 @@ class Dossier:
         """Score facts against a claim's figure, the best first."""
         topic = frozenset(term for term in figure.part - self.owner if term in self._facts_with)
         subject, around = self.subject_of(figure), figure.context - self.owner - figure.subject
-        said = figure.subject | figure.context
+        said = figure.subject | figure.part
         around = frozenset(term for term in around if term in self._facts_with)
         fits: list[Fit] = []
         for fact in facts:
             theirs = fact.figure
             named = theirs.subject - self.owner
-            precision = self._share(named, said, frozenset()) if named else 0.5
+            precision = self._share(named, said, figure.context) if named else 0.5
             recall = self._share(subject, theirs.subject, theirs.context)
             # "Rose by 5" is poor evidence for "was 5", and the other way round.
             recall *= 1 if theirs.is_change == figure.is_change else _IN_OTHER_ROLE
             setting = max(self._share(near, named, theirs.context) for near in (around, topic))
             fits.append(Fit(recall, precision, setting, fact))
-        return sorted(fits, key=lambda fit: -round(fit.score, 6))
+        # Of facts that fit alike, the one that the documents repeat most is the main one.
+        return sorted(fits, key=lambda f: (-round(f.score, 6), -self._copies[_identity(f.fact)]))
 
     def _share(self, wanted: Terms, near: Terms, far: Terms) -> float:
         if wanted.isdisjoint(near) and wanted.isdisjoint(far):
             return 0
         found = self.weight(wanted & near) + _IN_CONTEXT * self.weight((wanted - near) & far)
         return found / self.weight(wanted)
+
+
+def _identity(fact: Fact) -> tuple[str, Terms]:
+    return fact.figure.token.key, fact.figure.subject & MEASURES
+
+
+def _years_of_tables(facts: Sequence[Fact]) -> dict[str, int]:
+    """Return for each document the year that most of its tables go up to."""
+    latest: dict[str, Counter[int]] = defaultdict(Counter)
+    for fact in facts:
+        if fact.cell and len(fact.series) > 1 and fact is fact.series[0]:
+            latest[fact.line.passage.source][max(f.figure.period.year for f in fact.series)] += 1
+    return {source: years.most_common(1)[0][0] for source, years in latest.items()}

@@ -22,7 +22,7 @@ from .timing import Timing
 from .vocabulary import MEASURES, REVENUE
 
 _LEAD = 0.3  # A rival fact needs this much more of the subject to overrule one that agrees.
-_SLIGHT = 0.25
+_SLIGHT, _NAMED = 0.25, 0.9
 _UNLIKELY_BY_CHANCE = 0.002  # Few unrelated amounts fall in a range that is narrower than this.
 _CHANCE, _FEWEST_TRIES, _MOST_TRIES = 0.4, 6, 200
 _PARTS_FOR_A_TERM, _SMALL_COUNT = 3, 12
@@ -103,7 +103,9 @@ class FigureJudge:
         if best and not rivals and not right:
             return Outcome(figure, [f.fact for f in agreeing if f.score >= best.score - AS_GOOD])
         tries = int(min(max(_CHANCE / (allowed.width or 1), _FEWEST_TRIES), _MOST_TRIES))
-        worked = [*islice(self._calculations(figure, about), tries)]
+        # What the documents give under its very name is not for the draft to work out afresh.
+        is_given = not figure.is_change and any(self._is_same_thing(figure, f) for f in rivals)
+        worked = [] if is_given else [*islice(self._calculations(figure, about), tries)]
         if found := next((one for one in worked if allowed.has(one.amount)), None):
             return Outcome(figure, calculation=found)
         if right and allowed.admits(right.figure):
@@ -141,10 +143,11 @@ class FigureJudge:
         needed = CLEARLY_ABOUT if is_exact else ON_TOPIC
         if rival.recall >= max(best.recall + _LEAD, ON_TOPIC) and rival.precision >= needed:
             return True
-        if rival.fact.line is best.fact.line and rival.recall >= best.recall + _LEAD:
+        lead = _LEAD / 2 if rival.fact.line is best.fact.line else math.inf if is_exact else ON_TOPIC
+        if rival.recall >= best.recall + lead:
             return True
         # The agreeing fact may be of a part or a variant that the draft does not name.
-        is_named = rival.precision > 0.99 and rival.recall >= max(best.recall, CLEARLY_ABOUT)
+        is_named = rival.precision >= _NAMED and rival.recall >= max(best.recall, CLEARLY_ABOUT)
         part = ours.part - self._dossier.owner
         is_other_part = part and part.isdisjoint(figure.subject | figure.context)
         return is_named and best.fact.cell is not None and bool(is_other_part or best.precision < ON_TOPIC)
@@ -163,7 +166,9 @@ class FigureJudge:
         levels = self._dossier.fits(level, (f.fact for f in about if not f.fact.figure.is_change))
         known = [fact for outcome in self._outcomes.values() for fact in outcome.agreeing[:1]]
         if figure.is_change:
-            dated = [fit for fit in levels if fit.fact.earlier and fit.recall >= _LEAD]
+            stated = max((f.recall for f in about if f.fact.figure.is_change), default=0)
+            least = max(_LEAD, stated - _LEAD)
+            dated = [fit for fit in levels if fit.fact.earlier and fit.recall >= least]
             dated = [fit for fit in dated if figure.is_share or not fit.fact.figure.is_share]
             close = _distinct([f for f in dated if f.score >= dated[0].score - AS_GOOD / 2])
             for fact in (*close, *self._recent[:1] * (not close)):
@@ -233,12 +238,15 @@ class FigureJudge:
         reason = f"{figure.written} is for something else: {{1}} {quoted(best.fact)}."
         return Doubt(f"{doubt.reason} {reason}", (rival.fact.line, best.fact.line))
 
-    def _is_beyond_doubt(self, figure: Figure, fit: Fit) -> bool:
-        """Check that a table gives just this thing, in the claim's own words and for its year."""
+    def _is_same_thing(self, figure: Figure, fit: Fit) -> bool:
         theirs, owner = fit.fact.figure, self._dossier.owner
         is_same = figure.subject - owner == theirs.subject - owner and figure.subject & MEASURES
-        is_dated = theirs.period.years and (figure.period.years or self._claim.period.years)
-        return bool(is_same and is_dated and fit.fact.cell and not figure.is_share)
+        return bool(is_same and fit.fact.cell and not (figure.is_share and figure.leader))
+
+    def _is_beyond_doubt(self, figure: Figure, fit: Fit) -> bool:
+        """Check that a table gives just this thing, in the claim's own words and for its year."""
+        is_dated = fit.fact.figure.period.years and (figure.period.years or self._claim.period.years)
+        return bool(is_dated and not figure.is_share) and self._is_same_thing(figure, fit)
 
 
 def _is_rival(allowed: Range, fit: Fit) -> bool:

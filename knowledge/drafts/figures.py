@@ -30,7 +30,7 @@ _BREAK = re.compile(
 _IS_BASE = re.compile(rf"^(?:{_COMPARES}|from\b|[从由])", re.IGNORECASE)
 _YEAR_BEFORE = re.compile(
     r"\b(?:year (?:earlier|ago|before)|(?:prior|previous|last|preceding)[ -](?:fiscal )?year"
-    r"|year-ago)|[上去前]一?年",
+    r"|year-ago|previously|formerly)|[上去前]一?年",
     re.IGNORECASE,
 )
 _AFTER_COMPARISON = re.compile(rf"(?:{_COMPARES}|\b(?:from|than|over|on|since)\b)\D*$", re.I)
@@ -105,14 +105,15 @@ def find_figures(wording: Wording) -> list[Figure]:
         figure.is_base = _IS_BASE.match(text[clause.own_start :]) is not None
         figure.is_negative = _IS_NEGATIVE.search(wording.before(token, 10)) is not None
         last = figures[-1] if figures else None
-        start = last.token.end if last and last.token.end > clause.start else clause.start
         # In "cash of 5, against debt of 9", two things are compared, and not two years.
         if last and figure.is_base and (subject & MEASURES) - last.subject:
             figure.is_base = False
-        if last and (not subject or subject == last.subject or figure.is_base):
+        if last and (subject <= last.subject and not _narrows(subject, last) or figure.is_base):
             figure.subject, figure.leader = subject | last.subject, last.leader or last
         elif subject <= MEASURES and _OF_SAME_OWNER.match(text, clause.start):
             figure.subject |= carried
+        start = last.token.end if last else 0
+        start = start if figure.leader else max(start, clause.start)
         _read_movement(figure, text[start : token.start], text[token.end : clause.end], last)
         figure.period = _period(wording, token, clause, figure)
         carried = carried if figures else frozenset(subject - MEASURES)
@@ -145,6 +146,11 @@ def direction_of(text: str, subject: Terms) -> int:
     if last.lastgroup in ("better", "worse") and (subject & BURDENS or "loss" in text):
         return 0
     return 1 if last.lastgroup in ("rise", "better") else -1
+
+
+def _narrows(subject: Terms, last: Figure) -> bool:
+    """After "gross profit margin of 40%", "gross profit of 8" is another thing."""
+    return bool(subject & MEASURES) and subject != last.subject
 
 
 def _is_figure(wording: Wording, token: Token) -> bool:

@@ -22,6 +22,13 @@ _CHANGE = re.compile(r"change|increase|decrease|growth|\bvs\b|variance|增[减�
 _SEGMENT = re.compile(r"((?:[A-Z][\w.'’&]* ){1,4})(?:[Ss]egment|SEGMENT)\b")
 _ASIDE = re.compile(r"\([^()]*\)")
 _YEAR = re.compile(r"\b(?:19|20)\d\d\b")
+# These two save parsing the text that has no figure, which is most of it.
+_ROW = re.compile(r"(?m)^\||\d[%)]* *$")
+_NUMBER = re.compile(
+    r"[\d一二两三四五六七八九十百千万亿]|\b(?:two|three|four|five|six|seven|eight|nine|ten|eleven|twelve"
+    r"|\w+teen|twenty|thirty|forty|fifty|sixty|seventy|eighty|ninety|one (?:\w+ )?(?:hour|day|week|month|year))",
+    re.IGNORECASE,
+)
 _USUAL_POWERS = (0, 3, 6, 9)
 _LONGEST_LABEL = 60
 _FEWEST_WORDS_OF_PROSE = 4
@@ -62,7 +69,7 @@ class Fact:
 
 def read_lines(passage: Passage) -> list[Line]:
     sentences = find_sentences(defuse_citations(passage.text))
-    rows = _rows_of(passage, sentences)
+    rows = _rows_of(passage, sentences) if _ROW.search(passage.text) else {}
     headings = terms_of(" ".join(passage.headings[1:][-2:]))
     lines: list[Line] = []
     label = caption = before = header = ""
@@ -79,7 +86,8 @@ def read_lines(passage: Passage) -> list[Line]:
         context = headings | terms_of(label) | terms_of(above)
         lines.append(line := Line(passage, text, terms_of(text), context, is_row))
         line.facts += _cell_facts(row, line, segment) if row else []
-        line.facts += _prose_facts(sentence, line, segment, has_cells=row is not None)
+        if _NUMBER.search(text):
+            line.facts += _prose_facts(sentence, line, segment, has_cells=row is not None)
         if not is_row:
             is_label = len(text) <= _LONGEST_LABEL and text[-1].isalnum()
             label = text if is_label else label
@@ -123,6 +131,7 @@ def _prose_facts(sentence: Sentence, line: Line, segment: Terms, has_cells: bool
     if sentence.kind == "row":
         label, *cells = cells_of(line.text) or [""]
         texts = [cell for cell in (label, *cells) if len(cell.split()) >= _FEWEST_WORDS_OF_PROSE]
+        texts = [*filter(_NUMBER.search, texts)]
         wordings, named = map(Wording.of, texts), terms_of(label)
     else:
         wordings, named = [] if has_cells else [line.wording], frozenset[str]()
@@ -134,7 +143,7 @@ def _prose_facts(sentence: Sentence, line: Line, segment: Terms, has_cells: bool
 
 def _cell_facts(row: Row, line: Line, segment: Terms) -> Iterator[Fact]:
     above = row.table[: row.table.index(row)]
-    label = terms_of(_ASIDE.sub(" ", row.label)) or terms_of(row.label)
+    label = _label(row)
     is_ratio = re.match(r"(?i)(?:as a )?(?:%|percent)", row.label) is not None
     if above and (is_ratio or (not label and _CHANGE.search(row.label))):
         label |= terms_of(above[-1].label)  # "% change" is that of the row above.
@@ -143,7 +152,7 @@ def _cell_facts(row: Row, line: Line, segment: Terms) -> Iterator[Fact]:
     is_closed = any(other.label.lower().startswith("total") for other in since[-12:])
     section = "" if is_closed else row.section
     # Where a label comes again, as "Sales" does under each region, the section tells rows apart.
-    is_repeated = any(o.label == row.label and o.section != row.section for o in row.table)
+    is_repeated = any(o.section != row.section and _label(o) == label for o in row.table[:200])
     part = segment | (terms_of(_ASIDE.sub(" ", section)) if is_repeated else frozenset())
     dated = Wording.of(section).years if _YEAR.search(section) else frozenset[int]()
     latest = max((max(cell.years) for cell in row.cells if cell.years), default=0)
@@ -169,6 +178,10 @@ def _cell_facts(row: Row, line: Line, segment: Terms) -> Iterator[Fact]:
         yield Fact(figure, line, cell)
 
 
+def _label(row: Row) -> Terms:
+    return terms_of(_ASIDE.sub(" ", row.label)) or terms_of(row.label)
+
+
 def _columns(row: Row) -> str:
     return " ".join(cell.column for cell in row.cells)
 
@@ -185,7 +198,13 @@ def _read_unit(figure: Figure, cell: Cell, labels: str) -> None:
         if has_sign or re.search(r"%|percent", cell.column, re.IGNORECASE):
             figure.measures = SHARE
             return
-    powers = cell.scale.powers or (() if "." in token.digits[-3:-2] else _USUAL_POWERS)
+    units = {other.token.unit.measures for other in cell.row.cells if other.token.unit}
+    if units == {SHARE} and figure.amount < 100 and not cell.scale:
+        figure.measures = SHARE
+        return
+    # A table that has lost its scale, as on a second page, may have any.
+    may_be_scaled = len(token.digits) > 2 and token.digits[-3:-2] != "."
+    powers = cell.scale.powers or (_USUAL_POWERS if may_be_scaled else ())
     scaled = [figure.amount * 10**power for power in powers]
     # Counts and amounts per share may be exempt from the scale.
     is_exempt = not token.is_money or len(token.digits.partition(".")[2]) >= 2

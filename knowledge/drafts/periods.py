@@ -2,9 +2,11 @@
 
 import re
 from dataclasses import dataclass
+from functools import lru_cache
 
 from ..text.editions import find_editions
 
+_MOST_CACHED = 1000
 _SPANS = {
     3: r"\bquarter\b|\bq[1-4]\b|\b(?:three|3)[ -]months\b|\b1[2-4] weeks ended|季度",
     6: r"\b(?:first|second)[ -]half|\bh[12]\b|\b(?:six|6)[ -]months\b|\b2[4-7] weeks ended|半年",
@@ -23,6 +25,7 @@ class Period:
     quarter: int = 0
 
     @staticmethod
+    @lru_cache(_MOST_CACHED)
     def of(text: str, years: frozenset[int] = frozenset()) -> "Period":
         spans = {int((found.lastgroup or "")[1:]) for found in SPAN.finditer(text)}
         months = spans.pop() if len(spans) == 1 else 0

@@ -20,6 +20,7 @@ _AFTER_ACTOR = re.compile(r"'s\b| (?:had|reported|posted|earned|employs|acquired
 _CLAUSE = re.compile(r"; |, (?:and|but) | while | whereas ")
 _ON_TOPIC, _CLOSE, _NEARLY_AS_CLOSE = 0.3, 0.6, 0.7
 _LEAST_COVERAGE, _WORTH_SHOWING = 0.4, 0.3
+_BY_CHARACTERS = 0.8  # Characters are shared by chance more often than words are.
 _LEAST_TERMS, _LONGEST_ABBREVIATION = 3, 6
 _LINES_COMPARED = 40
 _TOP_OF_TABLE = 1500
@@ -30,7 +31,7 @@ class ProseJudge:
 
     def __init__(self, claim: Assertion, dossier: Dossier, behind: Sequence[Line]) -> None:
         self._claim, self._dossier, self._behind = claim, dossier, behind
-        self._terms = claim.terms - dossier.owner
+        self._terms = dossier.respelt(claim.terms) - dossier.owner
         self._dates = find_dates(claim.wording.plain)
         self.closest = self._ranked(self._terms)[:_LINES_COMPARED]
         """These lines have most of the claim's words, each with the share that it has."""
@@ -63,7 +64,7 @@ class ProseJudge:
         found = terms & (terms_of(line.passage.text) | line.context)
         # Many pairs of Chinese characters span two words, so it is the characters that count.
         if sum(map(is_cjk, terms)) > len(terms) / 2:
-            return len(set("".join(found))) / len(set("".join(terms)))
+            return _BY_CHARACTERS * len(set("".join(found))) / len(set("".join(terms)))
         return self._dossier.weight(found) / self._dossier.weight(terms)
 
     def _ranked(self, terms: Terms) -> list[tuple[float, Line]]:
@@ -74,18 +75,21 @@ class ProseJudge:
             key=lambda pair: (-round(pair[0], 6), len(pair[1].terms) - 3 * len(around & pair[1].terms)),
         )
 
+    def _terms_in(self, text: str) -> Terms:
+        return self._dossier.respelt(terms_of(text)) - self._dossier.owner
+
     def _wrong_names(self) -> Iterator[Doubt]:
         dossier, text = self._dossier, self._claim.wording.plain
         for written in dict.fromkeys(_names(self._claim.wording)):
-            if not (name := terms_of(_own_part(written)) - dossier.owner - MEASURES):
+            if not (name := self._terms_in(_own_part(written)) - MEASURES):
                 continue
             clause = next((part for part in _CLAUSE.split(text) if written in part), text)
-            rest = terms_of(clause) - name - dossier.owner
+            rest = self._terms_in(clause) - name
             ranked = self._ranked(frozenset(filter(dossier.has, rest)))
             close = (line for _, line in ranked[:1] if dossier.coverage(rest, line) >= _CLOSE)
             nearest = next(iter([*self._behind, *close]), None)
             # A person may go by a short first name, so the last word of a name decides.
-            last = terms_of(written.split()[-1]) & name or name
+            last = self._terms_in(written.split()[-1]) & name or name
             if not all(map(dossier.has, last)):
                 if not nearest:
                     yield Doubt(f"The documents do not name {written}.", is_lack=True)
@@ -104,7 +108,7 @@ class ProseJudge:
         if any(name <= terms_of(line.passage.text) | line.context for line in self._behind):
             return False
         others = (terms_of(written) - dossier.owner for written in _names(nearest.wording))
-        if not any(theirs and theirs.isdisjoint(self._claim.terms) for theirs in others):
+        if not any(theirs and theirs.isdisjoint(self._terms) for theirs in others):
             return False
         rest = frozenset(filter(dossier.has, rest))
         with_name = [share for share, line in ranked if name <= line.terms | line.context]
@@ -114,17 +118,18 @@ class ProseJudge:
     def _wrong_dates(self) -> Iterator[Doubt]:
         claim, behind = self._claim, self._behind
         top = self.closest[0][0] if self.closest else 0
-        least = max(top * _NEARLY_AS_CLOSE, _ON_TOPIC)
+        least = max(top * _CLOSE, _ON_TOPIC)
         lines = [*behind, *(line for share, line in self.closest if share >= least)]
         is_tabled = any(f.cell and f.figure.period.years for line in behind for f in line.facts)
-        reported = {claim.period.year, *self._dossier.years.values()}
+        reported = {claim.period.year, *(self._dossier.years[one.passage.source] for one in lines)}
         for date in self._dates:
             # The period of a figure has been checked with the figure.
             is_period = is_tabled or not reported.isdisjoint([date.year, date.year + 1])
             if (is_period and not date.month) or any(_has_date(line, date) for line in lines):
                 continue
             is_known = any(_has_date(line, date) for line in self._dossier.lines)
-            dated = (line for line in lines if not line.is_row)
+            close = (one for part, one in self.closest if part >= max(top * _NEARLY_AS_CLOSE, 0.45))
+            dated = (line for line in (*behind, *close) if not line.is_row)
             rival = next((one for one in dated if _has_date_like(one, date)), None)
             if rival and (rival in behind or not (is_known and claim.figures)):
                 said = excerpt(rival.text)

@@ -13,7 +13,7 @@ from .dossier import Dossier
 from .lines import Line, read_lines
 from .vocabulary import terms_of, with_usual_terms
 
-_HITS, _MOST_DOCUMENTS, _MOST_EDITIONS = 30, 4, 3
+_HITS, _BEST_HITS, _MOST_DOCUMENTS, _MOST_EDITIONS = 30, 5, 4, 3
 _MOST_PASSAGES_READ = 3000  # Of a longer document, only what a search finds is read.
 _LONGEST_QUERY = 1000
 _LIKELY_EDITION = 0.75
@@ -37,22 +37,17 @@ class Shelf:
     def dossier_for(self, sentence: str, setting: str) -> Dossier:
         """`setting` is what the draft has said of its subject and its year."""
         query = with_usual_terms(sentence[:_LONGEST_QUERY])
-        named = [
-            *self._named(setting),
-            *self._named(sentence),
-            *self._named(f"{sentence} {setting}"),
-        ]
-        hits = self._library.search(query, _HITS, question=setting)
-        if not named:
-            hits += self._library.search(f"{setting} {query}", _HITS)[:3]
-        found = [*dict.fromkeys(hit.source for hit in (*hits[-3:], *hits) if not named)]
+        texts = (setting, sentence, f"{sentence} {setting}")
+        named = [source for text in texts for source in self._named(text)]
+        hits = [hit.source for hit in self._library.search(query, _HITS, question=setting)]
         if named:  # A note that has no subject of its own may be about this one.
-            found = [h.source for h in hits[:5] if not self._identities[h.source].subject]
-        elif len(self._identities) <= _MOST_DOCUMENTS:
-            found = [*self._identities]
-        if not named:
+            found = [source for source in hits[:_BEST_HITS] if not self._identities[source].subject]
+        else:
+            on_topic = [hit.source for hit in self._library.search(setting, _BEST_HITS)]
+            is_small = len(self._identities) <= _MOST_DOCUMENTS
+            found = [*self._identities] if is_small else [*on_topic[:1], *hits, *on_topic]
             current = self._view.best_editions(f"{sentence} {setting}", found)
-            found = [source for source in found if source in current]
+            found = [source for source in found if source in current] or found
         chosen = sorted({*named, *[*dict.fromkeys(found)][:_MOST_DOCUMENTS]})
         index = self._library._index
         long = [s for s in chosen if index.size(index.keys[s]) > _MOST_PASSAGES_READ]

@@ -6,6 +6,8 @@ from .figures import Figure
 from .lines import Fact
 from .periods import Period
 
+_YEARS_COVERED = 3
+
 
 @dataclass(frozen=True)
 class Timing:
@@ -15,12 +17,14 @@ class Timing:
     def agrees(self, figure: Figure, fact: Fact) -> bool:
         theirs, reported = fact.figure.period, self.reported.get(fact.line.passage.source, 0)
         ours, years = figure.period.years, theirs.years
-        if not ours and (year := self.default.year or reported):
+        # A year in the draft's title may be only that in which it was written.
+        is_covered = not reported or reported - _YEARS_COVERED < self.default.year <= reported
+        if not ours and (year := self.default.year if is_covered else reported):
             ours = frozenset([year - figure.is_base])
         if not years and fact.figure.is_base and reported:
             years = frozenset([reported - 1])
         # A draft that names a year as the document does never means the year's other name.
-        if fact.cell and years and self.default.year in (0, reported):
+        if fact.cell and years and self.default.year != reported - 1:
             latest = max((other.figure.period.year for other in fact.series), default=0)
             years = frozenset([theirs.year]) if latest == reported else years
         is_same_year = not (ours and years) or not ours.isdisjoint(years)
