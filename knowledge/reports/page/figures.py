@@ -29,7 +29,7 @@ def figures_html(figures: Sequence[Origin], words: Words, cite: Callable[[int], 
             worked_out.add(key)
             told = f'<bdi class="formula">= {escape(tidied(origin.formula))}</bdi>'
             inputs = listed(origin.inputs)
-        value = f'<b dir="ltr">{escape(origin.written)}</b>'
+        value = f'<b dir="ltr">{"−" * origin.is_negative}{escape(origin.written)}</b>'
         return f'<li class="{origin.kind}"><div>{value}<span>{told}</span></div>{inputs}</li>'
 
     def listed(origins: Sequence[Origin]) -> str:
@@ -54,7 +54,7 @@ def _where(place: FigureMatch, written: str, words: Words) -> str:
         return f"<q>{escape(_words_around(place))}</q>"
     told = [cell.row.label, cell.column]
     if _digits(place.token) not in written:
-        told.append(words.in_source.format(place.token.written))
+        told.append(words.in_source.format("−" * cell.is_negative + place.token.written))
     return " · ".join(f"<bdi>{escape(part.strip('* '))}</bdi>" for part in told if part)
 
 

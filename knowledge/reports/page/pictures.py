@@ -10,7 +10,7 @@ from itertools import groupby
 from typing import Any
 
 from ...search.originals import Original
-from ...verify.support.highlights import Highlight
+from ...verify.support.highlights import Highlight, with_signs
 from ...verify.support.positions import Positions
 
 Box = tuple[int, int, int, int]
@@ -51,6 +51,7 @@ class Picture:
             if found < _MOST_OF_IT * sum(map(str.isalnum, passage[slice(*highlight.extent)])):
                 continue
             kind = "context" if highlight.is_context else "mark"
+            runs = [with_signs(self.text, run) for run in runs]
             letters = (at for run in runs for at in range(*run) if not self.text[at].isspace())
             shapes += [
                 f'<rect class="{kind}" x="{left - _PADDING}" y="{top}" '

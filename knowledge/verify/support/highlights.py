@@ -23,8 +23,9 @@ _ENOUGH_WORDS = 3
 _WORDS_TO_ONE = 4  # A short claim needs one of this many words in a sentence, and not all three.
 _ROOT = 5  # Words match on this many letters, as they do in the check of overlap.
 _LONGEST_GAP = 2
-_SIGN_BEFORE = re.compile(r"[$€£¥]\Z")
-_SIGN_AFTER = re.compile(r" ?[%％]")
+# A minus sign and an accountant's brackets are part of a figure, but a range's dash is not.
+_SIGNS_BEFORE = re.compile(r"(?:(?<![\d%A-Za-z])[-−])?[$€£¥]?\(?[$€£¥]?\Z")
+_SIGNS_AFTER = re.compile(r"(?: ?[%％])?(\)[%％]?)?")
 
 
 @dataclass(frozen=True)
@@ -95,12 +96,8 @@ class Highlighter:
             runs = Positions(home.plain, self.text).find((token.start, token.end))
         if not runs:
             return None
-        start, end = next(
-            (run for run in runs if re.search(r"\d", self.text[slice(*run)])), runs[0]
-        )
-        before = _SIGN_BEFORE.search(self.text, max(start - 1, 0), start)
-        after = _SIGN_AFTER.match(self.text, end)
-        return before.start() if before else start, after.end() if after else end
+        digits = (run for run in runs if re.search(r"\d", self.text[slice(*run)]))
+        return with_signs(self.text, next(digits, runs[0]))
 
     def _closest(
         self, claim: Wording, covered: list[Wording]
@@ -123,6 +120,19 @@ class Highlighter:
     @cached_property
     def _positions(self) -> Positions:
         return Positions(self.source.body.plain, self.text)
+
+
+def with_signs(text: str, extent: Extent) -> Extent:
+    """Widen a figure's extent, so that the edge of its highlight hides no minus sign."""
+    start, end = extent
+    before, after = (
+        _SIGNS_BEFORE.search(text, max(start - 3, 0), start),
+        _SIGNS_AFTER.match(text, end),
+    )
+    assert before and after
+    if ("(" in before[0]) == bool(after[1]):
+        return before.start(), after.end()
+    return start - len(before[0].rpartition("(")[2]), after.start(1) if after[1] else after.end()
 
 
 def _closeness(wanted: set[str], sentence: Sentence, wording: Wording) -> tuple[float, int]:

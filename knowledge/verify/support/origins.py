@@ -4,9 +4,10 @@ The checks ask only whether some place in a source fits a figure. A reader needs
 best, since a statement has the same digits in several rows and years.
 """
 
+import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Literal
 
@@ -14,12 +15,13 @@ from ...text.scales import parse_scale
 from ...text.wording import Token, Wording
 from ..calculations.expressions import Expression
 from ..calculations.tracer import CalculationTracer
-from ..calculations.values import Value
+from ..calculations.values import Value, has_minus
 from ..figures.attribution import check_table_position
 from ..sources.matching import FigureMatch, find_matches
 from ..sources.source import Source, Sources
 from ..statements import Statement, Statements
 
+_SPACED_YEAR = re.compile(r"(?:19|20)\d\d 年")
 _DEEPEST = 8
 _MOST_TWINS = 20
 # What counts for a place: its label has the sentence's words, the checks accept it, and so on.
@@ -39,6 +41,7 @@ class Origin:
     place: FigureMatch | None = None
     formula: str = ""
     inputs: tuple["Origin", ...] = ()
+    is_negative: bool = False  # `written` has no sign.
 
     def walk(self) -> Iterator["Origin"]:
         """Yield this figure, and every figure that it is worked out from."""
@@ -77,7 +80,7 @@ class Origins:
 
     def _figures_of(self, statement: Statement) -> list[Token]:
         """A number that is spelt out and measures nothing is only a word, as in "net-zero"."""
-        amounts = statement.wording.amounts
+        amounts = (t for t in statement.wording.amounts if not _SPACED_YEAR.fullmatch(t.written))
         measured = (t for t in amounts if t.unit or t.scale or any(map(str.isdigit, t.written)))
         return [token for token in measured if not self._is_constant(token)]
 
@@ -85,6 +88,11 @@ class Origins:
         return self._tracer.is_constant(self._said_in[figure], figure)
 
     def _trace(self, figure: Token, cites: Sequence[int], above: tuple[str, ...]) -> Origin:
+        wording = self._said_in[figure].wording
+        is_negative = has_minus(wording, figure)
+        return replace(self._explain(figure, cites, above), is_negative=is_negative)
+
+    def _explain(self, figure: Token, cites: Sequence[int], above: tuple[str, ...]) -> Origin:
         """`above` has the results that wait for this figure, so that none explains itself."""
         statement = self._said_in[figure]
         if self._tracer.is_operand(statement, figure) or not cites:
@@ -101,12 +109,14 @@ class Origins:
             return self._calculated(figure, written, above)
         if match and stated and match.is_exact:
             return stated
+        asked = find_matches(statement.wording, figure, [self._question], ())
+        if not stated and any(one.token.unit == figure.unit for one in asked):
+            return Origin(figure.written, "asked")
         implied = self._tracer.find_result(statement, figure) if may_be_result else None
         if implied and implied.formula and any(implied.cites):
             inputs = tuple(self._of_value(value, above) for value in implied.inputs)
             return Origin(figure.written, "calculated", None, implied.formula, inputs)
-        is_asked = find_matches(statement.wording, figure, [self._question], ())
-        return stated or Origin(figure.written, "asked" if is_asked else "missing")
+        return stated or Origin(figure.written, "asked" if asked else "missing")
 
     def _nearest_giving(self, figure: Token, above: tuple[str, ...]) -> Expression | None:
         """Choose the last calculation before a figure that comes to it, or else the first after."""
@@ -139,7 +149,7 @@ class Origins:
             return self._input(value.token, above)
         source = self._sources[min(value.cites) - 1]
         place = FigureMatch(source, value.token, source.cells.get(value.token))
-        return Origin(value.written, "stated", place)
+        return Origin(value.written, "stated", place, is_negative=value.is_negative)
 
     def _best_match(self, figure: Token, cites: Sequence[int]) -> FigureMatch | None:
         statement = self._said_in[figure]

@@ -71,10 +71,25 @@ def test_each_sentence_opens_its_own_cell_though_others_have_the_same_digits(sho
 
 
 def test_a_column_is_chosen_by_its_name(show):
-    table = "|  | Level 1 | Level 2 | Total |\n| --- | --- | --- | --- |\n"
-    table += "| Total bonds | — | 714 | 714 |\n| Cash | 52 | — | 52 |"
+    table = "|  | Total | Level 1 | Level 2 |\n| --- | --- | --- | --- |\n"
+    table += "| Total bonds | 714 | — | 714 |\n| Cash | 52 | 52 | — |"
     page = show(cited("Total bonds at Level 2 were 714. [1]", table))
     assert marked_cells(panel_of(page, "Total bonds")) == ["Total bonds Level 2"]
+
+
+def test_a_highlight_keeps_a_figures_sign_and_no_other_mark(show):
+    table = (
+        "| Item | 2023 |\n| --- | --- |\n| Loss | -4,648 |\n| Tax | $(962) |\n| Margin | (3.2)% |"
+    )
+    text = (
+        "The loss was -4,648, tax paid was $962 and the margin was -3.2%. [1] "
+        "Stores opened in 15-25 towns, 12 of them new. [2]"
+    )
+    page = show(cited(text, table, "Stores opened in 15-25 towns (12 new)."))
+    panel = panel_of(page, "The loss")
+    expect(panel.locator("mark")).to_have_text(["-4,648", "$(962)", "(3.2)%"])
+    expect(panel.locator(".figures b")).to_have_text(["−4,648", "$962", "−3.2%"])
+    expect(panel_of(page, "Stores opened").locator("mark")).to_have_text(["15", "25", "12"])
 
 
 def test_words_are_highlighted_for_a_quotation_a_figure_and_a_paraphrase(show):
