@@ -18,6 +18,7 @@ from ...state import Context, GraphInput, TeamOutput
 from .blueprint import Blueprint
 from .cancelling import run_apart, stream_apart
 from .compaction import MANY_NODES, compacting
+from .document_limits import keeps_callers_limits
 from .drawing import DrawableGraph, render_svg, to_mermaid
 from .invocation import Invocation, start_invocation
 from .shown_output import shown
@@ -78,6 +79,7 @@ class TeamGraph(CompiledStateGraph[Any, Any, Any, Any], Generic[OutputT]):
             output = self._complete(output, call, kwargs)
             return shown(output, input) if call.owns_run else output
 
+    @keeps_callers_limits
     def stream(
         self,
         input: GraphInput,
@@ -94,6 +96,7 @@ class TeamGraph(CompiledStateGraph[Any, Any, Any, Any], Generic[OutputT]):
             for chunk in chunks:  # noqa: UP028
                 yield chunk
 
+    @keeps_callers_limits
     async def astream(
         self,
         input: GraphInput,
