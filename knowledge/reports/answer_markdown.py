@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from typing import Any
 
 from ..text.languages import detect_language
-from .assembly import _escape, one_line, source_label
+from .assembly import inert_markdown, one_line, source_label
 from .labels import labels_in
 from .quoted_lines import laid_out
 
@@ -22,4 +22,4 @@ def answer_markdown(output: Mapping[str, Any], question: str) -> str:
     cited = {number for claim in output["claims"] for number in claim["cites"]}
     numbered = enumerate(output["evidence"], 1)
     sources = (f"- [{n}] {source_label(passage)}" for n, passage in numbered if n in cited)
-    return _escape("\n\n".join([*parts, f"## {labels.sources}", "\n".join(sources)])) + "\n"
+    return inert_markdown("\n\n".join([*parts, f"## {labels.sources}", "\n".join(sources)])) + "\n"

@@ -58,7 +58,7 @@ def as_markdown(report: Mapping[str, Any]) -> str:
         listed = (f"- {one_line(found['message'])}" for found in report["issues"])
         parts += [f"## {labels.open_issues}", "\n".join(listed)]
     sources = (f"{n}. {source_label(p)}" for n, p in enumerate(report["evidence"], 1))
-    return _escape("\n\n".join([*parts, f"## {labels.sources}", "\n".join(sources)])) + "\n"
+    return inert_markdown("\n\n".join([*parts, f"## {labels.sources}", "\n".join(sources)])) + "\n"
 
 
 def citations_to_file_names(message: str, evidence: Sequence[Mapping[str, str]]) -> str:
@@ -92,7 +92,7 @@ def _renumber_citations(text: str, renumbered: Mapping[int, int]) -> str:
     return text
 
 
-def _escape(markdown: str) -> str:
+def inert_markdown(markdown: str) -> str:
     """Leave fenced code as it is. Only a parser can tell which lines a renderer takes for that."""
     from markdown_it import MarkdownIt
 

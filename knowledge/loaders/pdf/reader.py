@@ -18,7 +18,7 @@ from .markdown import page_parts
 from .spans import Page, into_rows
 from .text_layer import UNKNOWN, TextLayer
 
-_PDFIUM = Lock()  # PDFium is not thread-safe, even across documents.
+PDFIUM_LOCK = Lock()  # PDFium is not thread-safe, even across documents.
 # A scan often has a little real text on top, such as a stamp or a page number.
 _MOST_LETTERS_ON_A_SCAN, _SHARE_OF_A_SCAN = 100, 0.6
 _FEWEST_OUTLINED_LETTERS, _SHARE_OF_A_LOGO = 100, 0.01
@@ -27,7 +27,7 @@ _FEWEST_OUTLINED_LETTERS, _SHARE_OF_A_LOGO = 100, 0.01
 def read_pdf(path: Path) -> Contents:
     pages: dict[int, Page] = {}
     unread: list[int] = []
-    with _PDFIUM, closing(_open(path)) as pdf:
+    with PDFIUM_LOCK, closing(_open(path)) as pdf:
         pdf.init_forms()
         outline, title = _outline(pdf), pdf.get_metadata_value("Title")
         for number, pdf_page in enumerate(pdf, 1):

@@ -67,12 +67,16 @@ def draw_pages(originals: Sequence[Original]) -> Mapping[Original, Picture]:
         return {}
     from pypdfium2 import PdfDocument, PdfiumError
 
-    from ...loaders.pdf.reader import _PDFIUM
+    from ...loaders.pdf.reader import PDFIUM_LOCK
 
     pictures: dict[Original, Picture] = {}
     for _, same_file in groupby(sorted(originals, key=lambda o: o.path), lambda o: o.path):
         pages = [*same_file]
-        with suppress(OSError, PdfiumError), _PDFIUM, closing(PdfDocument(pages[0].read())) as pdf:
+        with (
+            suppress(OSError, PdfiumError),
+            PDFIUM_LOCK,
+            closing(PdfDocument(pages[0].read())) as pdf,
+        ):
             pdf.init_forms()
             for original in pages:
                 with closing(pdf[(original.page or 1) - 1]) as page:
