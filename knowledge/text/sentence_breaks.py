@@ -17,6 +17,11 @@ _NO_END = re.compile(
     r"|\b\d\d?(?=\. +(?:Jahrhundert|Jh\b|und \d\d?\.|bis \d\d?\.))"
     r"|(?<![^ .(])(?:[\u0621-\u064a]|[\u0904-\u0939][\u093e-\u094c]?|प्रो))\. +"
 )
+# sentencex goes on after a Chinese full stop if a digit or a small letter follows it.
+_CHINESE_END = re.compile(
+    r"“[^“”]{0,500}”|「[^「」]{0,500}」|（[^（）]{0,500}）|《[^《》]{0,100}》"
+    r"|(?P<end>(?<!\d)[。！？] *(?=[a-z\d])|(?<=\d)。 *(?=[a-z]|\d{4}年))"
+)
 # A short run of letters between spaces is usually a name or an item of a list.
 _THAI_SPACE = re.compile("(?<=[\u0e01-\u0e4e\\d)]) +(?=[\u0e01-\u0e4e]{12})")
 # These words tie a Thai clause to its neighbour: "and", "which", "if", "unless", "such as".
@@ -37,6 +42,7 @@ def find_sentence_ends(prose: str) -> set[int]:
             ends &= _ends_by_rules(language, prose)
             ends -= {found.end() for found in _NO_END.finditer(prose)}
             ends = {end for end in ends if not prose[end : end + 1].islower()}
+    ends |= {found.end() for found in _CHINESE_END.finditer(prose) if found["end"]}
     return {*ends, *_thai_ends(prose, sorted(ends)), len(prose)}
 
 

@@ -83,7 +83,10 @@ class FigureChecker:
             report.stated += [figure] if is_amount else []
             is_placed = any(m.cell and m.cell.row.has_siblings for m in matches)
             report.is_from_table |= is_placed
-            is_rescaled = all(m.power or m.token.unit not in (None, figure.unit) for m in matches)
+            units = (None, figure.unit)
+            is_rescaled = all(
+                m.power or (figure.unit and m.token.unit not in units) for m in matches
+            )
             report.settled += [figure] if is_placed or is_operand or is_rescaled else []
             return None
         is_asked = any(are_equal(figure, asked) for asked in self._question.body.numbers)
