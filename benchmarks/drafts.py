@@ -23,7 +23,9 @@ from rolegraph.knowledge.text.layout import find_sentences
 
 SUMMARIES = Path(__file__).with_suffix("")
 LABEL = re.compile(r"\{([a-z ]+)\}")
-FIGURE = re.compile(r"(?<=\$)\d[\d,]*(?:\.\d+)?|\d[\d,]*(?:\.\d+)?(?=%| million)|\d{1,3}(?:,\d{3})+")
+FIGURE = re.compile(
+    r"(?<=\$)\d[\d,]*(?:\.\d+)?|\d[\d,]*(?:\.\d+)?(?=%| million)|\d{1,3}(?:,\d{3})+"
+)
 
 
 def read_summary(path: Path) -> tuple[str, dict[int, str]]:
@@ -75,7 +77,12 @@ def main() -> None:
     options = parser.parse_args()
 
     cases = [
-        (path, options.filings if options.together else options.filings / f"{path.name.split('.')[0]}.pdf")
+        (
+            path,
+            options.filings
+            if options.together
+            else options.filings / f"{path.name.split('.')[0]}.pdf",
+        )
         for path in sorted((SUMMARIES / options.part).glob("*.md"))
     ]
     if options.chinese:

@@ -42,7 +42,7 @@ _FOOTNOTE_MARK = re.compile(r"(?<!\b10)\^\d{1,2}\b|(?<=[^\d\sm])[⁰¹²³⁴-�
 _SOURCES = r"(?:sources?|references?|bibliography|footnotes|(?:资料)?来源|参考资料|参考文献)"
 _LIST_OF_SOURCES = re.compile(rf"\W*{_SOURCES}\W*", re.IGNORECASE)
 _APPARATUS = re.compile(
-    rf"\W*(?:⟦[^⟧]*⟧|{_SOURCES}\W*[:：]|(?:from|to|cc|date|subject|re|author|title|作者|日期)\W{0,2}[:：]"
+    rf"\W*(?:⟦[^⟧]*⟧|{_SOURCES}\W*[:：]|(?:from|to|cc|date|subject|re|author|title|作者|日期)\W{0, 2}[:：]"
     r"|(?:prepared|written) by\b|(?:this|the following) (?:note|memo|summary|brief\w*|table)\b)",
     re.IGNORECASE,
 )

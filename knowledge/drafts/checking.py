@@ -45,7 +45,9 @@ class _Verdict:
     vouched_by: Any = None
 
 
-def check_draft(draft: str, library: Library, *, entailment: Entailment | None = None) -> CheckedDraft:
+def check_draft(
+    draft: str, library: Library, *, entailment: Entailment | None = None
+) -> CheckedDraft:
     """Find the evidence for each claim of a text that cites nothing, and check the claim by it.
 
     Args:
@@ -62,10 +64,16 @@ def check_draft(draft: str, library: Library, *, entailment: Entailment | None =
     """
     if not isinstance(library, Library):
         raise TypeError(f"library must be a Library, not {type(library).__name__}.")
-    validate_entailment(entailment)
+    return cite_and_check(draft, library, validate_entailment(entailment), leads=0)
+
+
+def cite_and_check(
+    draft: str, library: Library, entailment: Entailment | None, leads: int
+) -> CheckedDraft:
+    """A suspected claim cites `leads` further passages, for a reviewer to judge it by."""
     text = defuse_citations(validate_draft(draft))
     numbers: dict[Passage, int] = {}
-    verdicts = [*_verdicts(text, Shelf(library, draft), entailment)]
+    verdicts = [*_verdicts(text, Shelf(library, draft), entailment, leads)]
     claims = [_as_claim(verdict, numbers) for verdict in verdicts]
     sentences = [verdict.claim.sentence for verdict in verdicts]
     evidence = [
@@ -90,7 +98,9 @@ def validate_draft(draft: object) -> str:
     return draft
 
 
-def _verdicts(text: str, shelf: Shelf, entailment: Entailment | None) -> Iterator[_Verdict]:
+def _verdicts(
+    text: str, shelf: Shelf, entailment: Entailment | None, leads: int
+) -> Iterator[_Verdict]:
     recent: list[Fact] = []
     for claim in find_assertions(text):
         if claim.is_opinion and not claim.figures:
@@ -116,6 +126,8 @@ def _verdicts(text: str, shelf: Shelf, entailment: Entailment | None) -> Iterato
         if not doubts:
             compared = compare_wording(claim, verdict.lines, prose.closest, outcomes, entailment)
             verdict.lines, verdict.doubts, verdict.vouched_by = compared
+        if verdict.doubts and not any(doubt.is_proved for doubt in verdict.doubts):
+            verdict.lines += [line for _, line in prose.closest[:leads]]
         yield verdict
 
 

@@ -36,14 +36,19 @@ def compare_wording(
     outcomes: Sequence[Outcome],
     entailment: Entailment | None,
 ) -> Comparison:
-    statement = Statement(claim.sentence, claim.wording.text, claim.wording, "claim", [], [], [], None)
+    statement = Statement(
+        claim.sentence, claim.wording.text, claim.wording, "claim", [], [], [], None
+    )
     by_passage = {line.passage: line for line in reversed([*behind, *(one for _, one in closest)])}
     order = dict.fromkeys(line.passage for line in (*behind, *(one for _, one in closest)))
     candidates = [by_passage[passage] for passage in order][:_PASSAGES_COMPARED]
     found: list[tuple[Line, list[Finding]]] = []
     for line in candidates:
         cited = [Source.of(1, line.passage)]
-        literal = [*check_urls(statement.text, cited), *check_commands(statement, cited, _NO_QUESTION)]
+        literal = [
+            *check_urls(statement.text, cited),
+            *check_commands(statement, cited, _NO_QUESTION),
+        ]
         if not literal and find_verbatim_source(statement, cited):
             return Comparison([line], [], "code")
         found.append((line, [*literal, *check_quotations(statement.text, cited, _NO_QUESTION)]))
@@ -54,12 +59,19 @@ def compare_wording(
     if not findings and claim.sentence.kind not in ("code", "row"):
         line, cited = candidates[0], [Source.of(1, candidates[0].passage)]
         settled = FigureReport(settled=[*claim.wording.numbers])
-        findings = [*find_alterations(claim.wording, cited, settled), *check_conditions(statement, cited)]
+        findings = [
+            *find_alterations(claim.wording, cited, settled),
+            *check_conditions(statement, cited),
+        ]
     # Names with capitals have had a check of their own, which knows all the documents.
-    findings = [f for f in findings if not (f.is_about_name and not CJK_CHARACTER.search(statement.text))]
+    findings = [
+        f for f in findings if not (f.is_about_name and not CJK_CHARACTER.search(statement.text))
+    ]
     doubts = [Doubt(f.reason.replace("[1]", "{0}"), (line,), f.is_proved) for f in findings]
     # An entailment model cannot read a table, or do a sum.
-    is_readable = not any(line.is_row for line in behind) and not any(o.calculation for o in outcomes)
+    is_readable = not any(line.is_row for line in behind) and not any(
+        o.calculation for o in outcomes
+    )
     if doubts or entailment is None or not is_readable:
         return Comparison(lines, doubts)
     return _entailed(claim, lines, candidates[:_PASSAGES_SCORED], entailment)

@@ -71,7 +71,9 @@ def _wrong_way(outcome: Outcome) -> Doubt | None:
 
 
 def _wrong_multiple(clause: str, outcome: Outcome) -> Doubt | None:
-    pairs = [(fact, old) for fact in outcome.agreeing if (old := fact.earlier) and old.figure.amount]
+    pairs = [
+        (fact, old) for fact in outcome.agreeing if (old := fact.earlier) and old.figure.amount
+    ]
     for words, least, most in _MULTIPLES if pairs and not _NOT_THE_WHOLE.search(clause) else ():
         ratios = (new.figure.amount / old.figure.amount for new, old in pairs)
         if (said := words.search(clause)) and not any(least <= r <= most for r in ratios):
@@ -100,7 +102,11 @@ def _direction(fact: Fact) -> int:
     if not figure.is_change and (earlier := fact.earlier):
         return movement(fact, earlier)
     if figure.is_base and not figure.period.years:  # The 200 of "fell from 200 to 80" is no end.
-        mates = (f.figure for f in fact.line.facts if (f.figure.leader or f.figure) is (figure.leader or figure))
+        mates = (
+            f.figure
+            for f in fact.line.facts
+            if (f.figure.leader or f.figure) is (figure.leader or figure)
+        )
         return next((mate.direction for mate in mates if mate.direction), 0)
     return figure.direction
 

@@ -42,7 +42,9 @@ class Dossier:
         self._copies = Counter(map(_identity, self.facts))
         most = math.log(len(lines) + 2)
         self._weights = {
-            term: max(1 - math.log(count + 1) / most, _LEAST_WEIGHT_OF_A_MEASURE * (term in MEASURES))
+            term: max(
+                1 - math.log(count + 1) / most, _LEAST_WEIGHT_OF_A_MEASURE * (term in MEASURES)
+            )
             for term, count in Counter(term for line in lines for term in line.terms).items()
         }
         self._lines_with: dict[str, list[Line]] = defaultdict(list)
@@ -71,6 +73,9 @@ class Dossier:
     def weight(self, terms: Iterable[str]) -> float:
         """Weigh terms by their rarity. Each weighs at most 1, as one that no line has does."""
         return math.fsum(map(self._rarity, terms))
+
+    def copies(self, fact: Fact) -> int:
+        return self._copies[_identity(fact)]
 
     def lines_with(self, terms: Terms) -> list[Line]:
         found = (line for term in sorted(terms) for line in self._lines_with.get(term, ()))
@@ -105,7 +110,7 @@ class Dossier:
             setting = max(self._share(near, named, theirs.context) for near in (around, topic))
             fits.append(Fit(recall, precision, setting, fact))
         # Of facts that fit alike, the one that the documents repeat most is the main one.
-        return sorted(fits, key=lambda f: (-round(f.score, 6), -self._copies[_identity(f.fact)]))
+        return sorted(fits, key=lambda f: (-round(f.score, 6), -self.copies(f.fact)))
 
     def _share(self, wanted: Terms, near: Terms, far: Terms) -> float:
         if wanted.isdisjoint(near) and wanted.isdisjoint(far):

@@ -18,7 +18,10 @@ def quoted(fact: Fact, *, with_earlier: bool = False) -> str:
     """Say what a document has, in words that follow its citation."""
     if fact.cell is None:
         return f"says {excerpt(fact.line.text)}"
-    facts = [fact, *filter(None, [fact.earlier if with_earlier else None])]
+    facts = [
+        fact,
+        *filter(None, [fact.earlier if with_earlier and not fact.figure.is_change else None]),
+    ]
     row = fact.cell.row
     label = ": ".join(filter(None, [row.section.rstrip(":"), row.label]))
     return f"gives {' and '.join(map(_cell, facts))} for {excerpt(label)}"

@@ -43,7 +43,10 @@ class FigureJudge:
         for figure in order:
             allowed = Range.of(figure, self._claim.wording.plain)
             self._outcomes[figure] = outcome = self._by_anchor(allowed) or self._by_fit(allowed)
-            outcome.doubt = outcome.doubt or check_movement(self._claim, outcome)
+            # "Rose 5% to 210" goes one way, and one doubt of that is enough.
+            is_told = any(other.doubt for other in self._beside(figure) if other.agreeing)
+            if not (outcome.doubt or is_told):
+                outcome.doubt = check_movement(self._claim, outcome)
         return [self._outcomes[figure] for figure in self._claim.figures]
 
     def _by_anchor(self, allowed: Range) -> Outcome | None:
@@ -53,7 +56,9 @@ class FigureJudge:
         for anchor in anchors:
             for fact in anchor.line.facts:
                 theirs = fact.figure
-                is_mate = fact is not anchor and (fact.cell or theirs.subject & anchor.figure.subject)
+                is_mate = fact is not anchor and (
+                    fact.cell or theirs.subject & anchor.figure.subject
+                )
                 is_alike = theirs.is_change == figure.is_change and allowed.admits(theirs)
                 if is_mate and is_alike and self._may_be_base(figure, fact):
                     return Outcome(figure, [fact])
@@ -77,14 +82,18 @@ class FigureJudge:
         is_open = figure.is_base and not figure.period.years and len(fact.line.facts) == 2
         return is_open or self._timing.agrees(figure, fact)
 
+    def _beside(self, figure: Figure) -> list[Outcome]:
+        """Return the outcomes so far of the figures that share this one's subject."""
+        leader = figure.leader or figure
+        return [one for other, one in self._outcomes.items() if (other.leader or other) is leader]
+
     def _anchors(self, figure: Figure) -> list[Fact]:
         """Return the facts that agree with the level which this figure goes with."""
-        leader = figure.leader or figure
         return [
             fact
-            for other, outcome in self._outcomes.items()
-            if (other.leader or other) is leader and not (other.is_change or other.is_base)
-            if other.measures == figure.measures or figure.is_change
+            for outcome in self._beside(figure)
+            if not (outcome.figure.is_change or outcome.figure.is_base)
+            if outcome.figure.measures == figure.measures or figure.is_change
             for fact in outcome.agreeing
         ]
 
@@ -93,7 +102,9 @@ class FigureJudge:
         equal = dossier.fits(figure, [f for f in dossier.facts if allowed.admits(f.figure)])
         equal = [fit for fit in equal if not self._is_coincidence(allowed, fit)]
         agreeing = [fit for fit in equal if timing.agrees(figure, fit.fact)]
-        about = dossier.fits(figure, [f for f in dossier.facts_about(figure) if timing.agrees(figure, f)])
+        about = dossier.fits(
+            figure, [f for f in dossier.facts_about(figure) if timing.agrees(figure, f)]
+        )
         best = agreeing[0] if agreeing else None
         rivals = [f for f in about if _is_rival(allowed, f) and self._overrules(allowed, f, best)]
         # The same figure for another period may fit better than any that agrees by chance.
@@ -124,11 +135,21 @@ class FigureJudge:
         if is_beside or allowed.width <= _UNLIKELY_BY_CHANCE:
             return False
         if not subject:
-            return bool(figure.subject - self._dossier.owner) and not fit.setting and allowed.width > 0.02
+            return (
+                bool(figure.subject - self._dossier.owner)
+                and not fit.setting
+                and allowed.width > 0.02
+            )
         measures = subject & MEASURES
-        if measures and theirs.subject & MEASURES and measures.isdisjoint(theirs.subject | theirs.context):
+        if (
+            measures
+            and theirs.subject & MEASURES
+            and measures.isdisjoint(theirs.subject | theirs.context)
+        ):
             return True
-        return fit.recall < _SLIGHT and fit.recall + fit.setting < (ON_TOPIC if measures else _SLIGHT)
+        return fit.recall < _SLIGHT and fit.recall + fit.setting < (
+            ON_TOPIC if measures else _SLIGHT
+        )
 
     def _overrules(self, allowed: Range, rival: Fit, best: Fit | None) -> bool:
         figure, theirs = allowed.figure, rival.fact.figure
@@ -143,19 +164,29 @@ class FigureJudge:
         needed = CLEARLY_ABOUT if is_exact else ON_TOPIC
         if rival.recall >= max(best.recall + _LEAD, ON_TOPIC) and rival.precision >= needed:
             return True
-        lead = _LEAD / 2 if rival.fact.line is best.fact.line else math.inf if is_exact else ON_TOPIC
+        lead = (
+            _LEAD / 2 if rival.fact.line is best.fact.line else math.inf if is_exact else ON_TOPIC
+        )
         if rival.recall >= best.recall + lead:
             return True
         # The agreeing fact may be of a part or a variant that the draft does not name.
         is_named = rival.precision >= _NAMED and rival.recall >= max(best.recall, CLEARLY_ABOUT)
+        is_main = self._dossier.copies(rival.fact) >= self._dossier.copies(best.fact)
+        is_named &= is_main and (figure.is_share or theirs.amount > ours.amount or not ours.part)
         part = ours.part - self._dossier.owner
         is_other_part = part and part.isdisjoint(figure.subject | figure.context)
-        return is_named and best.fact.cell is not None and bool(is_other_part or best.precision < ON_TOPIC)
+        return (
+            is_named
+            and best.fact.cell is not None
+            and bool(is_other_part or best.precision < ON_TOPIC)
+        )
 
     def _changes(self, figure: Figure, fact: Fact) -> Iterator[Calculation]:
         named, year = self._claim.wording.years, fact.figure.period.year
         bases = [f for f in fact.series if f.figure.period.year in named - {year}]
-        for old in dict.fromkeys([*(f for f in bases if f.figure.period.year < year), fact.earlier]):
+        for old in dict.fromkeys(
+            [*(f for f in bases if f.figure.period.year < year), fact.earlier]
+        ):
             yield from changes(figure, fact, old)
 
     def _calculations(self, figure: Figure, about: Sequence[Fit]) -> Iterator[Calculation]:
@@ -190,7 +221,9 @@ class FigureJudge:
         wholes = [*self._revenue(figure), *named[: len(by_term)], *known]
         parts = [*dict.fromkeys([*first, *closest, *named])]
         parts.sort(key=lambda fact: fact not in known and fact not in closest[:1])
-        shares = _distinct([fit for fit in levels if fit.fact.figure.is_share and fit.precision > ON_TOPIC])
+        shares = _distinct(
+            [fit for fit in levels if fit.fact.figure.is_share and fit.precision > ON_TOPIC]
+        )
         yield from chain(
             ratios(figure, text, parts[:2], wholes[:1]),
             sums(figure, text, [*known, *shares[:4]] if figure.is_share else [*known, *named[:12]]),
@@ -223,14 +256,16 @@ class FigureJudge:
         if not figure.measures and figure.amount <= _SMALL_COUNT:
             # The writer may have done the counting, which only a like count can gainsay.
             counts = (f for f in rivals if not f.fact.cell and f.fact.figure.amount <= _SMALL_COUNT)
-            rival = next((fit for fit in counts if min(fit.recall, fit.precision) >= ON_TOPIC), None)
+            rival = next(
+                (fit for fit in counts if min(fit.recall, fit.precision) >= ON_TOPIC), None
+            )
             return _contradicted(figure, rival.fact) if rival and not best else None
         if figure.is_change and worked and not is_clear:
             return _miscalculated(figure, worked[0])
         if figure.token.scale and not best and (slip := _at_another_scale(allowed, about)):
             reason = f"{figure.written} has the wrong scale: {{0}} {quoted(slip.fact)}."
             return Doubt(reason, (slip.fact.line,), self._is_beyond_doubt(figure, slip))
-        if rival is None:
+        if rival is None or not (best or is_clear or rival.precision >= _LEAD):
             return Doubt(f"Nothing in the documents gives {figure.written} for this.", is_lack=True)
         doubt = _contradicted(figure, rival.fact)
         if best is None:
@@ -245,7 +280,9 @@ class FigureJudge:
 
     def _is_beyond_doubt(self, figure: Figure, fit: Fit) -> bool:
         """Check that a table gives just this thing, in the claim's own words and for its year."""
-        is_dated = fit.fact.figure.period.years and (figure.period.years or self._claim.period.years)
+        is_dated = fit.fact.figure.period.years and (
+            figure.period.years or self._claim.period.years
+        )
         return bool(is_dated and not figure.is_share) and self._is_same_thing(figure, fit)
 
 

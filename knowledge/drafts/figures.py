@@ -36,7 +36,9 @@ _YEAR_BEFORE = re.compile(
 _AFTER_COMPARISON = re.compile(rf"(?:{_COMPARES}|\b(?:from|than|over|on|since)\b)\D*$", re.I)
 _YEAR = r"(?:19|20)\d\d"
 _LISTED_YEAR = rf"(?:[Ff]iscal (?:year )?|FY |[A-Z][a-z]+ \d\d?, )?{_YEAR}年?"
-_YEAR_LIST = re.compile(rf"{_YEAR}年?(?:(?:, |、){_LISTED_YEAR})*(?:,? and (?:in )?|[和及、]){_LISTED_YEAR}")
+_YEAR_LIST = re.compile(
+    rf"{_YEAR}年?(?:(?:, |、){_LISTED_YEAR})*(?:,? and (?:in )?|[和及、]){_LISTED_YEAR}"
+)
 _IS_LEVEL = re.compile(rf"(?:\b(?:to|from|at)|[至到从由]) ?{_HEDGE}$", re.IGNORECASE)
 _IS_AMOUNT_MOVED = re.compile(rf"(?: by| of| was| were|了|约)? ?{_HEDGE}", re.IGNORECASE)
 _MOVED_AFTER = re.compile(
@@ -47,7 +49,9 @@ _MOVED_AFTER = re.compile(
 _RESTATES = re.compile(rf"(?:,? ?(?:or|and)|[(,]|即)? ?{_HEDGE}", re.IGNORECASE)
 _OF_SAME_OWNER = re.compile(r",? ?(?:and|with) (?:an?|its) ")
 _IS_PORTION = re.compile(r" of (?!growth)", re.IGNORECASE)
-_LOOSE_UNIT = re.compile(r" ?(?:(?P<cents>cents?\b|¢)|(?:percentage )?(?:points?|pts?|pp)\b|(bps?\b))")
+_LOOSE_UNIT = re.compile(
+    r" ?(?:(?P<cents>cents?\b|¢)|(?:percentage )?(?:points?|pts?|pp)\b|(bps?\b))"
+)
 _IS_REFERENCE = re.compile(
     r"\b(?:pages?|pp?\.|notes?|items?|forms?|sections?|exhibits?|tables?|figures?|parts?|no\.|rule"
     r"|phase|tier|level) ?$|[#第]$|\d:$",
@@ -172,7 +176,9 @@ def _blanked(text: str, tokens: Sequence[Token]) -> str:
     characters = list(text)
     for token in tokens:
         characters[token.start : token.end] = " " * (token.end - token.start)
-    return re.sub(r"(?<=  )(?:cents?|bps?|pp)\b", lambda unit: " " * len(unit[0]), "".join(characters))
+    return re.sub(
+        r"(?<=  )(?:cents?|bps?|pp)\b", lambda unit: " " * len(unit[0]), "".join(characters)
+    )
 
 
 def _in_clauses(text: str, tokens: Sequence[Token]) -> Iterator[tuple[Token, _Clause]]:
@@ -206,7 +212,11 @@ def _read_movement(figure: Figure, before: str, after: str, last: Figure | None)
         # "Raised $5 billion of debt" is no change, and "higher prices took $5 million" no rise.
         is_object = not figure.is_share and _IS_PORTION.match(after)
         figure.is_change = not (is_level or is_object) and (is_beside or is_rate)
-        if figure.is_share and re.search(r"\bgrowth\b|增[速幅]", before, re.IGNORECASE) and is_level:
+        if (
+            figure.is_share
+            and re.search(r"\bgrowth\b|增[速幅]", before, re.IGNORECASE)
+            and is_level
+        ):
             figure.is_change, figure.direction = True, 1  # "Growth fell to 5%" is still growth.
         elif figure.is_change or is_level:
             figure.direction = direction_of(before, figure.subject)
@@ -235,7 +245,9 @@ def _period(wording: Wording, token: Token, clause: _Clause, figure: Figure) -> 
         ]
     if not figure.is_change and (said := _YEAR_BEFORE.search(text, clause.start, clause.end)):
         is_compared = _AFTER_COMPARISON.search(text[token.end : said.start()])
-        figure.is_base |= not is_compared and (not figure.leader or said.start() >= clause.own_start)
+        figure.is_base |= not is_compared and (
+            not figure.leader or said.start() >= clause.own_start
+        )
     nearest = min(own, key=lambda year: abs(year.start - token.start), default=None)
     return Period.of(text[clause.start : clause.end], _years([nearest] if nearest else []))
 
@@ -243,7 +255,9 @@ def _period(wording: Wording, token: Token, clause: _Clause, figure: Figure) -> 
 def _spread_periods(wording: Wording, figures: Sequence[Figure]) -> None:
     """Deal out a list of years, or give each figure the period of those beside it."""
     listed = _YEAR_LIST.search(wording.plain)
-    years = [y for y in wording.numbers if y.year and listed and listed.start() <= y.start < listed.end()]
+    years = [
+        y for y in wording.numbers if y.year and listed and listed.start() <= y.start < listed.end()
+    ]
     by_kind: dict[object, list[Figure]] = defaultdict(list)
     for figure in figures if years else ():
         by_kind[figure.measures, figure.is_change].append(figure)

@@ -72,7 +72,10 @@ class ProseJudge:
         scored = [(dossier.coverage(terms, line), line) for line in dossier.lines_with(terms)]
         return sorted(
             scored,
-            key=lambda pair: (-round(pair[0], 6), len(pair[1].terms) - 3 * len(around & pair[1].terms)),
+            key=lambda pair: (
+                -round(pair[0], 6),
+                len(pair[1].terms) - 3 * len(around & pair[1].terms),
+            ),
         )
 
     def _terms_in(self, text: str) -> Terms:
@@ -133,7 +136,9 @@ class ProseJudge:
             rival = next((one for one in dated if _has_date_like(one, date)), None)
             if rival and (rival in behind or not (is_known and claim.figures)):
                 said = excerpt(rival.text)
-                yield Doubt(f"The date {date.written} is not in {{0}}, which says {said}.", (rival,))
+                yield Doubt(
+                    f"The date {date.written} is not in {{0}}, which says {said}.", (rival,)
+                )
             elif not is_known:
                 yield Doubt(f"The documents do not give the date {date.written}.", is_lack=True)
 

@@ -9,6 +9,7 @@ Terms = frozenset[str]
 
 # Each line has some terms, and then the other ways to say them. Longer phrases come first.
 _GLOSSARY = """
+    net: attributable to (?!non)(?:[\\w.,&'-]+ ){0,4}?(?:common )?(?:share|stock)(?:holders|owners)
     cost revenue: cogs|cost of goods(?: sold)?|营业成本|销售成本
     revenue: (?:net |operating )?(?:revenues?|sales)|top[ -]line|turnover\
 |营业总?收入|营收|净?销售(?:额|收入)|收入
@@ -46,7 +47,7 @@ _GLOSSARY = """
     stockholder: shareholders?|shareowners?|股东
     comparable: same-store|like-for-like|comps?|同店|可比
     online: e-?commerce|线上|电商
-    international: abroad|overseas|foreign(?! (?:curr|exch))|国际|海外
+    international: (?:outside (?:of )?(?:the )?|non-)(?:u\\.s\\.|united states)|abroad|overseas|foreign(?! (?:curr|exch))|国际|海外
     usa: u\\.s\\.(?:a\\.)?|united states|美国
     currency: (?:foreign )?exchange rates?|foreign (?:currency|exchange)|fx|汇率
     constant currency: currency[ -]neutral
@@ -68,14 +69,15 @@ _GLOSSARY = """
 _ENTRIES = [line.strip().split(": ", 1) for line in _GLOSSARY.strip().splitlines()]
 _SYNONYM = re.compile(f"(?<![a-z])(?:{'|'.join(f'({ways})' for _, ways in _ENTRIES)})(?![a-z])")
 
+_UP = r"(?<!ma[dk]e )(?<![mt]akes )(?<!making )(?<!t[ao][ok][ek] )(?<!set )(?<!added )up(?! to\b)"
 _RISE = (
-    r"\b(?:rose|ris(?:e[ns]?|ing)|increas\w+|gr[eo]w(?:s|n|th|ing)?|up|jump\w*|climb\w*|surg(?:e[ds]?"
+    rf"\b(?:rose|ris(?:e[ns]?|ing)|increas\w+|gr[eo]w(?:s|n|th|ing)?|{_UP}|jump\w*|climb\w*|surg(?:e[ds]?"
     r"|ing)|soar\w*|advanced|expand(?:ed|ing|s)|widen\w*|lift(?:ed|s|ing)|boost\w*|hike[ds]?"
     r"|gained|higher|doubl(?:ed|ing)|tripl(?:ed|ing)|lea(?:pt|ped)|swelled|rais(?:e[ds]|ing))\b"
     r"|增[长加至到]?|[上提][升高]|上?涨|扩大"
 )
 _FALL = (
-    r"\b(?:fell|fall(?:s|en|ing)?|decreas\w+|declin\w+|drop\w*|down|reduc\w+|shr[aiu]nk\w*|cut"
+    r"\b(?:fell|fall(?:s|en|ing)?|decreas\w+|declin\w+|drop\w*|(?<!wr[io]te )(?<!break)down|reduc\w+|shr[aiu]nk\w*|cut"
     r"|sli(?:d|de|pped|pping)|dip(?:ped)?|slump\w*|plung\w+|tumbl\w+|sank|narrow(?:ed|ing|s)"
     r"|lower(?:ed)?|halved|contracted|eased|trimmed|slashed|collaps\w+|compress(?:ed|ion))\b"
     r"|[缩削]?减少?|下?降低?|下?跌|下滑|缩[小窄]|收窄"
@@ -101,13 +103,19 @@ _EMPTY_WORDS = """
     they this those though three through throughout thus time to together too took total under unit
     until upon us versus very via vs was we week well went were what when where whereas whether
     which while who whole whom whose why will with within without would year yet yoy you your
+    extra mainly mostly largely chiefly primarily partly partially essentially virtually really quite
+    currently recently today actually simply notably considerably substantially significantly
+    sharply steadily modestly strongly again additionally besides plus way thing lot big main driven
+    due thanks help reflect attributable management around roughly broadly put look seen keep
     activity count provide use used spent book basis business group wide
     consolidated division first second third fourth six nine twelve annual annually
     million billion thousand dollar bn mn january february march april june july august september
     october november december
 """
 _EMPTY = frozenset(map(stem, _EMPTY_WORDS.split()))
-_TELLING = frozenset(["general", "generation", "user", "users", "bookings"])  # Their stems are empty.
+_TELLING = frozenset(
+    ["general", "generation", "user", "users", "bookings"]
+)  # Their stems are empty.
 _EMPTY_CHINESE = re.compile(
     "同比|环比|达到|约为|大约|超过|左右|[上去今全本]年(?:同期)?|财年|年[度初末底]|截至|本?公司|报告期内?"
     "|实现|其中|分别|以及|目前|如今|后来|[的了是在有和与及或为被将也都就而并且于之其这那该等他她它们约达较至从还曾已]"

@@ -1,6 +1,7 @@
 """The roles and loops of `research` and `report`: plan, retrieve, write, review and revise."""
 
 from .cited_review import CitedReview, CitedState
+from .draft_review import DraftReview, DraftState
 from .evidence import MAX_EVIDENCE, Evidence
 from .fact_checker import ASK_FOR_FAITHFULNESS, default_reviewer
 from .limited_team import LimitedTeam
@@ -18,6 +19,8 @@ __all__ = [
     "RULES",
     "CitedReview",
     "CitedState",
+    "DraftReview",
+    "DraftState",
     "Evidence",
     "LimitedTeam",
     "Retrievers",

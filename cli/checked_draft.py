@@ -1,0 +1,31 @@
+"""Prints a checked draft: each unsupported claim, its place, and what the documents say."""
+
+from typing import Any
+
+import typer
+
+from .output import who_vouched
+from .terminal import harmless, say, usage_line, warn
+
+
+def say_checked_draft(output: dict[str, Any], name: str) -> None:
+    claims, evidence = output["claims"], output["evidence"]
+    placed = zip(claims, output["locations"], strict=True)
+    flagged = [(claim, place) for claim, place in placed if claim["verdict"] == "unsupported"]
+    for claim, place in flagged:
+        verdict = "suspected" if claim["suspected"] and claim["cites"] else "unsupported"
+        typer.secho(harmless(f"{', '.join(filter(None, [name, place]))}: {verdict}"), bold=True)
+        say(f"  > {claim['claim']}\n  {claim['reason']}")
+        for number in claim["cites"]:
+            passage = evidence[number - 1]
+            say(f"  [{number}] {', '.join(filter(None, [passage['source'], passage['location']]))}")
+        say()
+    if claims:
+        say(who_vouched(claims))
+    elif output["result"] is not None:
+        say("No claim was found: the draft has only headings and opinions.")
+    for found in output["issues"]:
+        if found["code"] != "unsupported_claim":
+            warn(f"Not finished: {found['code']} ({found['member']}): {found['message']}")
+    if output["usage"]["calls"]:
+        say(f"{usage_line(output['usage'])}.")
