@@ -17,7 +17,7 @@ from .vocabulary import MEASURES, Terms, terms_of
 _OPINION = re.compile(
     r"\b(?:(?:I|we)(?: \w+)? (?:think|believe|feel|suspect|doubt|like|prefer|recommend|rate|see|view"
     r"|expect|remain|would|hope)|(?:my|our) (?:view|opinion|take|estimate|target|rating|thesis)"
-    r"|arguably|probably|perhaps|hopefully|seems?|looks?|worth|remains to be seen|time will tell"
+    r"|arguably|probably|perhaps|hopefully|seems?|looks?|remains to be seen|time will tell"
     r"|(?:investors|readers|shareholders) (?:should|may|might|will|would))\b"
     r"|(?:我们?|笔者)(?:认为|觉得|相信|建议|预计|看好)|在我们?看来|值得|或许|也许|有望|[?？]$",
     re.IGNORECASE,
@@ -30,8 +30,11 @@ _JUDGES = re.compile(
     r"|sensible|resilient|modest|decent|comfortabl[ey]|star|story|engine|picture|highlight|headwinds?"
     r"|tailwinds?|momentum|overall|important|interesting|exciting|challenging|stellar|sluggish"
     r"|generous|promising|notabl[ey]|clearly|unfortunately|better|worse|best|worst|likely|might)\b"
-    r"|出色|强劲|疲软|稳健|亮眼|优秀|令人|不错|糟糕|乐观|悲观|总体|总之|看来",
-    re.IGNORECASE,
+    r"|^Overall|出色|强劲|疲软|稳健|亮眼|优秀|令人|不错|糟糕|乐观|悲观|总体|总之|看来"
+)
+_LOOKS_AHEAD = re.compile(
+    r"\b(?:will|would|could|should|expect|next|target|estimate|forecast|worth)|将|预计|有望|明年",
+    re.I,
 )
 _REFERS_BACK = re.compile(
     r"^\W*(?:it|its|they|their|he|his|she|her|th(?:at|is|ese|ose)|the (?:segment|unit|division|deal))\b"
@@ -59,7 +62,7 @@ class Assertion:
     context: Terms  # These are from its headings, its lead-in and what "it" may refer to.
     period: Period  # This holds for a figure that names none.
     setting: str  # This says whose documents to read, and of which year.
-    is_opinion: bool  # Only a figure in it can be wrong.
+    is_opinion: bool  # It needs no evidence, though a figure or a name in it can be wrong.
 
 
 def find_assertions(draft: str) -> Iterator[Assertion]:
@@ -98,9 +101,11 @@ def find_assertions(draft: str) -> Iterator[Assertion]:
         _resolve(figures, lead_in, before, context, topic | terms_of(" ".join(above[1:][-1:])))
         topic |= figures[0].subject - MEASURES if figures else terms_of(text)
         is_judgement = _JUDGES.search(text) and not (figures or wording.years - period.years)
-        is_opinion = bool(_OPINION.search(text) or is_judgement)
+        is_view = _OPINION.search(text) is not None
+        is_opinion = bool(is_view or is_judgement)
         is_empty = not wording.tokens or (sentence.introduces and not figures)
-        if not is_empty:
+        # The figures of a forecast or a valuation are the writer's own.
+        if not is_empty and not (is_view and (_LOOKS_AHEAD.search(text) or not figures)):
             setting = _setting(above, opening, period)
             terms = terms_of(wording.plain)
             yield Assertion(sentence, wording, figures, terms, context, period, setting, is_opinion)

@@ -2,8 +2,8 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field
-from typing import Any
+from dataclasses import dataclass
+from typing import Any, Literal
 
 from typing_extensions import TypedDict
 
@@ -41,8 +41,8 @@ class _Verdict:
     claim: Assertion
     lines: list[Line]  # These bear it out.
     doubts: list[Doubt]
-    outcomes: list[Outcome] = field(default_factory=list)
-    vouched_by: Any = None
+    outcomes: list[Outcome]
+    vouched_by: Literal["code", "entailment"] | None = None
 
 
 def check_draft(
@@ -103,32 +103,30 @@ def _verdicts(
 ) -> Iterator[_Verdict]:
     recent: list[Fact] = []
     for claim in find_assertions(text):
-        if claim.is_opinion and not claim.figures:
-            continue
         dossier = shelf.dossier_for(claim.wording.plain, claim.setting)
         outcomes = FigureJudge(claim, dossier, recent).outcomes()
         if not outcomes and (moved := check_bare_movement(claim, dossier)):
             outcomes = [moved]
         recent = [fact for outcome in outcomes for fact in outcome.agreeing[:1]]
         lines = [line for outcome in outcomes for line in outcome.lines]
-        doubts = [outcome.doubt for outcome in outcomes if outcome.doubt]
-        if claim.is_opinion:  # The figures of a forecast or a valuation are the writer's own.
-            doubts = [doubt for doubt in doubts if doubt.is_proved]
+        prose = ProseJudge(claim, dossier, lines)
+        doubts = [*(outcome.doubt for outcome in outcomes if outcome.doubt), *prose.doubts()]
+        if claim.is_opinion:
+            doubts = [doubt for doubt in doubts if not doubt.is_lack]
             if lines or doubts:
                 yield _Verdict(claim, lines, doubts, outcomes)
             continue
-        prose = ProseJudge(claim, dossier, lines)
-        doubts += prose.doubts()
         if not (lines or doubts):
             found = prose.evidence()
             lines, doubts = ([], [found]) if isinstance(found, Doubt) else ([found], [])
-        verdict = _Verdict(claim, lines, doubts, outcomes)
+        vouched_by = None
         if not doubts:
-            compared = compare_wording(claim, verdict.lines, prose.closest, outcomes, entailment)
-            verdict.lines, verdict.doubts, verdict.vouched_by = compared
-        if verdict.doubts and not any(doubt.is_proved for doubt in verdict.doubts):
-            verdict.lines += [line for _, line in prose.closest[:leads]]
-        yield verdict
+            lines, doubts, vouched_by = compare_wording(
+                claim, lines, prose.closest, outcomes, entailment
+            )
+        if doubts and not any(doubt.is_proved for doubt in doubts):
+            lines = [*lines, *(line for _, line in prose.closest[:leads])]
+        yield _Verdict(claim, lines, doubts, outcomes, vouched_by)
 
 
 def _as_claim(verdict: _Verdict, numbers: dict[Passage, int]) -> Claim:

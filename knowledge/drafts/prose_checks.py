@@ -18,10 +18,22 @@ _CHINESE_NAME = re.compile(rf"([{CJK}]{{2}})(?:大学|学院|集团|银行|医�
 _LABEL = re.compile(r"[^:.]{1,40}:")
 _AFTER_ACTOR = re.compile(r"'s\b| (?:had|reported|posted|earned|employs|acquired|announced|said)\b")
 _CLAUSE = re.compile(r"; |, (?:and|but) | while | whereas ")
+_EXPLAINS = re.compile(
+    r"\b(?:because|due to|thanks to|owing to|driven|drove|drivers?|blames?|reflect\w*|cause[ds]?"
+    r"|hurt|help(?:s|ed)|weigh(?:s|ed)|squeez\w+|offset\w*|boosted|dragged|benefit\w+|reasons?"
+    r"|attribut\w+|led to|so did|mainly|mostly|largely)\b",
+    re.IGNORECASE,
+)
+_SHORTHAND = """
+    EBIT EBITDA EPS FCF ROE ROA ROI ROIC ROCE CAGR LTM TTM YTD YOY QOQ GAAP IFRS COGS CAPEX OPEX IPO
+    CEO CFO COO CTO ESG KPI DTC ARPU ARR GDP USD EUR GBP RMB USA EMEA APAC LATAM NYSE SEC FDA COVID
+    FAQ PDF URL API
+"""
 _ON_TOPIC, _CLOSE, _NEARLY_AS_CLOSE = 0.3, 0.6, 0.7
+_VERY_CLOSE = 0.8
 _LEAST_COVERAGE, _WORTH_SHOWING = 0.4, 0.3
 _BY_CHARACTERS = 0.8  # Characters are shared by chance more often than words are.
-_LEAST_TERMS, _LONGEST_ABBREVIATION = 3, 6
+_LEAST_TERMS = 3
 _LINES_COMPARED = 40
 _TOP_OF_TABLE = 1500
 
@@ -51,7 +63,9 @@ class ProseJudge:
             return Doubt("Nothing in the documents bears on it.", is_lack=True)
         best = max(self._in_passage(line) for _, line in closest)
         share, line = closest[0]
-        if best >= _LEAST_COVERAGE or len(terms) < _LEAST_TERMS:
+        # A writer explains in words of their own far more than they report an event in them.
+        is_loose = len(terms) <= _LEAST_TERMS or _EXPLAINS.search(self._claim.wording.plain)
+        if best >= _LEAST_COVERAGE / (2 if is_loose else 1):
             near = (one for part, one in closest if part >= share * _NEARLY_AS_CLOSE)
             return next((one for one in near if days and _has_date(one, days[0])), line)
         if share < _WORTH_SHOWING:
@@ -89,11 +103,13 @@ class ProseJudge:
             clause = next((part for part in _CLAUSE.split(text) if written in part), text)
             rest = self._terms_in(clause) - name
             ranked = self._ranked(frozenset(filter(dossier.has, rest)))
-            close = (line for _, line in ranked[:1] if dossier.coverage(rest, line) >= _CLOSE)
+            close = (line for _, line in ranked[:1] if dossier.coverage(rest, line) >= _VERY_CLOSE)
             nearest = next(iter([*self._behind, *close]), None)
             # A person may go by a short first name, so the last word of a name decides.
             last = self._terms_in(written.split()[-1]) & name or name
             if not all(map(dossier.has, last)):
+                if written.isupper() and self._is_coined(written):
+                    continue
                 if not nearest:
                     yield Doubt(f"The documents do not name {written}.", is_lack=True)
                 else:
@@ -102,6 +118,14 @@ class ProseJudge:
             elif nearest and self._is_out_of_place(last, rest, nearest, ranked):
                 reason = f"The documents do not say this of {written}: {{0}} says"
                 yield Doubt(f"{reason} {excerpt(nearest.text)}.", (nearest,))
+
+    def _is_coined(self, abbreviation: str) -> bool:
+        """Check whether the writer has made it of the initials of words in the evidence."""
+        lines = (*self._behind, *(line for _, line in self.closest))
+        texts = (self._claim.wording.plain, *(line.text for line in lines))
+        initials = r"\b" + r"\w*\W+(?:(?:and|of|the)\W+)?".join(filter(str.isalpha, abbreviation))
+        is_tabled = any(line.is_row for line in self._behind)
+        return is_tabled or any(re.search(initials, text, re.IGNORECASE) for text in texts)
 
     def _is_out_of_place(
         self, name: Terms, rest: Terms, nearest: Line, ranked: Sequence[tuple[float, Line]]
@@ -159,8 +183,8 @@ def _names(wording: Wording) -> Iterator[str]:
             acts = _AFTER_ACTOR.match(wording.plain, first.start + len(written))
             if not acts or is_common_word(first):
                 continue
-        # Writers coin their own abbreviations.
-        if not (written.isupper() and len(written) <= _LONGEST_ABBREVIATION):
+        letters = re.sub("[^A-Za-z]", "", written.removesuffix("s"))
+        if len(letters) > 2 and letters.upper() not in _SHORTHAND.split():
             yield written
     yield from (found[0] for found in _CHINESE_NAME.finditer(wording.plain))
 
