@@ -87,7 +87,9 @@ def _wrong_sign(claim: Assertion, outcome: Outcome) -> Doubt | None:
     if not cells or not figure.subject & PROFIT or figure.subject & BURDENS:
         return None
     text = claim.wording.plain
-    if figure.is_negative or _LOSS.search(text[: figure.token.end + 24]):
+    if figure.is_negative or _LOSS.search(
+        re.split(r"[,;:]", text[: figure.token.start])[-1] + text[figure.token.end :][:5]
+    ):
         # A row that is called a loss alone may show it with no sign.
         is_profit = re.compile("income|profit|earnings|利润", re.IGNORECASE).search
         if all(is_profit(fact.line.text) and not fact.figure.is_negative for fact in cells):

@@ -3,9 +3,11 @@
 import math
 import re
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
 from typing import NamedTuple
 
+from .abbreviations import Abbreviations
 from .figures import Figure
 from .lines import Fact, Line
 from .vocabulary import MEASURES, Terms
@@ -40,6 +42,7 @@ class Dossier:
         self.years = years | _years_of_tables(self.facts)
         """This is the year that each document reports on, or 0."""
         self._copies = Counter(map(_identity, self.facts))
+        self._abbreviations = Abbreviations(line.text for line in lines)
         most = math.log(len(lines) + 2)
         self._weights = {
             term: max(
@@ -90,16 +93,25 @@ class Dossier:
         return frozenset(t for t in figure.subject - self.owner if t in self._facts_with)
 
     def facts_about(self, figure: Figure) -> list[Fact]:
-        terms = sorted(self.subject_of(figure))
+        terms = sorted({term for one in self._variants(figure) for term in self.subject_of(one)})
         return list(dict.fromkeys(fact for term in terms for fact in self._facts_with[term]))
 
     def fits(self, figure: Figure, facts: Iterable[Fact]) -> list[Fit]:
         """Score facts against a claim's figure, the best first."""
+        facts = list(facts)
+        by_variant = (self._scored(variant, facts) for variant in self._variants(figure))
+        fits = (max(same, key=lambda fit: fit.score) for same in zip(*by_variant, strict=True))
+        # Of facts that fit alike, the one that the documents repeat most is the main one.
+        return sorted(fits, key=lambda fit: (-round(fit.score, 6), -self.copies(fit.fact)))
+
+    def _variants(self, figure: Figure) -> list[Figure]:
+        return [replace(figure, subject=s) for s in self._abbreviations.variants(figure.subject)]
+
+    def _scored(self, figure: Figure, facts: Sequence[Fact]) -> Iterator[Fit]:
         topic = frozenset(term for term in figure.part - self.owner if term in self._facts_with)
         subject, around = self.subject_of(figure), figure.context - self.owner - figure.subject
         said = figure.subject | figure.part
         around = frozenset(term for term in around if term in self._facts_with)
-        fits: list[Fit] = []
         for fact in facts:
             theirs = fact.figure
             named = theirs.subject - self.owner
@@ -108,9 +120,7 @@ class Dossier:
             # "Rose by 5" is poor evidence for "was 5", and the other way round.
             recall *= 1 if theirs.is_change == figure.is_change else _IN_OTHER_ROLE
             setting = max(self._share(near, named, theirs.context) for near in (around, topic))
-            fits.append(Fit(recall, precision, setting, fact))
-        # Of facts that fit alike, the one that the documents repeat most is the main one.
-        return sorted(fits, key=lambda f: (-round(f.score, 6), -self.copies(f.fact)))
+            yield Fit(recall, precision, setting, fact)
 
     def _share(self, wanted: Terms, near: Terms, far: Terms) -> float:
         if wanted.isdisjoint(near) and wanted.isdisjoint(far):

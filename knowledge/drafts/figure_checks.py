@@ -19,13 +19,14 @@ from .figures import Figure
 from .lines import Fact
 from .outcomes import Outcome
 from .timing import Timing
-from .vocabulary import MEASURES, REVENUE
+from .vocabulary import MEASURES, PROFIT, REVENUE
 
 _LEAD = 0.3  # A rival fact needs this much more of the subject to overrule one that agrees.
 _SLIGHT, _NAMED = 0.25, 0.9
 _UNLIKELY_BY_CHANCE = 0.002  # Few unrelated amounts fall in a range that is narrower than this.
+_LIKELY_BY_CHANCE = 0.012
 _CHANCE, _FEWEST_TRIES, _MOST_TRIES = 0.4, 6, 200
-_PARTS_FOR_A_TERM, _SMALL_COUNT = 3, 12
+_PARTS_FOR_A_TERM, _SMALL_COUNT, _MOST_ORDERS_APART = 3, 12, 2
 _SLIPS_OF_SCALE = (1e3, 1e-3, 1e6, 1e-6, 1e4, 1e-4, 10, 0.1)
 
 
@@ -105,12 +106,10 @@ class FigureJudge:
         about = dossier.fits(
             figure, [f for f in dossier.facts_about(figure) if timing.agrees(figure, f)]
         )
+        misdated = self._misdated(figure, equal, agreeing)
+        right = timing.counterpart(figure, misdated.fact) if misdated else None
         best = agreeing[0] if agreeing else None
         rivals = [f for f in about if _is_rival(allowed, f) and self._overrules(allowed, f, best)]
-        # The same figure for another period may fit better than any that agrees by chance.
-        is_misdated = equal and equal[0].recall >= ON_TOPIC and equal[0] not in agreeing
-        is_misdated = is_misdated and (not best or equal[0].score > best.score + AS_GOOD)
-        right = timing.counterpart(figure, equal[0].fact) if is_misdated else None
         if best and not rivals and not right:
             return Outcome(figure, [f.fact for f in agreeing if f.score >= best.score - AS_GOOD])
         tries = int(min(max(_CHANCE / (allowed.width or 1), _FEWEST_TRIES), _MOST_TRIES))
@@ -121,11 +120,22 @@ class FigureJudge:
             return Outcome(figure, calculation=found)
         if right and allowed.admits(right.figure):
             return Outcome(figure, [right])
-        if right:
-            return Outcome(figure, doubt=_of_other_period(figure, equal[0].fact, right))
+        if right and misdated:
+            return Outcome(figure, doubt=_of_other_period(figure, misdated.fact, right))
         if equal and not rivals and not figure.period.years:
             return Outcome(figure, [equal[0].fact])  # It is given for one period, and means that.
         return Outcome(figure, doubt=self._not_given(allowed, best, rivals, about, worked))
+
+    def _misdated(self, figure: Figure, equal: list[Fit], agreeing: list[Fit]) -> Fit | None:
+        """Find the figure under another period, unless it fits as well under the claim's."""
+        others = (fit for fit in equal if fit not in agreeing and fit.recall >= ON_TOPIC)
+        other = next((fit for fit in others if self._timing.counterpart(figure, fit.fact)), None)
+        for fit in agreeing if other else ():
+            # A copy that has no date of its own does not show the dated one to be wrong.
+            is_copy = not fit.fact.figure.period.years and _is_copy(fit.fact, other.fact)
+            if fit.score >= other.score + (AS_GOOD if is_copy else -AS_GOOD):
+                return None
+        return other
 
     def _is_coincidence(self, allowed: Range, fit: Fit) -> bool:
         """Check whether a fact has the figure's amount, and is about something else."""
@@ -135,21 +145,16 @@ class FigureJudge:
         if is_beside or allowed.width <= _UNLIKELY_BY_CHANCE:
             return False
         if not subject:
-            return (
-                bool(figure.subject - self._dossier.owner)
-                and not fit.setting
-                and allowed.width > 0.02
-            )
+            is_unknown = bool(figure.subject - self._dossier.owner) and not fit.setting
+            return is_unknown and allowed.width > _LIKELY_BY_CHANCE
         measures = subject & MEASURES
-        if (
-            measures
-            and theirs.subject & MEASURES
-            and measures.isdisjoint(theirs.subject | theirs.context)
-        ):
+        akin = measures | (PROFIT if measures & PROFIT else measures)
+        # A row that names its own measure does not also have that of its section.
+        named = theirs.subject if fit.fact.cell else theirs.subject | theirs.context
+        if measures and theirs.subject & MEASURES and akin.isdisjoint(named):
             return True
-        return fit.recall < _SLIGHT and fit.recall + fit.setting < (
-            ON_TOPIC if measures else _SLIGHT
-        )
+        least = ON_TOPIC if measures else _SLIGHT
+        return fit.recall < _SLIGHT and fit.recall + fit.setting < least
 
     def _overrules(self, allowed: Range, rival: Fit, best: Fit | None) -> bool:
         figure, theirs = allowed.figure, rival.fact.figure
@@ -159,13 +164,16 @@ class FigureJudge:
         ours = best.fact.figure
         if not figure.subject & MEASURES & ours.subject <= theirs.subject | theirs.context:
             return False
+        if not figure.is_share and _orders_apart(figure, theirs) > _MOST_ORDERS_APART:
+            return False  # A total is no rival to an amount per share.
         # An exact figure is seldom there by chance, so only a close rival tells against it.
         is_exact = allowed.width <= _UNLIKELY_BY_CHANCE and rival.fact not in best.fact.column
         needed = CLEARLY_ABOUT if is_exact else ON_TOPIC
         if rival.recall >= max(best.recall + _LEAD, ON_TOPIC) and rival.precision >= needed:
             return True
+        is_short = allowed.width > _LIKELY_BY_CHANCE
         lead = (
-            _LEAD / 2 if rival.fact.line is best.fact.line else math.inf if is_exact else ON_TOPIC
+            _LEAD / 2 if rival.fact.line is best.fact.line else ON_TOPIC if is_short else math.inf
         )
         if rival.recall >= best.recall + lead:
             return True
@@ -291,6 +299,10 @@ def _is_rival(allowed: Range, fit: Fit) -> bool:
     is_alike = are_comparable(figure, stated) and figure.is_change == stated.is_change
     is_count = not figure.measures and len(figure.amounts) == 1
     return is_alike and not (is_count and stated.measures) and not allowed.admits(stated)
+
+
+def _is_copy(one: Fact, other: Fact) -> bool:
+    return any(math.isclose(a, other.figure.amount, rel_tol=0.03) for a in one.figure.amounts)
 
 
 def _distinct(fits: Sequence[Fit]) -> list[Fact]:

@@ -12,7 +12,7 @@ from typing import NamedTuple
 from ..text.units import CURRENCIES
 from ..text.wording import Token, Wording
 from .periods import SPAN, Period
-from .vocabulary import BURDENS, MEASURES, MOVEMENT, Terms, terms_of
+from .vocabulary import BURDENS, MEASURES, MOVEMENT, REVENUE, Terms, terms_of
 
 SHARE = "share"
 _HEDGE = (
@@ -48,6 +48,9 @@ _MOVED_AFTER = re.compile(
 )
 _RESTATES = re.compile(rf"(?:,? ?(?:or|and)|[(,]|即)? ?{_HEDGE}", re.IGNORECASE)
 _OF_SAME_OWNER = re.compile(r",? ?(?:and|with) (?:an?|its) ")
+_OF_REVENUE = re.compile(
+    r" of (?:(?:its|our|the|all|total|net|group|consolidated) )*(?:sales|revenue)"
+)
 _IS_PORTION = re.compile(r" of (?!growth)", re.IGNORECASE)
 _LOOSE_UNIT = re.compile(
     r" ?(?:(?P<cents>cents?\b|¢)|(?:percentage )?(?:points?|pts?|pp)\b|(bps?\b))"
@@ -106,6 +109,8 @@ def find_figures(wording: Wording) -> list[Figure]:
     for token, clause in _in_clauses(text, tokens):
         subject = terms_of(words[clause.start : clause.end])
         figure = measured(token, text[token.end :], subject)
+        if figure.is_share and _OF_REVENUE.match(text, token.end):
+            subject = figure.subject = subject - REVENUE  # The revenue is only its yardstick.
         figure.is_base = _IS_BASE.match(text[clause.own_start :]) is not None
         figure.is_negative = _IS_NEGATIVE.search(wording.before(token, 10)) is not None
         last = figures[-1] if figures else None

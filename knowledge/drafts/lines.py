@@ -1,14 +1,15 @@
 """Split a passage into its sentences and rows, each with the figures that it states."""
 
 import re
-from collections import defaultdict
-from collections.abc import Iterator
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 from ..search.passages import Passage
 from ..text.citations import defuse_citations
 from ..text.layout import Sentence, find_sentences
+from ..text.scales import parse_scale
 from ..text.tables import cells_of
 from ..text.wording import Wording
 from ..verify.sources.source import Source
@@ -29,8 +30,8 @@ _NUMBER = re.compile(
     r"|\w+teen|twenty|thirty|forty|fifty|sixty|seventy|eighty|ninety|one (?:\w+ )?(?:hour|day|week|month|year))",
     re.IGNORECASE,
 )
-_USUAL_POWERS = (0, 3, 6, 9)
-_LONGEST_LABEL = 60
+_TOP_OF_TABLE = 1500
+_LONGEST_LABEL, _LONGEST_CAPTION = 60, 200
 _FEWEST_WORDS_OF_PROSE = 4
 
 
@@ -67,7 +68,15 @@ class Fact:
         return next((f for f in self.series if year and f.figure.period.year == year - 1), None)
 
 
-def read_lines(passage: Passage) -> list[Line]:
+def usual_scale(passages: Iterable[Passage]) -> tuple[int, ...]:
+    """Return the power of ten in which most of a document's tables are given, if any is."""
+    scales = (parse_scale(p.text[:_TOP_OF_TABLE]) for p in passages if _ROW.search(p.text))
+    counts = Counter(scale.powers[0] for scale in scales if scale)
+    return tuple(power for power, _ in counts.most_common(1))
+
+
+def read_lines(passage: Passage, usual: tuple[int, ...]) -> list[Line]:
+    """A table that shows no scale, as on its second page, may have the `usual` one."""
     sentences = find_sentences(defuse_citations(passage.text))
     rows = _rows_of(passage, sentences) if _ROW.search(passage.text) else {}
     headings = terms_of(" ".join(passage.headings[1:][-2:]))
@@ -82,10 +91,10 @@ def read_lines(passage: Passage) -> list[Line]:
             continue
         row = rows.pop(sentence, None)
         is_row = row is not None or sentence.kind == "row"
-        above = f"{caption[-200:]} {header}" if is_row else before
+        above = f"{caption[-_LONGEST_CAPTION:]} {header}" if is_row else before
         context = headings | terms_of(label) | terms_of(above)
         lines.append(line := Line(passage, text, terms_of(text), context, is_row))
-        line.facts += _cell_facts(row, line, segment) if row else []
+        line.facts += _cell_facts(row, line, segment, caption, usual) if row else []
         if _NUMBER.search(text):
             line.facts += _prose_facts(sentence, line, segment, has_cells=row is not None)
         if not is_row:
@@ -141,7 +150,9 @@ def _prose_facts(sentence: Sentence, line: Line, segment: Terms, has_cells: bool
         yield Fact(figure, line)
 
 
-def _cell_facts(row: Row, line: Line, segment: Terms) -> Iterator[Fact]:
+def _cell_facts(
+    row: Row, line: Line, segment: Terms, caption: str, usual: tuple[int, ...]
+) -> Iterator[Fact]:
     above = row.table[: row.table.index(row)]
     label = _label(row)
     is_ratio = re.match(r"(?i)(?:as a )?(?:%|percent)", row.label) is not None
@@ -154,7 +165,10 @@ def _cell_facts(row: Row, line: Line, segment: Terms) -> Iterator[Fact]:
     # Where a label comes again, as "Sales" does under each region, the section tells rows apart.
     is_repeated = any(o.section != row.section and _label(o) == label for o in row.table[:200])
     part = segment | (terms_of(_ASIDE.sub(" ", section)) if is_repeated else frozenset())
-    dated = Wording.of(section).years if _YEAR.search(section) else frozenset[int]()
+    dated = frozenset(
+        map(int, _YEAR.findall(section) or _YEAR.findall(caption[-_LONGEST_CAPTION:]))
+    )
+    dated = dated if len(dated) == 1 and not _YEAR.search(_columns(row)) else frozenset[int]()
     latest = max((max(cell.years) for cell in row.cells if cell.years), default=0)
     context = line.context - terms_of(_columns(row)) | terms_of(section) | terms_of(row.label)
     seen: dict[str, int] = defaultdict(int)
@@ -165,7 +179,7 @@ def _cell_facts(row: Row, line: Line, segment: Terms) -> Iterator[Fact]:
         figure.context, figure.part = context | column, own_part - MEASURES
         figure.period = Period.of(cell.column, cell.years or dated).within(Period.of(section))
         figure.is_negative = cell.is_negative
-        _read_unit(figure, cell, f"{cell.column} {section} {row.label}")
+        _read_unit(figure, cell, f"{cell.column} {section} {row.label}", usual)
         heads = f"{cell.column} {section} {row.label}" if figure.is_share else cell.column
         if _CHANGE.search(heads):
             is_worded = MOVEMENT.search(row.label) and not re.search(r"(?i)increase|growth", heads)
@@ -186,7 +200,7 @@ def _columns(row: Row) -> str:
     return " ".join(cell.column for cell in row.cells)
 
 
-def _read_unit(figure: Figure, cell: Cell, labels: str) -> None:
+def _read_unit(figure: Figure, cell: Cell, labels: str, usual: tuple[int, ...]) -> None:
     """A table gives its scale once, and a sign such as % often only in its first row."""
     token = cell.token
     if token.scale or (token.unit and not token.is_money):
@@ -202,12 +216,11 @@ def _read_unit(figure: Figure, cell: Cell, labels: str) -> None:
     if units == {SHARE} and figure.amount < 100 and not cell.scale:
         figure.measures = SHARE
         return
-    # A table that has lost its scale, as on a second page, may have any.
     may_be_scaled = len(token.digits) > 2 and token.digits[-3:-2] != "."
-    powers = cell.scale.powers or (_USUAL_POWERS if may_be_scaled else ())
+    powers = cell.scale.powers or (usual if may_be_scaled else ())
     scaled = [figure.amount * 10**power for power in powers]
     # Counts and amounts per share may be exempt from the scale.
-    is_exempt = not token.is_money or len(token.digits.partition(".")[2]) >= 2
+    is_exempt = not (token.is_money and cell.scale) or len(token.digits.partition(".")[2]) >= 2
     figure.amounts = tuple(dict.fromkeys([*scaled, *[figure.amount] * (is_exempt or not scaled)]))
 
 

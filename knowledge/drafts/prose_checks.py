@@ -17,6 +17,7 @@ from .vocabulary import MEASURES, Terms, terms_of
 _CHINESE_NAME = re.compile(rf"([{CJK}]{{2}})(?:大学|学院|集团|银行|医院)")
 _LABEL = re.compile(r"[^:.]{1,40}:")
 _AFTER_ACTOR = re.compile(r"'s\b| (?:had|reported|posted|earned|employs|acquired|announced|said)\b")
+_OPENING = re.compile(r"([A-Z][a-z]+),? (?:is|was|has|made|makes|took|takes|\w+(?:ed|nts|ins))\b")
 _CLAUSE = re.compile(r"; |, (?:and|but) | while | whereas ")
 _EXPLAINS = re.compile(
     r"\b(?:because|due to|thanks to|owing to|driven|drove|drivers?|blames?|reflect\w*|cause[ds]?"
@@ -97,7 +98,7 @@ class ProseJudge:
 
     def _wrong_names(self) -> Iterator[Doubt]:
         dossier, text = self._dossier, self._claim.wording.plain
-        for written in dict.fromkeys(_names(self._claim.wording)):
+        for written in dict.fromkeys([*self._opening_name(), *_names(self._claim.wording)]):
             if not (name := self._terms_in(_own_part(written)) - MEASURES):
                 continue
             clause = next((part for part in _CLAUSE.split(text) if written in part), text)
@@ -119,6 +120,29 @@ class ProseJudge:
                 reason = f"The documents do not say this of {written}: {{0}} says"
                 yield Doubt(f"{reason} {excerpt(nearest.text)}.", (nearest,))
 
+    def _opening_name(self) -> list[str]:
+        """Take a first word for a name if the evidence has another, and none writes it small."""
+        wording = self._claim.wording
+        first = _OPENING.match(wording.plain)
+        if not first or is_common_word(wording.tokens[0]):
+            return []
+        lines = self._dossier.lines_with(terms_of(first[1]))
+        if any(first[1].lower() in line.text for line in lines):
+            return []
+        close = (
+            line
+            for share, line in self._ranked(self._terms - terms_of(first[1]))[:1]
+            if share >= _VERY_CLOSE
+        )
+        nearest = next(iter([*self._behind, *close]), None)
+        return (
+            [first[1]] if nearest and not nearest.is_row and self._has_other_name(nearest) else []
+        )
+
+    def _has_other_name(self, line: Line) -> bool:
+        others = (self._terms_in(written) for written in _names(line.wording))
+        return any(theirs and theirs.isdisjoint(self._terms) for theirs in others)
+
     def _is_coined(self, abbreviation: str) -> bool:
         """Check whether the writer has made it of the initials of words in the evidence."""
         lines = (*self._behind, *(line for _, line in self.closest))
@@ -134,8 +158,7 @@ class ProseJudge:
         dossier = self._dossier
         if any(name <= terms_of(line.passage.text) | line.context for line in self._behind):
             return False
-        others = (terms_of(written) - dossier.owner for written in _names(nearest.wording))
-        if not any(theirs and theirs.isdisjoint(self._terms) for theirs in others):
+        if not self._has_other_name(nearest):
             return False
         rest = frozenset(filter(dossier.has, rest))
         with_name = [share for share, line in ranked if name <= line.terms | line.context]
@@ -154,6 +177,8 @@ class ProseJudge:
             is_period = is_tabled or not reported.isdisjoint([date.year, date.year + 1])
             if (is_period and not date.month) or any(_has_date(line, date) for line in lines):
                 continue
+            if self._fits_own_clause(date):
+                continue
             is_known = any(_has_date(line, date) for line in self._dossier.lines)
             close = (one for part, one in self.closest if part >= max(top * _NEARLY_AS_CLOSE, 0.45))
             dated = (line for line in (*behind, *close) if not line.is_row)
@@ -163,8 +188,16 @@ class ProseJudge:
                 yield Doubt(
                     f"The date {date.written} is not in {{0}}, which says {said}.", (rival,)
                 )
-            elif not is_known:
-                yield Doubt(f"The documents do not give the date {date.written}.", is_lack=True)
+            elif not is_known or not (behind or claim.figures or date.month):
+                yield Doubt(f"The documents do not give the date {date.written} for this.", is_lack=True)
+
+    def _fits_own_clause(self, date: Date) -> bool:
+        """In "The firm, founded in 1850, employs 70 people", the date is a claim apart."""
+        clauses = re.split(rf",(?! ?\d)|[()]|{_CLAUSE.pattern}| and ", self._claim.wording.plain)
+        terms = self._terms_in(next((one for one in clauses if date.written in one), ""))
+        ranked = self._ranked(terms) if terms < self._terms else []
+        least = max(_CLOSE, ranked[0][0] * _VERY_CLOSE) if ranked else 1
+        return any(share >= least and _has_date(line, date) for share, line in ranked)
 
 
 def _names(wording: Wording) -> Iterator[str]:
@@ -173,6 +206,7 @@ def _names(wording: Wording) -> Iterator[str]:
     runs: list[list[int]] = []
     for at, token in enumerate(wording.tokens):
         is_name = is_capitalised(token) and token.key not in MONTH_NUMBERS and len(token.key) > 1
+        is_name &= not wording.plain[token.end : token.end + 1].isdigit()
         if is_name and not (label and token.start < label.end()):
             is_joined = runs and runs[-1][-1] == at - 1 and token.gap == " "
             runs.append([*runs.pop(), at] if is_joined else [at])

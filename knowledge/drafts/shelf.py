@@ -10,7 +10,7 @@ from ..search.view import LibraryView
 from ..text.layout import find_sentences
 from ..text.terms import words_and_runs
 from .dossier import Dossier
-from .lines import Line, read_lines
+from .lines import Line, read_lines, usual_scale
 from .vocabulary import terms_of, with_usual_terms
 
 _HITS, _BEST_HITS, _MOST_DOCUMENTS, _MOST_EDITIONS = 30, 5, 4, 3
@@ -67,8 +67,10 @@ class Shelf:
         identities = {p.source: self._identities[p.source] for p in (*passages, *excerpts)}
         owners = {source: terms_of(one.subject) for source, one in identities.items()}
         lines: list[Line] = []
-        for passage in (*passages, *excerpts):
-            lines += self._lines_of(passage)
+        for source in identities:
+            own = [passage for passage in (*passages, *excerpts) if passage.source == source]
+            usual = usual_scale(own)
+            lines += [line for passage in own for line in self._lines_of(passage, usual)]
         years = {source: int(one.date[:4] or 0) for source, one in identities.items()}
         subjects = set(filter(None, owners.values()))
         return Dossier(lines, subjects.pop() if len(subjects) == 1 else frozenset(), years)

@@ -11,7 +11,7 @@ Terms = frozenset[str]
 _GLOSSARY = """
     net: attributable to (?!non)(?:[\\w.,&'-]+ ){0,4}?(?:common )?(?:share|stock)(?:holders|owners)
     cost revenue: cogs|cost of goods(?: sold)?|营业成本|销售成本
-    revenue: (?:net |operating )?(?:revenues?|sales)|top[ -]line|turnover\
+    revenue: (?:net |operating )?(?:revenues?|sales)|top[ -]line|turnover|sold|sells\
 |营业总?收入|营收|净?销售(?:额|收入)|收入
     netprofit margin: net (?:profit |income )?margins?|净利润?率
     operating profit margin: (?:operating|ebit) margins?|营业利润率
@@ -21,6 +21,7 @@ _GLOSSARY = """
     gross profit margin: gross (?:margin|profit) (?:rate|percentage)|gross margins?|毛利率
     gross profit: 毛利润?
     margin: (?:as an? )?(?:%|percent(?:age)?) of (?:total |net )*(?:revenues?|sales)|利润率
+    impairment: impairment (?:losses|loss|charges?)|write-?(?:downs?|offs?)
     profit: income(?! tax)|earnings|earn(?:ed|s)?|profitability|loss(?:es)?|lost|利润|盈利|亏损
     free cash: free cash flows?|fcf|自由现金流量?
     operating cash: cfo(?= (?:of|was) \\W?\\d)|ocf|经营(?:活动|性)?(?:产生的)?现金流(?:量净额|量)?
