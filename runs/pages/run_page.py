@@ -10,7 +10,7 @@ from typing import Any
 
 from ...knowledge.text.languages import detect_language
 from ...nodes.runtime.drawing import render_svg
-from ...state import abridged, as_text
+from ...state import as_text
 from ...state.content import printable, text_of
 from ..targets import as_team
 from . import outcome, summaries
@@ -58,7 +58,8 @@ class RunView:
         say = Words(detect_language(told))
         timeline = Timeline(output, say)
         label = " ".join(filter(None, [say(self._title), self._id if self._task else None]))
-        heading = abridged(" ".join(self._task.split()), _LONGEST_TITLE) or label
+        task = " ".join(self._task.split())
+        heading = (task if len(task) <= _LONGEST_TITLE else f"{task[:_LONG_TITLE]}…") or label
         body = [
             self._header(label, heading, timeline.seconds, say),
             self._outcome(say),
