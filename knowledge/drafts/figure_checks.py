@@ -26,6 +26,7 @@ _SLIGHT, _NAMED = 0.25, 0.9
 _UNLIKELY_BY_CHANCE = 0.002  # Few unrelated amounts fall in a range that is narrower than this.
 _LIKELY_BY_CHANCE = 0.012
 _CHANCE, _FEWEST_TRIES, _MOST_TRIES = 0.4, 6, 200
+_MOST_ROWS = 4
 _PARTS_FOR_A_TERM, _SMALL_COUNT, _MOST_ORDERS_APART = 3, 12, 2
 _SLIPS_OF_SCALE = (1e3, 1e-3, 1e6, 1e-6, 1e4, 1e-4, 10, 0.1)
 
@@ -43,7 +44,9 @@ class FigureJudge:
         order = sorted(self._claim.figures, key=lambda f: (f.is_change, f.is_base, f.is_share))
         for figure in order:
             allowed = Range.of(figure, self._claim.wording.plain)
-            self._outcomes[figure] = outcome = self._by_anchor(allowed) or self._by_fit(allowed)
+            self._outcomes[figure] = outcome = (
+                self._by_anchor(allowed) or self._by_row(allowed) or self._by_fit(allowed)
+            )
             # "Rose 5% to 210" goes one way, and one doubt of that is enough.
             is_told = any(other.doubt for other in self._beside(figure) if other.agreeing)
             if not (outcome.doubt or is_told):
@@ -77,6 +80,34 @@ class FigureJudge:
         if right and not figure.is_change and not allowed.admits(right.figure):
             return Outcome(figure, doubt=_contradicted(figure, right))
         return None
+
+    def _by_row(self, allowed: Range) -> Outcome | None:
+        """Judge a change that comes with no level by the row that the claim names."""
+        figure, dossier = allowed.figure, self._dossier
+        if not figure.is_change or figure.is_base:
+            return None
+        facts = [f for f in dossier.facts_about(figure) if self._timing.agrees(figure, f)]
+        levels = [f for f in facts if f.earlier and not f.figure.is_change]
+        levels = [f for f in levels if figure.is_share or not f.figure.is_share]
+        fits = dossier.fits(replace(figure, is_change=False), levels)
+        named = _distinct([f for f in fits if min(f.recall, f.precision) >= _NAMED])[:_MOST_ROWS]
+        worked = [one for fact in named for one in self._changes(figure, fact)]
+        if right := [one for one in worked if allowed.has(one.amount)]:
+            same_way = (one for one in right if one.direction == figure.direction)
+            return Outcome(figure, calculation=next(same_way, right[0]))
+        stated = dossier.fits(figure, [f for f in facts if allowed.admits(f.figure)])
+        is_stated = any(
+            fit.recall >= CLEARLY_ABOUT
+            and fit.precision >= (CLEARLY_ABOUT if fit.fact.cell else _LEAD)
+            for fit in stated
+        )
+        # The sentence before may have narrowed the subject to a part.
+        narrower = _distinct(
+            [fit for fit in fits if fit.setting >= ON_TOPIC and fit.recall >= _NAMED]
+        )
+        if not worked or is_stated or narrower:
+            return None
+        return Outcome(figure, doubt=_miscalculated(figure, worked[0]))
 
     def _may_be_base(self, figure: Figure, fact: Fact) -> bool:
         """A balance sheet compares a quarter's end with the year's end, whatever its year."""
@@ -210,7 +241,7 @@ class FigureJudge:
             dated = [fit for fit in levels if fit.fact.earlier and fit.recall >= least]
             dated = [fit for fit in dated if figure.is_share or not fit.fact.figure.is_share]
             close = _distinct([f for f in dated if f.score >= dated[0].score - AS_GOOD / 2])
-            for fact in (*close, *self._recent[:1] * (not close)):
+            for fact in close[:_MOST_ROWS] or self._recent[:1]:
                 yield from self._changes(figure, fact)
             for new, old in pairwise(known):
                 yield from changes(figure, new, old)

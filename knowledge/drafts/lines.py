@@ -21,6 +21,8 @@ from .vocabulary import MEASURES, MOVEMENT, Terms, terms_of
 _IN_PER_CENT = re.compile(r"%|percent|growth|margin|\brate\b|\bmix\b|率|占比|比例|同比", re.I)
 _CHANGE = re.compile(r"change|increase|decrease|growth|\bvs\b|variance|增[减长]|变动|同比", re.I)
 _SEGMENT = re.compile(r"((?:[A-Z][\w.'’&]* ){1,4})(?:[Ss]egment|SEGMENT)\b")
+_ENDS_IN_A_FIGURE = re.compile(r" \$\d+,\d{3}$")
+_OPENING_BALANCE = re.compile(r"beginning (?:of|balance)|[期年]初", re.IGNORECASE)
 _ASIDE = re.compile(r"\([^()]*\)")
 _YEAR = re.compile(r"\b(?:19|20)\d\d\b")
 # These two save parsing the text that has no figure, which is most of it.
@@ -153,6 +155,8 @@ def _prose_facts(sentence: Sentence, line: Line, segment: Terms, has_cells: bool
 def _cell_facts(
     row: Row, line: Line, segment: Terms, caption: str, usual: tuple[int, ...]
 ) -> Iterator[Fact]:
+    if _ENDS_IN_A_FIGURE.search(row.label):
+        return  # The row's cells have slipped, and are under the wrong headers.
     above = row.table[: row.table.index(row)]
     label = _label(row)
     is_ratio = re.match(r"(?i)(?:as a )?(?:%|percent)", row.label) is not None
@@ -178,6 +182,10 @@ def _cell_facts(
         figure = measured(cell.token, "", label | own_part or terms_of(section))
         figure.context, figure.part = context | column, own_part - MEASURES
         figure.period = Period.of(cell.column, cell.years or dated).within(Period.of(section))
+        if _OPENING_BALANCE.search(row.label):
+            figure.period = replace(
+                figure.period, years=frozenset(y - 1 for y in figure.period.years)
+            )
         figure.is_negative = cell.is_negative
         _read_unit(figure, cell, f"{cell.column} {section} {row.label}", usual)
         heads = f"{cell.column} {section} {row.label}" if figure.is_share else cell.column

@@ -189,7 +189,9 @@ class ProseJudge:
                     f"The date {date.written} is not in {{0}}, which says {said}.", (rival,)
                 )
             elif not is_known or not (behind or claim.figures or date.month):
-                yield Doubt(f"The documents do not give the date {date.written} for this.", is_lack=True)
+                yield Doubt(
+                    f"The documents do not give the date {date.written} for this.", is_lack=True
+                )
 
     def _fits_own_clause(self, date: Date) -> bool:
         """In "The firm, founded in 1850, employs 70 people", the date is a claim apart."""

@@ -10,7 +10,7 @@ Terms = frozenset[str]
 # Each line has some terms, and then the other ways to say them. Longer phrases come first.
 _GLOSSARY = """
     net: attributable to (?!non)(?:[\\w.,&'-]+ ){0,4}?(?:common )?(?:share|stock)(?:holders|owners)
-    cost revenue: cogs|cost of goods(?: sold)?|营业成本|销售成本
+    cogs: costs? of (?:(?:goods|products)(?: sold)?|sales|revenues?)|营业成本|销售成本
     revenue: (?:net |operating )?(?:revenues?|sales)|top[ -]line|turnover|sold|sells\
 |营业总?收入|营收|净?销售(?:额|收入)|收入
     netprofit margin: net (?:profit |income )?margins?|净利润?率
@@ -97,7 +97,7 @@ _EMPTY_WORDS = """
     fiscal follow for from full further fy gave generate get give go got group had half has have he
     held her here his hold how however i if in inc include into is it its just last latest least
     less level like many may me meanwhile might month more most much my near nearly net no nor not
-    now number of off on only onto or other our out over overall own per percent percentage period
+    now number of off on only onto or our out over overall own per percent percentage period
     point post previous prior pts put quarter quarterly ran rather reach record remain report
     represent respectively result roughly run s said same saw say see segment she should since
     slightly so some stand still stood such take than that the their them then there therefore these
@@ -147,11 +147,11 @@ def _usual_terms(found: re.Match[str]) -> str:
 
 
 MEASURES = terms_of(
-    "revenue netprofit profit eps margin gross operating cash capex expense debt dividend employee "
+    "revenue cogs netprofit profit eps margin gross operating cash capex expense debt dividend employee "
     "repurchase tax asset liability inventory backlog store"
 )
 """These terms say what is measured, where others say whose it is."""
-BURDENS = terms_of("expense debt tax liability leverage ratio")
+BURDENS = terms_of("expense cogs debt tax liability leverage ratio")
 """These get better by falling."""
 REVENUE = terms_of("revenue")
 PROFIT = terms_of("profit netprofit eps")
