@@ -1,5 +1,6 @@
 """`rolegraph ask`"""
 
+import os
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -38,6 +39,8 @@ def ask(
     """Give a cited, checked answer from your documents."""
     if not question.strip():
         raise typer.BadParameter("The question is empty.", param_hint="QUESTION")
+    if os.path.exists(question) and not all(map(os.path.exists, paths)):
+        raise typer.BadParameter("The question comes first, and then the documents.")
     if file:
         check_before_paying(file, paths)
         check_not_among(file, paths)

@@ -28,6 +28,7 @@ _HELP = """\
 /page FILE   Write the last answer as a page, with its evidence
 /new         Start a new conversation
 /quit        Leave. So does Ctrl-D, and Ctrl-C gives up one question"""
+_FAREWELLS = ("/quit", "/exit", "quit", "exit")
 _UNFINISHED = ("stopped", "waiting")
 
 
@@ -53,7 +54,7 @@ class ChatSession:
         try:
             with self._loop:
                 self._take_up_thread()
-                while (line := _read_line()) is not None and line not in ("/quit", "/exit"):
+                while (line := _read_line()) is not None and line not in _FAREWELLS:
                     self._obey(line)
         except ModelError as error:
             warn(f"Error: {error}")

@@ -1,7 +1,7 @@
 """Answer without a model, by quoting the sentences that cover the question."""
 
 import re
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from itertools import product
@@ -14,7 +14,7 @@ from ..text.layout import Sentence, find_sentences
 from ..text.numerals import find_numerals
 from ..text.questions import asks_for_number, find_keywords, plan_queries
 from ..text.scales import parse_scale
-from ..text.tables import cells_of
+from ..text.tables import cells_of, sections_above
 from ..text.terms import fold, index_terms, reading_length
 from ..verify.claims import check_claims
 from .multihop import HopRanker, stemmed_phrase
@@ -103,12 +103,14 @@ def quote_answer(question: str, evidence: Evidence, library: Library | None = No
             answering += _pick_quotes(quotes, relevance, beside=answering)
         for quote in answering:
             chosen[quote.excerpt.number].update(quote.sentences)
-    lines = [
-        quote_with_citation(sentence, number, evidence[number - 1])
+    # What a passage says twice is quoted once, but a row may recur in another section.
+    quoted = {
+        (number, sentence.start if sentence.kind == "row" else sentence.text): sentence
         for number, sentences in chosen.items()
         for sentence in sorted(sentences, key=lambda sentence: sentence.start)
-    ]
-    return _join_checked([*dict.fromkeys(filter(None, lines))], evidence) or None
+    }
+    lines = (quote_with_citation(one, n, evidence[n - 1]) for (n, _), one in quoted.items())
+    return _join_checked([*filter(None, lines)], evidence) or None
 
 
 def _join_checked(lines: list[str], evidence: Evidence) -> str:
@@ -184,11 +186,16 @@ def _rows_with_context(
     """One row stands alone, with its header and its unit. A row that only heads others does not."""
     lead_in = [sentence for sentence in above if sentence.introduces]
     unit = [sentence for sentence in above if parse_scale(sentence.text)][-1:]
-    for row in rows:
+    by_text = {row.text: row for row in reversed(rows)}
+    labels = Counter(label for row in rows for label in cells_of(row.text)[:1])
+    for row, section in zip(rows, sections_above(row.text for row in rows), strict=True):
+        cells = cells_of(row.text)
         if row.kind != "row":
             yield [row], [row]
-        elif any(cells_of(row.text)[1:] or [True]):
-            yield [*lead_in, header, row], [*unit, header, row]
+        elif any(cells[1:] or [True]):
+            # Rows with one label, such as each region's sales, differ only in what they come under.
+            under = [by_text[section]] if section and labels[cells[0]] > 1 else []
+            yield [*lead_in, header, *under, row], [*unit, header, *under, row]
 
 
 def _is_answerable(quotes: list[_Quote], relevance: Relevance) -> bool:

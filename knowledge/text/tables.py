@@ -76,7 +76,8 @@ def find_tables(text: str, blocks: Sequence[Block]) -> Iterator[Table]:
         last_width, last_caption = width, caption
         caption = caption + _caption_below(text, blocks[at : at + 3])
         rows = [*blocks[first + 1 : at]]
-        yield Table(caption, header, rows, [*_sections_above(text, rows)])
+        sections = sections_above(text[row.line_start : row.end] for row in rows)
+        yield Table(caption, header, rows, [*sections])
 
 
 def closing_caption(text: str) -> list[str]:
@@ -121,11 +122,10 @@ def _caption_below(text: str, below: Sequence[Block]) -> list[Extent]:
     return [(below[0].start, below[0].end)] if is_caption else []
 
 
-def _sections_above(text: str, rows: Sequence[Block]) -> Iterator[str]:
+def sections_above(rows: Iterable[str]) -> Iterator[str]:
     """Yield for each row the row that it comes under, such as "Current assets:", or else ""."""
     section = ""
-    for row in rows:
-        line = text[row.line_start : row.end]
+    for line in rows:
         label, *values = cells_of(line) or [""]
         opens = bool(label and values and not any(values))
         yield "" if opens else section

@@ -63,6 +63,9 @@ _STOP_WORDS = """
 """
 _STOP_KEYS = frozenset(map(stem, _STOP_WORDS.split()))
 
+# "5日" can be a date, but "5个工作日" is a length of time.
+_DAY_OF_MONTH = re.compile(r"[\d一二三四五六七八九十] ?日$")
+
 
 @dataclass(frozen=True, eq=False)
 class Token:
@@ -144,7 +147,8 @@ class Wording:
 
     def is_date(self, token: Token) -> bool:
         """Return whether a number is a year, or the day or month of a date."""
-        if token.is_year or token.written.endswith("日") or self.plain.startswith("月", token.end):
+        is_chinese = _DAY_OF_MONTH.search(token.written) or self.plain.startswith("月", token.end)
+        if token.is_year or is_chinese:
             return True
         at = self.places[token]
         beside = self.tokens[max(at - 1, 0) : at + 2]

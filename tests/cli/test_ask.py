@@ -97,3 +97,8 @@ def test_a_question_can_be_limited_to_some_files():
 def test_the_home_folder_that_ask_makes_is_private(tmp_path):
     assert rolegraph("ask", QUESTION, HANDBOOK).returncode == 0
     assert (tmp_path / "home").stat().st_mode & 0o777 == 0o700
+
+
+def test_documents_that_come_before_the_question_are_a_mistake_in_usage(tmp_path):
+    done = rolegraph("ask", tmp_path, "What is the refund policy?")
+    assert (done.returncode, "The question comes first" in done.stderr) == (2, True)

@@ -200,3 +200,16 @@ def test_a_question_of_how_long_prefers_a_sentence_with_a_number():
     library = Library.from_texts({"Rules": f"{filler} What visitors borrow is due in nine days."})
     question = "How long may visitors borrow?"
     assert "nine days" in quote_answer(question, retrieve(library, question), library)
+
+
+def test_rows_with_one_label_are_quoted_under_their_sections():
+    rows = ["Europe |", "Net sales | 40", "Asia |", "Net sales | 40", "Africa |", "Net sales | 9"]
+    text = "\n".join(f"| {row} |" for row in ["Region | 2023", "--- | ---", *rows])
+    evidence = [{"source": "report", "location": "page 1", "text": text}]
+
+    def quoted(question):
+        lines = quote_answer(question, evidence).splitlines()
+        return [line.removesuffix(" | [1]").removeprefix("| ") for line in lines[1:]]
+
+    assert quoted("What were net sales in 2023?") == rows
+    assert quoted("What were net sales in Africa in 2023?") == rows[-2:]
