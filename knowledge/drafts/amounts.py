@@ -12,7 +12,7 @@ _ABOVE = r"over|more than|above|at least|exceed\w*|topp\w+|(?:sur)?passed|north 
 _BELOW = r"under|less than|fewer than|below|shy of|short of|不[到足]"
 _HEDGE = re.compile(rf"(?:{_ABOUT}|(?P<above>{_ABOVE})|(?P<below>{_BELOW})) ?$", re.IGNORECASE)
 _MOST_ROUNDING, _MOST_HEDGED, _LEAST_HEDGED = 0.05, 0.1, 0.01
-_FLOAT_ERROR = 1e-9
+_FLOAT_ERROR, _HALF = 1e-9, 0.5
 
 
 @dataclass(frozen=True)
@@ -52,6 +52,8 @@ class Range:
         return self.high - self.low
 
     def has(self, amount: float) -> bool:
+        if self.figure.is_share and not self.figure.amount:
+            return abs(amount) <= _HALF
         low, high = self.low - _FLOAT_ERROR, self.high + _FLOAT_ERROR
         return any(own * low <= abs(amount) <= own * high for own in self.figure.amounts)
 

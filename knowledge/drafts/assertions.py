@@ -9,15 +9,15 @@ from ..text.scales import parse_scale
 from ..text.tables import cells_of
 from ..text.terms import reading_length
 from ..text.wording import Wording
-from ..verify.remarks import without_remarks
+from ..verify.remarks import is_reasoning, without_remarks
 from .figures import SHARE, Figure, find_figures
 from .periods import Period
 from .vocabulary import MEASURES, Terms, terms_of
 
 _OPINION = re.compile(
-    r"\b(?:(?:I|we)(?: \w+)? (?:think|believe|feel|suspect|doubt|like|prefer|recommend|rate|see|view"
-    r"|expect|remain|would|hope)|(?:my|our) (?:view|opinion|take|estimate|target|rating|thesis)"
-    r"|arguably|probably|perhaps|hopefully|seems?|looks?|remains to be seen|time will tell"
+    r"\b(?:(?:I|we)(?: \w+)? (?:think|believe|feel|suspect|doubt|like|prefer|recommend|rate|see"
+    r"|view|expect|remain|would|hope)|(?:my|our) (?:view|opinion|take|estimate|target|rating"
+    r"|thesis)|arguably|probably|perhaps|hopefully|seems?|looks?|remains to be seen|time will tell"
     r"|(?:investors|readers|shareholders) (?:should|may|might|will|would))\b"
     r"|(?:我们?|笔者)(?:认为|觉得|相信|建议|预计|看好)|在我们?看来|值得|或许|也许|有望|[?？]$",
     re.IGNORECASE,
@@ -32,20 +32,24 @@ _JUDGES = re.compile(
     r"|generous|promising|notabl[ey]|clearly|unfortunately|better|worse|best|worst|likely|might)\b"
     r"|^Overall|出色|强劲|疲软|稳健|亮眼|优秀|令人|不错|糟糕|乐观|悲观|总体|总之|看来"
 )
+_DEFINES = re.compile(r"\bis (?:a measure of|(?:calculated|defined) (?:as|by))\b|是指")
 _LOOKS_AHEAD = re.compile(
     r"\b(?:will|would|could|should|expect|next|target|estimate|forecast|worth)|将|预计|有望|明年",
     re.I,
 )
 _REFERS_BACK = re.compile(
-    r"^\W*(?:it|its|they|their|he|his|she|her|th(?:at|is|ese|ose)|the (?:segment|unit|division|deal))\b"
+    r"^\W*(?:it|its|they|their|he|his|she|her|th(?:at|is|ese|ose)"
+    r"|the (?:segment|unit|division|deal))\b"
     r"|\b(?:there|them|that \w+'s)\b|^[他她它其该这]",
     re.IGNORECASE,
 )
 _FOOTNOTE_MARK = re.compile(r"(?<!\b10)\^\d{1,2}\b|(?<=[^\d\sm])[⁰¹²³⁴-⁹]+|(?<=\d[%)])\*")
 _SOURCES = r"(?:sources?|references?|bibliography|footnotes|(?:资料)?来源|参考资料|参考文献)"
 _LIST_OF_SOURCES = re.compile(rf"\W*{_SOURCES}\W*", re.IGNORECASE)
+_NOTE = re.compile(r"[-* ]*(?:⟦[^⟧]*⟧|\^\d+ )")
 _APPARATUS = re.compile(
-    rf"\W*(?:⟦[^⟧]*⟧|{_SOURCES}\W*[:：]|(?:from|to|cc|date|subject|re|author|title|作者|日期)\W{0, 2}[:：]"
+    rf"\W*(?:{_SOURCES}\W*[:：]"
+    r"|(?:from|to|cc|date|subject|re|author|title|作者|日期)\W{0,2}[:：]"
     r"|(?:prepared|written) by\b|(?:this|the following) (?:note|memo|summary|brief\w*|table)\b)",
     re.IGNORECASE,
 )
@@ -61,6 +65,7 @@ class Assertion:
     terms: Terms
     context: Terms  # These are from its headings, its lead-in and what "it" may refer to.
     period: Period  # This holds for a figure that names none.
+    title: str
     setting: str  # This says whose documents to read, and of which year.
     is_opinion: bool  # It needs no evidence, though a figure or a name in it can be wrong.
 
@@ -84,7 +89,9 @@ def find_assertions(draft: str) -> Iterator[Assertion]:
             header = text
             continue
         above = [title for _, title in headings]
-        if _APPARATUS.match(text) or (above and _LIST_OF_SOURCES.fullmatch(above[-1])):
+        line = draft[draft.rfind("\n", 0, sentence.start) + 1 : sentence.end]
+        is_note = _NOTE.match(line) or _APPARATUS.match(text)
+        if is_note or (above and _LIST_OF_SOURCES.fullmatch(above[-1])):
             continue
         lead_in = lead_in if sentence.is_entry else ""
         near = [*above[1:], lead_in, *([header] if sentence.kind == "row" else [])]
@@ -102,15 +109,36 @@ def find_assertions(draft: str) -> Iterator[Assertion]:
         topic |= figures[0].subject - MEASURES if figures else terms_of(text)
         is_judgement = _JUDGES.search(text) and not (figures or wording.years - period.years)
         is_view = _OPINION.search(text) is not None
-        is_opinion = bool(is_view or is_judgement)
+        is_method = sentence.kind != "code" and (is_reasoning(text) or _DEFINES.search(text))
+        is_opinion = bool(
+            is_view
+            or is_judgement
+            or (is_method and not figures)
+            or _only_counts(sentence, figures)
+        )
         is_empty = not wording.tokens or (sentence.introduces and not figures)
         # The figures of a forecast or a valuation are the writer's own.
         if not is_empty and not (is_view and (_LOOKS_AHEAD.search(text) or not figures)):
             setting = _setting(above, opening, period)
             terms = terms_of(wording.plain)
-            yield Assertion(sentence, wording, figures, terms, context, period, setting, is_opinion)
+            yield Assertion(
+                sentence,
+                wording,
+                figures,
+                terms,
+                context,
+                period,
+                "".join(above[:1]),
+                setting,
+                is_opinion,
+            )
         lead_in = text if sentence.introduces else lead_in
         before.append(sentence)
+
+
+def _only_counts(sentence: Sentence, figures: list[Figure]) -> bool:
+    """The two of "There are two reasons:" may be the writer's own count."""
+    return sentence.introduces and not any(figure.token.digits for figure in figures)
 
 
 def _heading_level(draft: str, sentence: Sentence, *, is_first: bool) -> int:

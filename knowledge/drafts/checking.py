@@ -22,6 +22,7 @@ from .lines import Fact, Line
 from .outcomes import Outcome
 from .prose_checks import ProseJudge
 from .shelf import Shelf
+from .workings import Workings
 
 
 class CheckedDraft(TypedDict):
@@ -102,9 +103,10 @@ def _verdicts(
     text: str, shelf: Shelf, entailment: Entailment | None, leads: int
 ) -> Iterator[_Verdict]:
     recent: list[Fact] = []
+    workings = Workings(text)
     for claim in find_assertions(text):
         dossier = shelf.dossier_for(claim.wording.plain, claim.setting)
-        outcomes = FigureJudge(claim, dossier, recent).outcomes()
+        outcomes = workings.settle(claim, FigureJudge(claim, dossier, recent).outcomes(), dossier)
         if not outcomes and (moved := check_bare_movement(claim, dossier)):
             outcomes = [moved]
         recent = [fact for outcome in outcomes for fact in outcome.agreeing[:1]]
@@ -116,7 +118,8 @@ def _verdicts(
             if lines or doubts:
                 yield _Verdict(claim, lines, doubts, outcomes)
             continue
-        if not (lines or doubts):
+        is_worked = any(outcome.inputs is not None for outcome in outcomes)
+        if not (lines or doubts or is_worked):
             found = prose.evidence()
             lines, doubts = ([], [found]) if isinstance(found, Doubt) else ([found], [])
         vouched_by = None
@@ -148,9 +151,11 @@ def _as_claim(verdict: _Verdict, numbers: dict[Passage, int]) -> Claim:
         reason = f"{marks} says so in these words."
     elif verdict.vouched_by:
         reason = f"The entailment model finds that it follows from {marks}."
+    elif any(outcome.inputs is not None for outcome in verdict.outcomes):
+        reason = f"It follows from the draft's own working{f', on {marks}' * bool(marks)}."
     elif worked:
         reason = f"Its figures follow from {marks}: {'; '.join(worked)}."
-    elif verdict.claim.figures:
+    elif verdict.claim.figures and any(outcome.agreeing for outcome in verdict.outcomes):
         reason = f"Its figures agree with {marks}."
     else:
         reason = f"It passes the checks against {marks}, but is not a quotation."

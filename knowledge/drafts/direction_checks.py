@@ -1,4 +1,4 @@
-"""Check which way a claim says that something went, how far, and whether it is a profit or a loss."""
+"""Check which way something is said to have gone, how far, and whether it is a profit or a loss."""
 
 import re
 from dataclasses import replace

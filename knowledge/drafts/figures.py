@@ -16,11 +16,14 @@ from .vocabulary import BURDENS, MEASURES, MOVEMENT, REVENUE, Terms, terms_of
 
 SHARE = "share"
 _HEDGE = (
-    r"(?:(?:about|around|approximately|roughly|nearly|almost|some|over|under|just|only|an?|more than"
-    r"|less than|a record|约|近|超过) ?|[~≈-] ?)*"
+    r"(?:(?:about|around|approximately|roughly|nearly|almost|some|over|under|just|only|an?"
+    r"|more than|less than|a record|约|近|超过) ?|[~≈-] ?)*"
 )
 _FIGURE_NEXT = rf" ?{_HEDGE}(?:US)?[$€£¥]?\d"
-_COMPARES = r"\b(?:compare[ds](?: with| to)?|versus|vs|against|than in|relative to)\b|相比|较|(?<![同环占])比(?![例重率])"
+_COMPARES = (
+    r"\b(?:compare[ds](?: with| to)?|versus|vs|against|than in|relative to)\b"
+    r"|相比|较|(?<![同环占])比(?![例重率])"
+)
 _BREAK = re.compile(
     rf"[;:()—–、]|,(?!\d{{3}})(?! ?(?:19|20)\d\d\b)| - |{_COMPARES}"
     r"|\b(?:and|but|or|while|whereas|because|which|whom|including|with|despite|driven|due|reflecting"
@@ -117,7 +120,7 @@ def find_figures(wording: Wording) -> list[Figure]:
         # In "cash of 5, against debt of 9", two things are compared, and not two years.
         if last and figure.is_base and (subject & MEASURES) - last.subject:
             figure.is_base = False
-        if last and (subject <= last.subject and not _narrows(subject, last) or figure.is_base):
+        if last and ((subject <= last.subject and not _narrows(subject, last)) or figure.is_base):
             figure.subject, figure.leader = subject | last.subject, last.leader or last
         elif subject <= MEASURES and _OF_SAME_OWNER.match(text, clause.start):
             figure.subject |= carried
@@ -239,7 +242,8 @@ def _period(wording: Wording, token: Token, clause: _Clause, figure: Figure) -> 
     years = [year for year in wording.numbers if year.year and year.start < clause.end]
     own = [year for year in years if year.start >= clause.own_start]
     if not figure.is_base:
-        own = own or [year for year in years if year.start >= clause.start]
+        earlier = [year for year in years if year.start >= clause.start]
+        own = own or [year for year in earlier if not _dates_an_aside(text, year)]
         # In "7% higher than in 2022", the year is not the figure's.
         own = [
             year
@@ -255,6 +259,12 @@ def _period(wording: Wording, token: Token, clause: _Clause, figure: Figure) -> 
         )
     nearest = min(own, key=lambda year: abs(year.start - token.start), default=None)
     return Period.of(text[clause.start : clause.end], _years([nearest] if nearest else []))
+
+
+def _dates_an_aside(text: str, year: Token) -> bool:
+    """In "The firm, founded in 1967, employs 900", the year is not that of the figure."""
+    aside = re.search(r"[,(] ?([^,()]*)$", text[: year.start])
+    return bool(aside and terms_of(aside[1]) and text[year.end :].lstrip()[:1] in (",", ")"))
 
 
 def _spread_periods(wording: Wording, figures: Sequence[Figure]) -> None:

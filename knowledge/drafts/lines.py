@@ -26,10 +26,11 @@ _OPENING_BALANCE = re.compile(r"beginning (?:of|balance)|[期年]初", re.IGNORE
 _ASIDE = re.compile(r"\([^()]*\)")
 _YEAR = re.compile(r"\b(?:19|20)\d\d\b")
 # These two save parsing the text that has no figure, which is most of it.
-_ROW = re.compile(r"(?m)^\||\d[%)]* *$")
+_ROW = re.compile(r"(?m)^\||\d[%)$ ]*$")
 _NUMBER = re.compile(
     r"[\d一二两三四五六七八九十百千万亿]|\b(?:two|three|four|five|six|seven|eight|nine|ten|eleven|twelve"
-    r"|\w+teen|twenty|thirty|forty|fifty|sixty|seventy|eighty|ninety|one (?:\w+ )?(?:hour|day|week|month|year))",
+    r"|\w+teen|twenty|thirty|forty|fifty|sixty|seventy|eighty|ninety"
+    r"|one (?:\w+ )?(?:hour|day|week|month|year))",
     re.IGNORECASE,
 )
 _TOP_OF_TABLE = 1500
@@ -72,7 +73,8 @@ class Fact:
 
 def usual_scale(passages: Iterable[Passage]) -> tuple[int, ...]:
     """Return the power of ten in which most of a document's tables are given, if any is."""
-    scales = (parse_scale(p.text[:_TOP_OF_TABLE]) for p in passages if _ROW.search(p.text))
+    tops = (p.text[:_TOP_OF_TABLE] for p in passages if _ROW.search(p.text))
+    scales = (parse_scale(top) for top in tops)
     counts = Counter(scale.powers[0] for scale in scales if scale)
     return tuple(power for power, _ in counts.most_common(1))
 
@@ -80,7 +82,12 @@ def usual_scale(passages: Iterable[Passage]) -> tuple[int, ...]:
 def read_lines(passage: Passage, usual: tuple[int, ...]) -> list[Line]:
     """A table that shows no scale, as on its second page, may have the `usual` one."""
     sentences = find_sentences(defuse_citations(passage.text))
-    rows = _rows_of(passage, sentences) if _ROW.search(passage.text) else {}
+    cells = Source.of(0, passage).cells.values() if _ROW.search(passage.text) else ()
+    parsed = [*dict.fromkeys(cell.row for cell in cells)]
+    rows = _marked_rows(parsed, sentences)
+    # Plain text has no marks to show a row, and may give each cell a line of its own.
+    plain = [row for row in parsed if not rows and _is_in_table(row)]
+    tabled = {cell.token.digits for row in plain for cell in row.cells}
     headings = terms_of(" ".join(passage.headings[1:][-2:]))
     lines: list[Line] = []
     label = caption = before = header = ""
@@ -98,12 +105,17 @@ def read_lines(passage: Passage, usual: tuple[int, ...]) -> list[Line]:
         lines.append(line := Line(passage, text, terms_of(text), context, is_row))
         line.facts += _cell_facts(row, line, segment, caption, usual) if row else []
         if _NUMBER.search(text):
-            line.facts += _prose_facts(sentence, line, segment, has_cells=row is not None)
+            facts = _prose_facts(sentence, line, segment, usual)
+            line.facts += [fact for fact in facts if fact.figure.token.digits not in tabled]
         if not is_row:
             is_label = len(text) <= _LONGEST_LABEL and text[-1].isalnum()
             label = text if is_label else label
             before = before if sentence.is_entry else text  # Each item goes with the lead-in.
             segment = (_segment(text) if is_label else None) or segment
+    for row in plain:
+        text = " ".join([row.label, *(cell.token.written for cell in row.cells)])
+        lines.append(line := Line(passage, text, terms_of(text), headings, is_row=True))
+        line.facts += _cell_facts(row, line, frozenset(), "", usual)
     _link([fact for line in lines for fact in line.facts])
     return lines
 
@@ -115,20 +127,20 @@ def _segment(text: str) -> Terms:
     return names - terms_of("business reportable operating note")
 
 
-def _rows_of(passage: Passage, sentences: list[Sentence]) -> dict[Sentence, Row]:
-    """Pair the rows that the table parser finds with their lines of the text."""
-    cells = Source.of(0, passage).cells.values()
-    rows = dict.fromkeys(c.row for c in cells if c.column or "|" in passage.text)
+def _is_in_table(row: Row) -> bool:
+    return row.has_siblings and any(len(other.cells) > 1 for other in row.table)
+
+
+def _marked_rows(rows: list[Row], sentences: list[Sentence]) -> dict[Sentence, Row]:
+    """Pair the rows that the table parser finds with their lines of a Markdown table."""
     paired: dict[Sentence, Row] = {}
-    remaining = [s for s in sentences if s.kind not in ("heading", "table header")]
+    remaining = [sentence for sentence in sentences if sentence.kind == "row"]
     for row in rows:
         start = "".join(filter(str.isalnum, row.label))[:4].lower()
         for at, sentence in enumerate(remaining):
             is_named = "".join(filter(str.isalnum, sentence.text[:60])).lower().startswith(start)
             if is_named and _has_in_order(sentence.text.replace(",", ""), row):
-                if sentence.kind == "row" or row.cells[0].column:
-                    paired[sentence] = row
-                remaining = remaining[at + 1 :]
+                paired[sentence], remaining = row, remaining[at + 1 :]
                 break
     return paired
 
@@ -138,15 +150,19 @@ def _has_in_order(text: str, row: Row) -> bool:
     return all((at := text.find(cell.token.digits, at)) >= 0 for cell in row.cells)
 
 
-def _prose_facts(sentence: Sentence, line: Line, segment: Terms, has_cells: bool) -> Iterator[Fact]:
+def _prose_facts(
+    sentence: Sentence, line: Line, segment: Terms, usual: tuple[int, ...]
+) -> Iterator[Fact]:
     if sentence.kind == "row":
         label, *cells = cells_of(line.text) or [""]
         texts = [cell for cell in (label, *cells) if len(cell.split()) >= _FEWEST_WORDS_OF_PROSE]
         texts = [*filter(_NUMBER.search, texts)]
         wordings, named = map(Wording.of, texts), terms_of(label)
     else:
-        wordings, named = [] if has_cells else [line.wording], frozenset[str]()
+        wordings, named = [line.wording], frozenset[str]()
     for figure in (figure for wording in wordings for figure in find_figures(wording)):
+        if not (figure.token.scale or any(map(str.isalpha, line.text))):  # It is a stray cell.
+            figure.amounts = (*(figure.amount * 10**power for power in usual), figure.amount)
         figure.subject |= named
         figure.context |= line.context | segment
         yield Fact(figure, line)

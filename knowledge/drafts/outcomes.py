@@ -14,8 +14,9 @@ class Outcome:
     agreeing: list[Fact] = field(default_factory=list)  # The best comes first.
     calculation: Calculation | None = None
     doubt: Doubt | None = None
+    inputs: list[Line] | None = None  # If the draft works it out itself, it is from these.
 
     @property
     def lines(self) -> list[Line]:
         facts = self.calculation.inputs if self.calculation else self.agreeing[:1]
-        return [fact.line for fact in facts]
+        return [*(fact.line for fact in facts), *(self.inputs or ())]

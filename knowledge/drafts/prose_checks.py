@@ -12,10 +12,10 @@ from .dates import Date, find_dates
 from .dossier import Dossier
 from .doubts import Doubt
 from .lines import Line
-from .vocabulary import MEASURES, Terms, terms_of
+from .vocabulary import BURDENS, MEASURES, Terms, terms_of
 
 _CHINESE_NAME = re.compile(rf"([{CJK}]{{2}})(?:大学|学院|集团|银行|医院)")
-_LABEL = re.compile(r"[^:.]{1,40}:")
+_LABEL = re.compile(r"[^:.=]{1,40}[:=]")
 _AFTER_ACTOR = re.compile(r"'s\b| (?:had|reported|posted|earned|employs|acquired|announced|said)\b")
 _OPENING = re.compile(r"([A-Z][a-z]+),? (?:is|was|has|made|makes|took|takes|\w+(?:ed|nts|ins))\b")
 _CLAUSE = re.compile(r"; |, (?:and|but) | while | whereas ")
@@ -25,11 +25,12 @@ _EXPLAINS = re.compile(
     r"|attribut\w+|led to|so did|mainly|mostly|largely)\b",
     re.IGNORECASE,
 )
-_SHORTHAND = """
+_COMMON_ABBREVIATIONS = """
     EBIT EBITDA EPS FCF ROE ROA ROI ROIC ROCE CAGR LTM TTM YTD YOY QOQ GAAP IFRS COGS CAPEX OPEX IPO
     CEO CFO COO CTO ESG KPI DTC ARPU ARR GDP USD EUR GBP RMB USA EMEA APAC LATAM NYSE SEC FDA COVID
     FAQ PDF URL API
 """
+_SHORTHAND = frozenset(_COMMON_ABBREVIATIONS.split())
 _ON_TOPIC, _CLOSE, _NEARLY_AS_CLOSE = 0.3, 0.6, 0.7
 _VERY_CLOSE = 0.8
 _LEAST_COVERAGE, _WORTH_SHOWING = 0.4, 0.3
@@ -65,7 +66,9 @@ class ProseJudge:
         best = max(self._in_passage(line) for _, line in closest)
         share, line = closest[0]
         # A writer explains in words of their own far more than they report an event in them.
-        is_loose = len(terms) <= _LEAST_TERMS or _EXPLAINS.search(self._claim.wording.plain)
+        unknown = [term for term in terms if not self._dossier.has(term)]
+        is_short = len(terms) <= _LEAST_TERMS and len(unknown) <= 1
+        is_loose = is_short or _EXPLAINS.search(self._claim.wording.plain)
         if best >= _LEAST_COVERAGE / (2 if is_loose else 1):
             near = (one for part, one in closest if part >= share * _NEARLY_AS_CLOSE)
             return next((one for one in near if days and _has_date(one, days[0])), line)
@@ -99,7 +102,7 @@ class ProseJudge:
     def _wrong_names(self) -> Iterator[Doubt]:
         dossier, text = self._dossier, self._claim.wording.plain
         for written in dict.fromkeys([*self._opening_name(), *_names(self._claim.wording)]):
-            if not (name := self._terms_in(_own_part(written)) - MEASURES):
+            if not (name := self._terms_in(_own_part(written)) & self._terms - MEASURES):
                 continue
             clause = next((part for part in _CLAUSE.split(text) if written in part), text)
             rest = self._terms_in(clause) - name
@@ -109,7 +112,9 @@ class ProseJudge:
             # A person may go by a short first name, so the last word of a name decides.
             last = self._terms_in(written.split()[-1]) & name or name
             if not all(map(dossier.has, last)):
-                if written.isupper() and self._is_coined(written):
+                # An excerpt need not say whose it is, so the draft's title is taken on trust.
+                is_titled = not dossier.owner and written in self._claim.title
+                if is_titled or (written.isupper() and self._is_coined(written)):
                     continue
                 if not nearest:
                     yield Doubt(f"The documents do not name {written}.", is_lack=True)
@@ -220,7 +225,10 @@ def _names(wording: Wording) -> Iterator[str]:
             if not acts or is_common_word(first):
                 continue
         letters = re.sub("[^A-Za-z]", "", written.removesuffix("s"))
-        if len(letters) > 2 and letters.upper() not in _SHORTHAND.split():
+        is_term = terms_of(written) & (MEASURES | BURDENS) or _SHORTHAND & {
+            *written.upper().split()
+        }
+        if len(letters) > 2 and not is_term and letters.upper() not in _SHORTHAND:
             yield written
     yield from (found[0] for found in _CHINESE_NAME.finditer(wording.plain))
 

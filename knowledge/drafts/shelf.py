@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from functools import lru_cache
 
+from ..reports.page.words import words_in
 from ..search.library import Library
 from ..search.limits import narrowed_to
 from ..search.passages import Passage
@@ -77,15 +78,22 @@ class Shelf:
 
 
 def _copies_of(draft: str, library: Library) -> Iterator[str]:
-    """Yield the documents that are the draft, under any name and in any format."""
+    """Yield the documents that are the draft, in any format, or the page of a checked one."""
     ours = _sentences(draft)
-    hits = library.search(draft[:_LONGEST_QUERY], _HITS) if len(ours) > 1 else []
+    hits = library.search(draft[:_LONGEST_QUERY], _HITS)
     for source in dict.fromkeys(hit.source for hit in hits):
         index = library._index
-        if index.size(index.keys[source]) <= 2 * len(ours):
+        if source.lower().endswith((".html", ".htm")) and _is_our_page(library.read(source)):
+            yield source
+        elif len(ours) > 1 and index.size(index.keys[source]) <= 2 * len(ours):
             theirs = _sentences("\n\n".join(passage.text for passage in library.read(source)))
             if len(ours & theirs) >= _SAME_TEXT * max(len(ours), len(theirs)):
                 yield source
+
+
+def _is_our_page(passages: list[Passage]) -> bool:
+    labels = tuple(f"{words_in(language).kinds['checked']} ·" for language in ("en", "zh"))
+    return any(passage.text.startswith(labels) for passage in passages[:1])
 
 
 def _sentences(text: str) -> set[str]:

@@ -48,7 +48,8 @@ _GLOSSARY = """
     stockholder: shareholders?|shareowners?|股东
     comparable: same-store|like-for-like|comps?|同店|可比
     online: e-?commerce|线上|电商
-    international: (?:outside (?:of )?(?:the )?|non-)(?:u\\.s\\.|united states)|abroad|overseas|foreign(?! (?:curr|exch))|国际|海外
+    international: (?:outside (?:of )?(?:the )?|non-)(?:u\\.s\\.|united states)\
+|abroad|overseas|foreign(?! (?:curr|exch))|国际|海外
     usa: u\\.s\\.(?:a\\.)?|united states|美国
     currency: (?:foreign )?exchange rates?|foreign (?:currency|exchange)|fx|汇率
     constant currency: currency[ -]neutral
@@ -78,7 +79,8 @@ _RISE = (
     r"|增[长加至到]?|[上提][升高]|上?涨|扩大"
 )
 _FALL = (
-    r"\b(?:fell|fall(?:s|en|ing)?|decreas\w+|declin\w+|drop\w*|(?<!wr[io]te )(?<!break)down|reduc\w+|shr[aiu]nk\w*|cut"
+    r"\b(?:fell|fall(?:s|en|ing)?|decreas\w+|declin\w+|drop\w*|(?<!wr[io]te )(?<!break)down"
+    r"|reduc\w+|shr[aiu]nk\w*|cut"
     r"|sli(?:d|de|pped|pping)|dip(?:ped)?|slump\w*|plung\w+|tumbl\w+|sank|narrow(?:ed|ing|s)"
     r"|lower(?:ed)?|halved|contracted|eased|trimmed|slashed|collaps\w+|compress(?:ed|ion))\b"
     r"|[缩削]?减少?|下?降低?|下?跌|下滑|缩[小窄]|收窄"
@@ -104,7 +106,8 @@ _EMPTY_WORDS = """
     they this those though three through throughout thus time to together too took total under unit
     until upon us versus very via vs was we week well went were what when where whereas whether
     which while who whole whom whose why will with within without would year yet yoy you your
-    extra mainly mostly largely chiefly primarily partly partially essentially virtually really quite
+    extra mainly mostly largely chiefly primarily partly partially essentially virtually really
+    quite
     currently recently today actually simply notably considerably substantially significantly
     sharply steadily modestly strongly again additionally besides plus way thing lot big main driven
     due thanks help reflect attributable management around roughly broadly put look seen keep
@@ -147,8 +150,8 @@ def _usual_terms(found: re.Match[str]) -> str:
 
 
 MEASURES = terms_of(
-    "revenue cogs netprofit profit eps margin gross operating cash capex expense debt dividend employee "
-    "repurchase tax asset liability inventory backlog store"
+    "revenue cogs netprofit profit eps margin gross operating cash capex expense debt dividend "
+    "employee repurchase tax asset liability inventory backlog store"
 )
 """These terms say what is measured, where others say whose it is."""
 BURDENS = terms_of("expense cogs debt tax liability leverage ratio")

@@ -1,0 +1,82 @@
+"""Weigh a fact that agrees with a claim's figure against the facts that do not."""
+
+import math
+
+from .amounts import Range, are_comparable
+from .dossier import CLEARLY_ABOUT, ON_TOPIC, Dossier, Fit
+from .figures import Figure
+from .vocabulary import MEASURES, PROFIT
+
+LEAD = 0.3  # A rival fact needs this much more of the subject to overrule one that agrees.
+NAMED = 0.9
+_SLIGHT = 0.25
+# Few unrelated amounts fall in a range that is narrower than the first, and many in the second.
+_UNLIKELY_BY_CHANCE, _LIKELY_BY_CHANCE = 0.002, 0.012
+_MOST_ORDERS_APART = 2
+
+
+def is_rival(allowed: Range, fit: Fit) -> bool:
+    figure, stated = allowed.figure, fit.fact.figure
+    is_alike = are_comparable(figure, stated) and figure.is_change == stated.is_change
+    is_count = not figure.measures and len(figure.amounts) == 1
+    return is_alike and not (is_count and stated.measures) and not allowed.admits(stated)
+
+
+def is_coincidence(allowed: Range, fit: Fit, dossier: Dossier) -> bool:
+    """Check whether a fact has the figure's amount, and is about something else."""
+    figure, theirs = allowed.figure, fit.fact.figure
+    subject = dossier.subject_of(figure)
+    if allowed.width <= _UNLIKELY_BY_CHANCE:
+        return False
+    if not subject:
+        is_unknown = bool(figure.subject - dossier.owner) and not fit.setting
+        return is_unknown and allowed.width > _LIKELY_BY_CHANCE
+    measures = subject & MEASURES
+    akin = measures | (PROFIT if measures & PROFIT else measures)
+    # A row that names its own measure does not also have that of its section.
+    named = theirs.subject if fit.fact.cell else theirs.subject | theirs.context
+    if measures and theirs.subject & MEASURES and akin.isdisjoint(named):
+        return True
+    least = ON_TOPIC if measures else _SLIGHT
+    return fit.recall < _SLIGHT and fit.recall + fit.setting < least
+
+
+def overrules(allowed: Range, rival: Fit, best: Fit | None, dossier: Dossier) -> bool:
+    figure, theirs = allowed.figure, rival.fact.figure
+    if best is None:
+        has_measure = figure.subject & MEASURES & theirs.subject
+        return rival.recall >= ON_TOPIC or bool(has_measure and rival.recall >= _SLIGHT)
+    ours = best.fact.figure
+    if not figure.subject & MEASURES & ours.subject <= theirs.subject | theirs.context:
+        return False
+    if not figure.is_share and orders_apart(figure, theirs) > _MOST_ORDERS_APART:
+        return False  # A total is no rival to an amount per share.
+    # An exact figure is seldom there by chance, so only a close rival tells against it.
+    is_exact = allowed.width <= _UNLIKELY_BY_CHANCE and rival.fact not in best.fact.column
+    needed = CLEARLY_ABOUT if is_exact else ON_TOPIC
+    if rival.recall >= max(best.recall + LEAD, ON_TOPIC) and rival.precision >= needed:
+        return True
+    is_short = allowed.width > _LIKELY_BY_CHANCE
+    lead = LEAD / 2 if rival.fact.line is best.fact.line else ON_TOPIC if is_short else math.inf
+    if rival.recall >= best.recall + lead:
+        return True
+    # The agreeing fact may be of a part or a variant that the draft does not name.
+    is_named = rival.precision >= NAMED and rival.recall >= max(best.recall, CLEARLY_ABOUT)
+    is_main = dossier.copies(rival.fact) >= dossier.copies(best.fact)
+    is_named &= is_main and (figure.is_share or theirs.amount > ours.amount or not ours.part)
+    part = ours.part - dossier.owner
+    is_other_part = part and part.isdisjoint(figure.subject | figure.context)
+    return (
+        is_named and best.fact.cell is not None and bool(is_other_part or best.precision < ON_TOPIC)
+    )
+
+
+def is_same_thing(figure: Figure, fit: Fit, dossier: Dossier) -> bool:
+    theirs, owner = fit.fact.figure, dossier.owner
+    is_same = figure.subject - owner == theirs.subject - owner and figure.subject & MEASURES
+    return bool(is_same and fit.fact.cell and not (figure.is_share and figure.leader))
+
+
+def orders_apart(ours: Figure, theirs: Figure) -> int:
+    pairs = ((a, b) for a in ours.amounts for b in theirs.amounts if a and b)
+    return min((round(abs(math.log10(a / b))) for a, b in pairs), default=0)
