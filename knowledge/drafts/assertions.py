@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
+from ..text.citations import CITATION, defuse_citations
 from ..text.layout import Sentence, find_sentences
 from ..text.scales import parse_scale
 from ..text.tables import cells_of
@@ -43,10 +44,13 @@ _REFERS_BACK = re.compile(
     r"|\b(?:there|them|that \w+'s)\b|^[他她它其该这]",
     re.IGNORECASE,
 )
-_FOOTNOTE_MARK = re.compile(r"(?<!\b10)\^\d{1,2}\b|(?<=[^\d\sm])[⁰¹²³⁴-⁹]+|(?<=\d[%)])\*")
+# A raised number is a power after a 10, after metres, and on a line with an equation.
+_FOOTNOTE_MARK = re.compile(
+    r"(?<=\S)(?<!\b10)(?<!\bm)(?<![ck]m)(?:\^\d{1,2}\b|[⁰¹²³⁴-⁹]+)(?![^\n=]{0,80}=)"
+)
 _SOURCES = r"(?:sources?|references?|bibliography|footnotes|(?:资料)?来源|参考资料|参考文献)"
 _LIST_OF_SOURCES = re.compile(rf"\W*{_SOURCES}\W*", re.IGNORECASE)
-_NOTE = re.compile(r"[-* ]*(?:⟦[^⟧]*⟧|\^\d+ )")
+_NOTE = re.compile(r"[-* ]*(?:⟦[^⟧]*⟧|\^\d+ |[¹²³⁴-⁹])")
 _APPARATUS = re.compile(
     rf"\W*(?:{_SOURCES}\W*[:：]"
     r"|(?:from|to|cc|date|subject|re|author|title|作者|日期)\W{0,2}[:：]"
@@ -70,6 +74,12 @@ class Assertion:
     is_opinion: bool  # It needs no evidence, though a figure or a name in it can be wrong.
 
 
+def without_own_marks(draft: str) -> str:
+    """Make the draft's footnote marks harmless, and keep every character at its offset."""
+    text = CITATION.sub(lambda mark: defuse_citations(mark[0]).ljust(len(mark[0])), draft)
+    return _FOOTNOTE_MARK.sub(lambda mark: " " * len(mark[0]), text)
+
+
 def find_assertions(draft: str) -> Iterator[Assertion]:
     sentences = find_sentences(draft)
     headings: list[tuple[int, str]] = []
@@ -78,7 +88,7 @@ def find_assertions(draft: str) -> Iterator[Assertion]:
     topic: Terms = frozenset()
     before: list[Sentence] = []  # These are the earlier sentences of its paragraph.
     for at, sentence in enumerate(sentences):
-        text = _FOOTNOTE_MARK.sub("", sentence.text).replace("**", "")
+        text = sentence.text.replace("**", "")
         if before and "\n\n" in draft[before[-1].end : sentence.start]:
             before = []
         if level := _heading_level(draft, sentence, is_first=not at):
@@ -176,8 +186,9 @@ def _setting(headings: list[str], opening: str, period: Period) -> str:
 
 def _row_figures(row: str, header: str, lead_in: str) -> Iterator[Figure]:
     cells, columns = cells_of(row), cells_of(header) or [""]
-    label, first = "".join(cells[:1]), None
-    for at, cell in enumerate(cells[1:], 1):
+    named = next((at for at, cell in enumerate(cells) if re.match(r"\W*[^\W\d]{2}", cell)), 0)
+    label, first = "".join(cells[named : named + 1]), None
+    for at, cell in (pair for pair in enumerate(cells) if pair[0] != named):
         column = "".join(columns[at : at + 1])
         is_bracketed = re.fullmatch(r"\([\d.,]+%?\)", cell) is not None
         for figure in find_figures(Wording.of(cell.strip("()") if is_bracketed else cell)):

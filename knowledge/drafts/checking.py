@@ -9,11 +9,11 @@ from typing_extensions import TypedDict
 
 from ..search.library import Library
 from ..search.passages import Passage
-from ..text.citations import defuse_citations, format_citations, without_citations
+from ..text.citations import format_citations, without_citations
 from ..text.layout import Sentence
 from ..verify.checker import Entailment
 from ..verify.claims import MAX_CHARACTERS, Claim, validate_entailment
-from .assertions import Assertion, find_assertions
+from .assertions import Assertion, find_assertions, without_own_marks
 from .copies import compare_wording
 from .direction_checks import check_bare_movement
 from .doubts import Doubt
@@ -72,7 +72,7 @@ def cite_and_check(
     draft: str, library: Library, entailment: Entailment | None, leads: int
 ) -> CheckedDraft:
     """A suspected claim cites `leads` further passages, for a reviewer to judge it by."""
-    text = defuse_citations(validate_draft(draft))
+    text = without_own_marks(validate_draft(draft))
     numbers: dict[Passage, int] = {}
     verdicts = [*_verdicts(text, Shelf(library, draft), entailment, leads)]
     claims = [_as_claim(verdict, numbers) for verdict in verdicts]
