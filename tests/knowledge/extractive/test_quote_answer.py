@@ -204,7 +204,8 @@ def test_a_question_of_how_long_prefers_a_sentence_with_a_number():
 
 def test_rows_with_one_label_are_quoted_under_their_sections():
     rows = ["Europe |", "Net sales | 40", "Asia |", "Net sales | 40", "Africa |", "Net sales | 9"]
-    text = "\n".join(f"| {row} |" for row in ["Region | 2023", "--- | ---", *rows])
+    others = [f"Cost of item {n} | {n}" for n in range(30)]
+    text = "\n".join(f"| {row} |" for row in ["Region | 2023", "--- | ---", *others, *rows])
     evidence = [{"source": "report", "location": "page 1", "text": text}]
 
     def quoted(question):
