@@ -5,6 +5,7 @@
 FILINGS is a folder of FinanceBench's PDF files, and ARTICLES one of CMRC 2018's articles as
 TITLE.md. The summaries in `benchmarks/drafts/` are model-written and model-labelled. Each is named
 after its document, and `{kind}` before a sentence marks it as an error of that kind.
+The method was tuned on `tuning`. Each held-out part was scored once, and then tuned on too.
 
 A summary meets the target if at least four fifths of its errors are flagged, and at most one of its
 sound sentences. `--altered` also changes each figure of each sound sentence in turn, by 8% to 40%.

@@ -22,7 +22,7 @@ class Abbreviations:
 def _definitions(text: str) -> Iterator[tuple[Terms, Terms]]:
     for found in _DEFINED.finditer(text):
         initials = (rf"{letter}[\w-]*" for letter in found[1] if letter != "&")
-        spelt = r"\b" + r"[ ,]+(?:(?:and|of|the|&) )?".join(initials) + " $"
+        spelt = r"\b" + r"[ ,-]+(?:(?:and|of|the|&) )?".join(initials) + " $"
         before = text[max(found.start() - _LONGEST_NAME, 0) : found.start()]
         if name := re.search(spelt, before, re.IGNORECASE):
             short, long = terms_of(found[1]), terms_of(name[0])

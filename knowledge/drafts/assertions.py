@@ -11,7 +11,7 @@ from ..text.tables import cells_of
 from ..text.terms import reading_length
 from ..text.wording import Wording
 from ..verify.remarks import is_reasoning, without_remarks
-from .figures import SHARE, Figure, find_figures
+from .figures import MOST_FIGURES, SHARE, Figure, find_figures
 from .periods import Period
 from .vocabulary import MEASURES, Terms, terms_of
 
@@ -57,6 +57,7 @@ _APPARATUS = re.compile(
     r"|(?:prepared|written) by\b|(?:this|the following) (?:note|memo|summary|brief\w*|table)\b)",
     re.IGNORECASE,
 )
+_CHANGE = re.compile(r"change|growth|yoy|y/y|\bvs\b|同比|增[长速减]|变[动化]", re.IGNORECASE)
 _LONGEST_HEADING = 80
 _OPENING_SENTENCES, _SENTENCES_REMEMBERED = 3, 4
 
@@ -106,8 +107,13 @@ def find_assertions(draft: str) -> Iterator[Assertion]:
         lead_in = lead_in if sentence.is_entry else ""
         near = [*above[1:], lead_in, *([header] if sentence.kind == "row" else [])]
         period = _period([*reversed(near), *above[:1], opening])
+        # After a sentence on the half year, the next may be on that or on the title's quarter.
+        if any(Period.of(s.text).months not in (0, period.months) for s in before):
+            period = Period(period.years)
         wording = Wording.of(without_remarks(text))
-        if sentence.kind == "row":
+        if len(wording.amounts) > MOST_FIGURES:
+            figures = []
+        elif sentence.kind == "row":
             figures = [*_row_figures(text, header, lead_in)]
         else:
             figures = [] if sentence.kind == "code" else find_figures(wording)
@@ -157,12 +163,12 @@ def _heading_level(draft: str, sentence: Sentence, *, is_first: bool) -> int:
     marks = draft[line_start : sentence.start]
     if sentence.kind == "heading":
         return marks.count("#") or (1 if is_first else 7)
-    is_line = not marks.strip() and draft[sentence.end :][:1] in ("", "\n")
+    is_line = not marks.strip() and draft[sentence.end : sentence.end + 1] in ("", "\n")
     is_short = reading_length(sentence.text) <= _LONGEST_HEADING
     is_open = re.search(r"[\w)）]$", sentence.text) is not None
     if sentence.kind != "paragraph" or not (is_line and is_short and is_open):
         return 0
-    is_alone = not draft[sentence.end :].strip() and is_first
+    is_alone = is_first and not draft[sentence.end :].strip()
     return 0 if is_alone or find_figures(Wording.of(sentence.text)) else 1 if is_first else 7
 
 
@@ -192,17 +198,21 @@ def _row_figures(row: str, header: str, lead_in: str) -> Iterator[Figure]:
         column = "".join(columns[at : at + 1])
         is_bracketed = re.fullmatch(r"\([\d.,]+%?\)", cell) is not None
         for figure in find_figures(Wording.of(cell.strip("()") if is_bracketed else cell)):
-            heads = Wording.of(f"{column} {label}")
+            heads = Wording.of(f"{column} | {label}")
             figure.subject |= terms_of(heads.plain)
             figure.period = figure.period.within(Period.of(heads.plain, heads.years))
             figure.is_negative |= is_bracketed
             if not figure.measures and "%" in heads.plain:
                 figure.measures = SHARE
-            if re.search(r"(?i)change|growth|yoy|y/y|\bvs\b|同比|增[长速减]|变[动化]", heads.plain):
-                figure.is_change, figure.leader = True, first
+            if _CHANGE.search(column) or (figure.is_share and _CHANGE.search(label)):
+                figure.is_change = True
                 figure.direction = figure.direction or (-1 if figure.is_negative else 1)
-                figure.subject |= first.subject if first else frozenset()
-                figure.period = replace(figure.period, years=frozenset())
+                figure.period = replace(figure.period, years=frozenset(sorted(heads.years)[-1:]))
+                if _CHANGE.search(column):
+                    # It is the change in the row's latest figure, whatever year its header names.
+                    figure.period = replace(figure.period, years=frozenset())
+                    figure.leader = first
+                    figure.subject |= first.subject if first else frozenset()
             elif not figure.subject & MEASURES:
                 figure.subject |= terms_of(f"{columns[0]} {lead_in}") & MEASURES
             _scale([figure], column, label, columns[0], lead_in)

@@ -18,6 +18,7 @@ from .copies import compare_wording
 from .direction_checks import check_bare_movement
 from .doubts import Doubt
 from .figure_checks import FigureJudge
+from .figures import MOST_FIGURES
 from .lines import Fact, Line
 from .outcomes import Outcome
 from .prose_checks import ProseJudge
@@ -105,6 +106,10 @@ def _verdicts(
     recent: list[Fact] = []
     workings = Workings(text)
     for claim in find_assertions(text):
+        if len(claim.wording.amounts) > MOST_FIGURES:
+            too_many = Doubt(f"It has over {MOST_FIGURES} figures, which is too many to check.")
+            yield _Verdict(claim, [], [too_many], [])
+            continue
         dossier = shelf.dossier_for(claim.wording.plain, claim.setting)
         outcomes = workings.settle(claim, FigureJudge(claim, dossier, recent).outcomes(), dossier)
         if not outcomes and (moved := check_bare_movement(claim, dossier)):

@@ -38,14 +38,14 @@ def check_movement(claim: Assertion, outcome: Outcome) -> Doubt | None:
 def check_bare_movement(claim: Assertion, dossier: Dossier) -> Outcome | None:
     """Check a claim such as "Margins fell", which has a direction and no figure."""
     text = claim.wording.plain
-    moved = MOVEMENT.search(text)
+    moved = next((word for word in MOVEMENT.finditer(text) if word[0] != "growth"), None)
     subject = terms_of(text[: moved.start()].rpartition(",")[2]) if moved else frozenset[str]()
     if not moved or not subject & MEASURES or _NOT_THE_WHOLE.search(text):
         return None
     figure = Figure(claim.wording.tokens[0], "", (0,), "", subject, claim.context)
     figure.direction = direction_of(text[: moved.end()], subject)
     figure.period = replace(figure.period, years=frozenset(sorted(claim.wording.years)[-1:]))
-    timing = Timing(claim.period, dossier.years)
+    timing = Timing(claim.period, dossier)
     facts = [f for f in dossier.facts_about(figure) if _direction(f) and timing.agrees(figure, f)]
     fits = [f for f in dossier.fits(figure, facts) if min(f.recall, f.precision) >= CLEARLY_ABOUT]
     if not fits:

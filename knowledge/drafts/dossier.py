@@ -15,6 +15,7 @@ from .vocabulary import MEASURES, Terms
 ON_TOPIC, CLEARLY_ABOUT = 0.5, 0.75
 AS_GOOD = 0.12  # Facts whose scores differ by less fit equally well.
 _ADJECTIVE = re.compile(r"(?<=[a-z]{4})(?:i?an|es)$")
+_FISCAL_YEAR = re.compile(r"(?i)\bfiscal (?:year )?(20\d\d)")
 _IN_CONTEXT = 0.8  # A term counts for this much if only a heading or another clause has it.
 _IN_OTHER_ROLE = 0.75
 _LEAST_WEIGHT_OF_A_MEASURE = 0.55
@@ -41,6 +42,8 @@ class Dossier:
         self.facts = [fact for line in lines for fact in line.facts]
         self.years = years | _years_of_tables(self.facts)
         """This is the year that each document reports on, or 0."""
+        self.ahead = _ahead_of_their_tables(lines, self.years)
+        """These documents call the year after that in their tables' dates their fiscal year."""
         self._copies = Counter(map(_identity, self.facts))
         self._abbreviations = Abbreviations(line.text for line in lines)
         most = math.log(len(lines) + 2)
@@ -140,3 +143,11 @@ def _years_of_tables(facts: Sequence[Fact]) -> dict[str, int]:
         if fact.cell and len(fact.series) > 1 and fact is fact.series[0]:
             latest[fact.line.passage.source][max(f.figure.period.year for f in fact.series)] += 1
     return {source: years.most_common(1)[0][0] for source, years in latest.items()}
+
+
+def _ahead_of_their_tables(lines: Sequence[Line], years: dict[str, int]) -> frozenset[str]:
+    named: dict[str, Counter[int]] = defaultdict(Counter)
+    for line in lines:
+        named[line.passage.source].update(map(int, _FISCAL_YEAR.findall(line.text)))
+    usual = ((source, year) for source, n in named.items() for year, _ in n.most_common(1))
+    return frozenset(source for source, year in usual if year == years[source] + 1)

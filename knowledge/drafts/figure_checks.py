@@ -31,7 +31,7 @@ class FigureJudge:
 
     def __init__(self, claim: Assertion, dossier: Dossier, recent: Sequence[Fact]) -> None:
         self._claim, self._dossier, self._recent = claim, dossier, recent
-        self._timing = Timing(claim.period, dossier.years)
+        self._timing = Timing(claim.period, dossier)
         self._outcomes: dict[Figure, Outcome] = {}
 
     def outcomes(self) -> list[Outcome]:

@@ -42,6 +42,8 @@ _LISTED_YEAR = rf"(?:[Ff]iscal (?:year )?|FY |[A-Z][a-z]+ \d\d?, )?{_YEAR}年?"
 _YEAR_LIST = re.compile(
     rf"{_YEAR}年?(?:(?:, |、){_LISTED_YEAR})*(?:,? and (?:in )?|[和及、]){_LISTED_YEAR}"
 )
+_NAME = r"[A-Z][\w.&'-]+(?: [A-Z][\w.&'-]+){0,3}"
+_NAME_LIST = re.compile(rf"\b{_NAME}(?:, {_NAME}){{0,9}},? and {_NAME}")
 _IS_LEVEL = re.compile(rf"(?:\b(?:to|from|at)|[至到从由]) ?{_HEDGE}$", re.IGNORECASE)
 _IS_AMOUNT_MOVED = re.compile(rf"(?: by| of| was| were|了|约)? ?{_HEDGE}", re.IGNORECASE)
 _MOVED_AFTER = re.compile(
@@ -65,7 +67,7 @@ _IS_REFERENCE = re.compile(
 )
 _AFTER_NAME = re.compile(r"\w,? (?:[A-Z][\w&]+ )+$")
 _IS_NEGATIVE = re.compile(r"(?<![\w%)])[-−]$|\b(?:negative|minus) $")
-_MOST_FIGURES = 60
+MOST_FIGURES = 60
 
 
 @dataclass(eq=False)
@@ -105,12 +107,16 @@ class _Clause(NamedTuple):
 
 def find_figures(wording: Wording) -> list[Figure]:
     text = wording.plain
-    tokens = [token for token in wording.amounts[:_MOST_FIGURES] if _is_figure(wording, token)]
+    tokens = [token for token in wording.amounts[:MOST_FIGURES] if _is_figure(wording, token)]
     words = _blanked(text, tokens)
     figures: list[Figure] = []
     carried: Terms = frozenset()
     for token, clause in _in_clauses(text, tokens):
         subject = terms_of(words[clause.start : clause.end])
+        # In "a gain of 5 was offset by 3 of impairments", the second figure names its own subject.
+        is_second = bool(figures) and figures[-1].token.start >= clause.own_start
+        if is_second and _IS_PORTION.match(text, token.end) and token.is_money:
+            subject = terms_of(words[token.end : clause.end]) or subject
         figure = measured(token, text[token.end :], subject)
         if figure.is_share and _OF_REVENUE.match(text, token.end):
             subject = figure.subject = subject - REVENUE  # The revenue is only its yardstick.
@@ -136,6 +142,7 @@ def find_figures(wording: Wording) -> list[Figure]:
     shared = terms_of(words) - others | (figures[0].subject if figures else others)
     for figure in figures:
         figure.context = shared - figure.subject
+    _spread_names(text, figures)
     return figures
 
 
@@ -170,6 +177,8 @@ def _is_figure(wording: Wording, token: Token) -> bool:
     before = wording.before(token, 30)
     around = SPAN.finditer(wording.plain, max(token.start - 10, 0), token.end + 10)
     if any(span.start() <= token.start < span.end() for span in around):
+        return False
+    if re.match(r"(?i)first|second |third", token.written):
         return False
     if token.unit or token.scale:
         return True
@@ -293,6 +302,17 @@ def _spread_periods(wording: Wording, figures: Sequence[Figure]) -> None:
         if figure.is_base:
             known = replace(known, years=frozenset(year - 1 for year in known.years))
         figure.period = figure.period.within(known).within(span)
+
+
+def _spread_names(text: str, figures: Sequence[Figure]) -> None:
+    """Deal out the names of "Spain and Italy made 50% and 27%, respectively"."""
+    listed = _NAME_LIST.search(text) if "respectively" in text else None
+    names = [*map(terms_of, re.split(r",? and |, ", listed[0]))] if listed else []
+    if len(names) == len(figures) and all(names):
+        every = frozenset[str]().union(*names)
+        common = frozenset[str]().union(*(figure.subject for figure in figures)) - every
+        for figure, name in zip(figures, names, strict=True):
+            figure.subject, figure.context = common | name, figure.context - every
 
 
 def _years(tokens: Sequence[Token]) -> frozenset[int]:

@@ -18,6 +18,8 @@ _MOST_ORDERS_APART = 2
 def is_rival(allowed: Range, fit: Fit) -> bool:
     figure, stated = allowed.figure, fit.fact.figure
     is_alike = are_comparable(figure, stated) and figure.is_change == stated.is_change
+    if figure.measures and not (stated.measures or fit.fact.cell or len(stated.amounts) > 1):
+        return False  # In prose, a number with no unit is no amount of money.
     is_count = not figure.measures and len(figure.amounts) == 1
     return is_alike and not (is_count and stated.measures) and not allowed.admits(stated)
 

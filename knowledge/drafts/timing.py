@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 
+from .dossier import Dossier
 from .figures import Figure
 from .lines import Fact
 from .periods import Period
@@ -12,11 +13,19 @@ _YEARS_COVERED = 3
 @dataclass(frozen=True)
 class Timing:
     default: Period  # This is the draft's period, for a figure that names none.
-    reported: dict[str, int]  # This is the year that each document reports on, or 0.
+    dossier: Dossier
 
     def agrees(self, figure: Figure, fact: Fact) -> bool:
-        theirs, reported = fact.figure.period, self.reported.get(fact.line.passage.source, 0)
+        theirs, source = fact.figure.period, fact.line.passage.source
+        reported = self.dossier.years[source]
         ours, years = figure.period.years, theirs.years
+        # The quarter to July 2023 may be in fiscal 2024, and the draft may use either year.
+        if source in self.dossier.ahead:
+            if self.default.year == reported and reported + 1 not in ours:
+                years = years if fact.cell else frozenset(year - 1 for year in years) | years
+            else:
+                years = frozenset([theirs.year + 1]) if fact.cell and years else years
+                reported += 1
         # A year in the draft's title may be only that in which it was written.
         is_covered = not reported or reported - _YEARS_COVERED < self.default.year <= reported
         if not ours and (year := self.default.year if is_covered else reported):
@@ -24,7 +33,7 @@ class Timing:
         if not years and fact.figure.is_base and reported:
             years = frozenset([reported - 1])
         # A draft that names a year as the document does never means the year's other name.
-        if fact.cell and years and self.default.year != reported - 1:
+        if fact.cell and len(years) > 1 and self.default.year != reported - 1:
             latest = max((other.figure.period.year for other in fact.series), default=0)
             years = frozenset([theirs.year]) if latest == reported else years
         is_same_year = not (ours and years) or not ours.isdisjoint(years)

@@ -167,6 +167,42 @@ def test_a_table_is_read_with_its_header(library):
     assert "| -11% [1] |" in checked["result"]
 
 
+def test_a_row_of_changes_has_a_year_for_each():
+    table = "| | 2023 | 2022 |\n| --- | --- | --- |\n| Revenue growth | -10.6% | 9.5% |\n"
+    text = "| | 2023 | 2022 |\n| --- | --- | --- |\n| Revenue % change | (10.6)% | 9.5% |\n"
+    library = Library.from_texts({"results": f"{text}| Stores | 978 | 984 |\n"})
+    assert verdicts(table, library) == ["unverified"]
+    assert verdicts(table.replace("-10.6% | 9.5%", "9.5% | -10.6%"), library) == ["unsupported"]
+
+
+def test_too_many_figures_are_not_passed_unread(library):
+    (claim,) = check_draft(f"Revenue was {'$46.3 billion, ' * 61}and so on.", library)["claims"]
+    assert (claim["verdict"], "too many" in claim["reason"]) == ("unsupported", True)
+
+
+def test_a_quarter_is_told_from_the_half_year_under_either_name_for_its_year():
+    text = (
+        "These are the results for the second quarter of fiscal 2024 (in millions):\n\n"
+        "| | Three Months Ended July 29, 2023 | Three Months Ended July 30, 2022 "
+        "| Six Months Ended July 29, 2023 |\n| --- | --- | --- | --- |\n"
+        "| Revenue | $9,583 | $10,329 | $19,050 |\n| Net earnings | 274 | 306 | 518 |\n"
+    )
+    library = Library.from_texts({"results": text})
+    body = (
+        "Revenue was $9.58 billion. Net earnings were $518 million.\n\n"
+        "First-half revenue was $19.05 billion. Net earnings in that time were $518 million."
+    )
+    for title in ("# Q2 2023\n\n", "# Q2 of fiscal 2024\n\n"):
+        expected = ["unverified", "unsupported", "unverified", "unverified"]
+        assert verdicts(title + body, library) == expected
+
+
+def test_names_are_paired_with_their_figures_respectively():
+    text = "Factories in Peru, Chile and Spain made 50%, 27% and 18% of our shoes, respectively."
+    draft = "Chile makes 27% of the shoes. Spain makes 50% of the shoes."
+    assert verdicts(draft, Library.from_texts({"plants": text})) == ["unverified", "unsupported"]
+
+
 def test_a_table_in_plain_text_is_read_too():
     text = "Results\n(in millions)\n2023\n2022\nNet sales\n$ 4,491\n$ 3,900\nMarketing\n877\n381\n"
     library = Library.from_texts({"results": text})
