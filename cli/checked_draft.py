@@ -7,6 +7,11 @@ import typer
 from .output import who_vouched
 from .terminal import harmless, say, usage_line, warn
 
+_MEANING_UNCHECKED = (
+    "Of a reworded claim, code checks the figures, names and dates, but not the meaning. "
+    "--model or --entailment checks that."
+)
+
 
 def say_checked_draft(output: dict[str, Any], name: str) -> None:
     claims, evidence = output["claims"], output["evidence"]
@@ -22,6 +27,8 @@ def say_checked_draft(output: dict[str, Any], name: str) -> None:
         say()
     if claims:
         say(who_vouched(claims))
+        if any(claim["verdict"] == "unverified" and not claim["vouched_by"] for claim in claims):
+            warn(_MEANING_UNCHECKED)
     elif output["result"] is not None:
         say("No claim was found: the draft has only headings and opinions.")
     for found in output["issues"]:

@@ -7,6 +7,7 @@ from .chat import as_node, astream_answer, stream_answer
 from .debate import DebateOutput, debate
 from .declarative import load, team_schema
 from .event_bus import EventBusOutput, event_bus
+from .fact_check import FactCheckOutput, fact_check
 from .group_chat import ChatOutput, group_chat
 from .guard import guard
 from .map_reduce import map_reduce
@@ -25,6 +26,7 @@ __all__ = [
     "ChatOutput",
     "DebateOutput",
     "EventBusOutput",
+    "FactCheckOutput",
     "OrchestrateOutput",
     "PipelineOutput",
     "ReportOutput",
@@ -40,6 +42,7 @@ __all__ = [
     "blackboard",
     "debate",
     "event_bus",
+    "fact_check",
     "group_chat",
     "guard",
     "load",

@@ -40,7 +40,7 @@ def check(
     as_json: options.AsJson = False,
 ) -> None:
     """Check a text that cites nothing against your documents."""
-    from ...graphs.fact_check import fact_check
+    from ...graphs import fact_check
     from ...knowledge import LocalEntailment, limited_to
     from ...knowledge.drafts.checking import validate_draft
 

@@ -22,6 +22,7 @@ from ...nodes import (
 from ..blackboard import blackboard
 from ..debate import debate
 from ..event_bus import event_bus
+from ..fact_check import fact_check
 from ..group_chat import group_chat
 from ..guard import guard
 from ..map_reduce import map_reduce
@@ -37,7 +38,7 @@ from ..vote import vote
 
 _FACTORIES: list[Callable[..., Any]] = [
     *(pipeline, parallel, map_reduce, review_loop, vote, debate, orchestrate, router, swarm),
-    *(group_chat, blackboard, event_bus, guard, research, report),
+    *(group_chat, blackboard, event_bus, guard, research, report, fact_check),
     *(Agent, Person, RemoteAgent, Stage, Specialist, Tool, Workspace, MCPServer, Library),
 ]
 # Where a factory's `**keywords` go.
