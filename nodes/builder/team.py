@@ -185,7 +185,7 @@ class Team(Blueprint, Generic[OutputT]):
                 state = state | {"history": state["history"][:-2]}
                 update["history"] = Overwrite(state["history"])
             if not scope.frame.is_member:
-                scope.frame.brief = initial_brief(state | {"given": []}, cites=self.cites)
+                scope.frame.brief = initial_brief(state | {"given": []})
             if state.get("items") is not None:
                 update |= {"items": None, "given": Overwrite([{"items": state["items"]}])}
             return update

@@ -1,7 +1,7 @@
 """The review loop for answers that cite: its claims are checked, judged and marked."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import lru_cache
 from typing import Any
 
@@ -17,7 +17,7 @@ from ...knowledge import (
 from ...knowledge.extractive.conflicts import append_conflicting_quotes
 from ...knowledge.extractive.relevance import headings_above
 from ...knowledge.search.view import may_differ
-from ...knowledge.text.citations import format_citations
+from ...knowledge.text.citations import format_citations, without_citations
 from ...knowledge.verify.claims import validate_entailment
 from ...knowledge.verify.repair import repair_citations
 from ...models import Section, bridge
@@ -200,7 +200,7 @@ class CitedReview(ReviewLoop):
             wanted = fill_template(self.instructions, scope.brief.vars, "research")
             told = f"The user asks this of the answer, over any other rule of style:\n{wanted}"
             sections.append(Section("Language and style", (told,), is_rule=True, is_users=True))
-        brief = scope.brief.plus(*sections, evidence=evidence).cached()
+        brief = _without_old_citations(scope.brief).plus(*sections, evidence=evidence).cached()
         return brief.shared(*self.rules, example=cited_example(brief))
 
 
@@ -228,3 +228,14 @@ def _as_issue(conflict: Conflict, state: CitedState) -> Issue:
         for number, sentence in zip(conflict["cites"], conflict["sentences"], strict=True)
     ]
     return issue("conflict", "check", f"Sources disagree: {', but '.join(sides)}")
+
+
+def _without_old_citations(brief: Brief) -> Brief:
+    """Beside new evidence, the numbers in earlier answers would stand for other passages."""
+    earlier: Any = tuple(
+        {**turn, "content": without_citations(text_of(turn["content"])) or turn["content"]}
+        if turn["speaker"] == "assistant"
+        else turn
+        for turn in brief.prompt.earlier
+    )
+    return brief.plus(prompt=replace(brief.prompt, earlier=earlier))

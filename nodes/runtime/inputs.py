@@ -6,7 +6,6 @@ from typing import Any
 from langchain_core.messages import convert_to_messages
 from pydantic_core import to_jsonable_python
 
-from ...knowledge.text.citations import without_citations
 from ...models.prompt import Prompt
 from ...state import Content, Turn, text_of
 from ...state.content import printable, storable
@@ -55,15 +54,12 @@ def to_json_data(value: Any, what: str) -> Any:
         raise TypeError(f"{what} must be text or JSON-like data: {error}") from None
 
 
-def initial_brief(state: Mapping[str, Any], *, cites: bool = False) -> Brief:
-    """Make the first brief. Earlier turns come from the input, or else from the thread.
-
-    In a team that `cites`, earlier answers lose their numbers, which now stand for other passages.
-    """
+def initial_brief(state: Mapping[str, Any]) -> Brief:
+    """Make the first brief. Earlier turns come from the input, or else from the thread."""
     task = state["task"]
     earlier = state.get("messages") or state.get("history") or ()
     items = state["given"][0]["items"] if state.get("given") else state.get("items")
-    prompt = Prompt(task, earlier=tuple(map(_uncited, earlier) if cites else earlier))
+    prompt = Prompt(task, earlier=tuple(earlier))
     variables, sources = state.get("vars") or {}, state.get("sources")
     return Brief(text_of(task), task, prompt, variables, items=items, sources=sources)
 
@@ -72,12 +68,6 @@ def stored_input(state: Mapping[str, Any], schema: type) -> dict[str, Any]:
     """Return the input of the run that left this state."""
     given = {key: state.get(key) for key in schema.__annotations__}
     return given | (state["given"][0] if state.get("given") else {})
-
-
-def _uncited(turn: Turn) -> Turn:
-    if turn["speaker"] != "assistant":
-        return turn
-    return {**turn, "content": without_citations(text_of(turn["content"])) or turn["content"]}
 
 
 def _turns(messages: Any) -> list[Turn]:

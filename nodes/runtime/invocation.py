@@ -145,7 +145,7 @@ async def start_invocation(
     frame.limits = limits
     frame.enter(graph)
     if isinstance(state, dict) and state.get("task"):
-        frame.brief = initial_brief(state, cites=team.cites)
+        frame.brief = initial_brief(state)
     # A user's graph keeps its own context, for its nodes that are nested in this graph.
     keeps_context = outer or (context is None and enclosed)
     config = frame.attach_to(config, **NO_LANGGRAPH_LIMITS)

@@ -167,7 +167,7 @@ def test_a_store_that_cannot_be_used_is_named_without_its_password(tmp_path):
 
 def test_a_run_that_stopped_has_a_page_of_its_finished_steps(released):
     page = Runs(released).view("broke").html()
-    assert page.count("<details>") == 4
+    assert page.count('<details class="step">') == 4
     assert all(part in page for part in ("From after.", "No credit."))
 
 

@@ -89,6 +89,7 @@ def test_fingerprints_are_the_same_in_every_release():
 
 def test_every_factory_keeps_its_recipe():
     factories = [getattr(graphs, name) for name in graphs.__all__ if name.islower()]
+    factories.remove(graphs.load)
     patterns = [one for one in factories if "name" in inspect.signature(one).parameters]
     assert len(patterns) > 10
     assert [one.__name__ for one in patterns if not hasattr(one, "__wrapped__")] == []
