@@ -4,7 +4,7 @@ from typing import Any
 
 import typer
 
-from .output import who_vouched
+from .output import place_of, who_vouched
 from .terminal import harmless, say, usage_line, warn
 
 _MEANING_UNCHECKED = (
@@ -22,8 +22,7 @@ def say_checked_draft(output: dict[str, Any], name: str) -> None:
         typer.secho(harmless(f"{', '.join(filter(None, [name, place]))}: {verdict}"), bold=True)
         say(f"  > {claim['claim']}\n  {claim['reason']}")
         for number in claim["cites"]:
-            passage = evidence[number - 1]
-            say(f"  [{number}] {', '.join(filter(None, [passage['source'], passage['location']]))}")
+            say(f"  [{number}] {place_of(evidence[number - 1])}")
         say()
     if claims:
         say(who_vouched(claims))

@@ -1,6 +1,7 @@
 """Prints a run's output as its command does, whether it has just begun or was resumed."""
 
 from collections import Counter
+from collections.abc import Mapping
 from textwrap import indent
 from typing import Any, NoReturn
 
@@ -67,10 +68,14 @@ def _sources(output: dict[str, Any]) -> str:
     return "\n".join(["\nSources:", *lines])
 
 
+def place_of(passage: Mapping[str, Any]) -> str:
+    return ", ".join(filter(None, [passage["source"], passage["location"]]))
+
+
 def closest_passages(evidence: list[dict[str, str]]) -> str:
     lines = ["No answer was found. These are only the closest passages, and may not answer it:"]
     for number, passage in enumerate(evidence[:_CLOSEST], 1):
-        place = ", ".join(filter(None, [passage["source"], passage["location"]]))
+        place = place_of(passage)
         lines += [f"\n[{number}] {place}", indent(abridged(passage["text"], _EXCERPT), "    ")]
     return "\n".join(lines) + "\n"
 

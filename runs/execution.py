@@ -23,6 +23,9 @@ from .store.threads import checkpoint_key, has_checkpoints
 from .structure import describe_structure, difference
 from .submission import pending_pauses, starting_settings, with_plain_pauses
 
+INTERRUPTED = "It was interrupted."
+"""The error of a run that was stopped from outside, and not by a fault."""
+
 OnEvent = Callable[[StepEvent], object]
 """A callback for each chunk of the run's `custom` stream, such as a step that starts or ends."""
 
@@ -81,7 +84,7 @@ async def follow_run(
     except BaseException as error:
         status = "waiting" if is_mistake(error) and pending_pauses(run) else "stopped"
         said = redact(str(error)) if isinstance(error, Exception) else ""
-        fields = {"status": status, "error": said or "It was interrupted."}
+        fields = {"status": status, "error": said or INTERRUPTED}
         with suppress(StoreError):
             await to_the_end(lambda: catalogue.update(database, run["id"], **fields))
         raise

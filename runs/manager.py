@@ -6,13 +6,13 @@ from collections.abc import AsyncGenerator, AsyncIterator, Generator, Iterator, 
 from contextlib import ExitStack, asynccontextmanager, closing, contextmanager, suppress
 from datetime import UTC, datetime, timedelta
 from functools import cache
-from os import PathLike
 from pathlib import Path
 from typing import Any
 
 from langchain_core.runnables import Runnable, RunnableConfig
 from langgraph.store.base import BaseStore
 
+from ..knowledge.search.source_filter import StrPath
 from ..models import bridge
 from ..nodes import MemberLike
 from ..state import Context
@@ -36,8 +36,6 @@ from .store.threads import Thread
 from .structure import describe_structure
 from .submission import new_run
 from .targets import Target, as_team, target_and_team
-
-StrPath = str | PathLike[str]
 
 _POSTGRES = ("postgresql://", "postgres://")
 _MOST_BRIEF_CONNECTIONS = 8

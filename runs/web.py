@@ -14,7 +14,7 @@ from .submission import with_plain_pauses
 if TYPE_CHECKING:
     from starlette.responses import Response
 
-_SHOWN = ("result", "status", "issues", "usage", "evidence", "claims")
+SHOWN_TO_CLIENTS = ("result", "status", "issues", "usage", "evidence", "claims")
 _STOPPED = "The run has stopped, and can be resumed. The server's log says why."
 _log = logging.getLogger("rolegraph.runs")
 
@@ -70,5 +70,5 @@ def _message(event: Mapping[str, Any]) -> dict[str, str]:
 
 
 def _shown(output: Mapping[str, Any]) -> dict[str, Any]:
-    shown = {key: output[key] for key in _SHOWN if key in output}
+    shown = {key: output[key] for key in SHOWN_TO_CLIENTS if key in output}
     return shown | {"questions": output.get("__interrupt__", [])}

@@ -16,7 +16,7 @@ from rich.text import Text
 
 from ...knowledge.text.citations import find_citations
 from ...runs import RunEvent
-from ..output import closest_passages, who_vouched
+from ..output import closest_passages, place_of, who_vouched
 from ..terminal import harmless, usage_line, warn, warn_of_issues
 
 _DOING = {
@@ -131,8 +131,7 @@ def _with_links(answer: str, evidence: list[Any]) -> Text:
 
 
 def _source_line(number: int, passage: Mapping[str, Any]) -> Text:
-    place = ", ".join(filter(None, [passage["source"], passage["location"]]))
-    return Text.assemble(f"[{number}] ", (harmless(place), _link_to(passage)))
+    return Text.assemble(f"[{number}] ", (harmless(place_of(passage)), _link_to(passage)))
 
 
 def _link_to(passage: Mapping[str, Any]) -> Style:

@@ -37,7 +37,6 @@ class ChatSession:
         self, runs: Runs, target: dict[str, Any], thread: str | None, context: dict[str, Any]
     ) -> None:
         self._runs = runs
-        self._target = target
         self._context = context
         self._has_model = bool(Settings.resolve(context).model)
         self._thread = new_id() if thread is None else thread

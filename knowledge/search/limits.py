@@ -28,6 +28,18 @@ class DocumentLimit(NamedTuple):
         return cls(_names(sources), None if where is None else plain_metadata(where, "where"))
 
 
+Limits = tuple[DocumentLimit, ...]
+"""Limits that all hold at once. So a further one can narrow a run, and never widen it."""
+
+
+def joined(*groups: Iterable[DocumentLimit]) -> Limits:
+    kept: list[DocumentLimit] = []
+    for limit in (limit for group in groups for limit in group):
+        if limit not in kept and limit != DocumentLimit():
+            kept.append(limit)
+    return tuple(kept)
+
+
 def limited_to(sources: Any = None, where: Any = None) -> AbstractContextManager[None]:
     """Within this `with` block, every library shows only the documents that the limit allows.
 
@@ -53,16 +65,14 @@ def narrowed_to(sources: Any = None, where: Any = None) -> AbstractContextManage
 
 @contextmanager
 def enforcing(limits: Iterable[DocumentLimit]) -> Iterator[None]:
-    known = _in_force.get()
-    added = (limit for limit in limits if limit not in known and limit != DocumentLimit())
-    token = _in_force.set((*known, *added))
+    token = _in_force.set(joined(_in_force.get(), limits))
     try:
         yield
     finally:
         _in_force.reset(token)
 
 
-def limits_in_force() -> tuple[DocumentLimit, ...]:
+def limits_in_force() -> Limits:
     return _in_force.get()
 
 

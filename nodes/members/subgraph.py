@@ -9,12 +9,13 @@ from typing import Any, cast
 from langchain_core.messages import AIMessage, convert_to_messages
 from langgraph.pregel import Pregel
 
+from ...knowledge.search.limits import joined
 from ...models import bridge
 from ...models.calls.replies import extract_answer
 from ...state import Content, Settings, abridged, as_text, text_of
 from ..runtime.brief import Brief
 from ..runtime.cited import with_answer
-from ..runtime.document_limits import joined, limits_in_settings
+from ..runtime.document_limits import limits_in_settings
 from ..runtime.graph import TeamGraph
 from ..runtime.inner_run import inner_run
 from ..runtime.invocation import settings_in_config

@@ -5,11 +5,8 @@ from functools import wraps
 from inspect import signature
 from typing import Any, ParamSpec, TypeVar, cast
 
-from ...knowledge.search.limits import DocumentLimit, limits_in_force
+from ...knowledge.search.limits import DocumentLimit, Limits, joined, limits_in_force
 from ...state import Settings
-
-Limits = tuple[DocumentLimit, ...]
-"""Limits that all hold at once. So a further one can narrow a run, and never widen it."""
 
 INPUT_KEYS = DocumentLimit._fields
 SETTING = "document_limit"
@@ -18,17 +15,10 @@ _Arguments = ParamSpec("_Arguments")
 _Chunks = TypeVar("_Chunks")
 
 
-def joined(*groups: Limits) -> Limits:
-    kept: list[DocumentLimit] = []
-    for limit in (limit for group in groups for limit in group):
-        if limit not in kept and limit != DocumentLimit():
-            kept.append(limit)
-    return tuple(kept)
-
-
 def limits_in_settings(*layers: Mapping[str, Any]) -> Limits:
     """Unlike other settings, a later layer's limit does not take the place of an earlier one."""
-    given = (Settings.resolve({SETTING: layer.get(SETTING)}).document_limit for layer in layers)
+    stated = (layer[SETTING] for layer in layers if layer.get(SETTING) is not None)
+    given = (Settings.resolve({SETTING: limit}).document_limit for limit in stated)
     return tuple(DocumentLimit.of(**limit) for limit in given if limit)
 
 

@@ -14,7 +14,7 @@ from langgraph.graph.state import CompiledStateGraph
 from langgraph.runtime import get_runtime
 from langgraph.types import Command
 
-from ...knowledge.search.limits import enforcing
+from ...knowledge.search.limits import Limits, enforcing, joined
 from ...models import bridge
 from ...models.calls.cache import ReplyCache
 from ...models.calls.session import ModelSession
@@ -25,8 +25,6 @@ from ...state.settings import BUDGET
 from .blueprint import Blueprint
 from .document_limits import (
     SETTING,
-    Limits,
-    joined,
     limits_in_input,
     limits_in_settings,
     limits_of_caller,

@@ -5,11 +5,10 @@ from typing import Any
 
 from langgraph.checkpoint.base import BaseCheckpointSaver
 
-from ...knowledge.search.limits import DocumentLimit
+from ...knowledge.search.limits import DocumentLimit, Limits
 from ...models.usage.budget import Spend
 from ...state import Settings
 from ...state.content import digest_of
-from .document_limits import Limits
 from .ledger import Ledger
 from .replay import ReplayLog
 

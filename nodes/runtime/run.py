@@ -10,13 +10,13 @@ from typing import Any, NamedTuple
 
 from langchain_core.runnables import RunnableConfig
 
+from ...knowledge.search.limits import Limits
 from ...models import Shape
 from ...models.calls.session import ModelSession
 from ...models.limiter import Limiter
 from ...state import Step, StepEvent
 from ...state.content import digest_of, storable
 from .brief import Brief
-from .document_limits import Limits
 from .journal import Journal
 from .redaction import Redaction
 

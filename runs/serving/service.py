@@ -19,11 +19,11 @@ from ..store.database import StoreError
 from ..store.errors import RunBusy, RunError
 from ..submission import pending_pauses
 from ..targets import Target
+from ..web import SHOWN_TO_CLIENTS
 from .callers import Caller
 from .tasks import FINAL, Task, Tasks
 
 UNAVAILABLE = "The server cannot reach its model or its store. Its log says why."
-_SHARED = ("result", "status", "issues", "usage", "evidence", "claims")
 _POLL_SECONDS = 0.5
 _SECONDS_TO_STOP = 1
 _log = logging.getLogger("rolegraph.serve")
@@ -154,7 +154,9 @@ class Service:
     def shown(self, task: Task) -> dict[str, Any]:
         """Return what a caller may see of a task that has ended or paused."""
         output = task.run["output"]
-        shown = {key: output[key] for key in _SHARED if key in output} | {"run_id": task.id}
+        shown = {key: output[key] for key in SHOWN_TO_CLIENTS if key in output} | {
+            "run_id": task.id
+        }
         if self.callers_answer and (pauses := pending_pauses(task.run)):
             shown["question"] = describe_pause(pauses[0]["value"])
         return shown

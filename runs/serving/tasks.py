@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from typing import Any, Literal
 
 from ...state import as_text
+from ..execution import INTERRUPTED
 from ..manager import Runs
 from ..store import catalogue
 from ..store.database import Database
@@ -19,7 +20,6 @@ FINAL: tuple[State, ...] = ("completed", "failed", "cancelled", "stopped")
 
 _EXCHANGES_KEPT = 20
 _CONNECTIONS = 8
-_INTERRUPTED = (None, "It was interrupted.")
 _UNDER_WAY = ("running", "stopped")
 _STATES: dict[str, State] = {"success": "completed", "partial": "completed", "failed": "failed"}
 _STATES |= {"waiting": "waiting", "cancelled": "cancelled", "stopped": "stopped"}
@@ -111,6 +111,6 @@ class Tasks:
 
 def _task(run: Mapping[str, Any]) -> Task:
     state = _STATES.get(run["status"], "working")
-    if state == "stopped" and run["error"] in _INTERRUPTED:
+    if state == "stopped" and run["error"] in (None, INTERRUPTED):
         state = "working"
     return Task(run["id"], run["context"], run["message"], state, run["updated"], run)
