@@ -23,13 +23,14 @@ CASES = ROOT / "tests" / "product" / "recorded"
 
 
 class Recorder(BaseCallbackHandler):
-    """Keeps each reply with its member, in the order asked."""
+    """Keeps each reply with its member and the first line of its task, in the order asked."""
 
     def __init__(self) -> None:
         self.replies: dict[UUID, dict[str, Any]] = {}
 
     def on_chat_model_start(self, serialized: Any, messages: Any, **about: Any) -> None:
-        self.replies[about["run_id"]] = {"member": about["metadata"]["member"]}
+        task = [m.text for m in messages[0] if m.type == "human"][-1].partition("\n")[0]
+        self.replies[about["run_id"]] = {"member": about["metadata"]["member"], "task": task}
 
     def on_llm_end(self, response: Any, *, run_id: UUID, **_: Any) -> None:
         message = response.generations[0][0].message
