@@ -14,11 +14,11 @@ from ...models import bridge
 from ...models.calls.replies import extract_answer
 from ...state import Content, Settings, abridged, as_text, text_of
 from ..runtime.brief import Brief
+from ..runtime.call_settings import settings_in_config
 from ..runtime.cited import with_answer
 from ..runtime.document_limits import limits_in_settings
 from ..runtime.graph import TeamGraph
 from ..runtime.inner_run import inner_run
-from ..runtime.invocation import settings_in_config
 from ..runtime.member import Member, Scope
 from ..runtime.results import Work
 from ..runtime.run import Frame
@@ -46,6 +46,7 @@ class NestedTeam(Member):
         self.description = f"A team of {', '.join(members)}" if members else ""
         self.reads_prompt = any(member.reads_prompt for member in graph.builder.roster)
         self.takes_items = graph.builder.takes_items
+        self.guards_input = graph.builder.guards_input
         self.input_shape = graph.builder.input_shape
 
     def check(self, settings: Settings, vars: Mapping[str, Any] | None) -> None:

@@ -5,13 +5,12 @@ import sys
 import threading
 from collections.abc import Mapping
 from dataclasses import dataclass
-from typing import Any, Self, cast
+from typing import Any, NamedTuple, Self, cast
 
 from langchain_core.runnables import RunnableConfig
 from langchain_core.runnables.config import var_child_runnable_config
 from langgraph.checkpoint.base import BaseCheckpointSaver
 from langgraph.graph.state import CompiledStateGraph
-from langgraph.runtime import get_runtime
 from langgraph.types import Command
 
 from ...knowledge.search.limits import Limits, enforcing, joined
@@ -21,15 +20,9 @@ from ...models.calls.session import ModelSession
 from ...models.usage.budget import Spend
 from ...state import Settings
 from ...state.home import home_folder
-from ...state.settings import BUDGET
 from .blueprint import Blueprint
-from .document_limits import (
-    SETTING,
-    limits_in_input,
-    limits_in_settings,
-    limits_of_caller,
-    without_namesakes,
-)
+from .call_settings import settings_of_call
+from .document_limits import limits_in_input, without_namesakes
 from .inner_run import inner_run
 from .inputs import initial_brief, stored_input
 from .journal import Journal
@@ -87,33 +80,13 @@ async def start_invocation(
         return Invocation(input, config, context, frame)
 
     ambient = var_child_runnable_config.get() or {}
-    own = {**(graph.config or {}).get("configurable", {}), **config.get("configurable", {})}
-    # As in LangGraph, a call that names a thread leaves the enclosing graph's checkpoints.
-    place = own if own.get("thread_id") else {**ambient.get("configurable", {}), **own}
-    thread, enclosed = place.get("thread_id"), bool(place.get("checkpoint_ns"))
-    if isinstance(graph.checkpointer, BaseCheckpointSaver) and not thread:
-        raise ValueError(
-            "A graph with a checkpointer needs config={'configurable': {'thread_id': ...}}."
-        )
-    # An enclosing graph lends its checkpointer under a private key, so it is found by its type.
-    savers = place.values() if enclosed else [graph.checkpointer]
-    saver = next((s for s in savers if isinstance(s, BaseCheckpointSaver) and thread), None)
-
+    place = _place_of(graph, config, ambient)
     outer = find_frame(config) or find_frame(ambient)
-    merged: RunnableConfig = {**ambient, **(graph.config or {}), **config}
-    in_configs = [settings_in_config(one) for one in (ambient, graph.config or {}, config)]
-    around = [in_configs[0], _enclosing_settings()]
-    if outer:
-        # What is around this call is the outer run's already, except a limit that a graph adds.
-        layers = [*in_configs[1:], _settings_in(context)]
-    else:
-        layers = [*in_configs, around[1], Settings.given_in(context)]
-    given = {name: value for layer in layers for name, value in layer.items()}
-    limits = joined(outer.limits if outer else (), limits_of_caller(config))
-    limits = joined(limits, limits_in_settings(*around, *layers))
+    given, limits = settings_of_call(ambient, graph.config or {}, config, context, outer)
 
     # A member's own code writes the input by hand. A user's graph passes on its state.
-    is_state = enclosed and not (outer and outer.code_place == place["checkpoint_ns"])
+    enclosed, saver = bool(place.namespace), place.saver
+    is_state = enclosed and not (outer and outer.code_place == place.namespace)
     resuming = input is None or isinstance(input, Command)
     # The input is checked within the limits, so that no error tells of a hidden document.
     with enforcing(limits):
@@ -127,9 +100,10 @@ async def start_invocation(
         await bridge.off_loop(lambda: team.check(run.settings, _vars(input)))
     else:
         # One node of a user's graph can call several teams, and each call is a run.
-        call = [place["checkpoint_ns"], graph.name, input] if enclosed else None
-        journal = Journal(saver, thread, call) if saver else None
+        call = [place.namespace, graph.name, input] if enclosed else None
+        journal = Journal(saver, place.thread, call) if saver else None
         again = input is None and not enclosed and goes_on(state or {}, context)
+        merged: RunnableConfig = {**ambient, **(graph.config or {}), **config}
         run = await _start_run(team, input, merged, given, limits, journal, again=again)
         limits = journal.limits if journal else limits
         if run.is_repeat:
@@ -139,7 +113,7 @@ async def start_invocation(
         input = {"where": None, **input}
 
     path = (*(outer.path if outer else ()), *team.path)
-    frame = Frame(run, path, outer, checkpointed=bool(thread))
+    frame = Frame(run, path, outer, checkpointed=bool(place.thread))
     frame.limits = limits
     frame.enter(graph)
     if isinstance(state, dict) and state.get("task"):
@@ -148,6 +122,31 @@ async def start_invocation(
     keeps_context = outer or (context is None and enclosed)
     config = frame.attach_to(config, **NO_LANGGRAPH_LIMITS)
     return Invocation(input, config, None if keeps_context else run.settings, frame, not outer)
+
+
+class _Place(NamedTuple):
+    """Where a call is checkpointed. It has a namespace only inside another graph."""
+
+    saver: BaseCheckpointSaver | None
+    thread: Any
+    namespace: str | None
+
+
+def _place_of(
+    graph: CompiledStateGraph[Any, Any, Any, Any], config: RunnableConfig, ambient: RunnableConfig
+) -> _Place:
+    own = {**(graph.config or {}).get("configurable", {}), **config.get("configurable", {})}
+    # As in LangGraph, a call that names a thread leaves the enclosing graph's checkpoints.
+    place = own if own.get("thread_id") else {**ambient.get("configurable", {}), **own}
+    thread, namespace = place.get("thread_id"), place.get("checkpoint_ns")
+    if isinstance(graph.checkpointer, BaseCheckpointSaver) and not thread:
+        raise ValueError(
+            "A graph with a checkpointer needs config={'configurable': {'thread_id': ...}}."
+        )
+    # An enclosing graph lends its checkpointer under a private key, so it is found by its type.
+    savers = place.values() if namespace else [graph.checkpointer]
+    saver = next((s for s in savers if isinstance(s, BaseCheckpointSaver) and thread), None)
+    return _Place(saver, thread, namespace)
 
 
 async def _start_run(
@@ -204,21 +203,5 @@ def _checked(
     return input if resuming else team.prepare_input(input)
 
 
-def settings_in_config(config: RunnableConfig) -> dict[str, Any]:
-    """Read limits from `config`, which is where LangGraph's older guides put settings."""
-    given = {**config.get("configurable", {}), **config}
-    return {name: given[name] for name in (*BUDGET, SETTING) if given.get(name) is not None}
-
-
-def _settings_in(context: Any) -> dict[str, Any]:
-    """Code inside a run may pass on the context of a user's graph, which has other fields."""
-    return Settings.found_in(Settings.given_in(context) if type(context) is Settings else context)
-
-
 def _vars(input: Any) -> dict[str, Any] | None:
     return input["vars"] if isinstance(input, dict) else None
-
-
-def _enclosing_settings() -> dict[str, Any]:
-    runtime = get_runtime() if (var_child_runnable_config.get() or {}).get("configurable") else None
-    return Settings.found_in(runtime.context) if runtime else {}
