@@ -9,6 +9,7 @@ from typing import Any
 Content = str | list[dict[str, Any]]
 """Text, or LangChain content blocks when there is more than text."""
 
+_GAP = re.compile(r" \[… [\d,]+ characters …\] ")
 _UNPRINTABLE = re.compile(r"[\x00\ud800-\udfff]")
 
 
@@ -36,6 +37,12 @@ def abridged(value: Any, length: int) -> Any:
         return value
     half = length // 2
     return f"{text[:half]} [… {len(text) - 2 * half:,} characters …] {text[-half:]}"
+
+
+def abridged_halves(text: str) -> tuple[str, str, str] | None:
+    """Return the start, the note and the end of a text that was `abridged`."""
+    gap = _GAP.search(text)
+    return (text[: gap.start()], gap[0], text[gap.end() :]) if gap else None
 
 
 def printable(value: Any) -> Any:

@@ -9,6 +9,9 @@ from .content import Content
 
 Status = Literal["success", "partial", "failed", "waiting"]
 
+LONGEST_INPUT = 2_000
+"""A step's `input` is abridged to about this many characters."""
+
 IssueCode = Literal[
     "empty_reply",
     "cut_off",

@@ -84,7 +84,7 @@ class _InputChecker:
         return kept
 
     async def _keep_out(self, redaction: Redaction) -> None:
-        self.removed = self.removed.plus(redaction)
+        self.removed.add(**redaction.texts)
         # Guards that run side by side, as in a `map_reduce`, have one path but their own inputs.
         frame = self._scope.frame
         await frame.run.redact(redaction, frame.path[:-1] if frame.is_member else frame.path)

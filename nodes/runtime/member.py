@@ -37,6 +37,8 @@ class Member(ABC):
     """Whether a model reads its input, which must then fit a context window."""
     takes_items: bool = False
     """Whether it holds a `map_reduce`, so that the run's input can have `items`."""
+    guards_input: bool = False
+    """Whether it passes on its input, but neither the results so far nor the task around it."""
     input_shape: Shape | None = None
     """The form of data that the stage before this member has to give."""
 
@@ -123,7 +125,7 @@ class Scope:
         self._saved_with_node = None
         # A tool's frame has no graph. Its arguments are run as they were written and approved.
         if self.frame.graph and (redaction := self.frame.run.redactions.get(self.frame.path)):
-            brief = redaction.of_brief(brief)
+            brief = redaction.of_brief(brief, for_guard=member.guards_input)
         if member.is_team:
             done = await self._perform(member, brief)
         else:

@@ -17,13 +17,12 @@ from ...models.errors import redact
 from ...models.providers.diagnosis import diagnose
 from ...state import IssueCode, Outcome, Step, abridged, issue
 from ...state.content import storable
-from ...state.records import status_of
+from ...state.records import LONGEST_INPUT, status_of
 from .brief import Brief
 from .results import Blocked, Handoff, Refusal, Work, no_such_target
 from .run import Frame
 from .worker_report import reported_failure
 
-_LONGEST_INPUT = 2_000
 _log = logging.getLogger("rolegraph.steps")
 _log.addHandler(logging.NullHandler())
 
@@ -88,7 +87,7 @@ class StepRecorder:
                 "path": list(self._frame.path),
                 "node": node,
                 "status": outcome["status"],
-                "input": storable(abridged(brief.input, _LONGEST_INPUT)),
+                "input": storable(abridged(brief.input, LONGEST_INPUT)),
                 "output": outcome.get("handoff", outcome["result"]),
                 "started": self._started.isoformat(),
                 "seconds": time.perf_counter() - self._clock,

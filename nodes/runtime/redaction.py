@@ -2,18 +2,18 @@
 
 import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import replace
 from difflib import SequenceMatcher
 from itertools import chain
 from typing import Any, Self
 
-from ...state import Issue, Step, Turn
+from ...state import Issue, Step, Turn, abridged, text_of
+from ...state.content import abridged_halves
+from ...state.records import LONGEST_INPUT
 from .brief import Brief
+from .replacements import TOKEN, Pieces, Replacements, stands_in
 
 WITHHELD = "[withheld]"
-_SPACELESS = r"\u0e00-\u0eff\u3040-\u30ff\u3400-\u9fff"
-_LETTER = rf"[^\W{_SPACELESS}]"
-_TOKEN = re.compile(rf"{_LETTER}+|\S")
 # Anything shorter, such as "a" or "30", would also be found where it means something else.
 _SHORTEST_BYTES = 3
 _SHORTEST_WHOLE = 12
@@ -23,16 +23,24 @@ STEP_TEXTS = ("input", "output", "notes", "served", "artifact", "exchanges", "ci
 BLOCK_TYPES = ("text", "image", "image_url", "file", "audio", "video")
 
 
-@dataclass(frozen=True)
 class Redaction:
-    """Maps the texts that guards removed to what they put there."""
+    """Maps the texts that guards removed to what they put there.
 
-    wholes: Mapping[str, str] = field(default_factory=dict)
-    """These are replaced where they are a whole value."""
-    parts: Mapping[str, str] = field(default_factory=dict)
-    """These are replaced inside other texts too."""
-    is_rewrite: bool = False
-    """Whether the guard gave a new text, so that no one part can be named as what it removed."""
+    `wholes` are replaced where they are a whole value, and `parts` inside other texts too.
+    """
+
+    def __init__(
+        self,
+        wholes: Mapping[str, str] = {},
+        parts: Mapping[str, str] = {},
+        *,
+        is_rewrite: bool = False,
+    ) -> None:
+        self.is_rewrite = is_rewrite
+        """Whether the guard gave a new text, so that no one part can be named as removed."""
+        self._wholes: dict[str, str] = {}
+        self._parts = Replacements()
+        self.add(wholes, parts)
 
     @classmethod
     def between(cls, given: Any, passed: Any) -> Self:
@@ -45,16 +53,24 @@ class Redaction:
             for edit in edits or ()
             for old, new in (edit, *_listed_in(*edit))
             if len(old.encode(errors="replace")) >= _SHORTEST_BYTES + (not old.isascii())
-            and not _finder(old.casefold()).search(left)
+            and not stands_in(old.casefold(), left)
         }
         parts |= {before: after} if len(before) >= _SHORTEST_WHOLE else {}
-        return cls({before: after}, parts, is_rewrite=edits is None)
+        wholes = {abridged(before, LONGEST_INPUT): abridged(after, LONGEST_INPUT), before: after}
+        return cls(wholes, parts, is_rewrite=edits is None)
 
     def __bool__(self) -> bool:
-        return bool(self.wholes)
+        return bool(self._wholes)
 
-    def plus(self, other: Self) -> Self:
-        return type(self)({**self.wholes, **other.wholes}, {**self.parts, **other.parts})
+    @property
+    def texts(self) -> dict[str, dict[str, str]]:
+        """The arguments with which `add` takes this one in, as data that can be stored."""
+        return {"wholes": self._wholes, "parts": self._parts.new_for}
+
+    def add(self, wholes: Mapping[str, str], parts: Mapping[str, str]) -> None:
+        for old, new in parts.items():
+            self._parts.add(old, new)
+        self._wholes.update(wholes)
 
     def of(self, value: Any) -> Any:
         """Return the value, which is text or JSON-like data, without what was removed."""
@@ -64,17 +80,20 @@ class Redaction:
         if type(value) in (list, tuple):
             return type(value)(map(self.of, value))
         if type(value) is int:
-            return self.parts.get(str(value), value)
+            return self._parts.new_for.get(str(value), value)
         if not isinstance(value, str):
             return value
-        if value in self.wholes:
-            return self.wholes[value]
-        found = sorted((old for old in self.parts if old in value), key=len, reverse=True)
-        finder = "|".join(_finder(old).pattern for old in found)
-        return re.sub(finder, lambda match: self.parts[match[0]], value) if found else value
+        return self._wholes[value] if value in self._wholes else self._parts.apply(value)
 
     def of_steps(self, steps: Iterable[Step]) -> list[Step]:
-        return self._in_each(steps, STEP_TEXTS)
+        """A long input was abridged, perhaps in the middle of what was removed."""
+        clean, pieces = self._in_each(steps, STEP_TEXTS), None
+        for step in clean:
+            if isinstance(step["input"], str) and (halves := abridged_halves(step["input"])):
+                start, note, end = halves
+                pieces = pieces or Pieces([*self._parts.new_for])
+                step["input"] = note.join(pieces.replace(start, end, WITHHELD))
+        return clean
 
     def of_issues(self, issues: Iterable[Issue]) -> list[Issue]:
         return self._in_each(issues, ("message",))
@@ -82,9 +101,14 @@ class Redaction:
     def of_turns(self, turns: Iterable[Turn]) -> list[Turn]:
         return self._in_each(turns, ("content", "tools"))
 
-    def of_brief(self, brief: Brief) -> Brief:
-        shown = ("input", "task", "subtask", "vars", "results", "draft", "review", "items")
-        changes = {name: self.of(getattr(brief, name)) for name in (*shown, "evidence")}
+    def of_brief(self, brief: Brief, *, for_guard: bool) -> Brief:
+        """A guard reads little but its input, and the rest can be as long as all the items are."""
+        shown = ["input", "subtask", "vars", "items"]
+        if not for_guard:
+            shown += ["task", "results", "draft", "review", "evidence"]
+        elif text_of(brief.task) in (brief.input, brief.subtask):
+            shown += ["task"]
+        changes = {name: self.of(getattr(brief, name)) for name in shown}
         sections = tuple(
             replace(
                 section,
@@ -93,7 +117,8 @@ class Redaction:
             )
             for section in brief.prompt.sections
         )
-        task, earlier = self.of(brief.prompt.task), tuple(self.of_turns(brief.prompt.earlier))
+        task = brief.prompt.task if for_guard else self.of(brief.prompt.task)
+        earlier = tuple(self.of_turns(brief.prompt.earlier))
         prompt = replace(brief.prompt, task=task, earlier=earlier, sections=sections)
         return replace(brief, prompt=prompt, **changes)
 
@@ -109,17 +134,9 @@ def _texts_in(value: Any) -> Iterator[str]:
         yield str(value)
 
 
-def _finder(text: str) -> re.Pattern[str]:
-    """Find the text, but not as a part of a longer word or number."""
-    opens, ends = (re.match(_LETTER, edge) for edge in (text[:1], text[-1:]))
-    return re.compile(
-        f"{f'(?<!{_LETTER})' if opens else ''}{re.escape(text)}{f'(?!{_LETTER})' if ends else ''}"
-    )
-
-
 def _edits(before: str, after: str) -> list[tuple[str, str]] | None:
     """Return each part that was replaced with what replaced it, or `None` if no word was kept."""
-    old, new = [*_TOKEN.finditer(before)], [*_TOKEN.finditer(after)]
+    old, new = [*TOKEN.finditer(before)], [*TOKEN.finditer(after)]
     matcher = SequenceMatcher(None, [t[0] for t in old], [t[0] for t in new])
     # Punctuation that happens to match, as in a masked number, does not part two edits.
     kept = [

@@ -5,7 +5,6 @@ import warnings
 from collections.abc import Callable
 from concurrent.futures import Future, InvalidStateError
 from contextlib import suppress
-from dataclasses import asdict
 from typing import Any, NamedTuple
 
 from langchain_core.runnables import RunnableConfig
@@ -48,20 +47,20 @@ class Run:
         self._redacting = threading.Lock()
         for key, kept in self.kept.items():
             if key.startswith(_REDACTED):
-                self._add_redaction(Redaction(**kept["redaction"]), tuple(kept["path"]))
+                self._add_redaction(**kept)
 
     async def redact(self, redaction: Redaction, path: tuple[str, ...]) -> None:
         """Keep what a guard removed out of the graph at `path` and those around it, for good."""
         if redaction:
-            self._add_redaction(redaction, path)
+            kept: dict[str, Any] = {**redaction.texts, "path": list(path)}
+            self._add_redaction(**kept)
             if self.journal:
-                kept = {"redaction": asdict(redaction), "path": list(path)}
                 await self.journal.keep(f"{_REDACTED}{digest_of(kept)}", storable(kept))
 
-    def _add_redaction(self, redaction: Redaction, path: tuple[str, ...]) -> None:
+    def _add_redaction(self, path: list[str], **texts: dict[str, str]) -> None:
         with self._redacting:
-            for around in (path[:length] for length in range(len(path) + 1)):
-                self.redactions[around] = self.redactions.get(around, Redaction()).plus(redaction)
+            for around in (tuple(path[:length]) for length in range(len(path) + 1)):
+                self.redactions.setdefault(around, Redaction()).add(**texts)
 
     def cancel(self) -> None:
         """End every wait in a sync run."""

@@ -321,3 +321,59 @@ def test_a_guarded_swarm_goes_on_with_the_member_who_answered(call, thread):
     call(team, "My bill?", thread)
     call(team, "And last month?", thread)
     assert len(desk.given) == 1
+
+
+def mask_addresses(text):
+    return re.sub(r"\S+@\S+", "[EMAIL]", text)
+
+
+def test_what_each_of_many_guards_removed_stays_out_of_a_text_that_holds_it_all(call):
+    addresses = [f"user{n}@example.com" for n in range(70)]
+    items = [f"Write to {address} today." for address in addresses]
+    others = "superuser1@example.com user1@example.community"
+    quote = says("quote", " ".join([*addresses, others]))
+    team = map_reduce(guard(says("reply", "Done."), before=mask_addresses), quote)
+    run = call(team, {"task": "Reply.", "items": items})
+    assert run["result"] == "[EMAIL] " * 70 + others
+
+
+def test_guards_over_an_earlier_stages_list_show_their_members_none_of_it(call):
+    seen = []
+
+    def note(text, step):
+        seen.append(repr([text, step.task, step.results, step.draft, step.evidence]))
+        return text
+
+    team = pipeline(lambda text: text.splitlines(), map_reduce(guard(note, before=mask_addresses)))
+    run = call(team, "\n".join(f"Write to user{n}@example.com today." for n in range(70)))
+    assert run["result"] == ["Write to [EMAIL] today."] * 70
+    assert len(seen) == 70
+    assert "example.com" not in json.dumps([seen, run])
+
+
+def test_a_second_guard_is_not_shown_what_the_first_removed(call):
+    seen = []
+
+    def note(text, step):
+        seen.append(repr([text, step.task, step.results]))
+        return text
+
+    first = guard(says("reply", "Done."), before=redact)
+    team = pipeline(first, says("quote", TASK), guard(lambda text: text, before=note))
+    assert call(team, TASK)["result"] == CLEAN
+    assert CLEAN in seen[0] and CARD not in seen[0]
+
+
+@pytest.mark.parametrize("opening", [985, 1990])
+def test_a_trace_that_cuts_a_long_input_keeps_no_piece_of_what_was_removed(opening):
+    task = f"{'x' * opening} {CARD} {'y' * (2975 - opening)}"
+    team = pipeline(lambda text: text, guard(says("reply", "Done."), before=redact))
+    shown = team.invoke({"task": task})["trace"][0]["input"]
+    assert "characters …]" in shown
+    assert "1111" not in shown and "1234" not in shown
+
+
+def test_a_long_input_that_a_guard_rewrote_is_not_left_abridged_in_the_trace():
+    guarded = guard(says("reply", "Done."), before=says("summarise", "A refund is wanted."))
+    run = pipeline(lambda text: text, guarded).invoke({"task": f"{TASK} " * 60})
+    assert run["trace"][0]["input"] == "A refund is wanted."
