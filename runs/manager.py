@@ -15,6 +15,7 @@ from langgraph.store.base import BaseStore
 from ..knowledge.search.source_filter import StrPath
 from ..models import bridge
 from ..nodes import MemberLike
+from ..nodes.builder import require_int
 from ..state import Context
 from ..state.extras import needs_extra
 from ..state.home import home_path
@@ -212,10 +213,13 @@ class Runs:
         folder = (run["target"] or {}).get("cwd", ".")
         return RunView(output, run["wiring"], task=run["input"]["task"], id=id, folder=folder)
 
-    def turns(self, thread: str, *, owner: str | None = None) -> list[dict[str, Any]]:
-        """Return a thread's runs as `get` does, oldest first. A new thread has none."""
+    def turns(
+        self, thread: str, *, owner: str | None = None, last: int | None = None
+    ) -> list[dict[str, Any]]:
+        """Return a thread's runs, or its `last` few, as `get` does and oldest first."""
+        last = None if last is None else require_int("last", last, least=1)
         with self._briefly() as database:
-            return [described(database, run) for run in Thread(thread, owner).turns(database)]
+            return [described(database, run) for run in Thread(thread, owner).turns(database, last)]
 
     def finished(
         self, team: MemberLike, *, limit: int = 20, owner: str | None = None

@@ -40,7 +40,7 @@ class ChatSession:
         self._context = context
         self._has_model = bool(Settings.resolve(context).model)
         self._thread = new_id() if thread is None else thread
-        self._turns = runs.turns(self._thread)
+        self._turns = {turn["id"]: turn for turn in runs.turns(self._thread)}
         self._team = load(target)
         self._display = Display()
         self._loop = asyncio.Runner()
@@ -59,13 +59,13 @@ class ChatSession:
             warn(f"Error: {error}")
             raise typer.Exit(1) from None
         finally:
-            if self._runs.turns(self._thread):
+            if self._runs.turns(self._thread, last=1):
                 warn(f"\nTo go on later, add: --thread {quote(self._thread)}")
 
     def _take_up_thread(self) -> None:
         if not self._turns:
             return
-        last = self._turns[-1]
+        *_, last = self._turns.values()
         count = f"{len(self._turns)} question{'s' * (len(self._turns) > 1)}"
         warn(f"This conversation has {count}. The last was: {_question_of(last)}")
         if last["status"] in _UNFINISHED:
@@ -84,21 +84,22 @@ class ChatSession:
             elif command == "/page":
                 self._write_page(argument.strip())
             elif command == "/new":
-                self._thread, self._turns = new_id(), []
+                self._thread, self._turns = new_id(), {}
                 warn("This is a new conversation.")
             elif command.startswith("/") and command[1:].isalpha():
                 warn(_HELP)
             elif line:
                 self._ask(line)
         except (OSError, ValueError) as error:
-            if any(turn["status"] in _UNFINISHED for turn in self._runs.turns(self._thread)):
+            last = self._runs.turns(self._thread, last=1)
+            if last and last[0]["status"] in _UNFINISHED:
                 raise
             warn(f"Error: {error}")
 
     def _ask(self, question: str) -> None:
         for library in self._team.builder.libraries:
             library.refresh()
-        earlier = [_question_of(turn) for turn in self._turns if turn["output"]]
+        earlier = [_question_of(turn) for turn in self._answered()]
         if not self._has_model and (meant := standalone(question, earlier)) != question:
             warn(f"Taken as: {meant}")
         id = new_id()
@@ -122,10 +123,13 @@ class ChatSession:
             with suppress(RunNotFound):
                 self._runs.cancel(id)
             warn("\nThat question was given up.")
-        self._turns = self._runs.turns(self._thread)
+        self._turns |= {turn["id"]: turn for turn in self._runs.turns(self._thread, last=1)}
+
+    def _answered(self) -> list[dict[str, Any]]:
+        return [turn for turn in self._turns.values() if turn["output"]]
 
     def _last_answer(self) -> dict[str, Any]:
-        if not (answered := [turn for turn in self._turns if turn["output"]]):
+        if not (answered := self._answered()):
             raise ValueError("No question has been answered yet.")
         return answered[-1]
 

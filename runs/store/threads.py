@@ -29,11 +29,11 @@ class Thread:
         parts = (self.owner or "", self.name)
         return "/".join(part.replace("%", "%25").replace("/", "%2F") for part in parts)
 
-    def turns(self, database: Database) -> list[dict[str, Any]]:
-        return catalogue.turns(database, self.name, self.owner)
+    def turns(self, database: Database, last: int | None = None) -> list[dict[str, Any]]:
+        return catalogue.turns(database, self.name, self.owner, last)
 
     def last_turn(self, database: Database) -> dict[str, Any] | None:
-        return next(iter(catalogue.turns(database, self.name, self.owner, last=1)), None)
+        return next(iter(self.turns(database, last=1)), None)
 
     def claim(self, database: Database) -> None:
         if not database.claim(self.key):

@@ -329,3 +329,11 @@ def test_on_sqlite(provider, runs, check):
 
 def test_memory_in_the_same_file(runs):
     conversations.memory_outlives_threads(runs)
+
+
+def test_the_last_turns_can_be_read_alone(runs):
+    for word in ("one", "two", "three"):
+        runs.start(len, ask(word), thread="chat")
+    assert runs.turns("chat", last=2) == runs.turns("chat")[1:]
+    with pytest.raises(ValueError, match="last"):
+        runs.turns("chat", last=0)
