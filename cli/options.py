@@ -41,12 +41,6 @@ Sources = Annotated[
     list[str] | None,
     typer.Option("--source", "--only", metavar="FILE", help="Search only these documents."),
 ]
-Instructions = Annotated[str | None, typer.Option(help="For the answer's language and style.")]
-MaxRounds = Annotated[int, typer.Option(min=0, help="Most revisions of a draft.")]
-MaxHops = Annotated[int, typer.Option(min=0, help="Most times to search again.")]
-MaxEvidence = Annotated[int, typer.Option(min=500, help="Most characters of evidence.")]
-Rerank = Annotated[bool, typer.Option("--rerank", help="Reorder passages with a local model.")]
-Semantic = Annotated[bool, typer.Option("--semantic", help="Search by meaning as well.")]
 Entailment = Annotated[
     bool, typer.Option("--entailment", help="Check what claims mean, with a local model.")
 ]

@@ -80,12 +80,16 @@ def with_settings(
             inspect.Parameter(name, inspect.Parameter.KEYWORD_ONLY, default=None, annotation=flag)
             for name, flag in (flags | (RECORDING_FLAGS if recording else {})).items()
         ]
-        # Typer reads a command's flags from these two.
-        vars(with_context)["__signature__"] = inspect.Signature(parameters)
-        with_context.__annotations__ = {p.name: p.annotation for p in parameters}
-        return with_context
+        return with_parameters(with_context, parameters)
 
     return decorate
+
+
+def with_parameters(command: Command, parameters: list[inspect.Parameter]) -> Command:
+    # Typer reads a command's flags from these two.
+    vars(command)["__signature__"] = inspect.Signature(parameters)
+    command.__annotations__ = {p.name: p.annotation for p in parameters}
+    return command
 
 
 @contextmanager

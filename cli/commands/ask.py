@@ -8,11 +8,13 @@ import typer
 
 from .. import options
 from ..execution import start
+from ..research_flags import with_research_flags
 from ..result_file import check_before_paying, check_not_among
 from ..settings import with_settings
 
 
 @with_settings(recording=True)
+@with_research_flags
 def ask(
     context: Any,
     question: Annotated[
@@ -24,14 +26,8 @@ def ask(
         Path | None,
         typer.Option("--output", "-o", help="Also write it to this .html, .md or .docx file."),
     ] = None,
-    sources: options.Sources = None,
-    instructions: options.Instructions = None,
-    semantic: options.Semantic = False,
-    rerank: options.Rerank = False,
-    entailment: options.Entailment = False,
-    max_rounds: options.MaxRounds = 2,
-    max_hops: options.MaxHops = 2,
-    max_evidence: options.MaxEvidence = 32_000,
+    *,
+    target: dict[str, Any],
     id: options.Id = None,
     store: options.Store = None,
     as_json: options.AsJson = False,
@@ -44,10 +40,6 @@ def ask(
     if file:
         check_before_paying(file, paths)
         check_not_among(file, paths)
-    chosen: dict[str, Any] = {"sources": sources, "instructions": instructions}
-    chosen |= {"max_rounds": max_rounds, "max_hops": max_hops, "entailment": entailment}
-    chosen |= {"max_evidence": max_evidence}
-    library = {"paths": [*map(str, paths)], "semantic": semantic, "rerank": rerank}
-    # The stored target names the file, so that `resume` writes it too.
-    target = library | ({"file": str(file), "question": question} if file else {})
-    start("ask", {"task": question}, context, id, store, as_json, **target, options=chosen)
+        # The stored target names the file, so that `resume` writes it too.
+        target |= {"file": str(file), "question": question}
+    start("ask", {"task": question}, context, id, store, as_json, **target)

@@ -5,9 +5,12 @@ from inspect import isawaitable
 from typing import Any
 
 from langchain_core.runnables import Runnable, RunnableConfig, RunnableLambda
+from langgraph.graph import START, StateGraph
+from typing_extensions import TypedDict
 
 from ...knowledge.search.limits import enforcing
 from ...models import ModelError, bridge
+from ...state import Step
 from ..runtime.member import Member, Scope
 from ..runtime.run import find_frame
 from .validation import validate_update
@@ -66,6 +69,24 @@ class Node(RunnableLambda[Any, dict[str, Any]]):
             raise
         update = validate_update(update, self.name or "", self._channels)
         return update | {"trace": scope.steps} if scope.steps else update
+
+
+class _Done(TypedDict, total=False):
+    outcome: Any
+    trace: list[Step]
+
+
+def graph_of(name: str, work: Callable[[Scope], Awaitable[Any]], asks: Member | None = None) -> Any:
+    """Make a graph of one node, whose output has the work's `outcome` and its steps as `trace`.
+
+    Pass `asks` if all that the work does is ask that member once.
+    """
+
+    async def body(state: Any, scope: Scope) -> dict[str, Any]:
+        return {"outcome": await work(scope), "trace": []}
+
+    graph = StateGraph(_Done).add_node(name, Node(name, body, _Done.__annotations__, asks))
+    return graph.add_edge(START, name).compile()
 
 
 class Route(Runnable[Any, Any]):

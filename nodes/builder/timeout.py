@@ -10,18 +10,15 @@ from datetime import UTC, datetime
 from functools import reduce
 from typing import Any, cast
 
-from langgraph.graph import START, StateGraph
-from typing_extensions import TypedDict
-
 from ...models import bridge
 from ...models.limiter import Limiter
 from ...models.usage.budget import Spend
-from ...state import Outcome, Step
+from ...state import Outcome
 from ..runtime.brief import Brief
 from ..runtime.member import Member, Scope
 from ..runtime.results import Refusal, Work
 from ..runtime.run import Run
-from .node import Node
+from .node import graph_of
 
 _SECONDS_TO_HANG_UP = 2
 
@@ -38,10 +35,10 @@ async def ask_within(seconds: float | None, member: Member, brief: Brief, scope:
     frame = copy(scope.frame)
     frame.run, frame.backstop = part.run, None
     wait = _wait_blocking if bridge.blocking() else _wait_suspending
+    # A node waits for every task that it starts, so the ask needs a graph of its own.
+    graph = graph_of("timed", lambda inner: inner.ask(member, brief), asks=member)
     try:
-        asked = await wait(
-            _graph_asking(member, brief), frame.attach_to(scope.config), seconds, part
-        )
+        asked = await wait(graph, frame.attach_to(scope.config), seconds, part)
     finally:
         part.run.cancel()
     if asked:
@@ -53,21 +50,6 @@ async def ask_within(seconds: float | None, member: Member, brief: Brief, scope:
     scope.steps.extend(inner.steps)
     scope.steps[-1].update({"started": started.isoformat(), "seconds": time.perf_counter() - clock})
     return outcome
-
-
-class _Asked(TypedDict, total=False):
-    outcome: Outcome
-    trace: list[Step]
-
-
-def _graph_asking(member: Member, brief: Brief) -> Any:
-    """Wrap the ask in a graph of its own, since a node waits for every task that it starts."""
-
-    async def ask(state: Any, scope: Scope) -> dict[str, Any]:
-        return {"outcome": await scope.ask(member, brief), "trace": []}
-
-    graph = StateGraph(_Asked).add_node("timed", Node("timed", ask, _Asked.__annotations__, member))
-    return graph.add_edge(START, "timed").compile()
 
 
 async def _wait_suspending(graph: Any, config: Any, seconds: float, part: "_PartOfRun") -> Any:

@@ -7,21 +7,15 @@ from typing import Any, TypeVar
 from langchain_core.callbacks import BaseCallbackManager
 from langchain_core.runnables import RunnableConfig
 from langchain_core.runnables.config import var_child_runnable_config
-from langgraph.graph import START, StateGraph
 from langgraph.pregel.protocol import StreamProtocol
-from typing_extensions import TypedDict
 
 from ...models import bridge
 from ...state import Step
 from ..runtime.member import Scope
 from ..runtime.recorder import announcer
-from .node import Node
+from .node import graph_of
 
 T = TypeVar("T")
-
-
-class _Done(TypedDict, total=False):
-    value: Any
 
 
 async def unseen(work: Callable[[Scope], Awaitable[T]], scope: Scope) -> T:
@@ -31,21 +25,20 @@ async def unseen(work: Callable[[Scope], Awaitable[T]], scope: Scope) -> T:
     frame.backstop = None
     frame.announce = lambda event: tell(event) if event["rolegraph"] == "started" else None
 
-    async def body(state: Any, inner: Scope) -> dict[str, Any]:
+    async def without_steps(inner: Scope) -> T:
         value = await work(inner)
         inner.steps.clear()
-        return {"value": value}
+        return value
 
     # A node's tasks report to the stream of its graph, so the work needs a graph of its own.
-    graph = StateGraph(_Done).add_node("unseen", Node("unseen", body, _Done.__annotations__))
-    graph = graph.add_edge(START, "unseen").compile()
+    graph = graph_of("unseen", without_steps)
     config = _without_streams(frame.attach_to(scope.config))
     token = var_child_runnable_config.set(config)
     try:
         done: Any = await bridge.either(graph.invoke, graph.ainvoke, {}, config)
     finally:
         var_child_runnable_config.reset(token)
-    return done["value"]
+    return done["outcome"]
 
 
 def show_steps(steps: list[Step], scope: Scope) -> None:
