@@ -129,7 +129,7 @@ class CitedReview(ReviewLoop):
 
     def conclude(self, state: Any) -> dict[str, Any]:
         ending = super().conclude(state)
-        issues = ending["issues"] + self.search_loop.issues(state)
+        issues = self.search_loop.with_own_issues(ending["issues"], state)
         if ending["result"] is None:
             return ending | {"issues": issues}
         conflicts = state["conflicts"] or []

@@ -19,6 +19,7 @@ from ..roles import ReviewState
 from .briefing import brief_again, brief_first
 from .evidence import Evidence, extended, fitted, not_among, ranked
 from .fact_checker import MOST_SEARCHES
+from .language_gap import EMBEDDINGS_HINT, language_gap
 from .lookups import MOST_LOOKUPS, Lookup, describe
 from .planner import MOST_QUERIES, keyword_queries, question_of, read_plan
 from .retriever import PASSAGES, PASSAGES_IN_LIMITS, SURE_PASSAGES, LibraryRetriever, Request
@@ -51,6 +52,8 @@ class SearchState(ReviewState):
     """What the writer lacked, until a search has added to the evidence."""
     strangers: list[str] | None
     """The names in the question that no document is about."""
+    language_gap: str | None
+    """What to add to a `no_evidence` message, if keywords had to cross languages."""
 
 
 @dataclass
@@ -99,11 +102,13 @@ class SearchLoop:
         # A model's queries can miss what the question's own words would find.
         own = keyword_queries(question) if self.plans_itself or not (queries or lookups) else []
         focuses = await bridge.off_loop(lambda: [view.focus(question) for view in views])
+        by_keywords = views if self._is_by_code(scope) and self._has_only_libraries else []
         return {
             "plans": [outcome],
             "plan": plan,
             "pending": self.searches_for(queries + own, lookups),
             "strangers": [name for focus in focuses if not focus.named for name in focus.names],
+            "language_gap": await bridge.off_loop(lambda: language_gap(question, by_keywords)),
         }
 
     def retrieve_with(self, retriever: Member) -> NodeBody:
@@ -161,12 +166,19 @@ class SearchLoop:
         lookups = read_plan(state["plans"][-1]["result"]).lookups
         return any(one["action"] == "outline" for one in lookups) and self.may_plan_again(state)
 
-    def issues(self, state: SearchState) -> list[Issue]:
+    def with_own_issues(self, issues: list[Issue], state: SearchState) -> list[Issue]:
+        """Add the issues of planning and searching, and say why there was no evidence."""
         names = " or ".join(state.get("strangers") or ())
         cause = f"No document is about {names}." if names else "No passage matches the question."
-        failures = issues_of([*state["plans"], *state["searches"]])
-        nothing = issue("no_evidence", self.retrievers[0].name, cause)
-        return failures if state["evidence"] else [nothing, *failures]
+        gap = state.get("language_gap") or ""
+        if not state["evidence"]:
+            issues = [*issues, issue("no_evidence", self.retrievers[0].name, cause)]
+            gap += EMBEDDINGS_HINT if gap else ""
+        explained: list[Issue] = [
+            {**one, "message": one["message"] + gap} if one["code"] == "no_evidence" else one
+            for one in issues
+        ]
+        return explained + issues_of([*state["plans"], *state["searches"]])
 
     async def _plan_again(self, state: SearchState, scope: Scope) -> dict[str, Any]:
         plan, missing = state["plan"], state.get("missing")
@@ -213,6 +225,10 @@ class SearchLoop:
 
     def _is_by_code(self, scope: Scope) -> bool:
         return self.plans_itself and not scope.settings.model
+
+    @property
+    def _has_only_libraries(self) -> bool:
+        return len(self._libraries) == len(self.retrievers)
 
     @property
     def _libraries(self) -> dict[int, LibraryRetriever]:
