@@ -24,7 +24,8 @@ from .streaming import ANSWER, METERED
 
 async def call_model(call: ModelCall, session: ModelSession, config: RunnableConfig) -> ModelReply:
     """Raises `ModelError` if none of the call's models can be used. Other faults are returned."""
-    call = replace(call, models=models_in_force(call.models))
+    if (models := models_in_force(call.models)) is not call.models:
+        call = replace(call, models=models)
     if played := replay.get():
         reply = await played.answer(call, session)
         log.info("%s: answered from a recording", call.member)

@@ -28,8 +28,8 @@ def override_model(model: ModelT) -> Iterator[ModelT]:
         yield model
 
 
-def models_in_force(named: Sequence[ModelSpec]) -> list[ModelSpec]:
-    return [*named] if (model := _override.get()) is None else [model]
+def models_in_force(named: Sequence[ModelSpec]) -> Sequence[ModelSpec]:
+    return named if (model := _override.get()) is None else [model]
 
 
 @contextmanager
