@@ -21,6 +21,9 @@ _BETWEEN_ENTRIES = re.compile(r"[,;]\s+|\s*[\n，、；]\s*")
 _CODE = re.compile(r"(?<!\S)(?=\S*[@\d])\S{7,}")
 STEP_TEXTS = ("input", "output", "notes", "served", "artifact", "exchanges", "cited")
 BLOCK_TYPES = ("text", "image", "image_url", "file", "audio", "video")
+# A change to any of these would break an attachment. Data can have such a `type` too.
+_MEDIA_KEYS = (*BLOCK_TYPES[1:], "type", "url", "base64", "data", "source", "source_type")
+_MEDIA_KEYS += ("mime_type", "id", "file_id")
 
 
 class Redaction:
@@ -75,8 +78,8 @@ class Redaction:
     def of(self, value: Any) -> Any:
         """Return the value, which is text or JSON-like data, without what was removed."""
         if isinstance(value, dict):
-            is_media = value.get("type") in BLOCK_TYPES[1:]
-            return value if is_media else {key: self.of(one) for key, one in value.items()}
+            kept = _MEDIA_KEYS if value.get("type") in BLOCK_TYPES[1:] else ()
+            return {key: one if key in kept else self.of(one) for key, one in value.items()}
         if type(value) in (list, tuple):
             return type(value)(map(self.of, value))
         if type(value) is int:

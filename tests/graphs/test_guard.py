@@ -377,3 +377,11 @@ def test_a_long_input_that_a_guard_rewrote_is_not_left_abridged_in_the_trace():
     guarded = guard(says("reply", "Done."), before=says("summarise", "A refund is wanted."))
     run = pipeline(lambda text: text, guarded).invoke({"task": f"{TASK} " * 60})
     assert run["trace"][0]["input"] == "A refund is wanted."
+
+
+def test_data_is_not_taken_for_an_attachment_because_of_its_type(call):
+    image = {"type": "image", "url": "https://example.com/a.png?to=ann@example.com"}
+    record = {"type": "file", "owner": "ann@example.com"}
+    first = guard(says("reply", "Done."), before=mask_addresses)
+    run = call(pipeline(first, says("lookup", [record, image])), "Write to ann@example.com today.")
+    assert run["result"] == [{"type": "file", "owner": "[EMAIL]"}, image]
