@@ -19,8 +19,9 @@ from ...knowledge.text.citations import (
 )
 from ...knowledge.text.layout import find_sentences
 from ...state import Step
+from ...state.content import digest_of
 
-_Uses = dict[int, list[tuple[str, int]]]
+_Uses = dict[int, dict[str, int]]
 """For a number that answers cite, each claim that cites it, with that passage's new number."""
 
 
@@ -53,18 +54,20 @@ def cited_in(steps: Sequence[Any], result: Any) -> dict[str, Any]:
     answers = [one for one in answers if one["result"] == result][-1:] or answers
     if len(answers) == 1:
         return {"evidence": answers[0]["evidence"], "claims": answers[0]["claims"]}
-    evidence: list[Any] = []
+    evidence: dict[str, tuple[int, Any]] = {}
     claims: list[Claim] = []
-    uses: _Uses = defaultdict(list)
+    uses: _Uses = defaultdict(dict)
     for answer in answers:
-        evidence += [passage for passage in answer["evidence"] if passage not in evidence]
-        numbers = {n: evidence.index(one) + 1 for n, one in enumerate(answer["evidence"], 1)}
+        numbers = {
+            n: evidence.setdefault(digest_of(passage), (len(evidence) + 1, passage))[0]
+            for n, passage in enumerate(answer["evidence"], 1)
+        }
         for claim in answer["claims"]:
             cites = [n for n in claim["cites"] if n in numbers]
             claims.append(claim | {"cites": [numbers[n] for n in cites]})
             for number in cites:
-                uses[number].append((claim["claim"], numbers[number]))
-    cited = {"evidence": evidence, "claims": claims}
+                uses[number].setdefault(without_citations(claim["claim"]).strip(), numbers[number])
+    cited = {"evidence": [passage for _, passage in evidence.values()], "claims": claims}
     return cited | {"result": _renumbered(result, uses)} if uses else cited
 
 
@@ -76,7 +79,7 @@ def _renumbered(value: Any, uses: _Uses) -> Any:
     if not isinstance(value, str):
         return value
     for sentence in reversed(find_sentences(value)):
-        said = without_citations(sentence.text)
+        said = without_citations(sentence.text).strip()
         for mark in reversed(find_citations(value[sentence.start : sentence.end])):
             old = cited_numbers(mark[0])
             new = [_likeliest(said, uses[number]) if number in uses else number for number in old]
@@ -86,5 +89,7 @@ def _renumbered(value: Any, uses: _Uses) -> Any:
     return value
 
 
-def _likeliest(sentence: str, uses: Sequence[tuple[str, int]]) -> int:
-    return max(uses, key=lambda use: SequenceMatcher(None, sentence, use[0]).ratio())[1]
+def _likeliest(sentence: str, uses: Mapping[str, int]) -> int:
+    if sentence not in uses:
+        sentence = max(uses, key=lambda claim: SequenceMatcher(None, sentence, claim).ratio())
+    return uses[sentence]
