@@ -11,6 +11,7 @@ from .inputs import split_data
 from .service import UNAVAILABLE, Service
 from .tasks import State, Task
 
+_EXACT = 2**53
 _STATES: dict[State, types.TaskState] = {
     "working": types.TaskState.TASK_STATE_WORKING,
     "waiting": types.TaskState.TASK_STATE_INPUT_REQUIRED,
@@ -49,9 +50,19 @@ def _contents(message: types.Message) -> list[Any]:
     if {"raw", "url"} & {*kinds}:
         raise ContentTypeNotSupportedError("This agent takes text and data parts, and no files.")
     return [
-        helpers.get_data_parts([part])[0] if kind == "data" else part.text
+        _with_integers(helpers.get_data_parts([part])[0]) if kind == "data" else part.text
         for part, kind in zip(message.parts, kinds, strict=True)
     ]
+
+
+def _with_integers(data: Any) -> Any:
+    """A data part has only floats, so the order 12345 would reach the model as 12345.0."""
+    if isinstance(data, dict):
+        return {key: _with_integers(value) for key, value in data.items()}
+    if isinstance(data, list):
+        return [*map(_with_integers, data)]
+    is_whole = isinstance(data, float) and data.is_integer() and abs(data) < _EXACT
+    return int(data) if is_whole else data
 
 
 def state_of(task: Task) -> types.TaskState:

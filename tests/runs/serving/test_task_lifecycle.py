@@ -220,3 +220,9 @@ def test_a_killed_servers_task_goes_on_and_a_fault_waits_for_the_operator(provid
         provider.script("Done.")
         assert rolegraph("resume", task["id"]).returncode == 0
         assert result_of(caller.get(task)) == "Done."
+
+
+def test_a_whole_number_in_a_data_part_stays_whole(provider):
+    with server("relay") as process:
+        Client(process).send("Find it.", {"data": {"orders": [12345, 0.5]}})
+    assert "[12345, 0.5]" in provider.requests[0]["messages"][-1]["content"]
