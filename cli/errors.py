@@ -21,7 +21,7 @@ def plain_errors() -> Iterator[None]:
         from ..graphs.declarative.imports import place_in_users_code
         from ..models import ModelError
         from ..models.errors import redact
-        from ..runs.manager import STORED_AS
+        from ..runs.launch import STORED_AS
 
         if os.environ.get("ROLEGRAPH_DEBUG"):
             raise

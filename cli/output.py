@@ -64,7 +64,7 @@ def say_result(output: dict[str, Any], *, cited: bool) -> None:
 def _sources(output: dict[str, Any]) -> str:
     cited = {number for claim in output["claims"] for number in claim["cites"]}
     passages = [(n, passage) for n, passage in enumerate(output["evidence"], 1) if n in cited]
-    lines = [f"  [{n}] {passage['source']}, {passage['location']}" for n, passage in passages]
+    lines = [f"  [{n}] {place_of(passage)}" for n, passage in passages]
     return "\n".join(["\nSources:", *lines])
 
 

@@ -24,7 +24,6 @@ from .caller import Caller
 from .cancellation import to_the_end
 from .events import RunEvent, async_events, sync_events
 from .execution import Chunks, OnEvent, output_of
-from .launch import STORED_AS as STORED_AS
 from .launch import resume_run, start_run
 from .pages.run_page import RunView
 from .store import catalogue, lifecycle

@@ -4,9 +4,9 @@ import re
 from collections.abc import Mapping
 from typing import Any
 
-from ..knowledge.search.limits import limits_in_force
+from ..knowledge.search.limits import joined, limits_in_force
 from ..nodes.runtime.call_settings import settings_in_config
-from ..nodes.runtime.document_limits import joined, limits_in_settings
+from ..nodes.runtime.document_limits import limits_in_settings
 from ..nodes.runtime.inputs import to_json_data, validate_input
 from ..state import Settings, abridged, text_of
 from .store.errors import RunCancelled, RunNotWaiting

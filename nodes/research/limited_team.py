@@ -3,10 +3,9 @@
 from inspect import isawaitable
 from typing import Any, Self
 
-from ...knowledge.search.limits import DocumentLimit, enforcing
+from ...knowledge.search.limits import DocumentLimit, enforcing, joined
 from ..builder import Scope, Team
 from ..builder.node import Node, NodeBody
-from ..runtime.document_limits import joined
 from ..runtime.graph import OutputT
 
 
