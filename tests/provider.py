@@ -212,3 +212,12 @@ class _Handler(BaseHTTPRequestHandler):
                 self.wfile.write(b"\n")
             return
         self.server.hung_up.set()
+
+
+def growing_limits():
+    """Yields time limits to try, since a busy machine may not get as far as the stall in time.
+
+    Leave the loop once a try has got that far, and then check how it ended.
+    """
+    yield from (0.5, 2, 8, 24)
+    raise AssertionError("No try got to the point at which its time limit was to end it.")

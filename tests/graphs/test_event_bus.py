@@ -15,7 +15,7 @@ from rolegraph.nodes import Agent, Message, Refusal
 
 from command import ROOT
 from members import broken, codes, members, named, says
-from provider import Stalls, cooperative, prompt_of, refuses
+from provider import Stalls, cooperative, growing_limits, prompt_of, refuses
 
 
 def asker(*requests):
@@ -181,7 +181,10 @@ def test_a_timeout_hangs_up_on_a_model_and_counts_the_request(provider, call):
     provider.script("Warm.", Stalls(trickle=True))
     slow = Agent("slow", "Think.")
     call(slow)
-    run = call(event_bus(slow, timeout=1))
+    for seconds in growing_limits():
+        run = call(event_bus(slow, timeout=seconds))
+        if len(provider.requests) > 1:
+            break
     assert (run["status"], codes(run)) == ("failed", ["timeout"])
     assert run["usage"]["calls"] == run["trace"][0]["calls"] == 1
     assert provider.hung_up.wait(20)
@@ -197,11 +200,15 @@ def test_a_resumed_run_keeps_a_timeout_and_repeats_nothing(call, thread, stuck):
     def person(text):
         return interrupt(text)
 
-    first = says("first", "Ready?")
-    sent = Message("Sum?", to="slow", timeout=0.5), Message("Sign?", to="signing", timeout=600)
-    signing = pipeline(first, person, name="signing")
-    team = event_bus(asker(*sent), slow, signing, checkpointer=InMemorySaver())
-    assert [pause.value for pause in call(team, "Go.", thread)["__interrupt__"]] == ["Ready?"]
+    for seconds in growing_limits():
+        first = says("first", "Ready?")
+        hurried = Message("Sum?", to="slow", timeout=seconds)
+        boss = asker(hurried, Message("Sign?", to="signing", timeout=600))
+        signing = pipeline(first, person, name="signing")
+        team = event_bus(boss, slow, signing, checkpointer=InMemorySaver())
+        assert [pause.value for pause in call(team, "Go.", thread)["__interrupt__"]] == ["Ready?"]
+        if started:
+            break
     run = call(team, Command(resume="Signed."), thread)
     assert (run["result"], codes(run)) == ("Signed.", ["timeout"])
     assert (started, first.given) == ([2], ["Sign?"])

@@ -5,6 +5,7 @@ import subprocess
 import sys
 import threading
 import time
+from itertools import dropwhile
 
 import pytest
 from langchain.agents import create_agent
@@ -92,13 +93,17 @@ def test_after_a_model_error_other_branches_send_nothing_new(provider, call):
     def reply(request):
         if request["model"] == "gone":
             return refuses(404, "No such model.")
-        time.sleep(0.05)
+        # Those that follow the refusal are slow, so that it is heard however busy the machine is.
+        time.sleep(0.5 if since_refusal() else 0)
         return "Text."
+
+    def since_refusal():
+        return [*dropwhile(lambda request: request["model"] != "gone", provider.requests)]
 
     provider.script(reply)
     with pytest.raises(ModelError, match="gone"):
         call(parallel(Agent("a", "Write.", model="gone"), nest), ITEMS, max_concurrency=2)
-    assert len(provider.requests) < 20
+    assert len(since_refusal()) < 20
 
 
 def test_ctrl_c_stops_a_sync_run(provider):

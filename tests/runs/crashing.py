@@ -2,10 +2,14 @@
 
 import json
 import threading
+import time
 from collections import Counter
 from pathlib import Path
 
+from rolegraph.runs import Runs
+
 from command import Command, rolegraph
+from members import members
 from provider import Stalls
 
 TEAMS = Path(__file__).with_name("teams.py")
@@ -35,18 +39,18 @@ def begin(provider, member, *words):
     reached = stall_once_at(provider, member)
     process = Command("run", f"{TEAMS}:nested", "Go.", "--id", "job", *words)
     beside = {"left": "after", "right": "left", "after": "left"}.get(member)
-    while beside and f"{beside} " not in (line := process.stderr.readline()):
-        assert line
     assert reached.wait(60)
-    # A step is shown a moment before it is stored.
-    provider.closing.wait(0.5 if beside else 0)
+    deadline = time.monotonic() + 60
+    while beside and beside not in members(Runs().output("job")):
+        assert time.monotonic() < deadline
+        time.sleep(0.05)
     return process
 
 
-def check_kill_and_resume(provider, member, *store):
-    with begin(provider, member, *store) as process:
+def check_kill_and_resume(provider, member):
+    with begin(provider, member) as process:
         process.kill()
-    run = json.loads(rolegraph("resume", "job", "--json", *store).stdout)
+    run = json.loads(rolegraph("resume", "job", "--json").stdout)
     assert (run["status"], run["result"]) == ("success", "From last.")
     assert Counter(map(asker, provider.requests)) == Counter([*NESTED, member])
     assert sorted(step["member"] for step in run["trace"]) == sorted(NESTED)

@@ -9,10 +9,10 @@ import pytest
 from langgraph.checkpoint.memory import InMemorySaver
 
 from rolegraph.graphs import map_reduce, parallel, pipeline
-from rolegraph.models import ModelError
+from rolegraph.models import ModelError, bridge
 from rolegraph.nodes import Agent
 
-from provider import Stalls, refuses
+from provider import Stalls, growing_limits, refuses
 
 writer = Agent("writer", "Write.")
 DOWN = refuses(503, "Down.", {"Retry-After": 0})
@@ -60,11 +60,18 @@ def test_the_runs_fallbacks_are_stored_for_a_resume(provider, call, thread):
 )
 def test_later_runs_do_not_find_out_again(provider, call, reply, to_find_out):
     call(writer, model="warm")
-    with_first(provider, reply)
-    runs = [call(writer, fallback_models=["spare"], call_timeout=1.5) for _ in range(4)]
+    provider.script(lambda request: reply if "down" in request["model"] else "From a spare.")
+    for seconds in growing_limits():
+        # What is known of a model outlasts a run, so each try has models of its own.
+        down, spare = f"down-{seconds}", f"spare-{seconds}"
+        models = {"model": down, "fallback_models": [spare]}
+        runs = [call(writer, **models, call_timeout=seconds)]
+        if runs[0]["result"] and asked(provider)[down] >= to_find_out:
+            break
+    runs += [call(writer, **models) for _ in range(3)]
     assert {run["result"] for run in runs} == {"From a spare."}
-    assert asked(provider) == {"warm": 1, "gpt-5-mini": to_find_out, "spare": 4}
-    assert "Passed over model 'gpt-5-mini'" in runs[-1]["trace"][0]["notes"][0]
+    assert (asked(provider)[down], asked(provider)[spare]) == (to_find_out, 4)
+    assert f"Passed over model '{down}'" in runs[-1]["trace"][0]["notes"][0]
 
 
 def test_after_its_rest_a_model_is_tried_once_and_can_come_back(provider, call, clock):
@@ -88,17 +95,32 @@ def test_a_resting_model_is_still_the_last_resort(provider, call):
     assert call(writer, fallback_models=["spare"])["result"] == "Back."
 
 
-def test_one_rate_limit_holds_back_other_runs_but_no_other_model(provider, call):
-    call(writer, model="other")
-    provider.script(refuses(429, "Slow down.", {"Retry-After": 2}), "Hello.")
-    limited = threading.Thread(target=call, args=(writer,))
+def test_one_rate_limit_holds_back_other_runs_but_no_other_model(
+    provider, call, clock, monkeypatch
+):
+    waiting, other_was_asked, waits = threading.Semaphore(0), threading.Event(), []
+    clock.monotonic = lambda: clock.ahead
+
+    async def sleep(seconds):
+        waits.append(seconds)
+        waiting.release()
+        while not (other_was_asked.is_set() and len(waits) > 1):
+            await real_sleep(0.01)
+        clock.ahead = 2
+
+    def reply(request):
+        if request["model"] == "other":
+            other_was_asked.set()
+        return "Hello."
+
+    real_sleep = bridge.sleep
+    monkeypatch.setattr(bridge, "sleep", sleep)
+    provider.script(refuses(429, "Slow down.", {"Retry-After": 2}), reply)
+    limited = threading.Thread(target=call, args=(writer,), daemon=True)
     limited.start()
-    while len(provider.requests) < 2:
-        time.sleep(0.01)
-    time.sleep(0.5)
+    assert waiting.acquire(timeout=60)
     team = parallel(writer, Agent("editor", "Edit.", model="other"))
-    assert call(team, max_concurrency=1)["status"] == "success"
+    assert call(team, max_concurrency=1, run_timeout=60)["status"] == "success"
+    assert len(waits) == 2 and min(waits) >= 2
     limited.join()
-    _, refused, *later = zip(provider.arrivals, provider.requests, strict=True)
-    assert [request["model"] for _, request in later] == ["other", "gpt-5-mini", "gpt-5-mini"]
-    assert later[1][0] - refused[0] >= 2
+    assert [request["model"] for request in provider.requests[1:]] == ["other", *["gpt-5-mini"] * 2]

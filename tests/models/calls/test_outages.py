@@ -10,7 +10,7 @@ from langchain_openai import ChatOpenAI
 from rolegraph.models import ModelError
 from rolegraph.nodes import Agent
 
-from provider import Raw, Stalls, refuses
+from provider import Raw, Stalls, growing_limits, refuses
 
 writer = Agent("writer", "Write.")
 AT_ONCE = {"Retry-After": 0}
@@ -133,7 +133,10 @@ def test_a_key_that_the_provider_echoes_goes_no_further(provider):
 @pytest.mark.parametrize("trickle", [False, True])
 def test_a_reply_that_never_ends_times_out(provider, call, trickle):
     provider.script(Stalls(trickle))
-    run = call(writer, call_timeout=0.5)
+    for seconds in growing_limits():
+        run = call(writer, call_timeout=seconds)
+        if provider.requests:
+            break
     assert [found["code"] for found in run["issues"]] == ["timeout"]
     if trickle:
         assert provider.hung_up.wait(10)

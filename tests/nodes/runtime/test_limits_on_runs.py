@@ -13,7 +13,7 @@ from rolegraph.models import ModelError
 from rolegraph.nodes import Agent, Person, Tool
 from rolegraph.runs import Runs
 
-from provider import Stalls, calls, prompt_of, refuses, tool_replies
+from provider import Stalls, calls, growing_limits, prompt_of, refuses, tool_replies
 
 
 def agents(*names):
@@ -140,29 +140,39 @@ def test_an_outage_that_uses_up_the_calls_is_named(provider, call, thread):
 
 def test_the_clock_ends_a_run_with_what_it_has(provider, call, thread):
     call(*agents("warm"))
-    provider.script("Rough.", Stalls(), {"score": 9})
-    team = review_loop(*agents("writer", "editor"), checkpointer=InMemorySaver())
-    run = call(team, "Go.", thread, run_timeout=1.5)
+    for seconds in growing_limits():
+        provider.requests.clear()
+        provider.script(lambda request: "Rough." if speaker(request) == "writer" else Stalls())
+        team = review_loop(*agents("writer", "editor"), checkpointer=InMemorySaver())
+        run = call(team, "Go.", thread, run_timeout=seconds)
+        if "editor" in map(speaker, provider.requests):
+            break
     assert (run["status"], run["result"], codes(run)) == ("partial", "Rough.", {"timeout"})
-    assert "run_timeout=1.5" in run["issues"][0]["message"]
+    assert f"run_timeout={seconds}" in run["issues"][0]["message"]
     assert run["trace"][-1]["calls"] == 1
+    provider.script({"score": 9})
     assert call(team, None, thread, run_timeout=60)["status"] == "success"
-    assert [*map(speaker, provider.requests)] == ["warm", "writer", "editor", "editor"]
+    assert [*map(speaker, provider.requests)] == ["writer", "editor", "editor"]
 
 
 @pytest.mark.parametrize("kind", ["sync", "async"])
 def test_the_clock_does_not_wait_for_a_function(call, kind):
-    release, started = threading.Event(), []
+    release, reached, started = threading.Event(), threading.Event(), []
 
     def hangs(_):
+        reached.set()
         return release.wait(60)
 
     async def sleeps(_):
+        reached.set()
         await asyncio.sleep(60)
 
     slow = hangs if kind == "sync" else sleeps
     team = parallel(lambda _: "Quick.", pipeline(slow, started.append))
-    run = call(team, run_timeout=0.5)
+    for seconds in growing_limits():
+        run = call(team, run_timeout=seconds)
+        if reached.is_set() and run["result"]:
+            break
     release.set()
     assert (run["result"], codes(run), started) == ({"lambda_1": "Quick."}, {"timeout"}, [])
 

@@ -16,7 +16,7 @@ from rolegraph.nodes import RemoteAgent
 from command import Command, rolegraph
 from crashing import TEAMS
 from members import codes, says
-from provider import Stalls, prompt_of, refuses
+from provider import Stalls, growing_limits, prompt_of, refuses
 
 TOKEN = "a-token-of-some-length"
 
@@ -94,7 +94,11 @@ def test_a_remote_agent_is_a_member_and_needs_the_token(provider, call):
         provider.script("")
         assert codes(call(pipeline(far))) == ["empty_reply"]
         provider.script(Stalls(trickle=True))
-        assert codes(call(pipeline(far), call_timeout=1)) == ["timeout"]
+        provider.requests.clear()
+        for seconds in growing_limits():
+            assert codes(call(pipeline(far), call_timeout=seconds)) == ["timeout"]
+            if provider.requests:
+                break
         # The remote task is cancelled, and with it the request to its model.
         assert provider.hung_up.wait(20)
 
