@@ -67,6 +67,8 @@ class Range:
         if ours.is_money and not stated.measures and len(stated.amounts) > 1:
             return any(map(self.has, _as_money(stated)))
         if are_comparable(ours, stated):
+            if stated.lacks_scale and ours.token.scale and ours.token.digits == stated.token.digits:
+                return True
             return any(map(self.has, stated.amounts))
         unit, theirs = ours.token.unit, stated.token.unit
         value = convert(Decimal(stated.token.key), theirs, unit) if unit and theirs else None

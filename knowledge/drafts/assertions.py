@@ -34,6 +34,17 @@ _JUDGES = re.compile(
     r"|^Overall|出色|强劲|疲软|稳健|亮眼|优秀|令人|不错|糟糕|乐观|悲观|总体|总之|看来"
 )
 _DEFINES = re.compile(r"\bis (?:a measure of|(?:calculated|defined) (?:as|by))\b|是指")
+_WORKS_OUT = r"(?:calculate|compute|determine|work out|sum|subtract|divide|multiply|convert)"
+_INSTRUCTS = re.compile(
+    rf"^\W*(?:\w+, )?(?:to |let's |we (?:\w+ ){{0,2}})?{_WORKS_OUT}\b|\bis calculated (?:as|by)\b",
+    re.IGNORECASE,
+)
+_SOURCE = r"(?:evidence|documents?|filings?|report|10-[kq]|text|data|information|statements?)"
+_ATTRIBUTION = re.compile(
+    rf"\b(?:based on|according to) (?:\S+ ){{0,5}}{_SOURCE}\b(?: provided)?"
+    rf"|\b(?:the {_SOURCE}|it is) (?:also )?(?:state|say|show|note|mention|indicate|warn)\w* that",
+    re.IGNORECASE,
+)
 _LOOKS_AHEAD = re.compile(
     r"\b(?:will|would|could|should|expect|next|target|estimate|forecast|worth)|将|预计|有望|明年",
     re.I,
@@ -104,7 +115,7 @@ def find_assertions(draft: str) -> Iterator[Assertion]:
         is_note = _NOTE.match(line) or _APPARATUS.match(text)
         if is_note or (above and _LIST_OF_SOURCES.fullmatch(above[-1])):
             continue
-        lead_in = lead_in if sentence.is_entry else ""
+        lead_in = lead_in if sentence.is_entry or before else ""
         near = [*above[1:], lead_in, *([header] if sentence.kind == "row" else [])]
         period = _period([*reversed(near), *above[:1], opening])
         # After a sentence on the half year, the next may be on that or on the title's quarter.
@@ -118,6 +129,8 @@ def find_assertions(draft: str) -> Iterator[Assertion]:
         else:
             figures = [] if sentence.kind == "code" else find_figures(wording)
             _scale(figures, lead_in)
+        if is_step := _INSTRUCTS.search(text):
+            figures = [figure for figure in figures if figure.measures or figure.token.scale]
         context = terms_of(" ".join([*near, *(s.text for s in before[-_SENTENCES_REMEMBERED:])]))
         # A pronoun stands for what the sentence before was about, and that for its own forerunner.
         topic = topic if before and _REFERS_BACK.search(text) else frozenset()
@@ -130,13 +143,14 @@ def find_assertions(draft: str) -> Iterator[Assertion]:
             is_view
             or is_judgement
             or (is_method and not figures)
+            or is_step
             or _only_counts(sentence, figures)
         )
         is_empty = not wording.tokens or (sentence.introduces and not figures)
         # The figures of a forecast or a valuation are the writer's own.
         if not is_empty and not (is_view and (_LOOKS_AHEAD.search(text) or not figures)):
             setting = _setting(above, opening, period)
-            terms = terms_of(wording.plain)
+            terms = terms_of(_ATTRIBUTION.sub(" ", wording.plain))
             yield Assertion(
                 sentence,
                 wording,

@@ -65,6 +65,9 @@ _IS_REFERENCE = re.compile(
     r"|phase|tier|level) ?$|[#第]$|\d:$",
     re.IGNORECASE,
 )
+_BEFORE_TIME_FRAME = re.compile(r"\b(?:(?:over|across|for) the|past|last|previous) $|过去$|近$")
+_AFTER_TIME_FRAME = re.compile(r" (?:average|cagr|compound|trend|over year)|平均|复合", re.I)
+_EXCLUSION = re.compile(r"\((?:excluding|less|after|before|net of) [^()\d]*\)", re.IGNORECASE)
 _AFTER_NAME = re.compile(r"\w,? (?:[A-Z][\w&]+ )+$")
 _IS_NEGATIVE = re.compile(r"(?<![\w%)])[-−]$|\b(?:negative|minus) $")
 MOST_FIGURES = 60
@@ -83,6 +86,7 @@ class Figure:
     is_base: bool = False  # It is what another figure is compared with: "up from 200".
     direction: int = 0  # This is 1 if it rose and -1 if it fell.
     is_negative: bool = False
+    lacks_scale: bool = False  # Its table's scale is given nowhere, as in an excerpt.
     part: Terms = frozenset()  # A table's figure may be for only this part of the business.
     leader: "Figure | None" = None  # It takes its subject from this one: "rose 5% to 210".
 
@@ -108,7 +112,7 @@ class _Clause(NamedTuple):
 def find_figures(wording: Wording) -> list[Figure]:
     text = wording.plain
     tokens = [token for token in wording.amounts[:MOST_FIGURES] if _is_figure(wording, token)]
-    words = _blanked(text, tokens)
+    words = _EXCLUSION.sub(lambda aside: " " * len(aside[0]), _blanked(text, tokens))
     figures: list[Figure] = []
     carried: Terms = frozenset()
     for token, clause in _in_clauses(text, tokens):
@@ -180,6 +184,8 @@ def _is_figure(wording: Wording, token: Token) -> bool:
         return False
     if re.match(r"(?i)first|second |third", token.written):
         return False
+    if token.is_duration and _is_time_frame(wording, token):
+        return False
     if token.unit or token.scale:
         return True
     if _IS_REFERENCE.search(before) or re.search(r"(?:th|st|nd|rd)$", token.written):
@@ -187,6 +193,12 @@ def _is_figure(wording: Wording, token: Token) -> bool:
     if re.match(r"[ -](?:quarters|thirds|fifths)\b|:\d", wording.plain[token.end :]):
         return False
     return not (token.written.isdigit() and _AFTER_NAME.search(before) and before[-2] != ",")
+
+
+def _is_time_frame(wording: Wording, token: Token) -> bool:
+    """The years of "a 3-year average" say which figures are meant, and are not one of them."""
+    is_framed = _BEFORE_TIME_FRAME.search(wording.before(token, 30))
+    return bool(is_framed or _AFTER_TIME_FRAME.match(wording.plain, token.end))
 
 
 def _blanked(text: str, tokens: Sequence[Token]) -> str:

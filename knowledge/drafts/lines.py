@@ -242,6 +242,7 @@ def _read_unit(figure: Figure, cell: Cell, labels: str, usual: tuple[int, ...]) 
         return
     may_be_scaled = len(token.digits) > 2 and token.digits[-3:-2] != "."
     powers = cell.scale.powers or (usual if may_be_scaled else ())
+    figure.lacks_scale = not (cell.scale or usual)
     scaled = [figure.amount * 10**power for power in powers]
     # Counts and amounts per share may be exempt from the scale.
     is_exempt = not (token.is_money and cell.scale) or len(token.digits.partition(".")[2]) >= 2

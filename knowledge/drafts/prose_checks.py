@@ -15,6 +15,7 @@ from .lines import Line
 from .vocabulary import BURDENS, MEASURES, Terms, terms_of
 
 _CHINESE_NAME = re.compile(rf"([{CJK}]{{2}})(?:大学|学院|集团|银行|医院)")
+_IN_BRACKETS = re.compile(r" \(([A-Z]{3,})\)")
 _LABEL = re.compile(r"[^:.=]{1,40}[:=]")
 _AFTER_ACTOR = re.compile(r"'s\b| (?:had|reported|posted|earned|employs|acquired|announced|said)\b")
 _OPENING = re.compile(r"([A-Z][a-z]+),? (?:is|was|has|made|makes|took|takes|\w+(?:ed|nts|ins))\b")
@@ -210,6 +211,8 @@ class ProseJudge:
 def _names(wording: Wording) -> Iterator[str]:
     """Yield each run of capitalised words, and each Chinese name of an institution."""
     label = _LABEL.match(wording.plain)
+    if label and label[0].endswith("="):
+        return  # The capitals of a formula mark its variables.
     runs: list[list[int]] = []
     for at, token in enumerate(wording.tokens):
         is_name = is_capitalised(token) and token.key not in MONTH_NUMBERS and len(token.key) > 1
@@ -224,7 +227,9 @@ def _names(wording: Wording) -> Iterator[str]:
             acts = _AFTER_ACTOR.match(wording.plain, first.start + len(written))
             if not acts or is_common_word(first):
                 continue
-        letters = re.sub("[^A-Za-z]", "", written.removesuffix("s"))
+        # A term that is spelt out before its usual abbreviation is no name either.
+        short = _IN_BRACKETS.match(wording.plain, last.end)
+        letters = re.sub("[^A-Za-z]", "", short[1] if short else written.removesuffix("s"))
         is_term = terms_of(written) & (MEASURES | BURDENS) or _SHORTHAND & {
             *written.upper().split()
         }

@@ -55,7 +55,7 @@ _GLOSSARY = """
     constant currency: currency[ -]neutral
     adjusted: non-gaap|调整后
     guidance: outlook|forecasts?|expect(?:s|ed)?|anticipates?|预计
-    facility: plants?(?! and equip)|factory|factories|工厂
+    facility: plants?(?!,? (?:and|&) equip)|factory|factories|工厂
     manufacture: makes?|made|produc(?:e[ds]?|ing|tion)
     incorporate: founded|established|成立
     headquarter: head office|总部
@@ -94,7 +94,8 @@ MOVEMENT = re.compile(
 _EMPTY_WORDS = """
     a about above across after against ago all almost alone already also although among amount an
     and another any approximately are around as at back be because been before being below between
-    both bring brought but by came can change come company compare comparison contribute corporation
+    both bring brought but by came can change co come company corp ltd
+    compare comparison contribute corporation
     could did do does during each earlier either end ended equal even every far few figure firm
     fiscal follow for from full further fy gave generate get give go got group had half has have he
     held her here his hold how however i if in inc include into is it its just last latest least

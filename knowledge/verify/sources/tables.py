@@ -22,6 +22,7 @@ _RUN_ON = re.compile(r"([\d)%] [$ ]*\(?\d[\d,.]*(?<![.,])[)%]*) (?=[A-Z][a-z])")
 _RULE = re.compile(r"[-|: ]*---[-|: ]*")
 _PER_UNIT = re.compile(r"\bper\b|\beps\b|\bpar value|\bprice\b|每|单价", re.IGNORECASE)
 _CHANGE = re.compile(r"change|increase|decrease|增减|变动|同比", re.IGNORECASE)
+_COLUMN_HEAD = re.compile(r"(?:[A-Z]\w+ \d\d?, ?)?(?:19|20)\d\d|\W*[Cc]hange")
 _EARLY_YEAR_END = re.compile(r"\b(?:jan(?:uary)?|feb(?:ruary)?)\b", re.IGNORECASE)
 _LONGEST_HEADER = 14  # A line with more words than this and no cells is prose.
 _MOST_LINES_WITHOUT_CELLS = 4
@@ -172,7 +173,10 @@ class _TableParser:
         label = label.strip(" $€£¥(-−")
         if label[:1].islower() and self.labels:  # The label began on the line above.
             label = f"{self.labels.pop()} {label}"
-        self.section = " ".join(self.labels[-2:]) or self.section
+        # One year above a row is its section, and several are the heads of columns.
+        heads = [text for text in self.labels if _COLUMN_HEAD.fullmatch(text)]
+        sections = [text for text in self.labels[-2:] if text not in heads or len(heads) == 1]
+        self.section = " ".join(sections) or self.section
         self.labels = []
         self._add_row(label)
 
