@@ -66,6 +66,8 @@ class Range:
             return stated.amount < 1 and self.has(stated.amount * 100)
         if ours.is_money and not stated.measures and len(stated.amounts) > 1:
             return any(map(self.has, _as_money(stated)))
+        if not ours.measures and stated.measures and not stated.is_money:
+            return not stated.is_share and self.has(float(stated.token.key))
         if are_comparable(ours, stated):
             if stated.lacks_scale and ours.token.scale and ours.token.digits == stated.token.digits:
                 return True

@@ -17,7 +17,7 @@ from .vocabulary import MEASURES, Terms, terms_of
 
 _OPINION = re.compile(
     r"\b(?:(?:I|we)(?: \w+)? (?:think|believe|feel|suspect|doubt|like|prefer|recommend|rate|see"
-    r"|view|expect|remain|would|hope)|(?:my|our) (?:view|opinion|take|estimate|target|rating"
+    r"|view|expect|remain|would|hope)|(?:my|our) (?:view|opinion|take|read|estimate|target|rating"
     r"|thesis)|arguably|probably|perhaps|hopefully|seems?|looks?|remains to be seen|time will tell"
     r"|(?:investors|readers|shareholders) (?:should|may|might|will|would))\b"
     r"|(?:我们?|笔者)(?:认为|觉得|相信|建议|预计|看好)|在我们?看来|值得|或许|也许|有望|[?？]$",
@@ -30,8 +30,14 @@ _JUDGES = re.compile(
     r"|mixed|bright|encouraging|worr(?:y|ying|ies)|concern(?:ing)?|attractive|cheap|expensive"
     r"|sensible|resilient|modest|decent|comfortabl[ey]|star|story|engine|picture|highlight|headwinds?"
     r"|tailwinds?|momentum|overall|important|interesting|exciting|challenging|stellar|sluggish"
-    r"|generous|promising|notabl[ey]|clearly|unfortunately|better|worse|best|worst|likely|might)\b"
+    r"|generous|promising|notabl[ey]|clearly|unfortunately|better|worse|best|worst|likely|might"
+    r"|could|obvious(?:ly)?|weakness(?:es)?|strengths?|steady|boom|windfall|plenty|real risk"
+    r"|in sight|braced?|well(?<!as well)|badly|fragile|vulnerable|painful|rough|upbeat|cautious)\b"
     r"|^Overall|出色|强劲|疲软|稳健|亮眼|优秀|令人|不错|糟糕|乐观|悲观|总体|总之|看来"
+)
+_VERDICT = re.compile(
+    r"\W*(?:(?:key |our |my )?(?:takeaways?|view|verdict|assessment)|(?:the )?bottom line|点评|观点)\W*",
+    re.IGNORECASE,
 )
 _DEFINES = re.compile(r"\bis (?:a measure of|(?:calculated|defined) (?:as|by))\b|是指")
 _WORKS_OUT = r"(?:calculate|compute|determine|work out|sum|subtract|divide|multiply|convert)"
@@ -69,6 +75,7 @@ _APPARATUS = re.compile(
     re.IGNORECASE,
 )
 _CHANGE = re.compile(r"change|growth|yoy|y/y|\bvs\b|同比|增[长速减]|变[动化]", re.IGNORECASE)
+_RUN_IN_HEADING = re.compile(r"\*\*[^\s\d*]+(?: [^\s\d*]+){0,2}\*\*")
 _LONGEST_HEADING = 80
 _OPENING_SENTENCES, _SENTENCES_REMEMBERED = 3, 4
 
@@ -136,7 +143,9 @@ def find_assertions(draft: str) -> Iterator[Assertion]:
         topic = topic if before and _REFERS_BACK.search(text) else frozenset()
         _resolve(figures, lead_in, before, context, topic | terms_of(" ".join(above[1:][-1:])))
         topic |= figures[0].subject - MEASURES if figures else terms_of(text)
-        is_judgement = _JUDGES.search(text) and not (figures or wording.years - period.years)
+        labels = (*above[-1:], text.partition(":")[0])
+        is_judgement = _JUDGES.search(text) or any(map(_VERDICT.fullmatch, labels))
+        is_judgement = is_judgement and not (figures or wording.years - period.years)
         is_view = _OPINION.search(text) is not None
         is_method = sentence.kind != "code" and (is_reasoning(text) or _DEFINES.search(text))
         is_opinion = bool(
@@ -177,6 +186,8 @@ def _heading_level(draft: str, sentence: Sentence, *, is_first: bool) -> int:
     marks = draft[line_start : sentence.start]
     if sentence.kind == "heading":
         return marks.count("#") or (1 if is_first else 7)
+    if not marks.strip("-* ") and _RUN_IN_HEADING.fullmatch(sentence.text):
+        return 8
     is_line = not marks.strip() and draft[sentence.end : sentence.end + 1] in ("", "\n")
     is_short = reading_length(sentence.text) <= _LONGEST_HEADING
     is_open = re.search(r"[\w)）]$", sentence.text) is not None

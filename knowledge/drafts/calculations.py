@@ -22,7 +22,7 @@ _IS_REMAINDER = re.compile(
     r"|working capital|gross profit)\b|扣除",
     re.IGNORECASE,
 )
-_TOTAL = re.compile("total|consolidated|合计|总", re.IGNORECASE)
+TOTAL = re.compile("total|consolidated|合计|总", re.IGNORECASE)
 _LEAST_SUMMAND = 0.03
 
 
@@ -94,4 +94,4 @@ def _totals_of(part: Fact) -> Iterator[Fact]:
     """Yield the revenue in a fact's column, and the first total below it."""
     yield from (other for other in part.column if other.figure.subject == REVENUE)
     below = part.column[part.column.index(part) + 1 :] if part.column else []
-    yield from [other for other in below if other.cell and _TOTAL.match(other.cell.row.label)][:1]
+    yield from [other for other in below if other.cell and TOTAL.match(other.cell.row.label)][:1]

@@ -15,7 +15,7 @@ from ..verify.checker import Entailment
 from ..verify.claims import MAX_CHARACTERS, Claim, validate_entailment
 from .assertions import Assertion, find_assertions, without_own_marks
 from .copies import compare_wording
-from .direction_checks import check_bare_movement
+from .direction_checks import check_bare_movements
 from .doubts import Doubt
 from .figure_checks import FigureJudge
 from .figures import MOST_FIGURES
@@ -112,8 +112,8 @@ def _verdicts(
             continue
         dossier = shelf.dossier_for(claim.wording.plain, claim.setting)
         outcomes = workings.settle(claim, FigureJudge(claim, dossier, recent).outcomes(), dossier)
-        if not outcomes and (moved := check_bare_movement(claim, dossier)):
-            outcomes = [moved]
+        moved = [*check_bare_movements(claim, dossier)]
+        outcomes += [one for one in moved if one.doubt or not claim.figures]
         recent = [fact for outcome in outcomes for fact in outcome.agreeing[:1]]
         lines = [line for outcome in outcomes for line in outcome.lines]
         prose = ProseJudge(claim, dossier, lines)

@@ -1,7 +1,9 @@
 """Check which way something is said to have gone, how far, and whether it is a profit or a loss."""
 
 import re
+from collections.abc import Iterator
 from dataclasses import replace
+from statistics import mode
 
 from .assertions import Assertion
 from .calculations import movement
@@ -21,6 +23,9 @@ _MULTIPLES = [
     (re.compile(r"\b(?:flat|unchanged)\b|持平", re.IGNORECASE), 0.95, 1.05),
 ]
 _LOSS = re.compile(r"\b(?:loss|losses|lost|los(?:e|es|ing)|deficit|negative)\b|亏", re.IGNORECASE)
+_OPERATING_CASH = terms_of("operating cash")
+_GENERATES = re.compile(r"\b(?:generat|provid|produc|brought in|inflow)", re.IGNORECASE)
+_NEXT_CLAUSE = re.compile(r"; |, (?:and|but|while|though|although) | while | whereas ")
 _NOT_THE_WHOLE = re.compile(r"\b(?:exclud|organic|currency|adjusted|not\b|if\b)", re.IGNORECASE)
 
 
@@ -35,9 +40,19 @@ def check_movement(claim: Assertion, outcome: Outcome) -> Doubt | None:
     return doubt or _wrong_way(outcome)
 
 
-def check_bare_movement(claim: Assertion, dossier: Dossier) -> Outcome | None:
-    """Check a claim such as "Margins fell", which has a direction and no figure."""
-    text = claim.wording.plain
+def check_bare_movements(claim: Assertion, dossier: Dossier) -> Iterator[Outcome]:
+    """Check each clause such as "Margins fell", which has a direction and no figure."""
+    text, start = claim.wording.plain, 0
+    for end in (*(found.start() for found in _NEXT_CLAUSE.finditer(text)), len(text)):
+        has_figure = any(start <= figure.token.start < end for figure in claim.figures)
+        # A later clause may be of the part of the business that the first one names.
+        is_own = not start or terms_of(text[:start]) <= MEASURES | dossier.owner
+        if is_own and not has_figure and (moved := _bare_movement(claim, text[start:end], dossier)):
+            yield moved
+        start = end
+
+
+def _bare_movement(claim: Assertion, text: str, dossier: Dossier) -> Outcome | None:
     moved = next((word for word in MOVEMENT.finditer(text) if word[0] != "growth"), None)
     subject = terms_of(text[: moved.start()].rpartition(",")[2]) if moved else frozenset[str]()
     if not moved or not subject & MEASURES or _NOT_THE_WHOLE.search(text):
@@ -50,7 +65,9 @@ def check_bare_movement(claim: Assertion, dossier: Dossier) -> Outcome | None:
     fits = [f for f in dossier.fits(figure, facts) if min(f.recall, f.precision) >= CLEARLY_ABOUT]
     if not fits:
         return None
-    outcome = Outcome(figure, [f.fact for f in fits if f.score >= fits[0].score - AS_GOOD / 2])
+    close = [fit.fact for fit in fits if fit.score >= fits[0].score - AS_GOOD / 2]
+    way = mode(map(_direction, close))
+    outcome = Outcome(figure, [fact for fact in close if _direction(fact) == way])
     outcome.doubt = _wrong_way(outcome)
     return outcome
 
@@ -60,6 +77,11 @@ def _wrong_way(outcome: Outcome) -> Doubt | None:
     ways = [(way, fact) for fact in outcome.agreeing if (way := _direction(fact))]
     if worked and worked.direction:
         ways = [(worked.direction, worked.inputs[0])]
+    same = [fact for fact in outcome.agreeing[:1] if _is_unchanged(fact)]
+    if figure.direction and same and not ways:
+        return Doubt(
+            f"It did not change: {{0}} {quoted(same[0], with_earlier=True)}.", (same[0].line,)
+        )
     if not (figure.direction and ways):
         return None
     # A loss that shrinks may be said to fall, or to improve.
@@ -84,9 +106,13 @@ def _wrong_multiple(clause: str, outcome: Outcome) -> Doubt | None:
 
 def _wrong_sign(claim: Assertion, outcome: Outcome) -> Doubt | None:
     figure, cells = outcome.figure, [fact for fact in outcome.agreeing if fact.cell]
+    text = claim.wording.plain
+    if cells and figure.subject >= _OPERATING_CASH and _GENERATES.search(text):
+        is_used = all(fact.figure.is_negative for fact in cells) and not _LOSS.search(text)
+        reason = f"The cash was used, and not generated: {{0}} {quoted(cells[0])}."
+        return Doubt(reason, (cells[0].line,)) if is_used else None
     if not cells or not figure.subject & PROFIT or figure.subject & BURDENS:
         return None
-    text = claim.wording.plain
     if figure.is_negative or _LOSS.search(
         re.split(r"[,;:]", text[: figure.token.start])[-1] + text[figure.token.end :][:5]
     ):
@@ -113,7 +139,15 @@ def _direction(fact: Fact) -> int:
     return figure.direction
 
 
+def _is_unchanged(fact: Fact) -> bool:
+    """Two short figures may be the same only because they are rounded."""
+    figure, earlier = fact.figure, fact.earlier
+    is_precise = len(figure.token.digits.replace(".", "")) > 2 and not figure.is_change
+    return bool(earlier and is_precise and earlier.figure.amount == figure.amount)
+
+
 def _is_loss(fact: Fact) -> bool:
     figure = fact.figure
-    is_profit = (figure.subject | figure.context) & PROFIT and not figure.subject & BURDENS
+    named = figure.subject if figure.subject & MEASURES else figure.subject | figure.context
+    is_profit = named & PROFIT and not figure.subject & BURDENS
     return figure.is_negative and not figure.is_change and bool(is_profit)

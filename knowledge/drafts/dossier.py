@@ -10,13 +10,14 @@ from typing import NamedTuple
 from .abbreviations import Abbreviations
 from .figures import Figure
 from .lines import Fact, Line
-from .vocabulary import MEASURES, Terms
+from .vocabulary import MEASURES, Terms, terms_of
 
 ON_TOPIC, CLEARLY_ABOUT = 0.5, 0.75
 AS_GOOD = 0.12  # Facts whose scores differ by less fit equally well.
 _ADJECTIVE = re.compile(r"(?<=[a-z]{4})(?:i?an|es)$")
 _FISCAL_YEAR = re.compile(r"(?i)\bfiscal (?:year )?(20\d\d)")
 _IN_CONTEXT = 0.8  # A term counts for this much if only a heading or another clause has it.
+_ANY_PROFIT, _NET_PROFIT = terms_of("profit"), terms_of("net profit")
 _IN_OTHER_ROLE = 0.75
 _LEAST_WEIGHT_OF_A_MEASURE = 0.55
 
@@ -67,18 +68,18 @@ class Dossier:
 
     def respelt(self, terms: Terms) -> Terms:
         """Put a place for its adjective, as "Brazil" for "Brazilian", if it is the commoner."""
-        return frozenset(min(self._forms(term), key=self._rarity) for term in terms)
+        return frozenset(min(self._forms(term), key=self.rarity) for term in terms)
 
     def _forms(self, term: str) -> list[str]:
         root = _ADJECTIVE.sub("", term)
         return [term, *(root + end for end in ("", "a", "i", "o") if root != term)]
 
-    def _rarity(self, term: str) -> float:
+    def rarity(self, term: str) -> float:
         return self._weights.get(term, 1)
 
     def weight(self, terms: Iterable[str]) -> float:
         """Weigh terms by their rarity. Each weighs at most 1, as one that no line has does."""
-        return math.fsum(map(self._rarity, terms))
+        return math.fsum(map(self.rarity, terms))
 
     def copies(self, fact: Fact) -> int:
         return self._copies[_identity(fact)]
@@ -108,7 +109,10 @@ class Dossier:
         return sorted(fits, key=lambda fit: (-round(fit.score, 6), -self.copies(fit.fact)))
 
     def _variants(self, figure: Figure) -> list[Figure]:
-        return [replace(figure, subject=s) for s in self._abbreviations.variants(figure.subject)]
+        subjects = self._abbreviations.variants(figure.subject)
+        if figure.subject & MEASURES == _ANY_PROFIT:
+            subjects.append(figure.subject - _ANY_PROFIT | _NET_PROFIT)
+        return [replace(figure, subject=subject) for subject in subjects]
 
     def _scored(self, figure: Figure, facts: Sequence[Fact]) -> Iterator[Fit]:
         topic = frozenset(term for term in figure.part - self.owner if term in self._facts_with)

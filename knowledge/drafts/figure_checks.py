@@ -16,9 +16,9 @@ from .direction_checks import check_movement
 from .dossier import AS_GOOD, CLEARLY_ABOUT, ON_TOPIC, Dossier, Fit
 from .explanations import contradicted, miscalculated, not_given, of_other_period
 from .figures import Figure
-from .lines import Fact
+from .lines import Fact, Line
 from .outcomes import Outcome
-from .rivals import LEAD, NAMED, is_coincidence, is_rival, is_same_thing, overrules
+from .rivals import LEAD, NAMED, is_coincidence, is_rival, is_same_thing, lacks_unit, overrules
 from .timing import Timing
 from .vocabulary import REVENUE
 
@@ -126,19 +126,23 @@ class FigureJudge:
 
     def _by_fit(self, allowed: Range) -> Outcome:
         figure, dossier, timing = allowed.figure, self._dossier, self._timing
-        equal = dossier.fits(figure, [f for f in dossier.facts if allowed.admits(f.figure)])
+        same = (fact for fact in dossier.facts if allowed.admits(fact.figure))
+        equal = dossier.fits(
+            figure, [f for f in same if not (figure.is_money and lacks_unit(figure, f))]
+        )
         beside = [line for outcome in self._outcomes.values() for line in outcome.lines]
+        beside += [fit.fact.line for fit in equal if self._has_another_figure(figure, fit.fact)]
         equal = [
             f for f in equal if f.fact.line in beside or not is_coincidence(allowed, f, dossier)
         ]
-        agreeing = [fit for fit in equal if timing.agrees(figure, fit.fact)]
+        agreeing = [f for f in equal if timing.agrees(figure, f.fact) or self._is_ahead(figure, f)]
         about = dossier.fits(
             figure, [f for f in dossier.facts_about(figure) if timing.agrees(figure, f)]
         )
         misdated = self._misdated(figure, equal, agreeing)
         right = timing.counterpart(figure, misdated.fact) if misdated else None
         best = agreeing[0] if agreeing else None
-        rivals = [f for f in about if is_rival(allowed, f) and overrules(allowed, f, best, dossier)]
+        rivals = self._rivals(allowed, about, agreeing, beside)
         if best and not rivals and not right:
             return Outcome(figure, [f.fact for f in agreeing if f.score >= best.score - AS_GOOD])
         tries = int(min(max(_CHANCE / (allowed.width or 1), _FEWEST_TRIES), _MOST_TRIES))
@@ -156,6 +160,49 @@ class FigureJudge:
         doubt = not_given(allowed, best, rivals, about, worked, dossier, self._claim.period)
         return Outcome(figure, doubt=doubt)
 
+    def _others(self, figure: Figure) -> Iterator[Range]:
+        others = (other for other in self._claim.figures if other is not figure)
+        return (Range.of(other, self._claim.wording.plain) for other in others)
+
+    def _has_another_figure(self, figure: Figure, fact: Fact) -> bool:
+        """Two figures of a claim are seldom in one sentence by chance."""
+        mates = [mate.figure for mate in fact.line.facts if mate is not fact and not mate.cell]
+        others = (one for one in self._others(figure) if one.figure.measures)
+        return any(one.admits(mate) for one in others for mate in mates)
+
+    def _has_twin(self, figure: Figure) -> bool:
+        """If two like figures have the same words, the words do not say what the later one is."""
+
+        def kind(one: Figure) -> object:
+            return one.subject, one.measures, one.period, one.is_change, one.is_base
+
+        twins = [other for other in self._claim.figures if kind(other) == kind(figure)]
+        return len(twins) > 1 and (figure is not twins[0] or not figure.measures)
+
+    def _is_ahead(self, figure: Figure, fit: Fit) -> bool:
+        """A claim with no year may be of an event after the year's end, or of a plan."""
+        is_later = fit.fact.figure.period.year > self._claim.period.year > 0
+        is_open = not (figure.period.years or figure.is_base or fit.fact.cell)
+        return is_later and is_open and fit.recall >= CLEARLY_ABOUT
+
+    def _rivals(
+        self, allowed: Range, about: list[Fit], agreeing: list[Fit], beside: list[Line]
+    ) -> list[Fit]:
+        figure, best = allowed.figure, agreeing[0] if agreeing else None
+        rivals = [fit for fit in about if is_rival(allowed, fit)]
+        if best and best.recall >= ON_TOPIC and self._has_twin(figure):
+            return []
+        told = [fit for fit in agreeing if fit.fact.line in beside and not fit.fact.cell]
+        if told:
+            best = told[0]
+            rivals = [fit for fit in rivals if fit.fact.line is best.fact.line]
+        elif best and best.precision < LEAD:
+            # The sentence that has the claim's other figures has a different one for this.
+            near = (fit for fit in rivals if fit.fact.line in beside and not fit.fact.cell)
+            if found := [fit for fit in near if fit.recall >= max(best.recall, CLEARLY_ABOUT)]:
+                return found
+        return [fit for fit in rivals if overrules(allowed, fit, best, self._dossier)]
+
     def _misdated(self, figure: Figure, equal: list[Fit], agreeing: list[Fit]) -> Fit | None:
         """Find the figure under another period, unless it fits as well under the claim's."""
         others = (fit for fit in equal if fit not in agreeing and fit.recall >= ON_TOPIC)
@@ -163,8 +210,9 @@ class FigureJudge:
         if other is None:
             return None
         for fit in agreeing:
-            # A copy that has no date of its own does not show the dated one to be wrong.
-            is_copy = not fit.fact.figure.period.years and _is_copy(fit.fact, other.fact)
+            # A copy that is not set beside other years does not show the dated one to be wrong.
+            is_dated = fit.fact.figure.period.years and (fit.fact.series[1:] or not fit.fact.cell)
+            is_copy = not is_dated and _is_copy(fit.fact, other.fact)
             if fit.score >= other.score + (AS_GOOD if is_copy else -AS_GOOD):
                 return None
         return other

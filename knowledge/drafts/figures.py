@@ -27,13 +27,15 @@ _COMPARES = (
 _BREAK = re.compile(
     rf"[;:()—–、]|,(?!\d{{3}})(?! ?(?:19|20)\d\d\b)| - |{_COMPARES}"
     r"|\b(?:and|but|or|while|whereas|because|which|whom|including|with|despite|driven|due|reflecting"
-    rf"|primarily|mainly|offset|as well as)\b|(?:\b(?:from|to)|[从由至到])(?={_FIGURE_NEXT})",
+    r"|primarily|mainly|offset|as well as|after|although|(?:even )?though|once|when"
+    r"|as(?= (?:the|its|their|it|they) )|on(?= [a-z]+ of \W?\d)"
+    rf")\b|(?:\b(?:from|to)|[从由至到])(?={_FIGURE_NEXT})",
     re.IGNORECASE,
 )
 _IS_BASE = re.compile(rf"^(?:{_COMPARES}|from\b|[从由])", re.IGNORECASE)
 _YEAR_BEFORE = re.compile(
-    r"\b(?:year (?:earlier|ago|before)|(?:prior|previous|last|preceding)[ -](?:fiscal )?year"
-    r"|year-ago|previously|formerly)|[上去前]一?年",
+    r"\b(?:year (?:earlier|ago|before)|(?:prior|previous|last|preceding|earlier)[ -](?:fiscal )?year"
+    r"|year-ago|previously(?! (?!expected)\w+ed\b)|formerly(?! of))|[上去前]一?年",
     re.IGNORECASE,
 )
 _AFTER_COMPARISON = re.compile(rf"(?:{_COMPARES}|\b(?:from|than|over|on|since)\b)\D*$", re.I)
@@ -44,13 +46,16 @@ _YEAR_LIST = re.compile(
 )
 _NAME = r"[A-Z][\w.&'-]+(?: [A-Z][\w.&'-]+){0,3}"
 _NAME_LIST = re.compile(rf"\b{_NAME}(?:, {_NAME}){{0,9}},? and {_NAME}")
-_IS_LEVEL = re.compile(rf"(?:\b(?:to|from|at)|[至到从由]) ?{_HEDGE}$", re.IGNORECASE)
+_IS_LEVEL = re.compile(rf"(?:\b(?:to|from|at|reach(?:ing)?)|[至到从由]) ?{_HEDGE}$", re.IGNORECASE)
 _IS_AMOUNT_MOVED = re.compile(rf"(?: by| of| was| were|了|约)? ?{_HEDGE}", re.IGNORECASE)
 _MOVED_AFTER = re.compile(
     r" ?(?:(?:year-over-year|comparable|organic|sales|revenue|net) ){0,2}(?:(?P<rise>increase|rise"
     r"|growth|jump|higher|more|above)|decrease|decline|drop|fall|reduction|lower|less|below)\b",
     re.IGNORECASE,
 )
+_STATEMENT_END = re.compile(r";|(?: [^ ,;:]+){4}(?::|, (?:and|but|while)\b)")
+_IS_RANGE = re.compile(r" ?(?:to|and|[-–至到~]) ?(?:US)?")
+_HAS_NO_VERB = re.compile(r",? and (?:(?!(?:of|at|to|is|was|were|for|a|an) )[\w-]+ ){1,4}")
 _RESTATES = re.compile(rf"(?:,? ?(?:or|and)|[(,]|即)? ?{_HEDGE}", re.IGNORECASE)
 _OF_SAME_OWNER = re.compile(r",? ?(?:and|with) (?:an?|its) ")
 _OF_REVENUE = re.compile(
@@ -58,7 +63,7 @@ _OF_REVENUE = re.compile(
 )
 _IS_PORTION = re.compile(r" of (?!growth)", re.IGNORECASE)
 _LOOSE_UNIT = re.compile(
-    r" ?(?:(?P<cents>cents?\b|¢)|(?:percentage )?(?:points?|pts?|pp)\b|(bps?\b))"
+    r"[ -]?(?:(?P<cents>cents?\b|¢)|(?:percentage )?(?:points?|pts?|pp)\b|(bps?\b))"
 )
 _IS_REFERENCE = re.compile(
     r"\b(?:pages?|pp?\.|notes?|items?|forms?|sections?|exhibits?|tables?|figures?|parts?|no\.|rule"
@@ -116,7 +121,7 @@ def find_figures(wording: Wording) -> list[Figure]:
     figures: list[Figure] = []
     carried: Terms = frozenset()
     for token, clause in _in_clauses(text, tokens):
-        subject = terms_of(words[clause.start : clause.end])
+        subject = terms_of(words[_statement_start(words, clause) : clause.end])
         # In "a gain of 5 was offset by 3 of impairments", the second figure names its own subject.
         is_second = bool(figures) and figures[-1].token.start >= clause.own_start
         if is_second and _IS_PORTION.match(text, token.end) and token.is_money:
@@ -128,16 +133,36 @@ def find_figures(wording: Wording) -> list[Figure]:
         figure.is_negative = _IS_NEGATIVE.search(wording.before(token, 10)) is not None
         last = figures[-1] if figures else None
         # In "cash of 5, against debt of 9", two things are compared, and not two years.
-        if last and figure.is_base and (subject & MEASURES) - last.subject:
+        is_from = text.startswith(("from", "从", "由"), clause.own_start)
+        if last and figure.is_base and not is_from and (subject & MEASURES) - last.subject:
             figure.is_base = False
-        if last and ((subject <= last.subject and not _narrows(subject, last)) or figure.is_base):
+        between = text[last.token.end : token.start] if last else ""
+        if (
+            last
+            and figure.is_base
+            and subject & MEASURES <= last.subject | _compared_with(figure, figures).subject
+        ):
+            last = _compared_with(figure, figures)
             figure.subject, figure.leader = subject | last.subject, last.leader or last
+        elif last and last.is_change and _IS_LEVEL.fullmatch(between.lstrip(", ")):
+            figure.subject, figure.leader = last.subject, last.leader or last
+        elif last and subject <= last.subject and not _narrows(subject, last):
+            figure.subject, figure.leader = last.subject, last.leader or last
         elif subject <= MEASURES and _OF_SAME_OWNER.match(text, clause.start):
             figure.subject |= carried
+        last = figures[-1] if figures else None
         start = last.token.end if last else 0
-        start = start if figure.leader else max(start, clause.start)
+        start = start if figure.leader else max(start, _statement_start(words, clause))
         _read_movement(figure, text[start : token.start], text[token.end : clause.end], last)
         figure.period = _period(wording, token, clause, figure)
+        if last and _is_range(text, last, figure):
+            last.subject = figure.subject = last.subject | figure.subject
+            last.period = figure.period = last.period.within(figure.period)
+            figure.is_change, figure.direction = last.is_change, last.direction
+        elif figure.is_share and _HAS_NO_VERB.fullmatch(between) and figures[0].is_change:
+            # In "It lifted sales 5% and profit 9%", the verb is that of both.
+            figure.subject |= carried
+            figure.is_change, figure.direction = True, figure.direction or figures[0].direction
         carried = carried if figures else frozenset(subject - MEASURES)
         figures.append(figure)
     _spread_periods(wording, figures)
@@ -169,6 +194,30 @@ def direction_of(text: str, subject: Terms) -> int:
     if last.lastgroup in ("better", "worse") and (subject & BURDENS or "loss" in text):
         return 0
     return 1 if last.lastgroup in ("rise", "better") else -1
+
+
+def _statement_start(words: str, clause: _Clause) -> int:
+    """Leave out an earlier statement in the sentence, but not a label such as "Europe:"."""
+    ends = _STATEMENT_END.finditer(words, clause.start, clause.own_start + len(", while"))
+    start = max((found.end() for found in ends), default=clause.start)
+    return start if terms_of(words[start : clause.end]) & MEASURES else clause.start
+
+
+def _compared_with(base: Figure, earlier: Sequence[Figure]) -> Figure:
+    """In "$9 million, or $2 a share, against $8 million", the last goes with the first."""
+    alike = [f for f in earlier if (f.measures, f.token.scale) == (base.measures, base.token.scale)]
+    last = earlier[-1]
+    is_unlike = last.measures == base.measures and bool(last.token.scale) != bool(base.token.scale)
+    return alike[-1] if alike and is_unlike else last
+
+
+def _is_range(text: str, low: Figure, high: Figure) -> bool:
+    link = _IS_RANGE.fullmatch(text, low.token.end, high.token.start)
+    opens = re.search(r"(between|from|从|由)? ?(?:US)?$", text[: low.token.start])
+    if not (link and opens) or low.measures != high.measures or low.amount >= high.amount:
+        return False
+    is_moved = low.is_change and not low.is_share  # "It rose $2 to $12."
+    return opens[1] == "between" or not (opens[1] or "and" in link[0] or is_moved or low.direction)
 
 
 def _narrows(subject: Terms, last: Figure) -> bool:
@@ -274,7 +323,8 @@ def _period(wording: Wording, token: Token, clause: _Clause, figure: Figure) -> 
             or (year.start > token.start and " on " in text[token.end : year.start])
         ]
     if not figure.is_change and (said := _YEAR_BEFORE.search(text, clause.start, clause.end)):
-        is_compared = _AFTER_COMPARISON.search(text[token.end : said.start()])
+        since = token.end if said.start() > token.start else clause.start
+        is_compared = _AFTER_COMPARISON.search(text[since : said.start()])
         figure.is_base |= not is_compared and (
             not figure.leader or said.start() >= clause.own_start
         )

@@ -36,6 +36,7 @@ _NUMBER = re.compile(
 _TOP_OF_TABLE = 1500
 _LONGEST_LABEL, _LONGEST_CAPTION = 60, 200
 _FEWEST_WORDS_OF_PROSE = 4
+_ROWS_COMPARED = 200
 
 
 @dataclass(eq=False)
@@ -183,7 +184,9 @@ def _cell_facts(
     is_closed = any(other.label.lower().startswith("total") for other in since[-12:])
     section = "" if is_closed else row.section
     # Where a label comes again, as "Sales" does under each region, the section tells rows apart.
-    is_repeated = any(o.section != row.section and _label(o) == label for o in row.table[:200])
+    is_repeated = any(
+        o.section != row.section and _label(o) == label for o in row.table[:_ROWS_COMPARED]
+    )
     part = segment | (terms_of(_ASIDE.sub(" ", section)) if is_repeated else frozenset())
     dated = frozenset(
         map(int, _YEAR.findall(section) or _YEAR.findall(caption[-_LONGEST_CAPTION:]))
@@ -191,6 +194,9 @@ def _cell_facts(
     dated = dated if len(dated) == 1 and not _YEAR.search(_columns(row)) else frozenset[int]()
     latest = max((max(cell.years) for cell in row.cells if cell.years), default=0)
     context = line.context - terms_of(_columns(row)) | terms_of(section) | terms_of(row.label)
+    # A caption may name every row, and that makes none of them the other.
+    others = (_label(other) for other in row.table[:_ROWS_COMPARED] if other.cells)
+    context -= frozenset[str]().union(*others) - MEASURES - terms_of(f"{section} {row.label}")
     seen: dict[str, int] = defaultdict(int)
     for cell in row.cells:
         column = terms_of(_ASIDE.sub(" ", cell.column))

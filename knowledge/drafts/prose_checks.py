@@ -3,29 +3,32 @@
 import re
 from collections.abc import Iterator, Sequence
 
-from ..text.terms import CJK, is_cjk
+from ..text.terms import is_cjk
 from ..text.wording import MONTH_NUMBERS, Wording
 from ..verify.findings import excerpt
 from ..verify.wording.entities import is_capitalised, is_common_word, is_sentence_start
 from .assertions import Assertion
+from .chinese import chinese_names
 from .dates import Date, find_dates
 from .dossier import Dossier
 from .doubts import Doubt
 from .lines import Line
+from .polarity import check_polarity
+from .rankings import check_rankings
 from .vocabulary import BURDENS, MEASURES, Terms, terms_of
 
-_CHINESE_NAME = re.compile(rf"([{CJK}]{{2}})(?:大学|学院|集团|银行|医院)")
 _IN_BRACKETS = re.compile(r" \(([A-Z]{3,})\)")
 _LABEL = re.compile(r"[^:.=]{1,40}[:=]")
 _AFTER_ACTOR = re.compile(r"'s\b| (?:had|reported|posted|earned|employs|acquired|announced|said)\b")
 _OPENING = re.compile(r"([A-Z][a-z]+),? (?:is|was|has|made|makes|took|takes|\w+(?:ed|nts|ins))\b")
-_CLAUSE = re.compile(r"; |, (?:and|but) | while | whereas ")
+_CLAUSE = re.compile(r"; |, (?:and|but) | (?:while|whereas|in which|when) ")
 _EXPLAINS = re.compile(
     r"\b(?:because|due to|thanks to|owing to|driven|drove|drivers?|blames?|reflect\w*|cause[ds]?"
     r"|hurt|help(?:s|ed)|weigh(?:s|ed)|squeez\w+|offset\w*|boosted|dragged|benefit\w+|reasons?"
     r"|attribut\w+|led to|so did|mainly|mostly|largely)\b",
     re.IGNORECASE,
 )
+_PLANS = re.compile(r"\b(?:aim|plan|expect|guid|intend|target|forecast|will|should)", re.IGNORECASE)
 _COMMON_ABBREVIATIONS = """
     EBIT EBITDA EPS FCF ROE ROA ROI ROIC ROCE CAGR LTM TTM YTD YOY QOQ GAAP IFRS COGS CAPEX OPEX IPO
     CEO CFO COO CTO ESG KPI DTC ARPU ARR GDP USD EUR GBP RMB USA EMEA APAC LATAM NYSE SEC FDA COVID
@@ -33,7 +36,7 @@ _COMMON_ABBREVIATIONS = """
 """
 _SHORTHAND = frozenset(_COMMON_ABBREVIATIONS.split())
 _ON_TOPIC, _CLOSE, _NEARLY_AS_CLOSE = 0.3, 0.6, 0.7
-_VERY_CLOSE = 0.8
+_VERY_CLOSE, _ALIKE = 0.8, 0.25
 _LEAST_COVERAGE, _WORTH_SHOWING = 0.4, 0.3
 _BY_CHARACTERS = 0.8  # Characters are shared by chance more often than words are.
 _LEAST_TERMS = 3
@@ -52,7 +55,10 @@ class ProseJudge:
         """These lines have most of the claim's words, each with the share that it has."""
 
     def doubts(self) -> list[Doubt]:
-        return [*self._wrong_names(), *self._wrong_dates()]
+        claim, dossier = self._claim, self._dossier
+        opposite = check_polarity(claim, self._terms, [line for _, line in self.closest], dossier)
+        wrong = [*self._wrong_names(), *self._replaced(), *self._wrong_dates()]
+        return [*wrong, *check_rankings(claim, dossier), *filter(None, [opposite])]
 
     def evidence(self) -> Line | Doubt:
         """Return the line that a claim with no figure rests on, unless none has enough of it."""
@@ -81,9 +87,9 @@ class ProseJudge:
     def _in_passage(self, line: Line) -> float:
         terms = self._terms
         found = terms & (terms_of(line.passage.text) | line.context)
-        # Many pairs of Chinese characters span two words, so it is the characters that count.
-        if sum(map(is_cjk, terms)) > len(terms) / 2:
-            return _BY_CHARACTERS * len(set("".join(found))) / len(set("".join(terms)))
+        # A reworded Chinese sentence keeps few whole words, so it is the characters that count.
+        if characters := {term for term in terms if len(term) == 1 and is_cjk(term)}:
+            return _BY_CHARACTERS * len(found & characters) / len(characters)
         return self._dossier.weight(found) / self._dossier.weight(terms)
 
     def _ranked(self, terms: Terms) -> list[tuple[float, Line]]:
@@ -103,15 +109,21 @@ class ProseJudge:
     def _wrong_names(self) -> Iterator[Doubt]:
         dossier, text = self._dossier, self._claim.wording.plain
         for written in dict.fromkeys([*self._opening_name(), *_names(self._claim.wording)]):
-            if not (name := self._terms_in(_own_part(written)) & self._terms - MEASURES):
+            if not (name := self._terms_in(written) & self._terms - MEASURES):
                 continue
             clause = next((part for part in _CLAUSE.split(text) if written in part), text)
             rest = self._terms_in(clause) - name
             ranked = self._ranked(frozenset(filter(dossier.has, rest)))
-            close = (line for _, line in ranked[:1] if dossier.coverage(rest, line) >= _VERY_CLOSE)
+            close = (
+                line
+                for _, line in ranked[:1]
+                if dossier.coverage(rest, line) >= _VERY_CLOSE
+                if dossier.weight(rest & line.terms) > dossier.weight(rest - line.terms)
+            )
             nearest = next(iter([*self._behind, *close]), None)
             # A person may go by a short first name, so the last word of a name decides.
             last = self._terms_in(written.split()[-1]) & name or name
+            last = name if self._is_plain_word(written.split()[-1]) else last
             if not all(map(dossier.has, last)):
                 # An excerpt need not say whose it is, so the draft's title is taken on trust.
                 is_titled = not dossier.owner and written in self._claim.title
@@ -126,14 +138,31 @@ class ProseJudge:
                 reason = f"The documents do not say this of {written}: {{0}} says"
                 yield Doubt(f"{reason} {excerpt(nearest.text)}.", (nearest,))
 
+    def _replaced(self) -> Iterator[Doubt]:
+        """Find a Chinese name or an ordinal where the closest sentence has another."""
+        text = self._claim.wording.plain
+        for share, line in self.closest[:1]:
+            theirs = line.wording.plain
+            has_other = share < _ALIKE or any(name not in text for name in chinese_names(theirs))
+            new = [
+                name for name in chinese_names(text) if has_other and not self._dossier.has(name)
+            ]
+            new = [name for name in new if len(set(name) & set(line.passage.text)) <= len(name) / 2]
+            places = _places(line.wording)
+            given = _places(Wording.of(line.passage.text)).values()
+            new += [
+                one for one, n in _places(self._claim.wording).items() if places and n not in given
+            ]
+            if new:
+                yield Doubt(f"{{0}} does not have {new[0]}: it says {excerpt(line.text)}.", (line,))
+
     def _opening_name(self) -> list[str]:
         """Take a first word for a name if the evidence has another, and none writes it small."""
         wording = self._claim.wording
         first = _OPENING.match(wording.plain)
         if not first or is_common_word(wording.tokens[0]):
             return []
-        lines = self._dossier.lines_with(terms_of(first[1]))
-        if any(first[1].lower() in line.text for line in lines):
+        if self._is_plain_word(first[1]):
             return []
         close = (
             line
@@ -145,6 +174,9 @@ class ProseJudge:
             [first[1]] if nearest and not nearest.is_row and self._has_other_name(nearest) else []
         )
 
+    def _is_plain_word(self, word: str) -> bool:
+        return any(word.lower() in line.text for line in self._dossier.lines_with(terms_of(word)))
+
     def _has_other_name(self, line: Line) -> bool:
         others = (self._terms_in(written) for written in _names(line.wording))
         return any(theirs and theirs.isdisjoint(self._terms) for theirs in others)
@@ -154,7 +186,8 @@ class ProseJudge:
         lines = (*self._behind, *(line for _, line in self.closest))
         texts = (self._claim.wording.plain, *(line.text for line in lines))
         initials = r"\b" + r"\w*\W+(?:(?:and|of|the)\W+)?".join(filter(str.isalpha, abbreviation))
-        is_tabled = any(line.is_row for line in self._behind)
+        is_party = re.search(rf"\b(?:to|by|from|with) {re.escape(abbreviation)}\W*$", texts[0])
+        is_tabled = any(line.is_row for line in self._behind) and not is_party
         return is_tabled or any(re.search(initials, text, re.IGNORECASE) for text in texts)
 
     def _is_out_of_place(
@@ -174,13 +207,14 @@ class ProseJudge:
     def _wrong_dates(self) -> Iterator[Doubt]:
         claim, behind = self._claim, self._behind
         top = self.closest[0][0] if self.closest else 0
-        least = max(top * _CLOSE, _ON_TOPIC)
+        least = max(top * _CLOSE, min(top, _ON_TOPIC))
         lines = [*behind, *(line for share, line in self.closest if share >= least)]
         is_tabled = any(f.cell and f.figure.period.years for line in behind for f in line.facts)
         reported = {claim.period.year, *(self._dossier.years[one.passage.source] for one in lines)}
         for date in self._dates:
             # The period of a figure has been checked with the figure.
-            is_period = is_tabled or not reported.isdisjoint([date.year, date.year + 1])
+            years = range(date.year - bool(_PLANS.search(claim.wording.plain)), date.year + 2)
+            is_period = is_tabled or not reported.isdisjoint(years)
             if (is_period and not date.month) or any(_has_date(line, date) for line in lines):
                 continue
             if self._fits_own_clause(date):
@@ -189,6 +223,8 @@ class ProseJudge:
             close = (one for part, one in self.closest if part >= max(top * _NEARLY_AS_CLOSE, 0.45))
             dated = (line for line in (*behind, *close) if not line.is_row)
             rival = next((one for one in dated if _has_date_like(one, date)), None)
+            if dated_otherwise := self._dated_otherwise(date):
+                rival, is_known = dated_otherwise, False
             if rival and (rival in behind or not (is_known and claim.figures)):
                 said = excerpt(rival.text)
                 yield Doubt(
@@ -198,6 +234,17 @@ class ProseJudge:
                 yield Doubt(
                     f"The documents do not give the date {date.written} for this.", is_lack=True
                 )
+
+    def _dated_otherwise(self, date: Date) -> Line | None:
+        """Find what is said of the claim's rarest name, if that never comes with its date."""
+        dossier = self._dossier
+        names = (self._terms_in(written) for written in _names(self._claim.wording))
+        name = max(filter(None, names), key=lambda n: max(map(dossier.rarity, n)), default=None)
+        lines = [line for line in dossier.lines_with(name) if name <= line.terms] if name else []
+        if any(_has_date(line, date) for line in lines):
+            return None
+        dated = (line for line in lines if not line.is_row and _has_date_like(line, date))
+        return max(dated, key=lambda line: dossier.coverage(self._terms, line), default=None)
 
     def _fits_own_clause(self, date: Date) -> bool:
         """In "The firm, founded in 1850, employs 70 people", the date is a claim apart."""
@@ -209,7 +256,7 @@ class ProseJudge:
 
 
 def _names(wording: Wording) -> Iterator[str]:
-    """Yield each run of capitalised words, and each Chinese name of an institution."""
+    """Yield each run of capitalised words."""
     label = _LABEL.match(wording.plain)
     if label and label[0].endswith("="):
         return  # The capitals of a formula mark its variables.
@@ -235,12 +282,12 @@ def _names(wording: Wording) -> Iterator[str]:
         }
         if len(letters) > 2 and not is_term and letters.upper() not in _SHORTHAND:
             yield written
-    yield from (found[0] for found in _CHINESE_NAME.finditer(wording.plain))
 
 
-def _own_part(name: str) -> str:
-    found = _CHINESE_NAME.fullmatch(name)
-    return found[1] if found else name
+def _places(wording: Wording) -> dict[str, str]:
+    """Return each Chinese ordinal as it is written, with its number."""
+    marked = (t for t in wording.numbers if wording.plain[: t.start].endswith("第"))
+    return {f"第{token.written}": token.key for token in marked}
 
 
 def _has_date(line: Line, date: Date) -> bool:

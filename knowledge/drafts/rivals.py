@@ -5,21 +5,28 @@ import math
 from .amounts import Range, are_comparable
 from .dossier import CLEARLY_ABOUT, ON_TOPIC, Dossier, Fit
 from .figures import Figure
+from .lines import Fact
 from .vocabulary import MEASURES, PROFIT
 
 LEAD = 0.3  # A rival fact needs this much more of the subject to overrule one that agrees.
 NAMED = 0.9
-_SLIGHT = 0.25
+_SLIGHT, _CLOSER = 0.25, 0.05
 # Few unrelated amounts fall in a range that is narrower than the first, and many in the second.
 _UNLIKELY_BY_CHANCE, _LIKELY_BY_CHANCE = 0.002, 0.012
 _MOST_ORDERS_APART = 2
 
 
+def lacks_unit(figure: Figure, fact: Fact) -> bool:
+    """In prose, a number with no unit is no amount of money."""
+    stated = fact.figure
+    return bool(figure.measures) and not (stated.measures or fact.cell or stated.amounts[1:])
+
+
 def is_rival(allowed: Range, fit: Fit) -> bool:
     figure, stated = allowed.figure, fit.fact.figure
     is_alike = are_comparable(figure, stated) and figure.is_change == stated.is_change
-    if figure.measures and not (stated.measures or fit.fact.cell or len(stated.amounts) > 1):
-        return False  # In prose, a number with no unit is no amount of money.
+    if lacks_unit(figure, fit.fact) or (figure.token.is_duration and not stated.measures):
+        return False
     is_count = not figure.measures and len(figure.amounts) == 1
     return is_alike and not (is_count and stated.measures) and not allowed.admits(stated)
 
@@ -39,6 +46,8 @@ def is_coincidence(allowed: Range, fit: Fit, dossier: Dossier) -> bool:
     named = theirs.subject if fit.fact.cell else theirs.subject | theirs.context
     if measures and theirs.subject & MEASURES and akin.isdisjoint(named):
         return True
+    if measures & theirs.subject:
+        return False
     least = ON_TOPIC if measures else _SLIGHT
     return fit.recall < _SLIGHT and fit.recall + fit.setting < least
 
@@ -53,6 +62,8 @@ def overrules(allowed: Range, rival: Fit, best: Fit | None, dossier: Dossier) ->
         return False
     if not figure.is_share and orders_apart(figure, theirs) > _MOST_ORDERS_APART:
         return False  # A total is no rival to an amount per share.
+    if rival.precision < LEAD:
+        return False  # So long a label has the claim's words by chance.
     # An exact figure is seldom there by chance, so only a close rival tells against it.
     is_exact = allowed.width <= _UNLIKELY_BY_CHANCE and rival.fact not in best.fact.column
     needed = CLEARLY_ABOUT if is_exact else ON_TOPIC
@@ -65,6 +76,8 @@ def overrules(allowed: Range, rival: Fit, best: Fit | None, dossier: Dossier) ->
     # The agreeing fact may be of a part or a variant that the draft does not name.
     is_named = rival.precision >= NAMED and rival.recall >= max(best.recall, CLEARLY_ABOUT)
     is_main = dossier.copies(rival.fact) >= dossier.copies(best.fact)
+    if is_named and rival.recall > best.recall + _CLOSER and _lacks_own(figure, best, dossier):
+        return True
     is_named &= is_main and (figure.is_share or theirs.amount > ours.amount or not ours.part)
     part = ours.part - dossier.owner
     is_other_part = part and part.isdisjoint(figure.subject | figure.context)
@@ -73,10 +86,20 @@ def overrules(allowed: Range, rival: Fit, best: Fit | None, dossier: Dossier) ->
     )
 
 
+def _lacks_own(figure: Figure, fit: Fit, dossier: Dossier) -> bool:
+    """Check whether a fact is visibly of something else, or lacks a word of the claim outright."""
+    theirs = fit.fact.figure
+    lacking = dossier.subject_of(figure) - theirs.subject - theirs.context
+    return fit.precision < CLEARLY_ABOUT or bool(lacking - MEASURES)
+
+
 def is_same_thing(figure: Figure, fit: Fit, dossier: Dossier) -> bool:
     theirs, owner = fit.fact.figure, dossier.owner
+    if not fit.fact.cell:
+        is_named = min(fit.recall, fit.precision) >= NAMED and not figure.subject <= MEASURES
+        return is_named and figure.is_share and not figure.leader
     is_same = figure.subject - owner == theirs.subject - owner and figure.subject & MEASURES
-    return bool(is_same and fit.fact.cell and not (figure.is_share and figure.leader))
+    return bool(is_same and not (figure.is_share and figure.leader))
 
 
 def orders_apart(ours: Figure, theirs: Figure) -> int:

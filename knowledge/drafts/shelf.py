@@ -18,6 +18,7 @@ _HITS, _BEST_HITS, _MOST_DOCUMENTS, _MOST_EDITIONS = 30, 5, 4, 3
 _MOST_PASSAGES_READ = 3000  # Of a longer document, only what a search finds is read.
 _LONGEST_QUERY = 1000
 _LIKELY_EDITION = 0.75
+_MOST_OF_IT = 0.7
 _SAME_TEXT = 0.95
 _KEPT = 8
 
@@ -32,6 +33,7 @@ class Shelf:
         if self._view.is_empty():
             raise ValueError("There is no document to check against, other than the draft itself.")
         self._identities = self._view.identities()
+        self._titles = {source: terms_of(one.title) for source, one in self._identities.items()}
         self._lines_of = lru_cache(_KEPT * _MOST_PASSAGES_READ)(read_lines)
         self._dossier = lru_cache(_KEPT)(self._assemble)
 
@@ -40,13 +42,16 @@ class Shelf:
         query = with_usual_terms(sentence[:_LONGEST_QUERY])
         texts = (setting, sentence, f"{sentence} {setting}")
         named = [source for text in texts for source in self._named(text)]
-        hits = [hit.source for hit in self._library.search(query, _HITS, question=setting)]
+        hits = self._library.search(query, _HITS, question=setting)
+        sources = [hit.source for hit in hits]
         if named:  # A note that has no subject of its own may be about this one.
-            found = [source for source in hits[:_BEST_HITS] if not self._identities[source].subject]
+            found = [one for one in sources[:_BEST_HITS] if not self._identities[one].subject]
+        elif titled := self._titled(setting):
+            found = [*titled, *(hit.source for hit in hits[:1] if _has_most_of(hit, sentence))]
         else:
             on_topic = [hit.source for hit in self._library.search(setting, _BEST_HITS)]
             is_small = len(self._identities) <= _MOST_DOCUMENTS
-            found = [*self._identities] if is_small else [*on_topic[:1], *hits, *on_topic]
+            found = [*self._identities] if is_small else [*on_topic[:1], *sources, *on_topic]
             current = self._view.best_editions(f"{sentence} {setting}", found)
             found = [source for source in found if source in current] or found
         chosen = sorted({*named, *[*dict.fromkeys(found)][:_MOST_DOCUMENTS]})
@@ -63,6 +68,13 @@ class Shelf:
             likely.sort(key=lambda key: -weights[key])
             yield from (sources[key] for key in likely[:_MOST_EDITIONS])
 
+    def _titled(self, setting: str) -> list[str]:
+        """Return the documents of a large library whose title the draft has taken for its own."""
+        if len(self._identities) <= _MOST_DOCUMENTS:
+            return []
+        heads = [head for line in setting.splitlines() if (head := terms_of(line))]
+        return [source for source, title in self._titles.items() if title in heads]
+
     def _assemble(self, sources: tuple[str, ...], excerpts: tuple[Passage, ...]) -> Dossier:
         passages = [passage for source in sources for passage in self._library.read(source)]
         identities = {p.source: self._identities[p.source] for p in (*passages, *excerpts)}
@@ -75,6 +87,11 @@ class Shelf:
         years = {source: int(one.date[:4] or 0) for source, one in identities.items()}
         subjects = set(filter(None, owners.values()))
         return Dossier(lines, subjects.pop() if len(subjects) == 1 else frozenset(), years)
+
+
+def _has_most_of(passage: Passage, sentence: str) -> bool:
+    terms = terms_of(sentence)
+    return len(terms & terms_of(passage.text)) > _MOST_OF_IT * len(terms)
 
 
 def _copies_of(draft: str, library: Library) -> Iterator[str]:

@@ -3,7 +3,8 @@
 import re
 from functools import lru_cache
 
-from ..text.terms import bigrams, fold, is_cjk, stem, words_and_runs
+from ..text.terms import fold, is_cjk, stem, words_and_runs
+from .chinese import words_and_characters
 
 Terms = frozenset[str]
 
@@ -23,7 +24,7 @@ _GLOSSARY = """
     margin: (?:as an? )?(?:%|percent(?:age)?) of (?:total |net )*(?:revenues?|sales)|利润率
     impairment: impairment (?:losses|loss|charges?)|write-?(?:downs?|offs?)
     profit: income(?! tax)|earnings|earn(?:ed|s)?|profitability|loss(?:es)?|lost|利润|盈利|亏损
-    free cash: free cash flows?|fcf|自由现金流量?
+    freecash cash: free cash flows?|fcf|自由现金流量?
     operating cash: cfo(?= (?:of|was) \\W?\\d)|ocf|经营(?:活动|性)?(?:产生的)?现金流(?:量净额|量)?
     cash: cash (?:in|out)?flows?|cash and (?:cash )?equivalents|现金
     operating: operations
@@ -46,18 +47,20 @@ _GLOSSARY = """
     dividend: payouts?|股息|分红|派息
     share: stock|股票
     stockholder: shareholders?|shareowners?|股东
-    comparable: same-store|like-for-like|comps?|同店|可比
+    samestore: comparable(?= (?:\\w+ )?(?:sales|revenue))|same-store|like-for-like|comps?|同店|可比
     online: e-?commerce|线上|电商
     international: (?:outside (?:of )?(?:the )?|non-)(?:u\\.s\\.|united states)\
 |abroad|overseas|foreign(?! (?:curr|exch))|国际|海外
     usa: u\\.s\\.(?:a\\.)?|united states|美国
+    uk: u\\.k\\.|united kingdom|(?:great )?britain|british
+    program: programmes?
     currency: (?:foreign )?exchange rates?|foreign (?:currency|exchange)|fx|汇率
-    constant currency: currency[ -]neutral
+    constant currency: currency[ -]neutral|operationally
     adjusted: non-gaap|调整后
-    guidance: outlook|forecasts?|expect(?:s|ed)?|anticipates?|预计
+    guidance: outlook|guide[ds](?= (?:to|for))|forecasts?|expect(?:s|ed)?|anticipates?|预计
     facility: plants?(?!,? (?:and|&) equip)|factory|factories|工厂
     manufacture: makes?|made|produc(?:e[ds]?|ing|tion)
-    incorporate: founded|established|成立
+    incorporate: founded|established(?= (?:in|on|by))|成立
     headquarter: head office|总部
     store: shops|unit counts?|门店
     customer: clients?|shoppers?|[客顾][户客]
@@ -76,14 +79,14 @@ _RISE = (
     rf"\b(?:rose|ris(?:e[ns]?|ing)|increas\w+|gr[eo]w(?:s|n|th|ing)?|{_UP}|jump\w*|climb\w*|surg(?:e[ds]?"
     r"|ing)|soar\w*|advanced|expand(?:ed|ing|s)|widen\w*|lift(?:ed|s|ing)|boost\w*|hike[ds]?"
     r"|gained|higher|doubl(?:ed|ing)|tripl(?:ed|ing)|lea(?:pt|ped)|swelled|rais(?:e[ds]|ing))\b"
-    r"|增[长加至到]?|[上提][升高]|上?涨|扩大"
+    r"|增[长加至到]?|[上提][升高]|上?涨|扩大|延长|翻[倍番]"
 )
 _FALL = (
     r"\b(?:fell|fall(?:s|en|ing)?|decreas\w+|declin\w+|drop\w*|(?<!wr[io]te )(?<!break)down"
     r"|reduc\w+|shr[aiu]nk\w*|cut"
     r"|sli(?:d|de|pped|pping)|dip(?:ped)?|slump\w*|plung\w+|tumbl\w+|sank|narrow(?:ed|ing|s)"
     r"|lower(?:ed)?|halved|contracted|eased|trimmed|slashed|collaps\w+|compress(?:ed|ion))\b"
-    r"|[缩削]?减少?|下?降低?|下?跌|下滑|缩[小窄]|收窄"
+    r"|[缩削]?减少?|下?降低?|下?跌|下滑|缩[小窄短]|收窄"
 )
 _BETTER, _WORSE = r"\bimprov(?:ed|ement|ing)\b|改善", r"\b(?:worsen|deteriorat|weakened)\w*|恶化"
 MOVEMENT = re.compile(
@@ -107,20 +110,24 @@ _EMPTY_WORDS = """
     they this those though three through throughout thus time to together too took total under unit
     until upon us versus very via vs was we week well went were what when where whereas whether
     which while who whole whom whose why will with within without would year yet yoy you your
-    extra mainly mostly largely chiefly primarily partly partially essentially virtually really
-    quite
-    currently recently today actually simply notably considerably substantially significantly
-    sharply steadily modestly strongly again additionally besides plus way thing lot big main driven
-    due thanks help reflect attributable management around roughly broadly put look seen keep
+    extra quite today again besides plus way thing lot big main driven drove due thanks help reflect
+    attributable management look seen keep flat unchanged once finish
     activity count provide use used spent book basis business group wide
     consolidated division first second third fourth six nine twelve annual annually
     million billion thousand dollar bn mn january february march april june july august september
     october november december
 """
 _EMPTY = frozenset(map(stem, _EMPTY_WORDS.split()))
+# These are matched as written, since "essential" and "current" do say something.
+_ADVERBS = """
+    actually additionally broadly chiefly considerably currently essentially formerly heavily largely
+    mainly modestly mostly notably partially partly primarily really recently sharply significantly
+    simply steadily strongly substantially virtually
+"""
+_EMPTY_AS_WRITTEN = frozenset(_ADVERBS.split())
 _TELLING = frozenset(
-    ["general", "generation", "user", "users", "bookings"]
-)  # Their stems are empty.
+    ["general", "generation", "user", "users", "bookings", "running"]
+)  # Of empty stems.
 _EMPTY_CHINESE = re.compile(
     "同比|环比|达到|约为|大约|超过|左右|[上去今全本]年(?:同期)?|财年|年[度初末底]|截至|本?公司|报告期内?"
     "|实现|其中|分别|以及|目前|如今|后来|[的了是在有和与及或为被将也都就而并且于之其这那该等他她它们约达较至从还曾已]"
@@ -130,13 +137,15 @@ _MOST_CACHED = 20_000
 
 @lru_cache(_MOST_CACHED)
 def terms_of(text: str) -> Terms:
-    """Return the stems of the words that name things, and for Chinese its pairs of characters."""
+    """Return the stems of the words that name things, and for Chinese its characters too."""
     text = MOVEMENT.sub(" ", _SYNONYM.sub(_usual_terms, fold(re.sub(r"\bUS\b", "U.S.", text))))
     terms: set[str] = set()
     for word in words_and_runs(_EMPTY_CHINESE.sub(" ", text)):
         if is_cjk(word):
-            terms.update(bigrams(word))
-        elif not word.isdigit() and (stem(word) not in _EMPTY or word in _TELLING):
+            terms.update(words_and_characters(word))
+        elif word in _TELLING or not (
+            word.isdigit() or word in _EMPTY_AS_WRITTEN or stem(word) in _EMPTY
+        ):
             terms.add(stem(word))
     return frozenset(terms)
 
@@ -151,8 +160,8 @@ def _usual_terms(found: re.Match[str]) -> str:
 
 
 MEASURES = terms_of(
-    "revenue cogs netprofit profit eps margin gross operating cash capex expense debt dividend "
-    "employee repurchase tax asset liability inventory backlog store"
+    "revenue cogs netprofit profit eps margin gross operating cash freecash capex expense "
+    "debt dividend employee repurchase tax asset liability inventory backlog store"
 )
 """These terms say what is measured, where others say whose it is."""
 BURDENS = terms_of("expense cogs debt tax liability leverage ratio")

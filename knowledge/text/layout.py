@@ -33,6 +33,7 @@ _CODE_OR_STRUCK = re.compile(
     re.DOTALL | re.MULTILINE,
 )
 _INDEX = re.compile(r"(?<=[\w\])])\[(\d+(?:[,-] ?\d+)*)\]", re.ASCII)
+_CLOSING_EMPHASIS = re.compile(r"(?<=[.!?])\*{1,3}(?=\s)")
 _WRAPPED_LINE = 64
 _LOWEST_HEADING = 7
 
@@ -176,7 +177,7 @@ def _is_wrapped_line(block: Block, above: str, line: str) -> bool:
 def _sentence_ends(prose: str) -> list[int]:
     # Blanking citations keeps each with its sentence, whichever side of the full stop it is on.
     blanked = CITATION_RUN.sub(lambda run: " " * len(run[0]), prose)
-    blanked = re.sub(r"\s", " ", blanked)
+    blanked = re.sub(r"\s", " ", _CLOSING_EMPHASIS.sub(lambda mark: " " * len(mark[0]), blanked))
     ends = find_sentence_ends(blanked)
     # After "U.S." or inside a quotation, only the citation shows that the sentence is over.
     for stop in _STOP_THEN_CITATION.finditer(prose):
