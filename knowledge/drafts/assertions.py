@@ -10,50 +10,18 @@ from ..text.scales import parse_scale
 from ..text.tables import cells_of
 from ..text.terms import reading_length
 from ..text.wording import Wording
-from ..verify.remarks import is_reasoning, without_remarks
-from .figures import MOST_FIGURES, SHARE, Figure, find_figures
+from ..verify.remarks import without_remarks
+from .figure_reading import find_figures
+from .figures import MOST_FIGURES, SHARE, Figure
+from .opinions import INSTRUCTS, is_writers_own, needs_no_evidence
 from .periods import Period
 from .vocabulary import MEASURES, Terms, terms_of
 
-_OPINION = re.compile(
-    r"\b(?:(?:I|we)(?: \w+)? (?:think|believe|feel|suspect|doubt|like|prefer|recommend|rate|see"
-    r"|view|expect|remain|would|hope)|(?:my|our) (?:view|opinion|take|read|estimate|target|rating"
-    r"|thesis)|arguably|probably|perhaps|hopefully|seems?|looks?|remains to be seen|time will tell"
-    r"|(?:investors|readers|shareholders) (?:should|may|might|will|would))\b"
-    r"|(?:我们?|笔者)(?:认为|觉得|相信|建议|预计|看好)|在我们?看来|值得|或许|也许|有望|[?？]$",
-    re.IGNORECASE,
-)
-# A sentence with one of these and no figure or date is a judgement, which no document can settle.
-_JUDGES = re.compile(
-    r"\b(?:good|bad|great|poor(?:ly)?|solid|strong(?:ly|er)?|weak(?:er)?|hard|tough|difficult|healthy"
-    r"|robust|impressive|disappointing|remarkabl[ey]|excellent|outstanding(?! shares)|spectacular"
-    r"|mixed|bright|encouraging|worr(?:y|ying|ies)|concern(?:ing)?|attractive|cheap|expensive"
-    r"|sensible|resilient|modest|decent|comfortabl[ey]|star|story|engine|picture|highlight|headwinds?"
-    r"|tailwinds?|momentum|overall|important|interesting|exciting|challenging|stellar|sluggish"
-    r"|generous|promising|notabl[ey]|clearly|unfortunately|better|worse|best|worst|likely|might"
-    r"|could|obvious(?:ly)?|weakness(?:es)?|strengths?|steady|boom|windfall|plenty|real risk"
-    r"|in sight|braced?|well(?<!as well)|badly|fragile|vulnerable|painful|rough|upbeat|cautious)\b"
-    r"|^Overall|出色|强劲|疲软|稳健|亮眼|优秀|令人|不错|糟糕|乐观|悲观|总体|总之|看来"
-)
-_VERDICT = re.compile(
-    r"\W*(?:(?:key |our |my )?(?:takeaways?|view|verdict|assessment)|(?:the )?bottom line|点评|观点)\W*",
-    re.IGNORECASE,
-)
-_DEFINES = re.compile(r"\bis (?:a measure of|(?:calculated|defined) (?:as|by))\b|是指")
-_WORKS_OUT = r"(?:calculate|compute|determine|work out|sum|subtract|divide|multiply|convert)"
-_INSTRUCTS = re.compile(
-    rf"^\W*(?:\w+, )?(?:to |let's |we (?:\w+ ){{0,2}})?{_WORKS_OUT}\b|\bis calculated (?:as|by)\b",
-    re.IGNORECASE,
-)
 _SOURCE = r"(?:evidence|documents?|filings?|report|10-[kq]|text|data|information|statements?)"
 _ATTRIBUTION = re.compile(
     rf"\b(?:based on|according to) (?:\S+ ){{0,5}}{_SOURCE}\b(?: provided)?"
     rf"|\b(?:the {_SOURCE}|it is) (?:also )?(?:state|say|show|note|mention|indicate|warn)\w* that",
     re.IGNORECASE,
-)
-_LOOKS_AHEAD = re.compile(
-    r"\b(?:will|would|could|should|expect|next|target|estimate|forecast|worth)|将|预计|有望|明年",
-    re.I,
 )
 _REFERS_BACK = re.compile(
     r"^\W*(?:it|its|they|their|he|his|she|her|th(?:at|is|ese|ose)"
@@ -75,7 +43,7 @@ _APPARATUS = re.compile(
     re.IGNORECASE,
 )
 _CHANGE = re.compile(r"change|growth|yoy|y/y|\bvs\b|同比|增[长速减]|变[动化]", re.IGNORECASE)
-_RUN_IN_HEADING = re.compile(r"\*\*[^\s\d*]+(?: [^\s\d*]+){0,2}\*\*")
+_RUN_IN_HEADING = re.compile(r"\*\*[^\s\d*]+(?: [^\s\d*]+){0,4}\*\*")
 _LONGEST_HEADING = 80
 _OPENING_SENTENCES, _SENTENCES_REMEMBERED = 3, 4
 
@@ -136,28 +104,17 @@ def find_assertions(draft: str) -> Iterator[Assertion]:
         else:
             figures = [] if sentence.kind == "code" else find_figures(wording)
             _scale(figures, lead_in)
-        if is_step := _INSTRUCTS.search(text):
+        if INSTRUCTS.search(text):
             figures = [figure for figure in figures if figure.measures or figure.token.scale]
         context = terms_of(" ".join([*near, *(s.text for s in before[-_SENTENCES_REMEMBERED:])]))
         # A pronoun stands for what the sentence before was about, and that for its own forerunner.
         topic = topic if before and _REFERS_BACK.search(text) else frozenset()
         _resolve(figures, lead_in, before, context, topic | terms_of(" ".join(above[1:][-1:])))
         topic |= figures[0].subject - MEASURES if figures else terms_of(text)
-        labels = (*above[-1:], text.partition(":")[0])
-        is_judgement = _JUDGES.search(text) or any(map(_VERDICT.fullmatch, labels))
-        is_judgement = is_judgement and not (figures or wording.years - period.years)
-        is_view = _OPINION.search(text) is not None
-        is_method = sentence.kind != "code" and (is_reasoning(text) or _DEFINES.search(text))
-        is_opinion = bool(
-            is_view
-            or is_judgement
-            or (is_method and not figures)
-            or is_step
-            or _only_counts(sentence, figures)
-        )
+        is_dated = bool(wording.years - period.years)
+        is_opinion = needs_no_evidence(sentence, figures, "".join(above[-1:]), is_dated)
         is_empty = not wording.tokens or (sentence.introduces and not figures)
-        # The figures of a forecast or a valuation are the writer's own.
-        if not is_empty and not (is_view and (_LOOKS_AHEAD.search(text) or not figures)):
+        if not is_empty and not is_writers_own(text, figures):
             setting = _setting(above, opening, period)
             terms = terms_of(_ATTRIBUTION.sub(" ", wording.plain))
             yield Assertion(
@@ -173,11 +130,6 @@ def find_assertions(draft: str) -> Iterator[Assertion]:
             )
         lead_in = text if sentence.introduces else lead_in
         before.append(sentence)
-
-
-def _only_counts(sentence: Sentence, figures: list[Figure]) -> bool:
-    """The two of "There are two reasons:" may be the writer's own count."""
-    return sentence.introduces and not any(figure.token.digits for figure in figures)
 
 
 def _heading_level(draft: str, sentence: Sentence, *, is_first: bool) -> int:
@@ -249,7 +201,8 @@ def _scale(figures: list[Figure], *above: str) -> None:
     """Apply a scale such as "($ millions)" from the nearest text above that has one."""
     powers = next((scale.powers for text in above if (scale := parse_scale(text))), ())
     for figure in figures:
-        if powers and not (figure.token.scale or figure.is_share):
+        has_scale = figure.token.scale and "e+" not in figure.written.lower()
+        if powers and not (has_scale or figure.is_share):
             is_per_share = len(figure.token.digits.partition(".")[2]) == 2 or not figure.measures
             figure.amounts = (figure.amount * 10 ** powers[0], *figure.amounts * is_per_share)
 

@@ -14,14 +14,18 @@ from ..text.layout import Sentence
 from ..verify.checker import Entailment
 from ..verify.claims import MAX_CHARACTERS, Claim, validate_entailment
 from .assertions import Assertion, find_assertions, without_own_marks
+from .bearing import Bearing
 from .copies import compare_wording
+from .date_checks import DateJudge
 from .direction_checks import check_bare_movements
 from .doubts import Doubt
 from .figure_checks import FigureJudge
 from .figures import MOST_FIGURES
 from .lines import Fact, Line
+from .name_checks import NameJudge
 from .outcomes import Outcome
-from .prose_checks import ProseJudge
+from .polarity import check_polarity
+from .rankings import check_rankings
 from .shelf import Shelf
 from .workings import Workings
 
@@ -116,8 +120,10 @@ def _verdicts(
         outcomes += [one for one in moved if one.doubt or not claim.figures]
         recent = [fact for outcome in outcomes for fact in outcome.agreeing[:1]]
         lines = [line for outcome in outcomes for line in outcome.lines]
-        prose = ProseJudge(claim, dossier, lines)
-        doubts = [*(outcome.doubt for outcome in outcomes if outcome.doubt), *prose.doubts()]
+        prose = Bearing(claim, dossier, lines)
+        doubts = [outcome.doubt for outcome in outcomes if outcome.doubt]
+        doubts += [*NameJudge(prose).doubts(), *DateJudge(prose).doubts()]
+        doubts += [*check_rankings(claim, dossier), *check_polarity(prose)]
         if claim.is_opinion:
             doubts = [doubt for doubt in doubts if not doubt.is_lack]
             if lines or doubts:

@@ -9,8 +9,9 @@ from .assertions import Assertion
 from .calculations import movement
 from .dossier import AS_GOOD, CLEARLY_ABOUT, Dossier
 from .doubts import Doubt, quoted
-from .figures import Figure, direction_of
+from .figures import Figure
 from .lines import Fact
+from .movements import direction_of
 from .outcomes import Outcome
 from .timing import Timing
 from .vocabulary import BURDENS, MEASURES, MOVEMENT, PROFIT, terms_of
@@ -25,6 +26,8 @@ _MULTIPLES = [
 _LOSS = re.compile(r"\b(?:loss|losses|lost|los(?:e|es|ing)|deficit|negative)\b|亏", re.IGNORECASE)
 _OPERATING_CASH = terms_of("operating cash")
 _GENERATES = re.compile(r"\b(?:generat|provid|produc|brought in|inflow)", re.IGNORECASE)
+_PLACE = re.compile(r"(?:In|At) (?:the )?[A-Z]")
+_OBJECT = re.compile(r" (?:its|their) [\w -]+?(?= (?:in|by|as|on|during)\b|[,.]|$)")
 _NEXT_CLAUSE = re.compile(r"; |, (?:and|but|while|though|although) | while | whereas ")
 _NOT_THE_WHOLE = re.compile(r"\b(?:exclud|organic|currency|adjusted|not\b|if\b)", re.IGNORECASE)
 
@@ -54,8 +57,14 @@ def check_bare_movements(claim: Assertion, dossier: Dossier) -> Iterator[Outcome
 
 def _bare_movement(claim: Assertion, text: str, dossier: Dossier) -> Outcome | None:
     moved = next((word for word in MOVEMENT.finditer(text) if word[0] != "growth"), None)
-    subject = terms_of(text[: moved.start()].rpartition(",")[2]) if moved else frozenset[str]()
-    if not moved or not subject & MEASURES or _NOT_THE_WHOLE.search(text):
+    if not moved:
+        return None
+    opening, _, own = text[: moved.start()].rpartition(",")
+    thing = _OBJECT.match(text, moved.end())
+    subject = terms_of(
+        f"{opening if _PLACE.match(opening) else ''} {own} {thing[0] if thing else ''}"
+    )
+    if not subject & MEASURES or _NOT_THE_WHOLE.search(text):
         return None
     figure = Figure(claim.wording.tokens[0], "", (0,), "", subject, claim.context)
     figure.direction = direction_of(text[: moved.end()], subject)

@@ -14,7 +14,7 @@ from .vocabulary import MEASURES, Terms, terms_of
 
 ON_TOPIC, CLEARLY_ABOUT = 0.5, 0.75
 AS_GOOD = 0.12  # Facts whose scores differ by less fit equally well.
-_ADJECTIVE = re.compile(r"(?<=[a-z]{4})(?:i?an|es)$")
+_ADJECTIVE = re.compile(r"(?<=[a-z]{3})(?:i?an|es)$")
 _FISCAL_YEAR = re.compile(r"(?i)\bfiscal (?:year )?(20\d\d)")
 _IN_CONTEXT = 0.8  # A term counts for this much if only a heading or another clause has it.
 _ANY_PROFIT, _NET_PROFIT = terms_of("profit"), terms_of("net profit")
@@ -110,6 +110,8 @@ class Dossier:
 
     def _variants(self, figure: Figure) -> list[Figure]:
         subjects = self._abbreviations.variants(figure.subject)
+        if figure.whose:
+            subjects += self._abbreviations.variants(figure.subject | figure.whose)
         if figure.subject & MEASURES == _ANY_PROFIT:
             subjects.append(figure.subject - _ANY_PROFIT | _NET_PROFIT)
         return [replace(figure, subject=subject) for subject in subjects]

@@ -31,7 +31,7 @@ def not_given(
     close = [fit for fit in rivals if fit.score >= rivals[0].score - AS_GOOD / 2]
     rival = min(close, key=lambda fit: orders_apart(figure, fit.fact.figure), default=None)
     is_clear = rival is not None and rival.recall >= CLEARLY_ABOUT
-    if not figure.measures and figure.amount <= _SMALL_COUNT and "." not in figure.written:
+    if not figure.measures and figure.amount <= _SMALL_COUNT and "." not in figure.token.key:
         # The writer may have done the counting, which only a like count can gainsay.
         counts = (f for f in rivals if not f.fact.cell and f.fact.figure.amount <= _SMALL_COUNT)
         rival = next((fit for fit in counts if min(fit.recall, fit.precision) >= ON_TOPIC), None)

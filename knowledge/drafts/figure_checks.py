@@ -167,17 +167,17 @@ class FigureJudge:
     def _has_another_figure(self, figure: Figure, fact: Fact) -> bool:
         """Two figures of a claim are seldom in one sentence by chance."""
         mates = [mate.figure for mate in fact.line.facts if mate is not fact and not mate.cell]
-        others = (one for one in self._others(figure) if one.figure.measures)
+        others = (one for one in self._others(figure) if one.figure.measures or one.figure.counts)
         return any(one.admits(mate) for one in others for mate in mates)
 
     def _has_twin(self, figure: Figure) -> bool:
         """If two like figures have the same words, the words do not say what the later one is."""
 
         def kind(one: Figure) -> object:
-            return one.subject, one.measures, one.period, one.is_change, one.is_base
+            return one.subject, one.counts, one.measures, one.period, one.is_change, one.is_base
 
         twins = [other for other in self._claim.figures if kind(other) == kind(figure)]
-        return len(twins) > 1 and (figure is not twins[0] or not figure.measures)
+        return figure is not twins[0]
 
     def _is_ahead(self, figure: Figure, fit: Fit) -> bool:
         """A claim with no year may be of an event after the year's end, or of a plan."""
@@ -192,6 +192,11 @@ class FigureJudge:
         rivals = [fit for fit in about if is_rival(allowed, fit)]
         if best and best.recall >= ON_TOPIC and self._has_twin(figure):
             return []
+        if figure.counts and not any(fit.fact.line in beside for fit in agreeing):
+            # The sentence that has the claim's other figures counts the same thing differently.
+            near = (fit for fit in rivals if fit.fact.line in beside)
+            if found := [fit for fit in near if fit.fact.figure.counts == figure.counts]:
+                return found
         told = [fit for fit in agreeing if fit.fact.line in beside and not fit.fact.cell]
         if told:
             best = told[0]

@@ -14,7 +14,8 @@ from ..text.tables import cells_of
 from ..text.wording import Wording
 from ..verify.sources.source import Source
 from ..verify.sources.tables import Cell, Row
-from .figures import SHARE, Figure, find_figures, measured
+from .figure_reading import find_figures
+from .figures import SHARE, Figure, measured
 from .periods import Period
 from .vocabulary import MEASURES, MOVEMENT, Terms, terms_of
 
@@ -48,6 +49,7 @@ class Line:
     terms: Terms
     context: Terms  # These are from the headings, the caption and the sentence before.
     is_row: bool = False
+    lead_in: str = ""  # An item of a list has this.
     facts: list["Fact"] = field(default_factory=list)
 
     @cached_property
@@ -104,6 +106,7 @@ def read_lines(passage: Passage, usual: tuple[int, ...]) -> list[Line]:
         above = f"{caption[-_LONGEST_CAPTION:]} {header}" if is_row else before
         context = headings | terms_of(label) | terms_of(above)
         lines.append(line := Line(passage, text, terms_of(text), context, is_row))
+        line.lead_in = before if sentence.kind == "item" else ""
         line.facts += _cell_facts(row, line, segment, caption, usual) if row else []
         if _NUMBER.search(text):
             facts = _prose_facts(sentence, line, segment, usual)
@@ -209,7 +212,10 @@ def _cell_facts(
                 figure.period, years=frozenset(y - 1 for y in figure.period.years)
             )
         figure.is_negative = cell.is_negative
-        _read_unit(figure, cell, f"{cell.column} {section} {row.label}", usual)
+        if f"| {cell.token.written} | % |" in line.text:  # The sign has a cell of its own.
+            figure.measures = SHARE
+        else:
+            _read_unit(figure, cell, f"{cell.column} {section} {row.label}", usual)
         heads = f"{cell.column} {section} {row.label}" if figure.is_share else cell.column
         if _CHANGE.search(heads):
             is_worded = MOVEMENT.search(row.label) and not re.search(r"(?i)increase|growth", heads)

@@ -1,12 +1,11 @@
 """Find a reworded claim that says the opposite of the sentence that it rests on."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator
 from itertools import product
 
 from ..verify.findings import excerpt
-from .assertions import Assertion
-from .dossier import Dossier
+from .bearing import Bearing
 from .doubts import Doubt
 from .lines import Line
 from .vocabulary import MOVEMENT, Terms, terms_of
@@ -33,15 +32,15 @@ _CLOSE, _NEARLY_AS_CLOSE = 0.5, 0.85
 _MOST_OF_IT, _FEWEST_TERMS = 0.5, 2
 
 
-def check_polarity(
-    claim: Assertion, terms: Terms, closest: Sequence[Line], dossier: Dossier
-) -> Doubt | None:
+def check_polarity(bearing: Bearing) -> Iterator[Doubt]:
     """Doubt a claim if every sentence that has most of its words goes the other way."""
+    claim, terms, dossier = bearing.claim, bearing.terms, bearing.dossier
+    closest = [line for _, line in bearing.closest]
     shares = {line: dossier.weight(terms & line.terms) / dossier.weight(terms) for line in closest}
     least = max(max(shares.values(), default=0) * _NEARLY_AS_CLOSE, _CLOSE)
     lines = [line for line in closest if shares[line] >= least]
     if claim.figures or not lines or any(line.is_row for line in lines):
-        return None
+        return
     text = claim.wording.plain
 
     def denies(one: str, other: str, theirs: Terms) -> bool:
@@ -60,8 +59,7 @@ def check_polarity(
         return is_reversed or denies(text, said, line.terms) or denies(said, text, line.terms)
 
     if all(map(is_opposite, lines)):
-        return Doubt(f"{{0}} seems to say the opposite: {excerpt(lines[0].text)}.", (lines[0],))
-    return None
+        yield Doubt(f"{{0}} seems to say the opposite: {excerpt(lines[0].text)}.", (lines[0],))
 
 
 def _denied(text: str) -> Terms:

@@ -27,6 +27,8 @@ def is_rival(allowed: Range, fit: Fit) -> bool:
     is_alike = are_comparable(figure, stated) and figure.is_change == stated.is_change
     if lacks_unit(figure, fit.fact) or (figure.token.is_duration and not stated.measures):
         return False
+    if figure.counts and stated.counts and figure.counts.isdisjoint(stated.subject & stated.counts):
+        return False
     is_count = not figure.measures and len(figure.amounts) == 1
     return is_alike and not (is_count and stated.measures) and not allowed.admits(stated)
 
@@ -35,7 +37,8 @@ def is_coincidence(allowed: Range, fit: Fit, dossier: Dossier) -> bool:
     """Check whether a fact has the figure's amount, and is about something else."""
     figure, theirs = allowed.figure, fit.fact.figure
     subject = dossier.subject_of(figure)
-    if allowed.width <= _UNLIKELY_BY_CHANCE:
+    is_alike = figure.counts & theirs.counts or fit.recall >= CLEARLY_ABOUT
+    if is_alike or allowed.width <= _UNLIKELY_BY_CHANCE:
         return False
     if not subject:
         is_unknown = bool(figure.subject - dossier.owner) and not fit.setting
@@ -65,10 +68,12 @@ def overrules(allowed: Range, rival: Fit, best: Fit | None, dossier: Dossier) ->
     if rival.precision < LEAD:
         return False  # So long a label has the claim's words by chance.
     # An exact figure is seldom there by chance, so only a close rival tells against it.
-    is_exact = allowed.width <= _UNLIKELY_BY_CHANCE and rival.fact not in best.fact.column
+    is_exact = _is_exact(allowed, best) and rival.fact not in best.fact.column
     needed = CLEARLY_ABOUT if is_exact else ON_TOPIC
     if rival.recall >= max(best.recall + LEAD, ON_TOPIC) and rival.precision >= needed:
         return True
+    if _has_other_measure(figure, ours) and figure.subject & MEASURES == theirs.subject & MEASURES:
+        return rival.recall >= max(best.recall, NAMED)
     is_short = allowed.width > _LIKELY_BY_CHANCE
     lead = LEAD / 2 if rival.fact.line is best.fact.line else ON_TOPIC if is_short else math.inf
     if rival.recall >= best.recall + lead:
@@ -76,7 +81,11 @@ def overrules(allowed: Range, rival: Fit, best: Fit | None, dossier: Dossier) ->
     # The agreeing fact may be of a part or a variant that the draft does not name.
     is_named = rival.precision >= NAMED and rival.recall >= max(best.recall, CLEARLY_ABOUT)
     is_main = dossier.copies(rival.fact) >= dossier.copies(best.fact)
-    if is_named and rival.recall > best.recall + _CLOSER and _lacks_own(figure, best, dossier):
+    if (
+        is_named
+        and rival.recall > best.recall + _CLOSER
+        and _lacks_own(figure, best, rival, dossier)
+    ):
         return True
     is_named &= is_main and (figure.is_share or theirs.amount > ours.amount or not ours.part)
     part = ours.part - dossier.owner
@@ -86,11 +95,25 @@ def overrules(allowed: Range, rival: Fit, best: Fit | None, dossier: Dossier) ->
     )
 
 
-def _lacks_own(figure: Figure, fit: Fit, dossier: Dossier) -> bool:
+def _is_exact(allowed: Range, fit: Fit) -> bool:
+    """A count of three digits is seldom there by chance, even if the draft says "about"."""
+    token, theirs = allowed.figure.token, fit.fact.figure.token
+    is_copied = token.key == theirs.key and len(token.key.replace(".", "").strip("0")) > 2
+    return allowed.width <= _UNLIKELY_BY_CHANCE or (is_copied and not token.unit)
+
+
+def _has_other_measure(figure: Figure, stated: Figure) -> bool:
+    """Operating cash flow is not free cash flow, although each has a word of the other."""
+    ours, theirs = figure.subject & MEASURES, stated.subject & MEASURES
+    return bool(ours - theirs and theirs - ours and ours & theirs)
+
+
+def _lacks_own(figure: Figure, fit: Fit, rival: Fit, dossier: Dossier) -> bool:
     """Check whether a fact is visibly of something else, or lacks a word of the claim outright."""
     theirs = fit.fact.figure
     lacking = dossier.subject_of(figure) - theirs.subject - theirs.context
-    return fit.precision < CLEARLY_ABOUT or bool(lacking - MEASURES)
+    is_labelled = fit.fact.cell or fit.fact.line is rival.fact.line
+    return bool((is_labelled and fit.precision < CLEARLY_ABOUT) or lacking - MEASURES)
 
 
 def is_same_thing(figure: Figure, fit: Fit, dossier: Dossier) -> bool:

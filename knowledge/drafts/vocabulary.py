@@ -39,9 +39,9 @@ _GLOSSARY = """
     selling general administrative: sg&a
     depreciation amortization: d&a
     property plant equipment: pp&e
-    chief executive: ceo|首席执行官
-    chief financial: cfo|finance chief|首席财务官
-    chief operating: coo
+    ceo: (?:chief|principal) executive(?: officer)?|首席执行官
+    cfo: (?:chief|principal) financial(?: officer)?|finance chief|首席财务官
+    coo: chief operating(?: officer)?
     chair: chair(?:man|woman|person)|董事长
     debt: borrowings?|债务
     dividend: payouts?|股息|分红|派息
@@ -59,7 +59,7 @@ _GLOSSARY = """
     adjusted: non-gaap|调整后
     guidance: outlook|guide[ds](?= (?:to|for))|forecasts?|expect(?:s|ed)?|anticipates?|预计
     facility: plants?(?!,? (?:and|&) equip)|factory|factories|工厂
-    manufacture: makes?|made|produc(?:e[ds]?|ing|tion)
+    manufacture: (?:makes?|made)(?! up)|produc(?:e[ds]?|ing|tion)
     incorporate: founded|established(?= (?:in|on|by))|成立
     headquarter: head office|总部
     store: shops|unit counts?|门店
@@ -120,9 +120,9 @@ _EMPTY_WORDS = """
 _EMPTY = frozenset(map(stem, _EMPTY_WORDS.split()))
 # These are matched as written, since "essential" and "current" do say something.
 _ADVERBS = """
-    actually additionally broadly chiefly considerably currently essentially formerly heavily largely
-    mainly modestly mostly notably partially partly primarily really recently sharply significantly
-    simply steadily strongly substantially virtually
+    actually additionally broadly chiefly considerably currently essentially formerly heavily
+    largely mainly modestly mostly notably partially partly primarily really recently sharply
+    significantly simply steadily strongly substantially virtually
 """
 _EMPTY_AS_WRITTEN = frozenset(_ADVERBS.split())
 _TELLING = frozenset(
@@ -166,5 +166,6 @@ MEASURES = terms_of(
 """These terms say what is measured, where others say whose it is."""
 BURDENS = terms_of("expense cogs debt tax liability leverage ratio")
 """These get better by falling."""
+OFFICES = terms_of("ceo cfo coo")
 REVENUE = terms_of("revenue")
 PROFIT = terms_of("profit netprofit eps")

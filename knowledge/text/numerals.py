@@ -38,6 +38,7 @@ _DOTTED_THOUSANDS = (
     r"[1-9]\d{0,2}(?:(?:\.\d{3}){1,5},\d{1,2}|(?:\.\d{3}){2,5}|\.000|\.\d{3}(?= ?(?:€|eur)))"
     rf"(?![\d%]|\.\d| ?(?:{_SCALE}))"
     rf"|(?<!\d,)\d{{1,9}},\d\d?(?= ?(?:€|eur|%|prozent|million|{_OTHER_SCALE}))"
+    r"|(?:(?<=\| )|(?<=\| [-(])|\A|(?<=\A-))\d{1,9},\d\d?(?=\)? \||\Z)"  # It fills a table's cell.
 )
 _ORDINAL = (
     "first|second|third|fifth|eighth|ninth|twelfth|(?:four|six|seven|ten|eleven)th"

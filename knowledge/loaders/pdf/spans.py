@@ -39,6 +39,7 @@ class Span:
     last_order: int = 0
     is_bold: bool = False
     is_monospaced: bool = False
+    starts_word: bool = False  # However narrow the gap before it is, it is a space.
 
     @property
     def centre(self) -> float:
@@ -173,7 +174,9 @@ def _text_of_both(last: Span, span: Span) -> str | None:
     if are_figures and (gap >= _BETWEEN_FIGURES or (span.text[0] in CURRENCY and is_bare)):
         return None
     follows_mark = span.text[0].isdigit() and re.search(r"\^[-−+]?\d+$", last.text)
-    return last.text + " " * bool(abs(gap) >= _SPACE or follows_mark) + span.text
+    return (
+        last.text + " " * bool(abs(gap) >= _SPACE or follows_mark or span.starts_word) + span.text
+    )
 
 
 def _merged(last: Span, span: Span, text: str) -> Span:
@@ -190,4 +193,5 @@ def _merged(last: Span, span: Span, text: str) -> Span:
         last_order=last.last_order if is_mark else span.last_order,
         is_bold=all(one.is_bold for one in worded or [last]),
         is_monospaced=last.is_monospaced and span.is_monospaced,
+        starts_word=last.starts_word,
     )

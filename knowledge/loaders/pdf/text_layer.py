@@ -3,9 +3,10 @@
 import re
 from collections import Counter
 from collections.abc import Sequence
-from ctypes import c_double, c_int, create_string_buffer
+from ctypes import c_double, c_int, c_void_p, cast, create_string_buffer
 from functools import cached_property, lru_cache
 from math import atan2, hypot, pi
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -25,9 +26,10 @@ _BOLD = re.compile(rb"bold|black|heavy|demi|medi(?!um)|cmbx|simhei|[-,]b[di]?$",
 _MONOSPACED = re.compile(rb"courier|mono(?!type)|consol|menlo|cmtt|nimbusmon", re.IGNORECASE)
 _DIRECTION_SAMPLES = 15
 # These gaps are fractions of a character's height.
-_WIDE_GAP, _NARROW_GAP, _SHIFT = 0.55, 0.1, 0.08
+_WIDE_GAP, _NARROW_GAP, _HAIR_SPACE, _SHIFT = 0.55, 0.1, 0.015, 0.08
 _SPACES = [ord(space) for space in " \t\r\n\xa0\u2002\u2003\u2009\u200b\u202f\u3000\ufeff"]
 _SIGNS = [ord(sign) for sign in CURRENCY]
+_DIGITS_AND_SIGNS = [*map(ord, "0123456789"), *_SIGNS]
 _FIGURE_ENDS = [ord(character) for character in "0123456789)%—–"]
 _FIGURE_STARTS = [ord(character) for character in "0123456789(—–"]
 
@@ -77,6 +79,8 @@ class TextLayer:
             are_figures | np.isin(codes[1:], _SIGNS) | (self._codes[at[1:] - 1] == ord("\n"))
         )
         breaks = (gap > np.where(is_delicate, _NARROW_GAP, _WIDE_GAP)) | (shift > _SHIFT)
+        starts_word = self._figures_after_words(gap)
+        breaks |= starts_word[1:] & (np.diff(at) == 1)
         if walls:  # The text of two cells can come closer to the rule between them than a space.
             xs = np.unique([wall.at for wall in walls])
             is_level = (min(w.start for w in walls) < top) & (top < max(w.end for w in walls))
@@ -92,22 +96,40 @@ class TextLayer:
             np.minimum.reduceat(left, starts).tolist(),
             np.maximum.reduceat(right, starts).tolist(),
             is_struck[starts].tolist(),
+            starts_word[starts].tolist(),
             strict=True,
         )
         spans: list[Span] = []
         asides: list[tuple[int, int]] = []
-        for first, last, start, end, struck in pieces:
+        for first, last, start, end, struck, is_spaced in pieces:
             direction, scale = self._direction_and_scale(first)
             if 0.1 < (direction - self.frame.turns) % 4 < 3.9:
                 is_next = asides and not self._text[asides[-1][1] + 1 : first].strip()
                 asides.append((asides.pop()[0] if is_next else first, last))
             elif not struck:
                 spans.append(self._span(first, last, start, end, scale))
+                spans[-1].starts_word = is_spaced
             elif spans:
                 # The space keeps the words on either side apart, and in one cell.
                 spans[-1].text += " "
                 spans[-1].right = end if 0 <= start - spans[-1].right < 5 else spans[-1].right
         return spans, [self._slice(first, last) for first, last in asides]
+
+    def _figures_after_words(self, gap: NDArray[Any]) -> Flags:
+        """Filings set their figures as separate text, often with no room for a space before one."""
+        at, codes = self._visible, self._codes[self._visible]
+        is_small = (codes >= ord("a")) & (codes <= ord("z"))
+        found = np.isin(codes, _DIGITS_AND_SIGNS) & np.roll(is_small, 1) & np.roll(is_small, 2)
+        found[:2] = False
+        for n in np.flatnonzero(found & (np.diff(at, prepend=0) == 1)).tolist():
+            before, own = (
+                raw.FPDFText_GetTextObject(self._layer, i) for i in at[n - 1 : n + 1].tolist()
+            )
+            is_apart = cast(before, c_void_p).value != cast(own, c_void_p).value
+            found[n] = is_apart and (
+                codes[n] in _SIGNS or abs(gap[n - 1] - gap[n - 2]) > _HAIR_SPACE
+            )
+        return found
 
     def _span(self, first: int, last: int, left: float, right: float, scale: float) -> Span:
         x, y = self._origin

@@ -86,6 +86,13 @@ def test_a_raised_number_is_not_part_of_the_number_before(tmp_path, before, mark
     assert sheet.read(tmp_path) == expected
 
 
+@pytest.mark.parametrize("start", [124.5, 126.1], ids=["overlapping", "a hair apart"])
+@pytest.mark.parametrize("figure", ["500", "$500"])
+def test_a_figure_that_is_set_tight_after_a_word_is_apart_from_it(tmp_path, start, figure):
+    content = shown("more than") + shown(f"{figure} brands use utf8", x=start + 1)
+    assert text_of(raw_pdf(tmp_path / "a.pdf", content)) == f"more than {figure} brands use utf8"
+
+
 def test_struck_text_supports_nothing_and_underlined_text_stays(tmp_path):
     sheet = Sheet()
     end = sheet.put(sheet.put(50, "Refunds take "), "30", style="S")
