@@ -5,7 +5,7 @@
 FILINGS is a folder of FinanceBench's PDF files, and ARTICLES one of CMRC 2018's articles as
 TITLE.md. The summaries in `benchmarks/drafts/` are model-written and model-labelled. Each is named
 after its document, and `{kind}` before a sentence marks it as an error of that kind.
-The method was tuned on `tuning`. Each held-out part was scored once, and then tuned on too.
+The checks were tuned on `tuning`. `held_out` is by a writer that saw neither them nor their output.
 
 A summary meets the target if at least four fifths of its errors are flagged, and at most one of its
 sound sentences. `--altered` also changes each figure of each sound sentence in turn, by 8% to 40%.
@@ -18,8 +18,10 @@ from collections import Counter
 from collections.abc import Iterator
 from pathlib import Path
 from time import perf_counter
+from typing import Any
 
-from rolegraph.knowledge import Library, check_draft
+from rolegraph.graphs import fact_check
+from rolegraph.knowledge import Entailment, Library, LocalEntailment, check_draft
 from rolegraph.knowledge.text.layout import find_sentences
 
 SUMMARIES = Path(__file__).with_suffix("")
@@ -41,8 +43,15 @@ def read_summary(path: Path) -> tuple[str, dict[int, str]]:
     return text, {a: kind for at, kind in planted.items() for a, b in spans if a <= at < b}
 
 
-def flagged_in(text: str, library: Library) -> dict[int, str]:
-    checked = check_draft(text, library)
+def flagged_in(
+    text: str, library: Library, entailment: Entailment | None = None, model: str | None = None
+) -> dict[int, str]:
+    settings: Any = {"model": model, "call_timeout": 3600}
+    checked = (
+        fact_check(library, entailment=entailment).invoke({"task": text}, context=settings)
+        if model
+        else check_draft(text, library, entailment=entailment)
+    )
     pairs = zip(checked["offsets"], checked["claims"], strict=True)
     return {at: claim["reason"] for at, claim in pairs if claim["verdict"] == "unsupported"}
 
@@ -74,6 +83,8 @@ def main() -> None:
     parser.add_argument("--part", default="held_out", choices=[p.name for p in SUMMARIES.iterdir()])
     parser.add_argument("--together", action="store_true", help="Search all the filings at once.")
     parser.add_argument("--altered", action="store_true", help="Also change figures by rule.")
+    parser.add_argument("--entailment", action="store_true", help="With LocalEntailment().")
+    parser.add_argument("--model", help="Have this model, at OPENAI_BASE_URL, review the claims.")
     parser.add_argument("--show", action="store_true", help="Print each mistake.")
     options = parser.parse_args()
 
@@ -88,11 +99,12 @@ def main() -> None:
     ]
     if options.chinese:
         cases += [(p, options.chinese) for p in sorted((SUMMARIES / options.part).glob("zh/*.md"))]
+    entailment = LocalEntailment() if options.entailment else None
     total: Counter[str] = Counter()
     for path, documents in cases:
         library, (text, errors) = Library(documents), read_summary(path)
         began = perf_counter()
-        flagged = flagged_in(text, library)
+        flagged = flagged_in(text, library, entailment, options.model)
         seconds = perf_counter() - began
         sentences = {s.start: s for s in find_sentences(text)}
         prose = (at for at, s in sentences.items() if s.kind not in ("heading", "table header"))

@@ -27,6 +27,9 @@ BREAK = re.compile(
 _STATEMENT_END = re.compile(r";|(?: [^ ,;:]+){4}(?::|, (?:and|but|while)\b)")
 
 
+_TAIL = re.compile(r"and [^\W\d][a-zA-Z -]{1,30}(?:\W*$|(?=;))|\(\W?[a-zA-Z ]+\W?\)[a-z ]*(?=[,;])")
+
+
 class Clause(NamedTuple):
     start: int  # The clauses without a figure before it count as part of it.
     own_start: int
@@ -52,7 +55,7 @@ def in_clauses(text: str, tokens: Sequence[Token]) -> Iterator[tuple[Token, Clau
             own_start = max((at for at in breaks if at <= token.start), default=0)
             end = min((at for at in breaks if at >= token.end), default=len(text))
             # In "$5 million of cash and securities.", the last words are the figure's too.
-            if token is tokens[-1] and re.match(r"and [\w -]{1,30}\W*$", text[end:]):
-                end = len(text)
+            if tail := _TAIL.match(text, end):
+                end = tail.end()
             clause = Clause(clause.end, own_start, end)
         yield token, clause

@@ -28,6 +28,12 @@ _OPERATING_CASH = terms_of("operating cash")
 _GENERATES = re.compile(r"\b(?:generat|provid|produc|brought in|inflow)", re.IGNORECASE)
 _PLACE = re.compile(r"(?:In|At) (?:the )?[A-Z]")
 _OBJECT = re.compile(r" (?:its|their) [\w -]+?(?= (?:in|by|as|on|during)\b|[,.]|$)")
+_QUALIFIES = re.compile(r"(?:higher|lower) (?!than|in|at|on|as|because)\w")
+_EFFECT = re.compile(
+    r"\b(?:(?P<good>benefit|gain|favou?rable|boosted|tailwind)"
+    r"|(?P<bad>charge|loss|unfavou?rable|hurt|headwind|reduced (?:earnings|profit)))\b"
+)
+_REACH = 50
 _NEXT_CLAUSE = re.compile(r"; |, (?:and|but|while|though|although) | while | whereas ")
 _NOT_THE_WHOLE = re.compile(r"\b(?:exclud|organic|currency|adjusted|not\b|if\b)", re.IGNORECASE)
 
@@ -40,7 +46,7 @@ def check_movement(claim: Assertion, outcome: Outcome) -> Doubt | None:
         return None
     is_first_level = not figure.is_change and figure is claim.figures[0]
     doubt = is_first_level and (_wrong_sign(claim, outcome) or _wrong_multiple(clause, outcome))
-    return doubt or _wrong_way(outcome)
+    return doubt or _wrong_way(outcome) or _wrong_effect(claim, outcome)
 
 
 def check_bare_movements(claim: Assertion, dossier: Dossier) -> Iterator[Outcome]:
@@ -64,7 +70,12 @@ def _bare_movement(claim: Assertion, text: str, dossier: Dossier) -> Outcome | N
     subject = terms_of(
         f"{opening if _PLACE.match(opening) else ''} {own} {thing[0] if thing else ''}"
     )
-    if not subject & MEASURES or _NOT_THE_WHOLE.search(text):
+    # In "record sales and lower profit", what moved comes after the word.
+    if (
+        not subject & MEASURES
+        or _QUALIFIES.match(text, moved.start())
+        or _NOT_THE_WHOLE.search(text)
+    ):
         return None
     figure = Figure(claim.wording.tokens[0], "", (0,), "", subject, claim.context)
     figure.direction = direction_of(text[: moved.end()], subject)
@@ -77,11 +88,11 @@ def _bare_movement(claim: Assertion, text: str, dossier: Dossier) -> Outcome | N
     close = [fit.fact for fit in fits if fit.score >= fits[0].score - AS_GOOD / 2]
     way = mode(map(_direction, close))
     outcome = Outcome(figure, [fact for fact in close if _direction(fact) == way])
-    outcome.doubt = _wrong_way(outcome)
+    outcome.doubt = _wrong_way(outcome, of_a_loss=bool(_LOSS.search(text[: moved.start()])))
     return outcome
 
 
-def _wrong_way(outcome: Outcome) -> Doubt | None:
+def _wrong_way(outcome: Outcome, *, of_a_loss: bool = False) -> Doubt | None:
     figure, worked = outcome.figure, outcome.calculation
     ways = [(way, fact) for fact in outcome.agreeing if (way := _direction(fact))]
     if worked and worked.direction:
@@ -93,12 +104,31 @@ def _wrong_way(outcome: Outcome) -> Doubt | None:
         )
     if not (figure.direction and ways):
         return None
-    # A loss that shrinks may be said to fall, or to improve.
-    if any(way == figure.direction or _is_loss(fact) for way, fact in ways):
+    # Profit may be said to fall or to rise when a loss shrinks, but the loss itself only falls.
+    if any(way == figure.direction or (_is_loss(fact) and not of_a_loss) for way, fact in ways):
         return None
     way, fact = ways[0]
     went = "up, not down" if way > 0 else "down, not up"
     return Doubt(f"It went {went}: {{0}} {quoted(fact, with_earlier=True)}.", (fact.line,))
+
+
+def _wrong_effect(claim: Assertion, outcome: Outcome) -> Doubt | None:
+    """Tell a benefit of some amount from a charge of that amount."""
+
+    def effects(text: str) -> set[str | None]:
+        return {found.lastgroup for found in _EFFECT.finditer(text)}
+
+    ours = effects(claim.wording.plain) if len(claim.figures) == 1 else set()
+    told = [fact for fact in outcome.agreeing if not fact.cell]
+    theirs = {effect for fact in told for effect in effects(_around(fact))}
+    if len(ours) == len(theirs) == 1 and ours != theirs:
+        return Doubt(f"It had the opposite effect: {{0}} {quoted(told[0])}.", (told[0].line,))
+    return None
+
+
+def _around(fact: Fact) -> str:
+    token = fact.figure.token
+    return fact.line.wording.plain[max(token.start - _REACH, 0) : token.end + _REACH]
 
 
 def _wrong_multiple(clause: str, outcome: Outcome) -> Doubt | None:

@@ -12,6 +12,7 @@ from itertools import chain, islice, pairwise
 from .amounts import Range
 from .assertions import Assertion
 from .calculations import Calculation, changes, ratios, sums
+from .dates import find_dates, has_date
 from .direction_checks import check_movement
 from .dossier import AS_GOOD, CLEARLY_ABOUT, ON_TOPIC, Dossier, Fit
 from .explanations import contradicted, miscalculated, not_given, of_other_period
@@ -180,8 +181,10 @@ class FigureJudge:
         return figure is not twins[0]
 
     def _is_ahead(self, figure: Figure, fit: Fit) -> bool:
-        """A claim with no year may be of an event after the year's end, or of a plan."""
+        """A claim with no year may be of a plan, a later event, or the month that it names."""
+        months = [date for date in find_dates(self._claim.wording.plain) if date.month]
         is_later = fit.fact.figure.period.year > self._claim.period.year > 0
+        is_later |= any(has_date(fit.fact.line, month) for month in months)
         is_open = not (figure.period.years or figure.is_base or fit.fact.cell)
         return is_later and is_open and fit.recall >= CLEARLY_ABOUT
 

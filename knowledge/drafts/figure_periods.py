@@ -4,11 +4,12 @@ import re
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import replace
+from itertools import pairwise
 
 from ..text.wording import Token, Wording
 from .clauses import COMPARES, Clause
 from .figures import Figure
-from .periods import Period
+from .periods import SPAN, Period
 from .vocabulary import terms_of
 
 _YEAR_BEFORE = re.compile(
@@ -73,6 +74,7 @@ def spread_periods(wording: Wording, figures: Sequence[Figure]) -> None:
             if at % len(years):
                 first = alike[at - at % len(years)]
                 first.subject = figure.subject = first.subject | figure.subject
+    _spread_spans(wording.plain, figures)
     current = [figure for figure in figures if not figure.is_base]
     span = Period.of(_CAUSE.split(wording.plain)[0])
     for figure in figures:
@@ -84,6 +86,16 @@ def spread_periods(wording: Wording, figures: Sequence[Figure]) -> None:
         if figure.is_base:
             known = replace(known, years=frozenset(year - 1 for year in known.years))
         figure.period = figure.period.within(known).within(span)
+
+
+def _spread_spans(text: str, figures: Sequence[Figure]) -> None:
+    """Deal out "in the quarter and the first six months, 5% and 8%, respectively"."""
+    spans = [Period.of(found[0]).months for found in SPAN.finditer(text)][:2]
+    if "respectively" in text and len(set(spans)) == 2:
+        for first, second in pairwise(figures):
+            if text[first.token.end : second.token.start] == " and ":
+                first.period = replace(first.period, months=spans[0])
+                second.period = replace(second.period, months=spans[1], quarter=0)
 
 
 def _years(tokens: Sequence[Token]) -> frozenset[int]:

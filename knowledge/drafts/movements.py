@@ -4,7 +4,7 @@ import re
 
 from .clauses import BREAK, HEDGE
 from .figures import Figure
-from .vocabulary import BURDENS, MOVEMENT, Terms
+from .vocabulary import BURDENS, MOVEMENT, Terms, terms_of
 
 IS_LEVEL = re.compile(rf"(?:\b(?:to|from|at|reach(?:ing)?)|[至到从由]) ?{HEDGE}$", re.IGNORECASE)
 _IS_AMOUNT_MOVED = re.compile(rf"(?: by| of| was| were|了|约)? ?{HEDGE}", re.IGNORECASE)
@@ -13,6 +13,7 @@ _MOVED_AFTER = re.compile(
     r"|growth|jump|higher|more|above)|decrease|decline|drop|fall|reduction|lower|less|fewer|below)\b",
     re.IGNORECASE,
 )
+_AT_A_PACE = re.compile(rf" (?:\w+est|\w+ly|fast),? (?:at|by) {HEDGE}")
 _RESTATES = re.compile(rf"(?:,? ?(?:or|and)|[(,]|即)? ?{HEDGE}", re.IGNORECASE)
 IS_PORTION = re.compile(r" of (?!growth)", re.IGNORECASE)
 
@@ -37,6 +38,10 @@ def read_movement(figure: Figure, before: str, after: str, last: Figure | None) 
         between = before[moved.end() :]
         is_beside = _IS_AMOUNT_MOVED.fullmatch(between) is not None
         is_rate = figure.is_share and not (BREAK.search(between) or IS_PORTION.match(after))
+        # In "That jump reflects a tax rate of 16%", what moved is something else.
+        is_rate &= not (between.endswith(" of ") and terms_of(between))
+        is_level &= not (figure.is_share and _AT_A_PACE.fullmatch(between))
+        is_rate |= figure.is_share and _AT_A_PACE.fullmatch(between) is not None
         # "Raised $5 billion of debt" is no change, and "higher prices took $5 million" no rise.
         is_object = not figure.is_share and IS_PORTION.match(after)
         figure.is_change = not (is_level or is_object) and (is_beside or is_rate)

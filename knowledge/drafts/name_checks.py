@@ -8,11 +8,15 @@ from ..verify.findings import excerpt
 from ..verify.wording.entities import is_capitalised, is_common_word, is_sentence_start
 from .bearing import CLAUSE_END, CLOSE, NEARLY_AS_CLOSE, VERY_CLOSE, Bearing
 from .chinese import chinese_names
+from .dates import find_dates, has_date
 from .doubts import Doubt
 from .lines import Line
 from .vocabulary import BURDENS, MEASURES, OFFICES, Terms, terms_of
 
 _IN_BRACKETS = re.compile(r" \(([A-Z]{3,})\)")
+_BEFORE_A_PARTY = r"\b(?:to|from|acquired?|buy|bought) (?:the )?(?:\w+ of )?"
+_ORDINAL = re.compile(r"(?:st|nd|rd|th)$")
+_IN_A_RANKING = re.compile(r"[ -](?:\w+est|most|consecutive|straight|annual)\b")
 _LABEL = re.compile(r"[^:.=]{1,40}[:=]")
 _AFTER_ACTOR = re.compile(r"'s\b| (?:had|reported|posted|earned|employs|acquired|announced|said)\b")
 _OPENING = re.compile(r"([A-Z][a-z]+),? (?:is|was|has|made|makes|took|takes|\w+(?:ed|nts|ins))\b")
@@ -31,7 +35,7 @@ class NameJudge:
         self._claim, self._dossier, self._behind = bearing.claim, bearing.dossier, bearing.behind
 
     def doubts(self) -> list[Doubt]:
-        return [*self._wrong_names(), *self._replaced()]
+        return [*self._wrong_names(), *self._wrong_chinese_names(), *self._wrong_ordinals()]
 
     def _wrong_names(self) -> Iterator[Doubt]:
         dossier, text = self._dossier, self._claim.wording.plain
@@ -61,27 +65,62 @@ class NameJudge:
                 else:
                     told = f"{{0}} says {excerpt(nearest.text)}"
                     yield Doubt(f"The documents do not name {written}: {told}.", (nearest,))
-            elif nearest and self._is_out_of_place(last, rest, nearest, ranked):
+                continue
+            line = self._other_party(written, last) or self._other_holder(written, last, clause)
+            if not line and nearest and self._is_out_of_place(last, rest, nearest, ranked):
+                line = nearest
+            if line:
                 reason = f"The documents do not say this of {written}: {{0}} says"
-                yield Doubt(f"{reason} {excerpt(nearest.text)}.", (nearest,))
+                yield Doubt(f"{reason} {excerpt(line.text)}.", (line,))
 
-    def _replaced(self) -> Iterator[Doubt]:
-        """Find a Chinese name or an ordinal where the closest sentence has another."""
+    def _other_holder(self, written: str, name: Terms, clause: str) -> Line | None:
+        """Find who holds the office, if no sentence has it with this name."""
+        office = self._bearing.terms_in(clause) & OFFICES
+        is_person = len(written.split()) > 1 and not self._is_plain_word(written.split()[-1])
+        if len(office) != 1 or not is_person or len([*find_names(Wording.of(clause))]) > 1:
+            return None
+        lines = [line for line in self._dossier.lines_with(office) if office <= line.terms]
+        if any(
+            name <= (line.terms if line.is_row else line.terms | line.context) for line in lines
+        ):
+            return None
+        return min(filter(self._has_other_name, lines), key=lambda one: len(one.text), default=None)
+
+    def _other_party(self, written: str, name: Terms) -> Line | None:
+        """Find what is told of the claim's other names and date, if never with this party."""
+        wording, dossier = self._claim.wording, self._dossier
+        if not re.search(rf"{_BEFORE_A_PARTY}{re.escape(written)}", wording.plain):
+            return None
+        others = [
+            self._bearing.terms_in(one.split()[-1]) for one in find_names(wording) if one != written
+        ]
+        dates = [date for date in find_dates(wording.plain) if date.month and date.year]
+
+        def is_anchored(line: Line) -> bool:
+            is_named = any(other and other <= line.terms for other in others)
+            return is_named or any(has_date(line, date) for date in dates)
+
+        passages = {line.passage for line in dossier.lines_with(name) if name <= line.terms}
+        if any(is_anchored(line) for line in dossier.lines if line.passage in passages):
+            return None
+        return next((line for _, line in self._bearing.closest if is_anchored(line)), None)
+
+    def _wrong_chinese_names(self) -> Iterator[Doubt]:
+        """A word that is taken for a name may be none, so the evidence must have another."""
         text = self._claim.wording.plain
         for share, line in self._bearing.closest[:1]:
-            theirs = line.wording.plain
-            has_other = share < _ALIKE or any(name not in text for name in chinese_names(theirs))
-            new = [
-                name for name in chinese_names(text) if has_other and not self._dossier.has(name)
-            ]
-            new = [name for name in new if len(set(name) & set(line.passage.text)) <= len(name) / 2]
-            places = _places(line.wording)
-            given = _places(Wording.of(line.passage.text)).values()
-            new += [
-                one for one, n in _places(self._claim.wording).items() if places and n not in given
-            ]
-            if new:
-                yield Doubt(f"{{0}} does not have {new[0]}: it says {excerpt(line.text)}.", (line,))
+            if share < _ALIKE or any(name not in text for name in chinese_names(line.text)):
+                for name in chinese_names(text):
+                    is_reworded = len(set(name) & set(line.passage.text)) > len(name) / 2
+                    if not (is_reworded or self._dossier.has(name)):
+                        yield _not_in(line, name)
+
+    def _wrong_ordinals(self) -> Iterator[Doubt]:
+        ours, closest = _ordinals(self._claim.wording), self._bearing.closest
+        near = (line for share, line in closest if share >= closest[0][0] * NEARLY_AS_CLOSE)
+        if ours and (line := next((one for one in near if _ordinals(one.wording)), None)):
+            given = _ordinals(Wording.of(line.passage.text)).values()
+            yield from (_not_in(line, one) for one, number in ours.items() if number not in given)
 
     def _opening_name(self) -> list[str]:
         """Take a first word for a name if the evidence has another, and none writes it small."""
@@ -128,9 +167,6 @@ class NameJudge:
         if not self._has_other_name(nearest):
             return False
         rest = frozenset(filter(dossier.has, rest))
-        if office := rest & OFFICES:
-            held = (line for _, line in ranked if name <= line.terms)
-            return office <= nearest.terms and not any(office <= line.terms for line in held)
         if len(rest) < _FEWEST_TERMS and not self._behind:
             return False
         with_name = [share for share, line in ranked if name <= line.terms | line.context]
@@ -167,7 +203,16 @@ def find_names(wording: Wording) -> Iterator[str]:
             yield written
 
 
-def _places(wording: Wording) -> dict[str, str]:
-    """Return each Chinese ordinal as it is written, with its number."""
-    marked = (t for t in wording.numbers if wording.plain[: t.start].endswith("第"))
-    return {f"第{token.written}": token.key for token in marked}
+def _not_in(line: Line, written: str) -> Doubt:
+    return Doubt(f"{{0}} does not have {written}: it says {excerpt(line.text)}.", (line,))
+
+
+def _ordinals(wording: Wording) -> dict[str, str]:
+    """Return each ordinal as it is written, with its number, but no quarter or half of a year."""
+    text, places = wording.plain, dict[str, str]()
+    for token in wording.numbers:
+        if text[: token.start].endswith("第") and not text.startswith("季", token.end):
+            places[f"第{token.written}"] = token.key
+        elif _ORDINAL.search(token.written) and _IN_A_RANKING.match(text, token.end):
+            places[token.written] = token.key
+    return places

@@ -24,7 +24,7 @@ _JUDGES = re.compile(
     r"|generous|promising|notabl[ey]|clearly|unfortunately|better|worse|best|worst|likely|might"
     r"|could|obvious(?:ly)?|weakness(?:es)?|strengths?|steady|boom|windfall|plenty|real risk"
     r"|in sight|braced?|well(?<!as well)|badly|fragile|vulnerable|painful|rough"
-    r"|upbeat|cautious|convincing|open question|yet to)\b"
+    r"|upbeat|cautious|convincing|open question|yet to|heavy|burden)\b"
     r"|^Overall|出色|强劲|疲软|稳健|亮眼|优秀|令人|不错|糟糕|乐观|悲观|总体|总之|看来"
 )
 _VERDICT = re.compile(

@@ -18,8 +18,8 @@ _RANKED = re.compile(
     r"(?: (?:still|now|again|both|also|by far))*(?= (?:the|its|our|\w+'s) )"
 )
 _RANK = re.compile(
-    r"(?: and)? (?:the|its|our|\w+'s) (?:(?P<most>largest|biggest|top|highest)|smallest|lowest) "
-    r"(?P<what>(?:(?! and the )[^,;:])*)"
+    r"(?: and)? (?:the|its|our|\w+'s) (?:(?P<most>largest|biggest|top|leading|highest)"
+    r"|smallest|lowest) (?P<what>(?:(?! and the )[^,;:])*)"
 )
 # These words say what kind of thing is ranked, which a table leaves to its rows.
 _KINDS = terms_of("category region state country market source brand product line contributor")

@@ -65,6 +65,10 @@ def overrules(allowed: Range, rival: Fit, best: Fit | None, dossier: Dossier) ->
         return False
     if not figure.is_share and orders_apart(figure, theirs) > _MOST_ORDERS_APART:
         return False  # A total is no rival to an amount per share.
+    is_closer = rival.recall >= max(best.recall + _CLOSER, NAMED) and rival.precision >= ON_TOPIC
+    is_unnamed = not (best.precision or best.fact.cell)
+    if is_closer and (is_unnamed or (figure.is_change and not ours.is_change)):
+        return True
     if rival.precision < LEAD:
         return False  # So long a label has the claim's words by chance.
     # An exact figure is seldom there by chance, so only a close rival tells against it.
@@ -81,6 +85,7 @@ def overrules(allowed: Range, rival: Fit, best: Fit | None, dossier: Dossier) ->
     # The agreeing fact may be of a part or a variant that the draft does not name.
     is_named = rival.precision >= NAMED and rival.recall >= max(best.recall, CLEARLY_ABOUT)
     is_main = dossier.copies(rival.fact) >= dossier.copies(best.fact)
+    is_main |= rival.fact.line is best.fact.line
     if (
         is_named
         and rival.recall > best.recall + _CLOSER

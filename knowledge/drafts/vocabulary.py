@@ -47,7 +47,8 @@ _GLOSSARY = """
     dividend: payouts?|股息|分红|派息
     share: stock|股票
     stockholder: shareholders?|shareowners?|股东
-    samestore: comparable(?= (?:\\w+ )?(?:sales|revenue))|same-store|like-for-like|comps?|同店|可比
+    samestore: comparable(?= (?:\\w+ )?(?:sales|revenue|growth|basis))\
+|same-store|like-for-like|comps?|同店|可比
     online: e-?commerce|线上|电商
     international: (?:outside (?:of )?(?:the )?|non-)(?:u\\.s\\.|united states)\
 |abroad|overseas|foreign(?! (?:curr|exch))|国际|海外
@@ -78,14 +79,16 @@ _UP = r"(?<!ma[dk]e )(?<![mt]akes )(?<!making )(?<!t[ao][ok][ek] )(?<!set )(?<!a
 _RISE = (
     rf"\b(?:rose|ris(?:e[ns]?|ing)|increas\w+|gr[eo]w(?:s|n|th|ing)?|{_UP}|jump\w*|climb\w*|surg(?:e[ds]?"
     r"|ing)|soar\w*|advanced|expand(?:ed|ing|s)|widen\w*|lift(?:ed|s|ing)|boost\w*|hike[ds]?"
-    r"|gained|higher|doubl(?:ed|ing)|tripl(?:ed|ing)|lea(?:pt|ped)|swelled|rais(?:e[ds]|ing))\b"
+    r"|gained|higher|doubl(?:ed|ing)|tripl(?:ed|ing)|lea(?:pt|ped)|swelled|rebound(?:ed)?"
+    r"|rais(?:e[ds]|ing))\b"
     r"|增[长加至到]?|[上提][升高]|上?涨|扩大|延长|翻[倍番]"
 )
 _FALL = (
     r"\b(?:fell|fall(?:s|en|ing)?|decreas\w+|declin\w+|drop\w*|(?<!wr[io]te )(?<!break)down"
     r"|reduc\w+|shr[aiu]nk\w*|cut"
-    r"|sli(?:d|de|pped|pping)|dip(?:ped)?|slump\w*|plung\w+|tumbl\w+|sank|narrow(?:ed|ing|s)"
-    r"|lower(?:ed)?|halved|contracted|eased|trimmed|slashed|collaps\w+|compress(?:ed|ion))\b"
+    r"|sli(?:d|de|ps?|pped|pping)|dip(?:ped)?|slump\w*|plung\w+|tumbl\w+|sank|narrow(?:ed|ing|s)"
+    r"|lower(?:ed)?|halved|contracted|eased|trimmed|slashed|retreated|collaps\w+"
+    r"|compress(?:ed|ion))\b"
     r"|[缩削]?减少?|下?降低?|下?跌|下滑|缩[小窄短]|收窄"
 )
 _BETTER, _WORSE = r"\bimprov(?:ed|ement|ing)\b|改善", r"\b(?:worsen|deteriorat|weakened)\w*|恶化"

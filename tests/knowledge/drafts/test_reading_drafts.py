@@ -19,8 +19,12 @@ We are preparing for demand for garden pumps to decline.
 
 On October 1, 2023, we acquired Initech, a maker of valves. The purchase price was $787 million.
 
+## Disposals
+
 We sold our Ohio subsidiary to Liberty Utilities for $608 million. Our utilities \
-are regulated. Water is essential.
+are regulated.
+
+Water is essential.
 
 We expect the merger with Hooli to close in the second half of 2024, subject to approval by \
 regulators.
@@ -50,6 +54,11 @@ Consolidated results were as follows (in millions, except per share amounts):
 | Property, plant and equipment | 14,882 | 13,745 |
 
 Comparable sales rose 6.2%. The effective tax rate was 26.1% in 2023 and 15.6% in 2022.
+
+The tax reform led to a charge of $36 million. \
+This is our 56th consecutive annual dividend increase.
+
+In the fourth quarter and the last six months, comparable sales rose 2.4% and 3.1%, respectively.
 
 ## Free cash flow
 
@@ -99,6 +108,7 @@ def faults(draft, library, title="# Acme in 2023"):
         "Its Property, Plant, and Equipment was $14,882 million.",
         "The plan calls for $13 billion to $14 billion of spending.",
         "The Americas are the largest region by revenue.",
+        "Comparable sales grew 2.4% in the quarter.",
         "Asia is the smallest region.",
         "Acme has no long-term contracts with its vendors.",
         "The merger with Hooli should close in the fourth quarter of 2024.",
@@ -123,6 +133,10 @@ def test_a_sound_sentence_is_checked_and_passes(library, sentence):
         ("Europe is the largest region by revenue.", "Americas"),
         ("Acme holds long-term written contracts with its vendors.", "do not have"),
         ("It expects demand for garden pumps to grow.", "to decline"),
+        ("The tax reform brought a benefit of $36 million.", "charge"),
+        ("It was the 46th annual dividend increase in a row.", "56th"),
+        ("The Ohio subsidiary was sold to Initech.", "Liberty"),
+        ("Comparable sales grew 3.1% in the quarter.", "not 3.1%"),
         ("Priya Nair is the chief financial officer.", "Reyes"),
         ("The Ohio subsidiary went to Essential Utilities for $608 million.", "Liberty"),
         ("In March 2022 it paid $787 million for Initech.", "October 1, 2023"),
