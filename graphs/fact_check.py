@@ -1,6 +1,6 @@
 """Check a draft that cites nothing against the user's documents."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from os import PathLike
 from typing import Any, Literal
 
@@ -51,15 +51,17 @@ def fact_check(
     review = DraftReview(team, library, reviewer, entailment)
     team.limit_documents(validate_sources(sources, [library]), where)
 
-    def after_check(state: FactCheckState) -> str:
-        return "reviewer" if state["is_for_review"] else FINISH
+    def if_open(step: str) -> Callable[[FactCheckState], str]:
+        return lambda state: step if state["open_claims"] else FINISH
 
     team.add_step("check", review.check)
+    team.add_step("search", review.search)
     team.add_role("reviewer", review.review, review.reviewer, repeats=True)
     team.add_edge(BEGIN, "check")
-    team.add_route("check", after_check, ["reviewer", FINISH])
-    team.add_edge("reviewer", FINISH)
+    for before, after in (("check", "search"), ("search", "reviewer"), ("reviewer", "search")):
+        team.add_route(before, if_open(after), [after, FINISH])
 
-    team.expect([review.reviewer], 0, 4, "together", usual=2, reads=0, material=_EVIDENCE_TOKENS)
+    team.expect([review.reviewer], 0, 8, "together", usual=4, reads=0, material=_EVIDENCE_TOKENS)
     start = {"evidence": [], "claims": [], "offsets": [], "mode": "checked"}
+    start |= {"open_claims": [], "reviews": 0, "unreviewed": []}
     return team.build(review.conclude, start=start, checkpointer=checkpointer, store=store)

@@ -10,7 +10,7 @@ from typing_extensions import TypedDict
 from ..search.library import Library
 from ..search.passages import Passage
 from ..text.citations import format_citations, without_citations
-from ..text.layout import Sentence
+from ..text.layout import find_sentences
 from ..verify.checker import Entailment
 from ..verify.claims import MAX_CHARACTERS, Claim, validate_entailment
 from .assertions import Assertion, find_assertions, without_own_marks
@@ -70,28 +70,21 @@ def check_draft(
     """
     if not isinstance(library, Library):
         raise TypeError(f"library must be a Library, not {type(library).__name__}.")
-    return cite_and_check(draft, library, validate_entailment(entailment), leads=0)
-
-
-def cite_and_check(
-    draft: str, library: Library, entailment: Entailment | None, leads: int
-) -> CheckedDraft:
-    """A suspected claim cites `leads` further passages, for a reviewer to judge it by."""
     text = without_own_marks(validate_draft(draft))
     numbers: dict[Passage, int] = {}
-    verdicts = [*_verdicts(text, Shelf(library, draft), entailment, leads)]
+    verdicts = [*_verdicts(text, Shelf(library, draft), validate_entailment(entailment))]
     claims = [_as_claim(verdict, numbers) for verdict in verdicts]
-    sentences = [verdict.claim.sentence for verdict in verdicts]
-    evidence = [
-        {"source": p.source, "location": p.location, "text": p.text, "metadata": p.metadata}
-        for p in numbers
-    ]
+    offsets = [verdict.claim.sentence.start for verdict in verdicts]
     return {
-        "result": _with_citations(text, sentences, claims),
+        "result": with_citations(draft, offsets, claims),
         "claims": claims,
-        "evidence": evidence,
-        "offsets": [sentence.start for sentence in sentences],
+        "evidence": [*map(as_evidence, numbers)],
+        "offsets": offsets,
     }
+
+
+def as_evidence(passage: Passage) -> dict[str, Any]:
+    return {key: getattr(passage, key) for key in ("source", "location", "text", "metadata")}
 
 
 def validate_draft(draft: object) -> str:
@@ -104,9 +97,7 @@ def validate_draft(draft: object) -> str:
     return draft
 
 
-def _verdicts(
-    text: str, shelf: Shelf, entailment: Entailment | None, leads: int
-) -> Iterator[_Verdict]:
+def _verdicts(text: str, shelf: Shelf, entailment: Entailment | None) -> Iterator[_Verdict]:
     recent: list[Fact] = []
     workings = Workings(text)
     for claim in find_assertions(text):
@@ -138,8 +129,6 @@ def _verdicts(
             lines, doubts, vouched_by = compare_wording(
                 claim, lines, prose.closest, outcomes, entailment
             )
-        if doubts and not any(doubt.is_proved for doubt in doubts):
-            lines = [*lines, *(line for _, line in prose.closest[:leads])]
         yield _Verdict(claim, lines, doubts, outcomes, vouched_by)
 
 
@@ -181,10 +170,12 @@ def _as_claim(verdict: _Verdict, numbers: dict[Passage, int]) -> Claim:
     }
 
 
-def _with_citations(text: str, sentences: Sequence[Sentence], claims: Sequence[Claim]) -> str:
+def with_citations(draft: str, offsets: Sequence[int], claims: Sequence[Claim]) -> str:
+    text = without_own_marks(draft)
+    sentences = {sentence.start: sentence for sentence in find_sentences(text)}
     pieces: list[str] = []
     done = 0
-    for sentence, claim in zip(sentences, claims, strict=True):
+    for sentence, claim in zip((sentences[at] for at in offsets), claims, strict=True):
         if claim["cites"] and sentence.kind != "code":
             # In a table, the citation goes inside the last cell.
             end = done + len(text[done : sentence.end].rstrip("| "))

@@ -22,8 +22,7 @@ def quoted(fact: Fact, *, with_earlier: bool = False) -> str:
         fact,
         *filter(None, [fact.earlier if with_earlier and not fact.figure.is_change else None]),
     ]
-    row = fact.cell.row
-    label = ": ".join(filter(None, [row.section.rstrip(":"), row.label]))
+    label = ": ".join(filter(None, [fact.section.rstrip(":"), fact.cell.row.label]))
     return f"gives {' and '.join(map(_cell, facts))} for {excerpt(label)}"
 
 

@@ -64,6 +64,7 @@ class Fact:
     figure: Figure
     line: Line
     cell: Cell | None = None
+    section: str = ""  # A row is in its section only as far as that has no total.
     series: list["Fact"] = field(default_factory=list)  # These give it for each year.
     column: list["Fact"] = field(default_factory=list)  # These are above and below it.
 
@@ -225,7 +226,7 @@ def _cell_facts(
             year = max(cell.years, default=latest and latest - seen[cell.column])
             figure.period = replace(figure.period, years=frozenset([year] if year else []))
             seen[cell.column] += 1
-        yield Fact(figure, line, cell)
+        yield Fact(figure, line, cell, section)
 
 
 def _label(row: Row) -> Terms:

@@ -60,7 +60,7 @@ def _wrong_rank(claim: Assertion, dossier: Dossier, who: str, rank: re.Match[str
     # It may lead in one part of the whole, such as one product, and still not be first.
     if len(beaten) <= 2 * (len(pairs) - len(beaten)):
         return None
-    fact, first = min(beaten, key=lambda pair: len(pair[0].figure.subject))
+    fact, first = min(beaten, key=lambda pair: len(pair[0].figure.subject ^ asked.subject))
     other = f", and {quoted(first)}" if first.cell else ""
     return Doubt(f"{who} does not come first: {{0}} {quoted(fact)}{other}.", (fact.line,))
 

@@ -39,6 +39,16 @@ class Shelf:
 
     def dossier_for(self, sentence: str, setting: str) -> Dossier:
         """`setting` is what the draft has said of its subject and its year."""
+        chosen, index = self.sources_for(sentence, setting), self._library._index
+        long = [s for s in chosen if index.size(index.keys[s]) > _MOST_PASSAGES_READ]
+        excerpts = self.search(sentence, _HITS, long)
+        return self._dossier(tuple(s for s in chosen if s not in long), tuple(excerpts))
+
+    def search(self, text: str, count: int, sources: list[str]) -> list[Passage]:
+        query = with_usual_terms(text[:_LONGEST_QUERY])
+        return self._library.search(query, count, sources=sources) if sources else []
+
+    def sources_for(self, sentence: str, setting: str) -> list[str]:
         query = with_usual_terms(sentence[:_LONGEST_QUERY])
         texts = (setting, sentence, f"{sentence} {setting}")
         named = [source for text in texts for source in self._named(text)]
@@ -54,11 +64,7 @@ class Shelf:
             found = [*self._identities] if is_small else [*on_topic[:1], *sources, *on_topic]
             current = self._view.best_editions(f"{sentence} {setting}", found)
             found = [source for source in found if source in current] or found
-        chosen = sorted({*named, *[*dict.fromkeys(found)][:_MOST_DOCUMENTS]})
-        index = self._library._index
-        long = [s for s in chosen if index.size(index.keys[s]) > _MOST_PASSAGES_READ]
-        excerpts = self._library.search(query, _HITS, sources=long) if long else []
-        return self._dossier(tuple(s for s in chosen if s not in long), tuple(excerpts))
+        return sorted({*named, *[*dict.fromkeys(found)][:_MOST_DOCUMENTS]})
 
     def _named(self, text: str) -> Iterator[str]:
         """Yield the likeliest editions of each subject that a text names."""

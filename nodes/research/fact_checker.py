@@ -74,11 +74,11 @@ def cited_verdict_shape(threshold: float, *, claims: int) -> Shape:
     )
     search = {"type": "array", "items": TEXT, "maxItems": MOST_SEARCHES}
     fields |= {"comment": TEXT, "approved": yes_or_no, "search": search}
-    shape = Shape.with_fields("review", _cited_verdict, **fields)
+    shape = Shape.with_fields("review", parse_cited_verdict, **fields)
     return replace(verdict_shape(threshold, scored=False), schema=shape.schema, parse=shape.parse)
 
 
-def _cited_verdict(given: Any) -> dict[str, Any]:
+def parse_cited_verdict(given: Any) -> dict[str, Any]:
     verdict = parse_verdict(given)
     claims, search = _gathered(given, "claims"), parse_queries(_gathered(given, "search"), "search")
     for claim in claims:

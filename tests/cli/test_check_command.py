@@ -100,7 +100,7 @@ def test_bad_input(folder, words, code, said):
 
 def ruling(supported):
     def reply(request):
-        numbers = re.findall(r"Claim (\d+), against", prompt_of(request).rpartition("Draft")[2])
+        numbers = re.findall(r"Claim (\d+):", prompt_of(request).rpartition("Draft")[2])
         claims = [{"claim": int(n), "reason": "Read it.", "supported": supported} for n in numbers]
         return json.dumps({"claims": claims, "comment": "", "approved": supported, "search": []})
 
@@ -124,6 +124,42 @@ def test_a_model_can_reject_what_code_passed(folder, provider):
     provider.script(ruling(False))
     code, output = reviewed(folder, SOUND)
     assert (code, output["claims"][0]["reason"]) == (3, "The reviewer found: Read it.")
+
+
+def judging(**ruling):
+    return {"claims": [{"claim": 1, "reason": "Read it.", **ruling}], "approved": False}
+
+
+def test_a_model_may_search_once_and_its_passages_are_cited(folder, provider):
+    (folder / "docs" / "history.md").write_text("The firm was started by Wanda Quist.")
+
+    def cites_history(request):
+        (number,) = re.findall(r"\[(\d+)\] .*history.md", prompt_of(request))
+        return json.dumps(judging(supported=True, cites=[int(number), 99]))
+
+    provider.script(judging(supported=False, cites=[], search=["Quist"]), cites_history)
+    code, output = reviewed(folder, SOUND)
+    (number,) = output["claims"][0]["cites"]
+    assert "Quist" not in prompt_of(provider.requests[0])
+    assert (code, "Quist" in output["evidence"][number - 1]["text"]) == (0, True)
+    assert output["result"].strip().endswith(f"[{number}]")
+
+
+def test_a_model_that_keeps_asking_for_more_is_asked_twice(folder, provider):
+    provider.script(judging(supported=False, cites=[], search=["sales"]))
+    code, output = reviewed(folder, SOUND)
+    assert (code, output["usage"]["calls"]) == (3, 2)
+
+
+@pytest.mark.parametrize(
+    ("draft", "exits"), [("Anvils suit our dull, grey, joyless age.", 0), (SUSPECTED, 3)]
+)
+def test_approval_with_no_passage_clears_only_a_claim_with_no_figure(
+    folder, provider, draft, exits
+):
+    provider.script(judging(supported=True, cites=[]))
+    code, output = reviewed(folder, draft)
+    assert (code, output["claims"][0]["vouched_by"]) == (exits, None)
 
 
 def test_a_bare_approval_clears_no_suspicion(folder, provider):
