@@ -61,7 +61,9 @@ class NameJudge:
                 if is_titled or (written.isupper() and self._is_coined(written)):
                     continue
                 if not nearest:
-                    yield Doubt(f"The documents do not name {written}.", is_lack=True)
+                    # An opinion may have a capitalised word of its own, but a full name is a fact.
+                    is_word = " " not in written
+                    yield Doubt(f"The documents do not name {written}.", is_lack=is_word)
                 else:
                     told = f"{{0}} says {excerpt(nearest.text)}"
                     yield Doubt(f"The documents do not name {written}: {told}.", (nearest,))

@@ -21,7 +21,7 @@ _JUDGES = re.compile(
     r"|mixed|bright|encouraging|worr(?:y|ying|ies)|concern(?:ing)?|attractive|cheap|expensive"
     r"|sensible|resilient|modest|decent|comfortabl[ey]|star|story|engine|picture|highlight|headwinds?"
     r"|tailwinds?|momentum|overall|important|interesting|exciting|challenging|stellar|sluggish"
-    r"|generous|promising|notabl[ey]|clearly|unfortunately|better|worse|best|worst|likely|might"
+    r"|generous|promising|notabl[ey]|clearly|unfortunately|better|worse|best(?![ -]sell)|worst|likely|might"
     r"|could|obvious(?:ly)?|weakness(?:es)?|strengths?|steady|boom|windfall|plenty|real risk"
     r"|in sight|braced?|well(?<!as well)|badly|fragile|vulnerable|painful|rough"
     r"|upbeat|cautious|convincing|open question|yet to|heavy|burden)\b"

@@ -148,6 +148,11 @@ def test_an_error_is_flagged_with_what_the_documents_say(library, sentence, inst
     assert instead in reason
 
 
+def test_a_judgement_does_not_hide_a_wrong_name(library):
+    (reason,) = faults("Chairman Wanda Quist said that trading had been resilient.", library)
+    assert "Wanda Quist" in reason
+
+
 def test_a_takeaway_needs_no_evidence_but_an_event_does(library):
     assert faults("**Takeaway:** The moat keeps widening.", library) == []
     assert len(faults("The board banned smoking aboard its yachts.", library)) == 1
