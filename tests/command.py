@@ -7,6 +7,7 @@ Importing LangGraph takes seconds, so processes are forked from a server that ha
 import gc
 import multiprocessing
 import os
+import signal
 import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
@@ -29,6 +30,8 @@ _FORKS.set_forkserver_preload(
 
 
 def _main(code, words, cwd, environment, streams):
+    # A shell that starts the tests in the background has them ignore Ctrl-C.
+    signal.signal(signal.SIGINT, signal.default_int_handler)
     gc.freeze()
     os.environ.clear()
     os.environ.update(environment)
