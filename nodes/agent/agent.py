@@ -152,7 +152,7 @@ class Agent(Member, Runnable[Any, Any], Generic[ResultT]):  # pyright: ignore[re
                 f"Agent {self.name!r} has no model. Give it one, pass context={{'model': ...}} "
                 "or --model, or set ROLEGRAPH_MODEL."
             )
-        return models_in_force([model, *(self.fallback_models or settings.fallback_models)])
+        return [*models_in_force([model, *(self.fallback_models or settings.fallback_models)])]
 
     def check(self, settings: Settings, vars: Mapping[str, Any] | None) -> None:
         if vars is not None and isinstance(self.instructions, str):
